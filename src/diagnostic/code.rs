@@ -1,0 +1,94 @@
+//! The diagnostic codes. Their names are a contract: add, but never rename or remove.
+
+macro_rules! codes {
+    ($($variant:ident = $name:literal,)*) => {
+        /// Each is described in `docs/diagnostics.md`, which `tfshape explain` prints.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Code {
+            $($variant,)*
+        }
+
+        impl Code {
+            pub const ALL: &[Code] = &[$(Code::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Code::$variant => $name,)*
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    Syntax = "syntax",
+    UnreadableFile = "unreadable-file",
+    LimitExceeded = "limit-exceeded",
+    UnknownType = "unknown-type",
+    UnknownArgument = "unknown-argument",
+    UnknownBlock = "unknown-block",
+    MissingArgument = "missing-argument",
+    ReadOnlyArgument = "read-only-argument",
+    Deprecated = "deprecated",
+    BlockCount = "block-count",
+    BlockLabels = "block-labels",
+    InvalidName = "invalid-name",
+    Duplicate = "duplicate",
+    InvalidOverride = "invalid-override",
+    BlockAsArgument = "block-as-argument",
+    ArgumentAsBlock = "argument-as-block",
+    MapAsBlocks = "map-as-blocks",
+    InvalidArgument = "invalid-argument",
+    TypeMismatch = "type-mismatch",
+    InvalidTypeConstraint = "invalid-type-constraint",
+    LegacySyntax = "legacy-syntax",
+    ConstantRequired = "constant-required",
+    UndeclaredReference = "undeclared-reference",
+    InvalidReference = "invalid-reference",
+    ReferenceCycle = "reference-cycle",
+    UnknownAttribute = "unknown-attribute",
+    InvalidIndex = "invalid-index",
+    MissingInstanceKey = "missing-instance-key",
+    UnexpectedInstanceKey = "unexpected-instance-key",
+    UnknownFunction = "unknown-function",
+    FunctionArguments = "function-arguments",
+    InconsistentBranches = "inconsistent-branches",
+    InvalidForEach = "invalid-for-each",
+    InvalidCount = "invalid-count",
+    TemplateValue = "template-value",
+    TemplateFile = "template-file",
+    InvalidVersion = "invalid-version",
+    InvalidSource = "invalid-source",
+    ModuleNotInstalled = "module-not-installed",
+    ModuleNotFound = "module-not-found",
+    UndeclaredVariable = "undeclared-variable",
+    ValidationFailed = "validation-failed",
+    DroppedAttribute = "dropped-attribute",
+    ConstantComparison = "constant-comparison",
+    SensitiveValue = "sensitive-value",
+    EphemeralValue = "ephemeral-value",
+    Unused = "unused",
+    SchemaUnavailable = "schema-unavailable",
+    ProviderFailed = "provider-failed",
+    ProviderValidation = "provider-validation",
+    ProviderDefect = "provider-defect",
+    ChangedArgument = "changed-argument",
+    HelmComma = "helm-comma",
+    HelmSetList = "helm-set-list",
+    JsonString = "json-string",
+    JsonByHand = "json-by-hand",
+    StateMismatch = "state-mismatch",
+    StateMigrated = "state-migrated",
+}
+
+impl Code {
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|code| code.name() == name)
+    }
+}
+
+impl std::fmt::Display for Code {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(self.name())
+    }
+}

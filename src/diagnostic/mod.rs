@@ -1,0 +1,107 @@
+//! What tfshape reports, and the edits that mend it.
+
+mod code;
+mod span;
+pub mod wording;
+
+pub use code::Code;
+pub use span::{FilePath, Location, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    /// `terraform validate` rejects it, or every plan does.
+    Error,
+    /// `validate` passes, but it fails with real values, does the wrong thing, or is deprecated.
+    Warning,
+    /// It works; a better form exists, or it is unused.
+    Hint,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Diagnostic {
+    pub code: Code,
+    pub severity: Severity,
+    pub location: Location,
+    /// One line of plain text, with names in backticks and no final full stop.
+    pub summary: String,
+    /// Whole sentences that say why or what to do. May be empty.
+    pub detail: String,
+    pub related: Vec<Related>,
+    pub fixes: Vec<Fix>,
+}
+
+impl Diagnostic {
+    pub fn new(code: Code, severity: Severity, location: Location, summary: impl Into<String>) -> Self {
+        Self {
+            code,
+            severity,
+            location,
+            summary: summary.into(),
+            detail: String::new(),
+            related: Vec::new(),
+            fixes: Vec::new(),
+        }
+    }
+
+    pub fn error(code: Code, location: Location, summary: impl Into<String>) -> Self {
+        Self::new(code, Severity::Error, location, summary)
+    }
+
+    pub fn warning(code: Code, location: Location, summary: impl Into<String>) -> Self {
+        Self::new(code, Severity::Warning, location, summary)
+    }
+
+    pub fn hint(code: Code, location: Location, summary: impl Into<String>) -> Self {
+        Self::new(code, Severity::Hint, location, summary)
+    }
+
+    /// Adds sentences to the detail.
+    pub fn with_detail(mut self, detail: impl AsRef<str>) -> Self {
+        if !self.detail.is_empty() && !detail.as_ref().is_empty() {
+            self.detail.push(' ');
+        }
+        self.detail.push_str(detail.as_ref());
+        self
+    }
+
+    pub fn with_related(mut self, location: Location, message: impl Into<String>) -> Self {
+        self.related.push(Related { location, message: message.into() });
+        self
+    }
+
+    pub fn preferred_fix(&self) -> Option<&Fix> {
+        self.fixes.iter().find(|fix| fix.preferred)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Related {
+    pub location: Location,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Safety {
+    /// The code can mean only one thing.
+    Safe,
+    /// The fix guesses the intent.
+    Unsafe,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fix {
+    /// Says what will happen.
+    pub title: String,
+    pub safety: Safety,
+    /// At most one fix of a diagnostic is preferred; `tfshape fix` applies only those.
+    pub preferred: bool,
+    /// They do not overlap, may span several files, and are applied whole or not at all.
+    pub edits: Vec<Edit>,
+}
+
+/// Replaces the text at a location.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub location: Location,
+    pub text: String,
+}

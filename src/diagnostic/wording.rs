@@ -1,0 +1,77 @@
+//! Phrases that many messages share.
+
+/// The candidates that `word` is most likely a misspelling of, nearest first. All are equally near.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    const LONGEST_WORD: usize = 200;
+    const MOST_SUGGESTIONS: usize = 3;
+    if word.len() > LONGEST_WORD {
+        return Vec::new();
+    }
+    let mut allowed = (word.chars().count() / 3).clamp(1, 3);
+    let folded = word.to_lowercase();
+    let mut best = Vec::new();
+    for candidate in candidates {
+        if candidate == word || candidate.len().abs_diff(word.len()) > allowed {
+            continue;
+        }
+        let distance = strsim::osa_distance(&folded, &candidate.to_lowercase());
+        if distance < allowed {
+            allowed = distance;
+            best.clear();
+        }
+        if distance == allowed && !best.contains(&candidate) {
+            best.push(candidate);
+        }
+    }
+    best.truncate(MOST_SUGGESTIONS);
+    best
+}
+
+/// "`a`, `b` and `c`", with `conjunction` before the last. A long list is cut short.
+pub fn quoted_list<S: AsRef<str>>(names: impl IntoIterator<Item = S>, conjunction: &str) -> String {
+    const MOST_NAMES: usize = 8;
+    let mut names = names.into_iter();
+    let mut shown: Vec<String> = names.by_ref().take(MOST_NAMES).map(|name| format!("`{}`", name.as_ref())).collect();
+    match names.count() {
+        0 => {}
+        more => shown.push(format!("{more} more")),
+    }
+    match shown.split_last() {
+        None => String::new(),
+        Some((only, [])) => only.clone(),
+        Some((last, rest)) => format!("{} {conjunction} {last}", rest.join(", ")),
+    }
+}
+
+/// "Did you mean `a` or `b`?", or nothing without suggestions.
+pub fn did_you_mean<S: AsRef<str>>(suggestions: &[S]) -> String {
+    match suggestions {
+        [] => String::new(),
+        _ => format!("Did you mean {}?", quoted_list(suggestions, "or")),
+    }
+}
+
+/// "1 block", "2 blocks".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nearest_keeps_only_the_closest_candidates() {
+        assert_eq!(nearest("retires", ["retries", "retired_at", "name"]), ["retries"]);
+        assert_eq!(nearest("subnet", ["subnets", "subnet1", "subnet_id"]), ["subnets", "subnet1"]);
+        assert_eq!(nearest("Name", ["name", "Nome"]), ["name"]);
+        assert!(nearest("zone", ["name", "tags"]).is_empty());
+    }
+
+    #[test]
+    fn lists_read_as_prose() {
+        assert_eq!(quoted_list(["a"], "and"), "`a`");
+        assert_eq!(quoted_list(["a", "b", "c"], "or"), "`a`, `b` or `c`");
+        assert!(quoted_list(["x"; 10], "and").ends_with("`x` and 2 more"));
+    }
+}

@@ -1,0 +1,1 @@
+//! Editor features. They read the analysis tables and know no LSP types.

@@ -1,0 +1,40 @@
+//! A Terraform and OpenTofu language server and checker.
+//!
+//! The product is the `tfshape` binary; [`run`] is the whole public API.
+#![allow(dead_code, unused_imports, unused_variables)]
+
+// The layers, in order: each uses only those above it. `tests/layers.rs` holds this order.
+mod limits;
+
+mod diagnostic;
+
+mod syntax;
+
+mod types;
+
+mod functions;
+
+mod schema;
+
+mod module;
+
+mod analysis;
+
+mod rewrite;
+
+mod rules;
+
+mod ide;
+
+mod providers;
+
+mod workspace;
+
+mod lsp;
+
+mod cli;
+
+/// Runs the `tfshape` command line on the arguments of this process.
+pub fn run() -> std::process::ExitCode {
+    cli::run()
+}

@@ -1,0 +1,22 @@
+//! Bounds on input, all well above real use. Past one, the answer is a diagnostic that names it, or "unknown".
+
+/// The largest file that is read, in bytes.
+pub const FILE_BYTES: usize = 16 << 20;
+/// How deep blocks, brackets and templates may nest.
+pub const NESTING: usize = 200;
+/// How many operators one expression may chain.
+pub const CHAIN: usize = 1_000;
+/// The most nodes in an inferred type; a larger one becomes unknown.
+pub const TYPE_NODES: usize = 200_000;
+/// The most elements, at all depths, in a folded value; a larger one becomes unknown.
+pub const VALUE_NODES: usize = 200_000;
+/// How deep an inferred type or a folded value may nest.
+pub const VALUE_DEPTH: usize = 256;
+/// The longest folded string, in bytes.
+pub const STRING_BYTES: usize = 1 << 20;
+/// How many turns of `for` loops and `dynamic` blocks are unrolled in one top-level item.
+pub const UNROLLED_TURNS: usize = 10_000;
+/// How deep module calls are followed.
+pub const MODULE_DEPTH: usize = 64;
+/// The stack of every thread that parses or analyses: room for input at all of the limits above.
+pub const STACK_BYTES: usize = 256 << 20;

@@ -1,0 +1,1 @@
+//! Finding schemas: files, installed binaries, the cache and the bundle.

@@ -1,0 +1,1 @@
+//! Span edits that keep comments and layout: one file per rewrite.

@@ -1,0 +1,187 @@
+//! What a body may hold, for providers' blocks and the language's own alike.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::types::{Field, Name, Type};
+
+#[derive(Debug, Default)]
+pub struct BlockSchema {
+    /// Sorted by name.
+    attributes: Vec<AttributeSchema>,
+    /// Sorted by name.
+    blocks: Vec<NestedBlock>,
+    /// Markdown or plain text; empty if there is none.
+    pub description: Name,
+    pub deprecated: bool,
+    /// The body also takes names that are not listed, as `locals` and `backend` do.
+    pub open: bool,
+    implied_type: OnceLock<Type>,
+}
+
+impl BlockSchema {
+    pub fn new(mut attributes: Vec<AttributeSchema>, mut blocks: Vec<NestedBlock>) -> Self {
+        attributes.sort_by(|a, b| a.name.cmp(&b.name));
+        blocks.sort_by(|a, b| a.name.cmp(&b.name));
+        Self { attributes, blocks, ..Self::default() }
+    }
+
+    pub fn attributes(&self) -> &[AttributeSchema] {
+        &self.attributes
+    }
+
+    pub fn blocks(&self) -> &[NestedBlock] {
+        &self.blocks
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&AttributeSchema> {
+        let found = self.attributes.binary_search_by(|attribute| attribute.name.as_str().cmp(name));
+        found.ok().map(|index| &self.attributes[index])
+    }
+
+    pub fn block(&self, name: &str) -> Option<&NestedBlock> {
+        let found = self.blocks.binary_search_by(|block| block.name.as_str().cmp(name));
+        found.ok().map(|index| &self.blocks[index])
+    }
+
+    /// The object that a reference to such a block reads.
+    pub fn implied_type(&self) -> &Type {
+        self.implied_type.get_or_init(|| {
+            let attributes = self.attributes.iter().map(|attribute| Field {
+                sensitive: attribute.sensitive,
+                ..Field::new(attribute.name.clone(), attribute.implied_type())
+            });
+            let blocks = self.blocks.iter().map(|block| Field::new(block.name.clone(), block.implied_type()));
+            Type::object(attributes.chain(blocks).collect())
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct AttributeSchema {
+    pub name: Name,
+    /// The constraint on a written value. Nested attributes that are not required are optional in it.
+    pub ty: Type,
+    /// The schemas of nested attributes (protocol 6). They are written with `=`, never as blocks.
+    pub nested: Option<(Nesting, Arc<BlockSchema>)>,
+    pub required: bool,
+    pub optional: bool,
+    pub computed: bool,
+    pub sensitive: bool,
+    pub write_only: bool,
+    pub deprecated: bool,
+    pub description: Name,
+}
+
+impl AttributeSchema {
+    /// With every flag off.
+    pub fn new(name: Name, ty: Type) -> Self {
+        Self {
+            name,
+            ty,
+            nested: None,
+            required: false,
+            optional: false,
+            computed: false,
+            sensitive: false,
+            write_only: false,
+            deprecated: false,
+            description: Name::default(),
+        }
+    }
+
+    /// An attribute made of nested attributes, with every flag off.
+    pub fn with_nested(name: Name, nesting: Nesting, body: Arc<BlockSchema>) -> Self {
+        let fields = body
+            .attributes()
+            .iter()
+            .map(|inner| Field { optional: !inner.required, ..Field::new(inner.name.clone(), inner.ty.clone()) });
+        let ty = nesting.wrap(Type::object(fields.collect()));
+        Self { nested: Some((nesting, body)), ..Self::new(name, ty) }
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        self.computed && !self.optional && !self.required
+    }
+
+    pub fn implied_type(&self) -> Type {
+        match &self.nested {
+            Some((nesting, body)) => nesting.wrap(body.implied_type().clone()),
+            None => self.ty.without_optional(),
+        }
+    }
+
+    /// Terraform lets a plain list or set of objects be written as blocks, in which every argument is optional.
+    pub fn as_blocks(&self) -> Option<NestedBlock> {
+        let (nesting, element) = match (&self.nested, &self.ty) {
+            (None, Type::List(element)) => (Nesting::List, element),
+            (None, Type::Set(element)) => (Nesting::Set, element),
+            _ => return None,
+        };
+        let Type::Object(object) = &**element else { return None };
+        let attributes = object
+            .fields
+            .iter()
+            .map(|field| Self { optional: true, ..Self::new(field.name.clone(), field.ty.clone()) });
+        let body = Arc::new(BlockSchema::new(attributes.collect(), Vec::new()));
+        Some(NestedBlock::new(self.name.clone(), nesting, body))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nesting {
+    Single,
+    /// As `Single`, but never null.
+    Group,
+    List,
+    Set,
+    /// Each block has one label, its key.
+    Map,
+}
+
+impl Nesting {
+    pub fn wrap(self, element: Type) -> Type {
+        match self {
+            Self::Single | Self::Group => element,
+            Self::List => Type::list(element),
+            Self::Set => Type::set(element),
+            Self::Map => Type::map(element),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct NestedBlock {
+    pub name: Name,
+    pub nesting: Nesting,
+    pub min_items: usize,
+    /// Zero for no limit.
+    pub max_items: usize,
+    /// What each label stands for.
+    pub labels: &'static [&'static str],
+    pub body: Arc<BlockSchema>,
+}
+
+impl NestedBlock {
+    /// With no bounds on its count but those of its nesting.
+    pub fn new(name: Name, nesting: Nesting, body: Arc<BlockSchema>) -> Self {
+        let labels: &[&str] = if nesting == Nesting::Map { &["key"] } else { &[] };
+        Self { name, nesting, min_items: 0, max_items: 0, labels, body }
+    }
+
+    /// How many such blocks a body may hold, if there is a limit.
+    pub fn most(&self) -> Option<usize> {
+        match self.nesting {
+            Nesting::Single | Nesting::Group => Some(1),
+            _ => Some(self.max_items).filter(|&most| most > 0),
+        }
+    }
+
+    pub fn implied_type(&self) -> Type {
+        let element = self.body.implied_type().clone();
+        match self.nesting {
+            // Such blocks are a tuple or an object, since their elements may differ in type.
+            Nesting::List | Nesting::Map if element.contains_any() => Type::Any,
+            nesting => nesting.wrap(element),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Provider changes and defects that no schema can tell.

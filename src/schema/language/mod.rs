@@ -1,0 +1,1 @@
+//! The schemas of the language's own blocks.

@@ -1,0 +1,98 @@
+//! A provider's schema, where it came from, and how far it can be trusted.
+
+use std::sync::Arc;
+
+use super::{BlockSchema, Constraints, ProviderAddress, Version};
+use crate::functions::Signature;
+use crate::types::Name;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ResourceKind {
+    Managed,
+    Data,
+    Ephemeral,
+    Action,
+}
+
+impl ResourceKind {
+    pub const ALL: [Self; 4] = [Self::Managed, Self::Data, Self::Ephemeral, Self::Action];
+
+    /// The block that declares one.
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Managed => "resource",
+            Self::Data => "data",
+            Self::Ephemeral => "ephemeral",
+            Self::Action => "action",
+        }
+    }
+
+    pub fn from_keyword(keyword: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.keyword() == keyword)
+    }
+
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Managed => "resource",
+            Self::Data => "data source",
+            Self::Ephemeral => "ephemeral resource",
+            Self::Action => "action",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct ResourceSchema {
+    /// The `schema_version` that the provider writes to a state.
+    pub version: u64,
+    pub body: Arc<BlockSchema>,
+}
+
+/// Implementations decode a type on first use and keep it.
+pub trait ProviderSchema: Send + Sync + std::fmt::Debug {
+    fn configuration(&self) -> Arc<BlockSchema>;
+    fn resource(&self, kind: ResourceKind, name: &str) -> Option<ResourceSchema>;
+    /// Sorted.
+    fn resource_names(&self, kind: ResourceKind) -> &[Name];
+    /// Sorted by name, which has no namespace.
+    fn functions(&self) -> &[(Name, Signature)];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trust {
+    /// It is the schema that Terraform will use.
+    Exact,
+    /// The user's version may differ, so a name that it lacks is a warning.
+    Approximate,
+    /// It stands in for a larger provider, so a name that it lacks is no finding.
+    Partial,
+    /// The user's version is another, so it serves completion and hover only.
+    EditorOnly,
+}
+
+/// The schema that a provider got in one module.
+#[derive(Clone, Debug)]
+pub struct Provider {
+    pub address: ProviderAddress,
+    pub schema: Option<Arc<dyn ProviderSchema>>,
+    pub trust: Trust,
+    /// Which schema it is, as a noun phrase: "the bundled schema of hashicorp/aws 6.46.0".
+    pub origin: String,
+    /// Why it got that schema or none, and how to get a better one, in sentences.
+    pub reason: String,
+    /// The version that Terraform will use, where the lock file or an exact constraint tells.
+    pub version: Option<Version>,
+    /// All constraints on it in the configuration.
+    pub constraints: Constraints,
+    /// Its binary is installed and may be run.
+    pub runnable: bool,
+    /// What went wrong with a better source, in a sentence.
+    pub failure: Option<String>,
+}
+
+impl Provider {
+    /// The registry's page on a type, or on the provider itself.
+    pub fn documentation_url(&self, resource: Option<(ResourceKind, &str)>) -> Option<String> {
+        todo!()
+    }
+}

@@ -1,0 +1,1 @@
+//! The document store, loading, invalidation and snapshots.
