@@ -1,0 +1,1 @@
+//! Turns the answers of providers' own validators into diagnostics.
