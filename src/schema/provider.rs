@@ -68,6 +68,8 @@ pub enum Trust {
     Partial,
     /// The user's version is another, so it serves completion and hover only.
     EditorOnly,
+    /// The installed schema is on its way. What there is serves completion and hover only, and nothing is reported.
+    Pending,
 }
 
 /// The schema that a provider got in one module.
