@@ -1,0 +1,119 @@
+//! Operators and the conditional.
+
+use std::mem::discriminant;
+
+use super::unify::unify_all;
+use super::{Data, Number, Type, Value, convert};
+use crate::syntax::{BinaryOperator, UnaryOperator};
+
+/// The type that both operands must be converted to first; nothing for `==` and `!=`.
+pub fn operand_type(operator: BinaryOperator) -> Option<Type> {
+    match operator {
+        BinaryOperator::Equal | BinaryOperator::NotEqual => None,
+        BinaryOperator::And | BinaryOperator::Or => Some(Type::Bool),
+        _ => Some(Type::Number),
+    }
+}
+
+/// The operands are converted already and, but for `==` and `!=`, not null. The error is a phrase.
+pub fn binary(operator: BinaryOperator, left: &Value, right: &Value) -> Result<Value, &'static str> {
+    let numbers = left.as_number().zip(right.as_number());
+    let compare = |test: fn(&Number, &Number) -> bool| truth(numbers.map(|(a, b)| test(a, b)));
+    let compute = |fold: fn(&Number, &Number) -> Option<Number>| amount(numbers.and_then(|(a, b)| fold(a, b)));
+    let logic = |decisive: bool| match (left.as_bool(), right.as_bool()) {
+        (a, b) if a == Some(decisive) || b == Some(decisive) => Value::bool(decisive),
+        (a, b) => truth(a.and(b)),
+    };
+    let result = match operator {
+        BinaryOperator::Or => logic(true),
+        BinaryOperator::And => logic(false),
+        BinaryOperator::Equal => truth(equals(left, right)),
+        BinaryOperator::NotEqual => truth(equals(left, right).map(|equal| !equal)),
+        BinaryOperator::Less => compare(Number::lt),
+        BinaryOperator::LessOrEqual => compare(Number::le),
+        BinaryOperator::Greater => compare(Number::gt),
+        BinaryOperator::GreaterOrEqual => compare(Number::ge),
+        BinaryOperator::Add => compute(Number::plus),
+        BinaryOperator::Subtract => compute(Number::minus),
+        BinaryOperator::Multiply => compute(Number::times),
+        BinaryOperator::Divide if numbers.is_some_and(|(a, b)| a.is_zero() && b.is_zero()) => {
+            return Err("zero cannot be divided by zero");
+        }
+        BinaryOperator::Divide => compute(Number::divided_by),
+        BinaryOperator::Modulo => compute(Number::modulo),
+    };
+    Ok(result.marked(left.deep_marks().union(right.deep_marks())))
+}
+
+pub fn unary(operator: UnaryOperator, operand: &Value) -> Value {
+    let result = match operator {
+        UnaryOperator::Negate => amount(operand.as_number().and_then(Number::negated)),
+        UnaryOperator::Not => truth(operand.as_bool().map(|value| !value)),
+    };
+    result.marked(operand.marks)
+}
+
+fn truth(value: Option<bool>) -> Value {
+    value.map_or(Value::unknown(Type::Bool), Value::bool)
+}
+
+fn amount(value: Option<Number>) -> Value {
+    value.map_or(Value::unknown(Type::Number), Value::number)
+}
+
+/// `==`, which converts nothing: values of different types are unequal, but all nulls are equal. Nothing if unknown.
+pub fn equals(left: &Value, right: &Value) -> Option<bool> {
+    let are_exact = || left.ty.is_exact() && right.ty.is_exact();
+    match (&left.data, &right.data) {
+        (Data::Null, Data::Null) => Some(true),
+        (Data::Unknown | Data::Null, Data::Unknown) | (Data::Unknown, Data::Null) => None,
+        (Data::Unknown, _) | (_, Data::Unknown) => (are_exact() && left.ty != right.ty).then_some(false),
+        (Data::Null, _) | (_, Data::Null) => Some(false),
+        _ if !are_exact() && !(left.is_wholly_known() && right.is_wholly_known()) => None,
+        _ if discriminant(&left.ty) != discriminant(&right.ty) => Some(false),
+        (Data::Elements(a), Data::Elements(b)) if a.len() != b.len() => Some(false),
+        (Data::Entries(a), Data::Entries(b)) if a.len() != b.len() => Some(false),
+        _ if left.ty != right.ty => are_exact().then_some(false),
+        (Data::Elements(a), Data::Elements(b)) => all_equal(a.iter().zip(b.iter()).map(|(a, b)| equals(a, b))),
+        (Data::Entries(a), Data::Entries(b)) if left.is_wholly_known() && right.is_wholly_known() => {
+            all_equal(a.iter().zip(b.iter()).map(|(a, b)| if a.0 == b.0 { equals(&a.1, &b.1) } else { Some(false) }))
+        }
+        (Data::Entries(_), _) => None,
+        (a, b) => Some(a == b),
+    }
+}
+
+/// The first pair that is not known to be equal decides.
+fn all_equal(mut pairs: impl Iterator<Item = Option<bool>>) -> Option<bool> {
+    pairs.find(|equal| *equal != Some(true)).unwrap_or(Some(true))
+}
+
+/// `condition ? when_true : when_false`, with `condition` a bool, known or not. Nothing if the branches have no type in common.
+pub fn conditional(condition: &Value, when_true: &Value, when_false: &Value) -> Option<Value> {
+    let ty = if when_true.is_untyped_null() {
+        when_false.ty.clone()
+    } else if when_false.is_untyped_null() {
+        when_true.ty.clone()
+    } else if when_true.ty == Type::Any || when_false.ty == Type::Any {
+        Type::Any
+    } else {
+        unify_all([&when_true.ty, &when_false.ty])?
+    };
+    let result = match condition.as_bool() {
+        None if when_true.is_null() && when_false.is_null() => Value::null(ty),
+        None => Value::unknown(ty),
+        Some(choice) => {
+            let (taken, other) = if choice { (when_true, when_false) } else { (when_false, when_true) };
+            match convert(taken, &ty) {
+                // What the value is converted to depends on a type that is not known.
+                _ if !ty.is_exact() && ty != Type::Any && !other.is_wholly_known() && !taken.is_null() => {
+                    if taken.ty.parts().next().is_some() { Value::unknown(ty) } else { convert(taken, &ty).ok()? }
+                }
+                Ok(converted) => converted,
+                Err(_) if ty.is_exact() => return None,
+                Err(_) => Value::unknown(ty),
+            }
+        }
+    };
+    Some(result.marked(condition.marks.union(when_true.marks).union(when_false.marks)))
+}

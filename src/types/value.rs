@@ -1,0 +1,298 @@
+//! Values that may be unknown in whole or in part.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+use super::{Field, Name, Number, Type, set_order, sort_by_name};
+use crate::limits;
+
+/// A value that may be unknown in whole or in part. Cloning is cheap.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Value {
+    pub ty: Type,
+    pub data: Data,
+    pub marks: Marks,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Data {
+    Unknown,
+    Null,
+    Bool(bool),
+    Number(Number),
+    String(Name),
+    /// A list, set or tuple.
+    Elements(Arc<Elements>),
+    /// A map or object, sorted by key.
+    Entries(Arc<Entries>),
+}
+
+/// The parts of a known collection, with a summary of them.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Parts<T> {
+    summary: Summary,
+    parts: Vec<T>,
+}
+
+pub type Elements = Parts<Value>;
+pub type Entries = Parts<(Name, Value)>;
+
+impl<T> Deref for Parts<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.parts
+    }
+}
+
+/// What holds for a value at any depth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Summary {
+    nodes: u32,
+    wholly_known: bool,
+    marks: Marks,
+}
+
+impl Summary {
+    /// A long string counts as one node for each so many bytes, since comparing or encoding it is not free.
+    const BYTES_PER_NODE: usize = 256;
+
+    fn of<'a>(parts: impl Iterator<Item = &'a Value>) -> Summary {
+        let empty = Summary { nodes: 1, wholly_known: true, marks: Marks::NONE };
+        parts.map(Value::summary).fold(empty, |all, part| Summary {
+            nodes: all.nodes.saturating_add(part.nodes),
+            wholly_known: all.wholly_known && part.wholly_known,
+            marks: all.marks.union(part.marks),
+        })
+    }
+}
+
+/// What a value certainly carries. Marks follow a value through conversions, operators and functions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Marks {
+    pub sensitive: bool,
+    pub ephemeral: bool,
+}
+
+impl Marks {
+    pub const NONE: Marks = Marks { sensitive: false, ephemeral: false };
+    pub const SENSITIVE: Marks = Marks { sensitive: true, ephemeral: false };
+
+    pub fn union(self, other: Marks) -> Marks {
+        Marks { sensitive: self.sensitive || other.sensitive, ephemeral: self.ephemeral || other.ephemeral }
+    }
+}
+
+impl Value {
+    /// Unknown in both type and value: it fits everywhere and causes no diagnostic.
+    pub const ANY: Value = Value::unknown(Type::Any);
+
+    const fn new(ty: Type, data: Data) -> Value {
+        Value { ty, data, marks: Marks::NONE }
+    }
+
+    pub const fn unknown(ty: Type) -> Value {
+        Value::new(ty, Data::Unknown)
+    }
+
+    pub fn null(ty: Type) -> Value {
+        Value::new(ty, Data::Null)
+    }
+
+    pub fn bool(value: bool) -> Value {
+        Value::new(Type::Bool, Data::Bool(value))
+    }
+
+    pub fn number(value: Number) -> Value {
+        Value::new(Type::Number, Data::Number(value))
+    }
+
+    pub fn integer(value: i64) -> Value {
+        Value::number(value.into())
+    }
+
+    /// Normalised to NFC, as Terraform does. An unknown string past the limit on length.
+    pub fn string(text: impl Into<Name>) -> Value {
+        let text = text.into();
+        if text.len() > limits::STRING_BYTES {
+            return Value::unknown(Type::String);
+        }
+        Value::new(Type::String, Data::String(normalised(text)))
+    }
+
+    /// Unknown past the limits on size and depth, as are all collections.
+    pub fn tuple(elements: Vec<Value>) -> Value {
+        Value::of_elements(Type::tuple(elements.iter().map(|element| element.ty.clone()).collect()), elements)
+    }
+
+    /// Sorts the entries; of two with one key the last stays.
+    pub fn object(entries: Vec<(Name, Value)>) -> Value {
+        let entries = sorted(entries);
+        let fields = entries.iter().map(|(name, value)| Field::new(name.clone(), value.ty.clone())).collect();
+        Value::of_entries(Type::object(fields), entries)
+    }
+
+    /// The elements must all have the type `element`.
+    pub fn list(element: Type, elements: Vec<Value>) -> Value {
+        Value::of_elements(Type::list(element), elements)
+    }
+
+    /// Sorts the elements, drops repeats and moves their marks to the set. Unknown if two elements may yet be equal.
+    pub fn set(element: Type, mut elements: Vec<Value>) -> Value {
+        let ty = Type::set(element);
+        let summary = Summary::of(elements.iter());
+        if (elements.len() > 1 && !summary.wholly_known) || summary.nodes as usize > limits::VALUE_NODES {
+            return Value::unknown(ty).marked(summary.marks);
+        }
+        if summary.marks != Marks::NONE {
+            elements = elements.iter().map(|element| element.without_marks(summary.marks)).collect();
+        }
+        set_order::sort(&mut elements);
+        elements.dedup();
+        Value::of_elements(ty, elements).marked(summary.marks)
+    }
+
+    pub fn map(element: Type, entries: Vec<(Name, Value)>) -> Value {
+        Value::of_entries(Type::map(element), sorted(entries))
+    }
+
+    pub(super) fn of_elements(ty: Type, parts: Vec<Value>) -> Value {
+        let summary = Summary::of(parts.iter());
+        Value::limited(ty, Data::Elements(Arc::new(Parts { summary, parts })), summary)
+    }
+
+    /// The entries must be sorted.
+    pub(super) fn of_entries(ty: Type, parts: Vec<(Name, Value)>) -> Value {
+        let summary = Summary::of(parts.iter().map(|(_, value)| value));
+        Value::limited(ty, Data::Entries(Arc::new(Parts { summary, parts })), summary)
+    }
+
+    /// A value is no deeper than its type, which is `Any` past the limit on depth.
+    fn limited(ty: Type, data: Data, summary: Summary) -> Value {
+        if ty == Type::Any || summary.nodes as usize > limits::VALUE_NODES {
+            return Value::unknown(ty);
+        }
+        Value::new(ty, data)
+    }
+
+    fn summary(&self) -> Summary {
+        let leaf = Summary { nodes: 1, wholly_known: true, marks: Marks::NONE };
+        let own = match &self.data {
+            Data::Elements(elements) => elements.summary,
+            Data::Entries(entries) => entries.summary,
+            Data::Unknown => {
+                let marks = Marks { sensitive: self.ty.summary().sensitive, ephemeral: false };
+                Summary { wholly_known: false, marks, ..leaf }
+            }
+            Data::String(text) => Summary { nodes: 1 + (text.len() / Summary::BYTES_PER_NODE) as u32, ..leaf },
+            Data::Null | Data::Bool(_) | Data::Number(_) => leaf,
+        };
+        Summary { marks: own.marks.union(self.marks), ..own }
+    }
+
+    /// Adds marks.
+    pub fn marked(self, marks: Marks) -> Value {
+        Value { marks: self.marks.union(marks), ..self }
+    }
+
+    /// Takes `marks` off the value and off all its known parts.
+    pub fn without_marks(&self, marks: Marks) -> Value {
+        let kept = |own: Marks| Marks {
+            sensitive: own.sensitive && !marks.sensitive,
+            ephemeral: own.ephemeral && !marks.ephemeral,
+        };
+        let deep = self.deep_marks();
+        let bare = match &self.data {
+            _ if kept(deep) == deep => return self.clone(),
+            Data::Elements(elements) => {
+                Value::of_elements(self.ty.clone(), elements.iter().map(|part| part.without_marks(marks)).collect())
+            }
+            Data::Entries(entries) => {
+                let entries = entries.iter().map(|(key, part)| (key.clone(), part.without_marks(marks)));
+                Value::of_entries(self.ty.clone(), entries.collect())
+            }
+            data => Value::new(self.ty.clone(), data.clone()),
+        };
+        bare.marked(kept(self.marks))
+    }
+
+    /// The marks of the value and of all its parts, sensitive fields of an unknown object included.
+    pub fn deep_marks(&self) -> Marks {
+        self.summary().marks
+    }
+
+    /// The measure that the limit on folded values applies to.
+    pub fn size(&self) -> usize {
+        self.summary().nodes as usize
+    }
+
+    pub fn is_known(&self) -> bool {
+        !matches!(self.data, Data::Unknown)
+    }
+
+    pub fn is_wholly_known(&self) -> bool {
+        self.summary().wholly_known
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self.data, Data::Null)
+    }
+
+    /// The literal `null`, which takes the type of whatever stands beside it.
+    pub fn is_untyped_null(&self) -> bool {
+        self.is_null() && self.ty == Type::Any
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        if let Data::Bool(value) = self.data { Some(value) } else { None }
+    }
+
+    pub fn as_number(&self) -> Option<&Number> {
+        if let Data::Number(number) = &self.data { Some(number) } else { None }
+    }
+
+    pub fn as_str(&self) -> Option<&Name> {
+        if let Data::String(text) = &self.data { Some(text) } else { None }
+    }
+
+    pub fn elements(&self) -> Option<&[Value]> {
+        if let Data::Elements(elements) = &self.data { Some(elements) } else { None }
+    }
+
+    pub fn entries(&self) -> Option<&[(Name, Value)]> {
+        if let Data::Entries(entries) = &self.data { Some(entries) } else { None }
+    }
+
+    /// The entry of a known map or object.
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        let entries = self.entries()?;
+        let position = entries.binary_search_by(|(name, _)| name.as_str().cmp(key)).ok()?;
+        Some(&entries[position].1)
+    }
+
+    /// Keys and values in the order of a `for`, without the collection's own marks. Nothing unless it is known.
+    pub fn pairs(&self) -> Option<Vec<(Value, Value)>> {
+        Some(match (&self.data, &self.ty) {
+            (Data::Elements(elements), Type::Set(_)) => elements.iter().map(|it| (it.clone(), it.clone())).collect(),
+            (Data::Elements(elements), _) => (0..).map(Value::integer).zip(elements.iter().cloned()).collect(),
+            (Data::Entries(entries), _) => {
+                entries.iter().map(|(key, value)| (Value::string(key.clone()), value.clone())).collect()
+            }
+            _ => return None,
+        })
+    }
+}
+
+fn normalised(text: Name) -> Name {
+    if text.is_ascii() || is_nfc(&text) { text } else { text.nfc().collect() }
+}
+
+fn sorted(mut entries: Vec<(Name, Value)>) -> Vec<(Name, Value)> {
+    for (key, _) in &mut entries {
+        *key = normalised(std::mem::take(key));
+    }
+    sort_by_name(&mut entries, |(key, _)| key);
+    entries
+}
