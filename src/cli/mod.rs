@@ -1,5 +1,82 @@
 //! The command line.
 
-pub fn run() -> std::process::ExitCode {
+mod arguments;
+mod check;
+mod diff;
+mod explain;
+mod fix;
+mod fmt;
+mod report;
+mod terminal;
+mod write;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+use tracing::level_filters::LevelFilter;
+
+use crate::limits;
+use crate::workspace::Error;
+use arguments::{Arguments, Command, Serve};
+
+/// How a command ended, as its exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Clean = 0,
+    Findings = 1,
+    Failed = 2,
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(status as u8)
+    }
+}
+
+pub fn run() -> ExitCode {
+    let command = Arguments::parse().command.unwrap_or(Command::Serve(Serve::default()));
+    start_logging();
+    // The main thread's stack is too small for input at the limits.
+    let worker = std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(|| execute(command));
+    let error = match worker.map(|worker| worker.join()) {
+        Ok(Ok(Ok(status))) => return status,
+        Ok(Ok(Err(error))) => error,
+        Ok(Err(_panic)) => Error("tfshape stopped on a defect of its own".into()),
+        Err(error) => Error(format!("cannot start a thread: {error}")),
+    };
+    terminal::complain(&error);
+    Status::Failed.into()
+}
+
+fn execute(command: Command) -> Result<ExitCode, Error> {
+    let status = match command {
+        Command::Serve(arguments) => return serve(&arguments),
+        Command::Check(arguments) => check::run(arguments),
+        Command::Fix(arguments) => fix::run(arguments),
+        Command::Fmt(arguments) => fmt::run(&arguments),
+        Command::Explain { code } => explain::run(code.as_deref()),
+        Command::Completions { shell } => completions(shell),
+    };
+    status.map(ExitCode::from)
+}
+
+fn serve(arguments: &Serve) -> Result<ExitCode, Error> {
+    if arguments.asks_for_a_port() {
+        return Err(Error("the server speaks on standard input and output only; remove `-port`".into()));
+    }
     todo!()
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<Status, Error> {
+    // The generator panics if a write fails, so it is not given the pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "tfshape", &mut script);
+    terminal::print(|out| out.write_all(&script))?;
+    Ok(Status::Clean)
+}
+
+fn start_logging() {
+    let level = std::env::var("TFSHAPE_LOG").ok().filter(|level| !level.is_empty());
+    let level = level.and_then(|level| level.parse().ok()).unwrap_or(LevelFilter::WARN);
+    tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).log_internal_errors(false).init();
 }

@@ -1,0 +1,60 @@
+//! `tfshape fix`
+
+use super::arguments::{Fix, Format};
+use super::report::Report;
+use super::{Status, diff, terminal, write};
+use crate::diagnostic::Safety;
+use crate::diagnostic::wording::counted;
+use crate::workspace::{Batch, Error, Fixed};
+
+pub fn run(arguments: Fix) -> Result<Status, Error> {
+    let batch = Batch::new(&arguments.modules.paths, arguments.modules.options())?;
+    let fixed = batch.fix(|_, fix| arguments.allow_unsafe || fix.safety == Safety::Safe)?;
+    if arguments.diff {
+        let mut changes = fixed.groups.iter().flatten();
+        terminal::print(|out| changes.try_for_each(|change| diff::write(out, change)))?;
+        terminal::note(format_args!("Would apply {}.", tally(&fixed)));
+        return Ok(Status::Clean);
+    }
+    if save(&fixed, Format::Text)? == Status::Failed {
+        return Ok(Status::Failed);
+    }
+    let left = Report::of(&fixed.after)?;
+    left.print(Format::Text)?;
+    Ok(left.status())
+}
+
+/// Writes the fixed files and names them. A group that cannot be written does not hold back the others.
+pub fn save(fixed: &Fixed, format: Format) -> Result<Status, Error> {
+    let mut status = Status::Clean;
+    let mut lines = Vec::new();
+    for group in &fixed.groups {
+        match write::replace(group) {
+            Ok(()) => lines.extend(group.iter().map(|change| format!("Fixed {}", terminal::file_name(&change.path)))),
+            Err(error) => {
+                terminal::complain(&error);
+                status = Status::Failed;
+            }
+        }
+    }
+    if status == Status::Clean && fixed.applied > 0 {
+        lines.push(format!("Applied {}.", tally(fixed)));
+    }
+    let mut lines = lines.iter().map(|line| terminal::one_line(line));
+    match format {
+        Format::Text => terminal::print(|out| lines.try_for_each(|line| writeln!(out, "{line}")))?,
+        // Standard output is kept for the report that a program reads.
+        _ => lines.for_each(terminal::note),
+    }
+    Ok(status)
+}
+
+/// "3 fixes to 2 files"
+fn tally(fixed: &Fixed) -> String {
+    let files = counted(fixed.groups.iter().map(Vec::len).sum(), "file");
+    match fixed.applied {
+        0 => "no fix".into(),
+        1 => format!("1 fix to {files}"),
+        many => format!("{many} fixes to {files}"),
+    }
+}

@@ -1,0 +1,93 @@
+//! The shape of `terraform validate -json`, with `code` and `fixes` added to each diagnostic.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::place::Place;
+use super::{Entry, Report};
+use crate::diagnostic::{Safety, Severity};
+
+#[derive(Serialize)]
+struct Document<'a> {
+    format_version: &'static str,
+    valid: bool,
+    error_count: usize,
+    warning_count: usize,
+    diagnostics: Vec<Diagnostic<'a>>,
+}
+
+#[derive(Serialize)]
+struct Diagnostic<'a> {
+    severity: &'static str,
+    code: &'static str,
+    summary: &'a str,
+    detail: &'a str,
+    range: &'a Place,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    snippet: Option<Snippet<'a>>,
+    fixes: Vec<Fix<'a>>,
+}
+
+#[derive(Serialize)]
+struct Snippet<'a> {
+    context: Option<&'a str>,
+    code: &'a str,
+    start_line: usize,
+    highlight_start_offset: usize,
+    highlight_end_offset: usize,
+    /// Terraform lists the values of the expression's references here, and readers expect the field.
+    values: [(); 0],
+}
+
+#[derive(Serialize)]
+struct Fix<'a> {
+    title: &'a str,
+    safe: bool,
+    preferred: bool,
+    edits: Vec<Edit<'a>>,
+}
+
+#[derive(Serialize)]
+struct Edit<'a> {
+    range: &'a Place,
+    text: &'a str,
+}
+
+pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    let error_count = report.count(Severity::Error);
+    let document = Document {
+        format_version: "1.0",
+        valid: error_count == 0,
+        error_count,
+        warning_count: report.count(Severity::Warning),
+        diagnostics: report.entries.iter().map(diagnostic).collect(),
+    };
+    super::write_json(out, &document)
+}
+
+fn diagnostic(entry: &Entry) -> Diagnostic<'_> {
+    let snippet = entry.excerpt.as_ref().map(|excerpt| Snippet {
+        context: entry.context.as_deref(),
+        code: &excerpt.text,
+        start_line: entry.place.start.line,
+        highlight_start_offset: excerpt.highlight.start,
+        highlight_end_offset: excerpt.highlight.end,
+        values: [],
+    });
+    let fixes = entry.fixes.iter().map(|fix| Fix {
+        title: &fix.title,
+        safe: fix.safety == Safety::Safe,
+        preferred: fix.preferred,
+        edits: fix.edits.iter().map(|(range, text)| Edit { range, text }).collect(),
+    });
+    Diagnostic {
+        severity: entry.level(),
+        code: entry.code.name(),
+        summary: &entry.summary,
+        detail: &entry.detail,
+        range: &entry.place,
+        snippet,
+        fixes: fixes.collect(),
+    }
+}

@@ -1,0 +1,161 @@
+//! Diagnostics with their lines and columns, and the four formats that they are written in.
+
+mod github;
+mod json;
+mod place;
+mod sarif;
+pub mod text;
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::Status;
+use super::arguments::Format;
+use super::terminal::{self, Progress};
+use crate::diagnostic::{Code, Diagnostic, Location, Safety, Severity};
+use crate::workspace::{Batch, Checked, Error};
+use place::{Excerpt, Place, Places};
+
+pub struct Report {
+    /// Errors and warnings. Hints appear only in editors.
+    pub entries: Vec<Entry>,
+    pub modules: usize,
+}
+
+impl Report {
+    pub fn of(batch: &Batch) -> Result<Self, Error> {
+        let progress = Progress::new(batch.module_count());
+        let entries = batch.check(|checked| {
+            progress.advance();
+            Entry::of_module(checked, &checked.diagnostics)
+        })?;
+        Ok(Self { entries: entries.into_iter().flatten().collect(), modules: batch.module_count() })
+    }
+
+    fn count(&self, severity: Severity) -> usize {
+        self.entries.iter().filter(|entry| entry.severity == severity).count()
+    }
+
+    pub fn status(&self) -> Status {
+        if self.count(Severity::Error) > 0 { Status::Findings } else { Status::Clean }
+    }
+
+    pub fn print(&self, format: Format) -> Result<(), Error> {
+        terminal::print(|out| match format {
+            Format::Text => text::write(out, self),
+            Format::Json => json::write(out, self),
+            Format::Sarif => sarif::write(out, self),
+            Format::Github => github::write(out, self),
+        })
+    }
+}
+
+/// A diagnostic that no longer needs the texts of its files.
+pub struct Entry {
+    code: Code,
+    severity: Severity,
+    summary: String,
+    detail: String,
+    place: Place,
+    /// The header of the top-level block that holds it.
+    context: Option<String>,
+    excerpt: Option<Excerpt>,
+    related: Vec<Related>,
+    fixes: Vec<Fix>,
+}
+
+struct Related {
+    message: String,
+    place: Place,
+    excerpt: Option<Excerpt>,
+}
+
+struct Fix {
+    title: String,
+    safety: Safety,
+    preferred: bool,
+    edits: Vec<(Place, String)>,
+}
+
+impl Entry {
+    pub fn of_module(checked: &Checked, diagnostics: &[Diagnostic]) -> Vec<Self> {
+        Self::build(diagnostics, |path| checked.text(path), |location| block_header(checked, location))
+    }
+
+    pub fn locate(diagnostics: &[Diagnostic], text_of: impl Fn(&Path) -> Option<Arc<str>>) -> Vec<Self> {
+        Self::build(diagnostics, text_of, |_| None)
+    }
+
+    fn build(
+        diagnostics: &[Diagnostic],
+        text_of: impl Fn(&Path) -> Option<Arc<str>>,
+        context_of: impl Fn(&Location) -> Option<String>,
+    ) -> Vec<Self> {
+        let shown = || diagnostics.iter().filter(|diagnostic| diagnostic.severity != Severity::Hint);
+        let places = Places::new(shown().flat_map(locations), text_of);
+        let related = |related: &crate::diagnostic::Related| Related {
+            message: related.message.clone(),
+            place: places.place(&related.location),
+            excerpt: places.excerpt(&related.location),
+        };
+        let fix = |fix: &crate::diagnostic::Fix| Fix {
+            title: fix.title.clone(),
+            safety: fix.safety,
+            preferred: fix.preferred,
+            edits: fix.edits.iter().map(|edit| (places.place(&edit.location), edit.text.clone())).collect(),
+        };
+        let entry = |diagnostic: &Diagnostic| Self {
+            code: diagnostic.code,
+            severity: diagnostic.severity,
+            summary: diagnostic.summary.clone(),
+            detail: diagnostic.detail.clone(),
+            place: places.place(&diagnostic.location),
+            context: context_of(&diagnostic.location),
+            excerpt: places.excerpt(&diagnostic.location),
+            related: diagnostic.related.iter().map(related).collect(),
+            fixes: diagnostic.fixes.iter().map(fix).collect(),
+        };
+        shown().map(entry).collect()
+    }
+
+    /// For a file whose content must not be shown.
+    pub fn without_excerpt(self) -> Self {
+        Self { excerpt: None, ..self }
+    }
+
+    /// All formats name the two levels alike.
+    fn level(&self) -> &'static str {
+        if self.severity == Severity::Error { "error" } else { "warning" }
+    }
+
+    /// The summary and the detail as one text.
+    fn message(&self) -> String {
+        if self.detail.is_empty() { self.summary.clone() } else { format!("{}.\n{}", self.summary, self.detail) }
+    }
+}
+
+fn locations(diagnostic: &Diagnostic) -> impl Iterator<Item = &Location> {
+    let related = diagnostic.related.iter().map(|related| &related.location);
+    let edits = diagnostic.fixes.iter().flat_map(|fix| &fix.edits).map(|edit| &edit.location);
+    std::iter::once(&diagnostic.location).chain(related).chain(edits)
+}
+
+fn block_header(checked: &Checked, location: &Location) -> Option<String> {
+    let items = &checked.analysis.file(&location.path)?.body.items;
+    let item = items.get(items.partition_point(|item| item.span().end < location.span.end))?;
+    let block = item.as_block().filter(|block| block.span.contains(location.span))?;
+    let labels = block.labels.iter().map(|label| format!(" {}", crate::syntax::quote(&label.name)));
+    Some(std::iter::once(block.kind.name.to_string()).chain(labels).collect())
+}
+
+/// Writes JSON in which even the control characters that JSON allows are escaped.
+fn write_json(out: &mut dyn Write, value: &impl serde::Serialize) -> io::Result<()> {
+    let json = serde_json::to_string_pretty(value)?;
+    let mut written = 0;
+    for (at, found) in json.char_indices().filter(|&(_, character)| terminal::is_disruptive(character)) {
+        write!(out, "{}\\u{:04x}", &json[written..at], u32::from(found))?;
+        written = at + found.len_utf8();
+    }
+    writeln!(out, "{}", &json[written..])
+}

@@ -1,0 +1,145 @@
+//! From byte offsets to lines, columns and excerpts, in one pass over each file.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use unicode_segmentation::UnicodeSegmentation;
+
+use crate::cli::terminal;
+use crate::diagnostic::Location;
+
+/// An excerpt is cut this many bytes before and after its span, and in a span this long.
+/// Whole lines would make the report on a one-line JSON file quadratic.
+const MARGIN_BYTES: usize = 200;
+const HIGHLIGHT_BYTES: usize = 2_000;
+
+/// Lines and columns count from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Position {
+    pub line: usize,
+    /// In grapheme clusters, as Terraform counts.
+    pub column: usize,
+    pub byte: usize,
+    #[serde(skip)]
+    pub utf16_column: usize,
+    #[serde(skip)]
+    line_start: usize,
+}
+
+impl Position {
+    const START: Self = Self { line: 1, column: 1, byte: 0, utf16_column: 1, line_start: 0 };
+
+    fn advance(mut self, text: &str, to: usize) -> Self {
+        let to = text.floor_char_boundary(to);
+        let mut passed = &text[self.byte..to];
+        if let Some((before, last_line)) = passed.rsplit_once('\n') {
+            let line = self.line + before.matches('\n').count() + 1;
+            self = Self { line, line_start: to - last_line.len(), ..Self::START };
+            passed = last_line;
+        } else if let (0, Some(after_mark)) = (self.byte, passed.strip_prefix('\u{feff}')) {
+            self.line_start = passed.len() - after_mark.len();
+            passed = after_mark;
+        }
+        self.column += passed.graphemes(true).count();
+        self.utf16_column += passed.encode_utf16().count();
+        Self { byte: to, ..self }
+    }
+}
+
+#[derive(Clone, Serialize)]
+pub struct Place {
+    pub filename: Arc<str>,
+    pub start: Position,
+    pub end: Position,
+}
+
+/// The lines that a span touches.
+pub struct Excerpt {
+    pub text: String,
+    pub highlight: Range<usize>,
+}
+
+struct File {
+    name: Arc<str>,
+    text: Option<Arc<str>>,
+    positions: BTreeMap<u32, Position>,
+}
+
+/// Answers for the locations that it was made from.
+pub struct Places<'a>(FxHashMap<&'a Path, File>);
+
+impl<'a> Places<'a> {
+    pub fn new(locations: impl Iterator<Item = &'a Location>, text_of: impl Fn(&Path) -> Option<Arc<str>>) -> Self {
+        let mut files = FxHashMap::<&Path, File>::default();
+        for Location { path, span } in locations {
+            let file = files.entry(path).or_insert_with(|| File {
+                name: terminal::file_name(path).into(),
+                text: text_of(path),
+                positions: BTreeMap::new(),
+            });
+            file.positions.extend([(span.start, Position::START), (span.end, Position::START)]);
+        }
+        for file in files.values_mut() {
+            let mut cursor = Position::START;
+            for (&offset, position) in &mut file.positions {
+                cursor = cursor.advance(file.text.as_deref().unwrap_or_default(), offset as usize);
+                *position = cursor;
+            }
+        }
+        Self(files)
+    }
+
+    pub fn place(&self, Location { path, span }: &Location) -> Place {
+        let file = &self.0[&**path];
+        Place { filename: file.name.clone(), start: file.positions[&span.start], end: file.positions[&span.end] }
+    }
+
+    /// Nothing for a file that could not be read.
+    pub fn excerpt(&self, location: &Location) -> Option<Excerpt> {
+        let text = self.0[&*location.path].text.as_deref()?;
+        let Place { start, end, .. } = self.place(location);
+        let from = text.floor_char_boundary(start.byte.saturating_sub(MARGIN_BYTES)).max(start.line_start);
+        let until = text.floor_char_boundary(end.byte.clamp(start.byte, start.byte + HIGHLIGHT_BYTES));
+        let after = &text[until..text.floor_char_boundary(until + MARGIN_BYTES)];
+        let to = until + after.find(['\r', '\n']).unwrap_or(after.len());
+        Some(Excerpt { text: text[from..to].into(), highlight: start.byte - from..until - from })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagnostic::Span;
+
+    fn locate(text: &str, word: &str) -> (Place, Excerpt) {
+        let start = text.find(word).unwrap();
+        let location = Location { path: Path::new("main.tf").into(), span: Span::new(start, start + word.len()) };
+        let places = Places::new([&location].into_iter(), |_| Some(text.into()));
+        (places.place(&location), places.excerpt(&location).unwrap())
+    }
+
+    #[test]
+    fn columns_count_grapheme_clusters_as_terraform_does() {
+        let (place, excerpt) = locate("a {\r\n  value = \"e\u{301}😀${var.b}\"\r\n}", "var.b");
+        assert_eq!((place.start.line, place.start.column, place.end.column), (2, 16, 21));
+        assert_eq!(place.start.utf16_column, 18);
+        assert_eq!((excerpt.text.as_str(), excerpt.highlight), ("  value = \"e\u{301}😀${var.b}\"", 20..25));
+    }
+
+    #[test]
+    fn a_byte_order_mark_takes_no_column() {
+        let (place, excerpt) = locate("\u{feff}a = b", "b");
+        assert_eq!((place.start.column, place.start.byte, excerpt.text.as_str()), (5, 7, "a = b"));
+    }
+
+    #[test]
+    fn an_excerpt_of_a_long_line_is_cut() {
+        let (place, excerpt) = locate(&format!("{0}here{0}", "é".repeat(10_000)), "here");
+        assert_eq!(place.start.column, 10_001);
+        assert_eq!((&excerpt.text[excerpt.highlight], excerpt.text.len()), ("here", 2 * MARGIN_BYTES + 4));
+    }
+}

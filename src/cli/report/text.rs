@@ -1,0 +1,71 @@
+//! Messages with excerpts of the source, for people.
+
+use std::io::{self, Write};
+
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
+
+use super::place::{Excerpt, Place};
+use super::{Entry, Report};
+use crate::cli::terminal::{self, one_line, printable};
+use crate::diagnostic::wording::counted;
+use crate::diagnostic::{Safety, Severity};
+
+pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    for entry in &report.entries {
+        writeln!(out, "{}\n", render(entry, terminal::has_colour()))?;
+    }
+    let modules = counted(report.modules, "module");
+    let found = match (report.count(Severity::Error), report.count(Severity::Warning)) {
+        (0, 0) => "no problems".into(),
+        (errors, 0) => counted(errors, "error"),
+        (0, warnings) => counted(warnings, "warning"),
+        (errors, warnings) => format!("{} and {}", counted(errors, "error"), counted(warnings, "warning")),
+    };
+    writeln!(out, "Found {found} in {modules}.")?;
+
+    let preferred = report.entries.iter().flat_map(|entry| &entry.fixes).filter(|fix| fix.preferred);
+    for (safety, command) in [(Safety::Safe, "tfshape fix"), (Safety::Unsafe, "tfshape fix --unsafe")] {
+        match (preferred.clone().filter(|fix| fix.safety == safety).count(), safety) {
+            (0, _) => {}
+            (count, Safety::Safe) => writeln!(out, "`{command}` mends {count}.")?,
+            (count, Safety::Unsafe) => writeln!(out, "`{command}` mends {count} by guessing the intent.")?,
+        }
+    }
+    Ok(())
+}
+
+pub fn render(entry: &Entry, colour: bool) -> String {
+    let level = if entry.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+    let title = level.primary_title(one_line(&entry.summary)).id(entry.code.name());
+    let mut main =
+        Group::with_title(title).elements(source(&entry.place, entry.excerpt.as_ref(), AnnotationKind::Primary));
+    if !entry.detail.is_empty() {
+        main = main.element(Level::NOTE.message(printable(&entry.detail)));
+    }
+    for fix in &entry.fixes {
+        let name = match (fix.preferred, fix.safety) {
+            (true, Safety::Safe) => "fix",
+            (true, Safety::Unsafe) => "unsafe fix",
+            (false, _) => "in an editor",
+        };
+        main = main.element(Level::HELP.with_name(name).message(one_line(&fix.title)));
+    }
+    let related = entry.related.iter().map(|related| {
+        let elements = source(&related.place, related.excerpt.as_ref(), AnnotationKind::Context);
+        Level::NOTE.secondary_title(one_line(&related.message)).elements(elements)
+    });
+    let groups: Vec<Group> = std::iter::once(main).chain(related).collect();
+    if colour { Renderer::styled() } else { Renderer::plain() }.render(&groups)
+}
+
+/// The place is named apart from the excerpt, whose first line may be cut and so cannot tell the column.
+fn source(place: &Place, excerpt: Option<&Excerpt>, kind: AnnotationKind) -> Vec<Element<'static>> {
+    let origin = Origin::path(one_line(&place.filename)).line(place.start.line).char_column(place.start.column);
+    let snippet = excerpt.map(|Excerpt { text, highlight }| {
+        let [before, inside, after] =
+            [&text[..highlight.start], &text[highlight.clone()], &text[highlight.end..]].map(printable);
+        let annotation = kind.span(before.len()..before.len() + inside.len());
+        Snippet::source([before, inside, after].concat()).line_start(place.start.line).annotation(annotation).into()
+    });
+    std::iter::once(origin.into()).chain(snippet).collect()
+}
