@@ -1,105 +1,90 @@
 //! What one folder declares, with override files merged.
-//!
-//! INTERFACE SKETCH.
+
+mod collect;
+mod declaration;
+mod requirements;
 
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use crate::diagnostic::{Diagnostic, FilePath, Location};
-use crate::schema::{Constraints, ProviderAddress, ResourceKind};
-use crate::syntax::{Attribute, Block, Ident, Item, Name, SourceFile};
+pub use declaration::{Declaration, InFile, Repetition, ResourceAddress};
+pub use requirements::{ProviderReference, Requirement};
 
-/// A node and the file that holds it.
-#[derive(Debug)]
-pub struct InFile<T> {
-    pub file: Arc<SourceFile>,
-    pub node: Arc<T>,
-}
+use crate::diagnostic::{Diagnostic, FilePath};
+use crate::syntax::{Attribute, Name, SourceFile};
 
-/// A top-level block, with the blocks that override it.
-#[derive(Debug)]
-pub struct Declaration {
-    pub file: Arc<SourceFile>,
-    pub block: Arc<Block>,
-    pub overrides: Vec<InFile<Block>>,
-}
-
-impl Declaration {
-    /// The last label.
-    pub fn name(&self) -> &Ident {
-        todo!()
-    }
-    /// The argument in force, overrides considered.
-    pub fn attribute(&self, name: &str) -> Option<(&Arc<SourceFile>, &Arc<Attribute>)> {
-        todo!()
-    }
-    /// The items in force, overrides considered.
-    pub fn items(&self) -> Vec<(&Arc<SourceFile>, &Item)> {
-        todo!()
-    }
-    pub fn repetition(&self) -> Repetition {
-        todo!()
-    }
-    /// A module call's `source`, if it is a plain string.
-    pub fn source(&self) -> Option<&Name> {
-        todo!()
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Repetition {
-    Single,
-    Count,
-    ForEach,
-}
-
-/// `Display` writes it as in a reference: `aws_vpc.main`, `data.aws_ami.base`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ResourceAddress {
-    pub kind: ResourceKind,
-    pub ty: Name,
-    pub name: Name,
-}
-
-/// A provider that the module uses, named in `required_providers` or not.
-#[derive(Clone, Debug)]
-pub struct Requirement {
-    /// Nothing if its `source` is malformed.
-    pub address: Option<ProviderAddress>,
-    pub constraints: Constraints,
-    /// Its entry in `required_providers`, or else its first use.
-    pub location: Location,
-    pub declared: bool,
-    /// The string that holds its version constraint.
-    pub version: Option<Location>,
-    pub configuration_aliases: Vec<Name>,
-}
+/// In the order of declaration.
+pub type Declared<K, V> = IndexMap<K, V, FxBuildHasher>;
 
 #[derive(Debug)]
 pub struct Module {
     pub dir: FilePath,
     /// The configuration files in force: a `.tofu` file hides the `.tf` file of the same name.
     pub files: Vec<Arc<SourceFile>>,
-    pub variables: IndexMap<Name, Declaration>,
-    pub locals: IndexMap<Name, InFile<Attribute>>,
-    pub outputs: IndexMap<Name, Declaration>,
-    pub resources: IndexMap<ResourceAddress, Declaration>,
-    pub calls: IndexMap<Name, Declaration>,
+    pub variables: Declared<Name, Declaration>,
+    pub locals: Declared<Name, InFile<Attribute>>,
+    pub outputs: Declared<Name, Declaration>,
+    /// Those inside `check` blocks too.
+    pub resources: Declared<ResourceAddress, Declaration>,
+    pub calls: Declared<Name, Declaration>,
+    pub checks: Declared<Name, Declaration>,
     /// `provider` blocks, by local name and alias.
-    pub configurations: IndexMap<(Name, Option<Name>), Declaration>,
+    pub configurations: Declared<(Name, Option<Name>), Declaration>,
     /// By local name.
-    pub requirements: IndexMap<Name, Requirement>,
+    pub requirements: Declared<Name, Requirement>,
+    /// Duplicates, bad names, overrides of nothing and malformed requirements.
+    pub problems: Vec<Diagnostic>,
+    /// Some file could not be read at all.
+    incomplete: bool,
+    /// The words in text that was meant to declare something but could not be understood.
+    unread_words: FxHashSet<Name>,
 }
 
 impl Module {
     /// `files` are all configuration files of the folder. `incomplete` says that some could not be read.
     pub fn new(dir: FilePath, files: Vec<Arc<SourceFile>>, incomplete: bool) -> Self {
-        todo!()
+        let mut module = Self {
+            dir,
+            files: collect::files_in_force(files),
+            variables: Declared::default(),
+            locals: Declared::default(),
+            outputs: Declared::default(),
+            resources: Declared::default(),
+            calls: Declared::default(),
+            checks: Declared::default(),
+            configurations: Declared::default(),
+            requirements: Declared::default(),
+            problems: Vec::new(),
+            incomplete,
+            unread_words: FxHashSet::default(),
+        };
+        module.collect_declarations();
+        module.collect_requirements();
+        module
+    }
+
+    /// Whether broken text might declare `name`, so that its absence is no mistake of its own.
+    pub fn may_declare(&self, name: &str) -> bool {
+        self.incomplete || self.unread_words.contains(name)
+    }
+
+    /// Whether all that the folder declares is known.
+    pub fn is_whole(&self) -> bool {
+        !self.incomplete && self.unread_words.is_empty()
     }
 
     /// The local name of the provider that serves a resource.
     pub fn provider_of(&self, resource: &Declaration) -> Name {
-        todo!()
+        resource.provider().name
     }
+}
+
+/// Whether a file's blocks change those of other files and declare nothing.
+pub fn is_override(file: &SourceFile) -> bool {
+    let name = file.path.file_name().unwrap_or_default().to_string_lossy();
+    let name = name.strip_suffix(".json").unwrap_or(&name);
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    stem == "override" || stem.ends_with("_override")
 }

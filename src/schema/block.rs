@@ -161,6 +161,12 @@ pub struct NestedBlock {
     pub body: Arc<BlockSchema>,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct KeyValue<'a> {
+    pub key: &'a AttributeSchema,
+    pub value: &'a AttributeSchema,
+}
+
 impl NestedBlock {
     /// With no bounds on its count but those of its nesting.
     pub fn new(name: Name, nesting: Nesting, body: Arc<BlockSchema>) -> Self {
@@ -174,6 +180,28 @@ impl NestedBlock {
             Nesting::Single | Nesting::Group => Some(1),
             _ => Some(self.max_items).filter(|&most| most > 0),
         }
+    }
+
+    /// The key-like and value-like arguments of blocks that stand for the entries of a map:
+    /// `key` or `name` beside `value` or `values`, perhaps with a shared prefix, as in `header_name`.
+    pub fn key_value(&self) -> Option<KeyValue<'_>> {
+        if !matches!(self.nesting, Nesting::List | Nesting::Set) || self.most() == Some(1) {
+            return None;
+        }
+        let writable = || self.body.attributes().iter().filter(|attribute| !attribute.is_read_only());
+        let prefix_of = |name: &'_ str, endings: [&str; 2]| {
+            let prefix = endings.iter().find_map(|ending| name.strip_suffix(ending))?;
+            (prefix.is_empty() || prefix.ends_with('_')).then(|| Name::new(prefix))
+        };
+        writable()
+            .filter(|key| key.ty == Type::String)
+            .filter_map(|key| Some((key, prefix_of(&key.name, ["key", "name"])?)))
+            .flat_map(|(key, prefix)| {
+                writable()
+                    .filter(move |value| prefix_of(&value.name, ["value", "values"]).as_ref() == Some(&prefix))
+                    .map(move |value| KeyValue { key, value })
+            })
+            .min_by_key(|pair| (!pair.key.required, !pair.value.required, pair.key.name.len(), pair.value.name.len()))
     }
 
     pub fn implied_type(&self) -> Type {

@@ -1,0 +1,131 @@
+//! A top-level block, seen through the blocks that override it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::ProviderReference;
+use crate::diagnostic::Location;
+use crate::schema::ResourceKind;
+use crate::syntax::{Attribute, Block, Ident, Item, Name, SourceFile};
+
+/// A node and the file that holds it.
+#[derive(Debug)]
+pub struct InFile<T> {
+    pub file: Arc<SourceFile>,
+    pub node: Arc<T>,
+}
+
+impl<T> InFile<T> {
+    pub fn new(file: &Arc<SourceFile>, node: &Arc<T>) -> Self {
+        Self { file: file.clone(), node: node.clone() }
+    }
+}
+
+impl<T> Clone for InFile<T> {
+    fn clone(&self) -> Self {
+        Self::new(&self.file, &self.node)
+    }
+}
+
+/// A top-level block, with the blocks that override it.
+#[derive(Debug)]
+pub struct Declaration {
+    pub file: Arc<SourceFile>,
+    pub block: Arc<Block>,
+    pub overrides: Vec<InFile<Block>>,
+}
+
+impl Declaration {
+    pub fn new(file: &Arc<SourceFile>, block: &Arc<Block>) -> Self {
+        Self { file: file.clone(), block: block.clone(), overrides: Vec::new() }
+    }
+
+    /// The last label.
+    pub fn name(&self) -> &Ident {
+        self.block.labels.last().unwrap_or(&self.block.kind)
+    }
+
+    pub fn header(&self) -> Location {
+        self.file.location(self.block.header())
+    }
+
+    /// The block, then its overrides in the order that they apply.
+    pub fn layers(&self) -> impl DoubleEndedIterator<Item = (&Arc<SourceFile>, &Arc<Block>)> {
+        let overrides = self.overrides.iter().map(|layer| (&layer.file, &layer.node));
+        std::iter::once((&self.file, &self.block)).chain(overrides)
+    }
+
+    /// The argument in force, overrides considered.
+    pub fn attribute(&self, name: &str) -> Option<(&Arc<SourceFile>, &Arc<Attribute>)> {
+        self.layers().rev().find_map(|(file, block)| Some((file, block.body.attribute(name)?)))
+    }
+
+    /// The items in force: an override replaces all that have the same name, but adds to `lifecycle`.
+    pub fn items(&self) -> Vec<(&Arc<SourceFile>, &Item)> {
+        fn name(item: &Item) -> &Name {
+            &item.as_block().map_or(item.name(), |block| block.generated_kind()).name
+        }
+        let mut items: Vec<(&Arc<SourceFile>, &Item)> = Vec::new();
+        for (file, block) in self.layers() {
+            let replaced =
+                |old: &Item| name(old) != "lifecycle" && block.body.items.iter().any(|new| name(new) == name(old));
+            items.retain(|(_, old)| !replaced(old));
+            items.extend(block.body.items.iter().map(|item| (file, item)));
+        }
+        items
+    }
+
+    pub fn repetition(&self) -> Repetition {
+        if self.attribute("count").is_some() {
+            Repetition::Count
+        } else if self.attribute("for_each").is_some() {
+            Repetition::ForEach
+        } else {
+            Repetition::Single
+        }
+    }
+
+    /// Whether a line of it could not be read, so that what seems absent may be there.
+    pub fn is_damaged(&self) -> bool {
+        self.layers().any(|(_, block)| block.body.damaged)
+    }
+
+    /// A module call's `source`, if it is a plain string.
+    pub fn source(&self) -> Option<&Name> {
+        self.attribute("source")?.1.value.as_string()
+    }
+
+    /// The provider configuration that a resource names, or that its type implies.
+    pub fn provider(&self) -> ProviderReference {
+        self.attribute("provider").and_then(|(_, provider)| ProviderReference::read(&provider.value)).unwrap_or_else(
+            || {
+                let ty = self.block.label(0).map_or("", Name::as_str);
+                ProviderReference { name: Name::new(ty.split('_').next().unwrap_or(ty)), alias: None }
+            },
+        )
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repetition {
+    Single,
+    Count,
+    ForEach,
+}
+
+/// `Display` writes it as in a reference: `aws_vpc.main`, `data.aws_ami.base`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ResourceAddress {
+    pub kind: ResourceKind,
+    pub ty: Name,
+    pub name: Name,
+}
+
+impl fmt::Display for ResourceAddress {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.kind != ResourceKind::Managed {
+            write!(formatter, "{}.", self.kind.keyword())?;
+        }
+        write!(formatter, "{}.{}", self.ty, self.name)
+    }
+}

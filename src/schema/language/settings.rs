@@ -1,0 +1,33 @@
+//! The `terraform` block.
+
+use super::build::*;
+use crate::schema::NestedBlock;
+use crate::types::Type;
+
+pub fn terraform() -> NestedBlock {
+    let workspaces = block("workspaces", "Which workspaces the configuration may use.").open().arguments([
+        optional("name", Type::String, "The one workspace."),
+        optional("project", Type::String, "The project that holds them."),
+        optional("tags", Type::Any, "The tags that select them."),
+    ]);
+    let cloud = block("cloud", "Keeps the state and runs plans in a hosted service.").open().arguments([
+        optional("hostname", Type::String, "The service's host."),
+        optional("organization", Type::String, "The organisation that owns the workspaces."),
+        optional("token", Type::String, "The token to log in with."),
+    ]);
+    block("terraform", "Settings of the module itself.")
+        .arguments([
+            optional("required_version", Type::String, "The versions of Terraform that can run this module."),
+            optional("experiments", references(), "Experimental features to turn on."),
+            optional("language", Type::Any, "The edition of the language."),
+        ])
+        .blocks([
+            block("required_providers", "The source and version of each provider, by local name.").open().repeated(),
+            block("backend", "Where the state is kept.").labels(&["type"]).open().once(),
+            cloud.blocks([workspaces.repeated()]).once(),
+            block("provider_meta", "Data for a provider about this module.").labels(&["provider"]).open().repeated(),
+            block("state_store", "A provider that keeps the state. Terraform only.").labels(&["type"]).open().once(),
+            block("encryption", "How states and plans are encrypted. OpenTofu only.").open().once(),
+        ])
+        .repeated()
+}
