@@ -95,6 +95,29 @@ pub struct Provider {
 impl Provider {
     /// The registry's page on a type, or on the provider itself.
     pub fn documentation_url(&self, resource: Option<(ResourceKind, &str)>) -> Option<String> {
-        todo!()
+        let ProviderAddress { host, namespace, name } = &self.address;
+        if self.address.is_built_in() {
+            let page = match resource?.1 {
+                "terraform_data" => "resources/terraform-data",
+                "terraform_remote_state" => "state/remote-state-data",
+                _ => return None,
+            };
+            return Some(format!("https://developer.hashicorp.com/terraform/language/{page}"));
+        }
+        if host.is_some() {
+            return None;
+        }
+        let version = self.version.as_ref().map_or("latest".to_owned(), Version::to_string);
+        let docs = format!("https://registry.terraform.io/providers/{namespace}/{name}/{version}/docs");
+        let Some((kind, type_name)) = resource else { return Some(docs) };
+        let section = match kind {
+            ResourceKind::Managed => "resources",
+            ResourceKind::Data => "data-sources",
+            ResourceKind::Ephemeral => "ephemeral-resources",
+            ResourceKind::Action => "actions",
+        };
+        let page = type_name.split_once('_').map_or(type_name, |(_, page)| page);
+        let is_plain = page.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-');
+        Some(if is_plain { format!("{docs}/{section}/{page}") } else { docs })
     }
 }
