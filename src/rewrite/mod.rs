@@ -1,1 +1,25 @@
-//! Span edits that keep comments and layout: one file per rewrite.
+//! Span edits that keep comments and layout: one file per rewrite, built from a few shared pieces.
+//!
+//! A [`Rewrite`] collects rough changes, with `\n` and no indentation. Finishing it lays them out as `terraform fmt`
+//! would in the file's own style, puts back any comment that they lost, and refuses a result that does not parse.
+
+mod apply;
+mod builder;
+mod comments;
+mod ignore;
+mod items;
+mod layout;
+mod lines;
+mod names;
+mod precedence;
+mod site;
+mod values;
+mod window;
+
+pub use apply::{apply, compatible};
+pub use builder::{Confidence, Proposal, Rewrite, offer};
+pub use ignore::ignore;
+pub use names::{free_uses, fresh_name, iterator_of, roots_in};
+pub use precedence::Precedence;
+pub use site::Site;
+pub use values::{constraint, object_key, placeholder};

@@ -1,0 +1,98 @@
+//! Names in scope: finding their uses, and making new ones.
+
+use rustc_hash::FxHashSet;
+
+use crate::syntax::{Block, Expr, ExprKind, ForHead, Name, TemplatePart, TemplatePartKind};
+
+/// Words that mean something at the start of an expression.
+pub(super) const RESERVED: [&str; 17] = [
+    "var",
+    "local",
+    "module",
+    "data",
+    "ephemeral",
+    "resource",
+    "each",
+    "count",
+    "self",
+    "path",
+    "terraform",
+    "for",
+    "in",
+    "if",
+    "null",
+    "true",
+    "false",
+];
+
+/// `wanted`, or else the first of `wanted_2`, `wanted_3`... that is not taken.
+pub fn fresh_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let mut name = wanted.to_owned();
+    let mut number = 1;
+    while is_taken(&name) {
+        number += 1;
+        name = format!("{wanted}_{number}");
+    }
+    name
+}
+
+/// The name by which the content of a `dynamic` block reads its element. Nothing for any other block.
+pub fn iterator_of(block: &Block) -> Option<&Name> {
+    let label = block.label(0).filter(|_| block.kind.name == "dynamic")?;
+    let named = block.body.attribute("iterator").map(|iterator| &iterator.value);
+    Some(named.and_then(|value| value.as_variable().or(value.as_string())).unwrap_or(label))
+}
+
+/// Every name that starts a reference in a block.
+pub fn roots_in(block: &Block) -> FxHashSet<Name> {
+    let mut roots = FxHashSet::default();
+    block.body.walk(&mut |expr| roots.extend(expr.as_variable().cloned()));
+    roots
+}
+
+/// The references in `expr` that start with `name`, but for those that a `for` inside it binds. Parents come first.
+pub fn free_uses<'a>(expr: &'a Expr, name: &str) -> Vec<&'a Expr> {
+    let mut uses = Vec::new();
+    collect_uses(expr, name, &mut uses);
+    uses
+}
+
+fn binds(head: &ForHead, name: &str) -> bool {
+    head.key.iter().chain([&head.value]).any(|variable| variable.name == name)
+}
+
+fn collect_uses<'a>(expr: &'a Expr, name: &str, uses: &mut Vec<&'a Expr>) {
+    let is_use = expr.as_reference().is_some_and(|(root, _)| root == name);
+    if is_use {
+        uses.push(expr);
+    }
+    match &expr.kind {
+        ExprKind::For(each) if binds(&each.head, name) => collect_uses(&each.head.collection, name, uses),
+        ExprKind::Template(parts) => collect_in_parts(parts, name, uses),
+        _ => expr.for_each_child(&mut |child| {
+            if !is_use || child.span.start != expr.span.start {
+                collect_uses(child, name, uses);
+            }
+        }),
+    }
+}
+
+fn collect_in_parts<'a>(parts: &'a [TemplatePart], name: &str, uses: &mut Vec<&'a Expr>) {
+    for part in parts {
+        match &part.kind {
+            TemplatePartKind::Literal(_) => {}
+            TemplatePartKind::Interpolation(expr) => collect_uses(expr, name, uses),
+            TemplatePartKind::If { condition, when_true, when_false } => {
+                collect_uses(condition, name, uses);
+                collect_in_parts(when_true, name, uses);
+                collect_in_parts(when_false, name, uses);
+            }
+            TemplatePartKind::For { head, body } => {
+                collect_uses(&head.collection, name, uses);
+                if !binds(head, name) {
+                    collect_in_parts(body, name, uses);
+                }
+            }
+        }
+    }
+}
