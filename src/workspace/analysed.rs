@@ -1,0 +1,159 @@
+//! One module's analysis, what it was made from, and the diagnostics that the user gets of it.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+use super::files::Files;
+use super::ignores::Ignores;
+use super::installed::is_installed;
+use super::load::Surroundings;
+use super::paths::normalise;
+use super::{Error, Options};
+use crate::analysis::{self, Analysis, Child, Inputs, TemplateFile, ValueFileRole};
+use crate::diagnostic::{Diagnostic, FilePath, Fix, Severity};
+use crate::providers::{Pending, Providers};
+use crate::rules;
+use crate::syntax::SourceFile;
+
+pub struct Analysed {
+    pub analysis: Arc<Analysis>,
+    /// The module whose lock file and installed providers and modules this one uses.
+    pub root: FilePath,
+    surroundings: Surroundings,
+    /// Every template that was asked for, found or not.
+    templates: BTreeMap<FilePath, Option<Arc<TemplateFile>>>,
+    /// Our own diagnostics, before the user's settings. A module that is only called never needs them.
+    said: OnceLock<Vec<Diagnostic>>,
+}
+
+impl Analysed {
+    pub(super) fn new(files: &Files, inputs: Inputs, surroundings: Surroundings, root: FilePath) -> Self {
+        let templates = RefCell::new(BTreeMap::new());
+        let read = |path: &Path| -> Option<Arc<TemplateFile>> {
+            templates.borrow_mut().entry(normalise(path).into()).or_insert_with_key(|path| files.template(path)).clone()
+        };
+        let analysis = Arc::new(analysis::analyse(inputs, &read));
+        Self { analysis, root, surroundings, templates: templates.into_inner(), said: OnceLock::new() }
+    }
+
+    /// Whether analysing these would give this very result. Trees, schemas and interfaces are compared by identity.
+    pub(super) fn is_made_of(&self, files: &Files, new: &Inputs, surroundings: &Surroundings, root: &FilePath) -> bool {
+        let (old, around) = (&self.analysis.inputs, &self.surroundings);
+        let same_child = |old: &Child, new: &Child| match (old, new) {
+            (Child::Loaded(old), Child::Loaded(new)) => Arc::ptr_eq(old, new),
+            _ => std::mem::discriminant(old) == std::mem::discriminant(new),
+        };
+        Arc::ptr_eq(&old.module, &new.module)
+            && (old.is_root, &self.root) == (new.is_root, root)
+            && pairwise(&old.providers, &new.providers, |old, new| old.0 == new.0 && Arc::ptr_eq(old.1, new.1))
+            && pairwise(&old.children, &new.children, |old, new| old.0 == new.0 && same_child(old.1, new.1))
+            && pairwise(&old.value_files, &new.value_files, |old, new| {
+                old.role == new.role && Arc::ptr_eq(&old.file, &new.file)
+            })
+            && pairwise(&old.test_files, &new.test_files, Arc::ptr_eq)
+            && pairwise(&around.others, &surroundings.others, Arc::ptr_eq)
+            && (&around.config, &around.failures) == (&surroundings.config, &surroundings.failures)
+            && (&around.problems, &around.pending) == (&surroundings.problems, &surroundings.pending)
+            && self.templates.iter().all(|(path, old)| pairwise(old, &files.template(path), Arc::ptr_eq))
+    }
+
+    /// Configuration, value and test files, and those of which only the syntax is checked.
+    pub fn files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
+        self.analysis.files().chain(&self.surroundings.others)
+    }
+
+    pub fn file(&self, path: &Path) -> Option<&Arc<SourceFile>> {
+        self.files().find(|file| *file.path == *path)
+    }
+
+    /// Every file that was read for it, or would have been if it were there.
+    pub fn paths(&self) -> impl Iterator<Item = &FilePath> {
+        let unreadable = self.surroundings.failures.iter().map(|failure| &failure.location.path);
+        self.files().map(|file| &file.path).chain(self.templates.keys()).chain(unreadable)
+    }
+
+    /// The schema files that apply to it.
+    pub fn schema_files<'a>(&'a self, options: &'a Options) -> impl Iterator<Item = &'a Path> {
+        options.schema_files.iter().chain(&self.surroundings.config.schema_files).map(|path| path.as_path())
+    }
+
+    /// The text that was analysed, of one of its own files or of a module that it calls.
+    pub fn text(&self, path: &Path) -> Option<Arc<str>> {
+        let called = self.analysis.inputs.children.values().flat_map(|child| match child {
+            Child::Loaded(interface) => interface.module.files.as_slice(),
+            Child::NotInstalled | Child::NotFound => &[],
+        });
+        self.files().chain(called).find(|file| *file.path == *path).map(|file| file.text.clone())
+    }
+
+    pub fn problems(&self) -> &[Error] {
+        &self.surroundings.problems
+    }
+
+    pub fn pending(&self) -> &[Pending] {
+        &self.surroundings.pending
+    }
+
+    /// Our own diagnostics, and what the providers have already said of the same blocks. It waits for nothing.
+    pub fn diagnostics(&self, providers: &Providers) -> Vec<Diagnostic> {
+        self.settled(|said| providers.validate_cached(&self.analysis, said))
+    }
+
+    /// The same, once the providers have been asked about the other blocks, for as long as that is `wanted`.
+    pub fn validated_diagnostics(&self, providers: &Providers, wanted: &(dyn Fn() -> bool + Sync)) -> Vec<Diagnostic> {
+        self.settled(|said| providers.validate(&self.analysis, said, wanted))
+    }
+
+    /// The one place where `tfshape.toml` and `# tfshape-ignore` apply.
+    fn settled(&self, ask_providers: impl FnOnce(&[Diagnostic]) -> Vec<Diagnostic>) -> Vec<Diagnostic> {
+        if is_installed(&self.analysis.inputs.module.dir) {
+            return Vec::new();
+        }
+        let said = self.said.get_or_init(|| self.diagnose());
+        let added = ask_providers(said);
+        let config = &self.surroundings.config;
+        let is_off_limits = |path: &Path| is_installed(path) || config.excludes(path, false);
+        let mut ignores: FxHashMap<&FilePath, Option<Ignores>> = FxHashMap::default();
+        let mut settled = Vec::new();
+        for diagnostic in said.iter().chain(&added) {
+            let path = &diagnostic.location.path;
+            let read =
+                || (!is_off_limits(path)).then(|| self.file(path).map(|file| Ignores::of(file)).unwrap_or_default());
+            let is_heard =
+                ignores.entry(path).or_insert_with(read).as_ref().is_some_and(|ignores| !ignores.silences(diagnostic));
+            let severity = config.severities.get(&diagnostic.code).copied().unwrap_or(Some(diagnostic.severity));
+            if let Some(severity) = severity.filter(|_| is_heard) {
+                let mut diagnostic = Diagnostic { severity, ..diagnostic.clone() };
+                let is_allowed = |fix: &Fix| {
+                    fix.edits.iter().all(|edit| edit.location.path == *path || !is_off_limits(&edit.location.path))
+                };
+                diagnostic.fixes.retain(is_allowed);
+                settled.push(diagnostic);
+            }
+        }
+        settled.sort_by(|a, b| a.location.cmp(&b.location));
+        settled
+    }
+
+    fn diagnose(&self) -> Vec<Diagnostic> {
+        let mut said = rules::diagnose(&self.analysis);
+        said.extend(self.surroundings.others.iter().flat_map(|file| &file.errors).cloned());
+        said.extend(self.surroundings.failures.iter().cloned());
+        // Terraform does not read a stray file, which may be a sample with blanks to fill.
+        let strays = self.analysis.inputs.value_files.iter().filter(|values| values.role == ValueFileRole::Stray);
+        let strays: Vec<&FilePath> = strays.map(|values| &values.file.path).collect();
+        for diagnostic in said.iter_mut().filter(|diagnostic| strays.contains(&&diagnostic.location.path)) {
+            diagnostic.severity = diagnostic.severity.max(Severity::Warning);
+        }
+        said
+    }
+}
+
+pub fn pairwise<C: IntoIterator>(old: C, new: C, same: impl Fn(C::Item, C::Item) -> bool) -> bool {
+    let mut new = new.into_iter();
+    old.into_iter().all(|old| new.next().is_some_and(|new| same(old, new))) && new.next().is_none()
+}

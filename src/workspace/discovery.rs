@@ -1,0 +1,64 @@
+//! Finding the files and folders at or below a path.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use ignore::WalkBuilder;
+
+use super::Error;
+use super::disk::Disk;
+use super::installed::is_data_dir;
+use super::paths::{folder_of, name_of};
+use crate::diagnostic::FilePath;
+use crate::syntax::FileKind;
+
+#[derive(Default)]
+pub struct Found {
+    /// Sorted.
+    pub files: Vec<(FilePath, FileKind)>,
+    pub folders: Vec<FilePath>,
+    /// `tfshape.toml` left something out.
+    pub any_excluded: bool,
+    /// The folders that could not be read.
+    pub failures: Vec<Error>,
+}
+
+/// Whether a folder holds what a tool copied or generated.
+pub fn is_skipped(dir: &Path) -> bool {
+    is_data_dir(dir) || matches!(name_of(dir), ".git" | ".terragrunt-cache")
+}
+
+/// Links to folders are not followed, so a loop of them costs nothing.
+pub fn walk(disk: &Arc<Disk>, top: &Path) -> Found {
+    let any_excluded = Arc::new(AtomicBool::new(false));
+    let in_repository = top.ancestors().any(|dir| dir.join(".git").exists());
+    let mut walker = WalkBuilder::new(top);
+    // Outside a repository, as in an unpacked archive, the tree's own `.gitignore` files still count.
+    walker.hidden(false).ignore(false).require_git(in_repository).parents(in_repository).git_global(in_repository);
+    walker.filter_entry({
+        let (disk, any_excluded) = (disk.clone(), any_excluded.clone());
+        move |entry| {
+            let (path, is_dir) = (entry.path(), entry.file_type().is_some_and(|kind| kind.is_dir()));
+            if if is_dir { is_skipped(path) } else { FileKind::of(path).is_none() } {
+                return false;
+            }
+            let excluded = disk.config(folder_of(path)).is_ok_and(|config| config.excludes(path, is_dir));
+            any_excluded.fetch_or(excluded, Ordering::Relaxed);
+            !excluded
+        }
+    });
+
+    let mut found = Found::default();
+    for entry in walker.build() {
+        match entry {
+            Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => found.folders.push(entry.path().into()),
+            Ok(entry) => found.files.extend(FileKind::of(entry.path()).map(|kind| (entry.path().into(), kind))),
+            Err(error) if error.is_io() => found.failures.push(Error(error.to_string())),
+            Err(error) => tracing::debug!("{error}"),
+        }
+    }
+    found.files.sort_by(|a, b| a.0.cmp(&b.0));
+    found.any_excluded = any_excluded.load(Ordering::Relaxed);
+    found
+}

@@ -1,0 +1,64 @@
+//! A text that stands in for a file on disk: an editor's buffer, or the result of a round of fixes.
+
+use std::sync::{Arc, OnceLock};
+
+use ropey::Rope;
+
+use super::read::too_large;
+use crate::analysis::TemplateFile;
+use crate::diagnostic::{Diagnostic, FilePath};
+use crate::limits::FILE_BYTES;
+use crate::syntax::{SourceFile, parse_template};
+
+pub type Source = Result<Arc<SourceFile>, Box<Diagnostic>>;
+
+/// One version of a text. It is parsed on first use.
+pub struct Document {
+    pub path: FilePath,
+    pub rope: Rope,
+    pub version: i32,
+    /// False for a template, which an editor may send too.
+    pub is_hcl: bool,
+    /// The last version that was parsed, whose unchanged items are reused.
+    earlier: Option<Arc<SourceFile>>,
+    source: OnceLock<Source>,
+    template: OnceLock<Option<Arc<TemplateFile>>>,
+}
+
+impl Document {
+    pub fn new(path: FilePath, rope: Rope, version: i32, is_hcl: bool) -> Self {
+        Self { path, rope, version, is_hcl, earlier: None, source: OnceLock::new(), template: OnceLock::new() }
+    }
+
+    pub fn edited(&self, rope: Rope, version: i32) -> Self {
+        let parsed = self.source.get().and_then(|source| source.as_ref().ok());
+        let earlier = parsed.or(self.earlier.as_ref()).cloned();
+        Self { earlier, ..Self::new(self.path.clone(), rope, version, self.is_hcl) }
+    }
+
+    pub fn text(&self) -> Result<Arc<str>, Box<Diagnostic>> {
+        if self.rope.len_bytes() > FILE_BYTES {
+            return Err(too_large(&self.path));
+        }
+        Ok(String::from(&self.rope).into())
+    }
+
+    pub fn source(&self) -> Source {
+        let parse = || {
+            Ok(Arc::new(match &self.earlier {
+                Some(earlier) => earlier.reparse(self.text()?),
+                None => SourceFile::parse(self.path.clone(), self.text()?),
+            }))
+        };
+        self.source.get_or_init(parse).clone()
+    }
+
+    pub fn template(&self) -> Option<Arc<TemplateFile>> {
+        self.template.get_or_init(|| Some(template_of(self.path.clone(), &self.text().ok()?))).clone()
+    }
+}
+
+pub fn template_of(path: FilePath, text: &str) -> Arc<TemplateFile> {
+    let (template, errors) = parse_template(&path, text);
+    Arc::new(TemplateFile { path, template, errors })
+}

@@ -1,0 +1,60 @@
+//! The files as the user sees them: documents over the disk.
+
+use std::collections::BTreeMap;
+use std::ops::Bound;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::disk::Disk;
+use super::document::{Document, Source};
+use super::read::{Listing, read_text};
+use crate::analysis::TemplateFile;
+use crate::diagnostic::FilePath;
+use crate::syntax::FileKind;
+
+#[derive(Clone, Default)]
+pub struct Files {
+    pub disk: Arc<Disk>,
+    pub documents: Arc<BTreeMap<FilePath, Arc<Document>>>,
+}
+
+impl Files {
+    pub fn put(&mut self, document: Document) {
+        Arc::make_mut(&mut self.documents).insert(document.path.clone(), Arc::new(document));
+    }
+
+    pub fn documents_in<'a>(&'a self, dir: &'a Path) -> impl Iterator<Item = &'a Arc<Document>> {
+        let below = self.documents.range::<Path, _>((Bound::Excluded(dir), Bound::Unbounded));
+        let below = below.take_while(move |(path, _)| path.starts_with(dir));
+        below.filter(move |(path, _)| path.parent() == Some(dir)).map(|(_, document)| document)
+    }
+
+    /// With the documents that have not been saved yet.
+    pub fn listing(&self, dir: &Path) -> Arc<Listing> {
+        let mut listing = self.disk.listing(dir);
+        for document in self.documents_in(dir) {
+            if let Err(at) = listing.files.binary_search_by(|(path, _)| path.cmp(&document.path))
+                && let Some(kind) = FileKind::of(&document.path)
+            {
+                Arc::make_mut(&mut listing).files.insert(at, (document.path.clone(), kind));
+            }
+        }
+        listing
+    }
+
+    pub fn is_module(&self, dir: &Path) -> bool {
+        self.listing(dir).is_module()
+    }
+
+    pub fn text(&self, path: &Path) -> Option<Arc<str>> {
+        self.documents.get(path).map_or_else(|| read_text(&path.into()), |document| document.text()).ok()
+    }
+
+    pub fn source(&self, path: &FilePath) -> Source {
+        self.documents.get(path).map_or_else(|| self.disk.source(path), |document| document.source())
+    }
+
+    pub fn template(&self, path: &FilePath) -> Option<Arc<TemplateFile>> {
+        self.documents.get(path).map_or_else(|| self.disk.template(path), |document| document.template())
+    }
+}

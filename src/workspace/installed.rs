@@ -1,0 +1,126 @@
+//! What `terraform init` leaves in a root module's data folder.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+use super::paths::{name_of, normalise, real_folder};
+use super::read::read_text;
+use crate::diagnostic::FilePath;
+use crate::schema::{Constraints, Version};
+
+pub const LOCK_FILE: &str = ".terraform.lock.hcl";
+const USUAL_DATA_DIR: &str = ".terraform";
+
+static DATA_DIR: LazyLock<PathBuf> =
+    LazyLock::new(|| match std::env::var_os("TF_DATA_DIR").filter(|dir| !dir.is_empty()).map(PathBuf::from) {
+        Some(dir) if dir.is_absolute() => real_folder(&dir).to_path_buf(),
+        Some(dir) => dir.strip_prefix(".").unwrap_or(&dir).to_owned(),
+        None => USUAL_DATA_DIR.into(),
+    });
+
+pub fn data_dir(root: &Path) -> PathBuf {
+    normalise(&root.join(&*DATA_DIR))
+}
+
+pub fn is_data_dir(dir: &Path) -> bool {
+    name_of(dir) == USUAL_DATA_DIR || DATA_DIR.file_name().is_some() && dir.ends_with(&*DATA_DIR)
+}
+
+/// Whether `terraform init` put the path there, and would overwrite an edit to it.
+pub fn is_installed(path: &Path) -> bool {
+    path.ancestors().any(is_data_dir)
+}
+
+/// The root module that installed a path, where the path tells.
+pub fn installer_of(path: &Path) -> Option<&Path> {
+    let data = path.ancestors().filter(|dir| is_data_dir(dir)).last()?;
+    data.ancestors().skip(1).find(|root| data_dir(root) == data)
+}
+
+/// `modules.json`: where each call was installed, by the names of the calls from the root down, joined by dots.
+#[derive(Debug, Default)]
+pub struct Manifest(FxHashMap<String, Record>);
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+struct Record {
+    key: String,
+    source: String,
+    version: String,
+    dir: PathBuf,
+}
+
+impl Manifest {
+    /// A damaged one installs nothing.
+    pub fn read(root: &Path) -> Self {
+        #[derive(Deserialize)]
+        struct Written {
+            #[serde(rename = "Modules")]
+            records: Vec<Record>,
+        }
+        let text = read_text(&Self::path(root).into()).ok();
+        let written = text.and_then(|text| serde_json::from_str::<Written>(&text).ok());
+        let records = written.into_iter().flat_map(|written| written.records);
+        Self(
+            records
+                .map(|record| (record.key.clone(), Record { dir: normalise(&root.join(&record.dir)), ..record }))
+                .collect(),
+        )
+    }
+
+    pub fn path(root: &Path) -> PathBuf {
+        data_dir(root).join("modules").join("modules.json")
+    }
+
+    /// Where a call is installed, unless its source or version has changed since.
+    pub fn find(&self, key: &str, source: &str, version: Option<&str>) -> Option<FilePath> {
+        let record = self.0.get(key).filter(|record| source_parts(&record.source) == source_parts(source))?;
+        let constraints = version.and_then(|version| Constraints::parse(version).ok());
+        let outdated =
+            constraints.zip(Version::parse(&record.version)).is_some_and(|(wanted, has)| !wanted.allows(&has));
+        (!outdated).then(|| record.dir.as_path().into())
+    }
+
+    pub fn key_of(&self, dir: &Path) -> Option<&str> {
+        self.0.values().filter(|record| record.dir == dir).map(|record| record.key.as_str()).min()
+    }
+}
+
+/// What a source address keeps when Terraform expands its shorthand: `github.com/a/b?ref=v1` is recorded as
+/// `git::https://github.com/a/b.git?ref=v1`, and a registry address gains its host.
+fn source_parts(source: &str) -> Vec<&str> {
+    const ADDED: [&str; 10] =
+        ["", ".", "git", "s3", "gcs", "https", "ssh", "file", "registry.terraform.io", "registry.opentofu.org"];
+    let parts = source.split(['/', '\\', ':', '@', '?', '&']).map(|part| part.strip_suffix(".git").unwrap_or(part));
+    let mut parts: Vec<&str> = parts.filter(|part| !ADDED.contains(part)).collect();
+    parts.sort_unstable();
+    parts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shorthand_matches_its_recorded_form() {
+        for (written, recorded) in [
+            ("acme/vpc/aws//modules/a", "registry.terraform.io/acme/vpc/aws//modules/a"),
+            ("acme/vpc/aws", "registry.opentofu.org/acme/vpc/aws"),
+            ("github.com/acme/vpc//a?ref=v1", "git::https://github.com/acme/vpc.git//a?ref=v1"),
+            ("git@github.com:acme/vpc.git", "git::ssh://git@github.com/acme/vpc.git"),
+            ("/srv/modules/vpc", "file:///srv/modules/vpc"),
+        ] {
+            assert_eq!(source_parts(written), source_parts(recorded));
+        }
+    }
+
+    #[test]
+    fn another_revision_or_subfolder_is_another_source() {
+        let recorded = source_parts("git::https://github.com/acme/vpc.git//a?ref=v1.2.3");
+        assert_ne!(source_parts("github.com/acme/vpc//a?ref=v1.3.2"), recorded);
+        assert_ne!(source_parts("github.com/acme/vpc//b?ref=v1.2.3"), recorded);
+    }
+}

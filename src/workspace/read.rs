@@ -1,0 +1,84 @@
+//! Reading files and folders without trusting them.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::paths::name_of;
+use crate::diagnostic::{Code, Diagnostic, FilePath, Location, Span};
+use crate::limits::FILE_BYTES;
+use crate::syntax::{FileKind, Name};
+
+/// Reads a plain UTF-8 file of a size within the limit. Never blocks on a FIFO or a device.
+pub fn read_text(path: &FilePath) -> Result<Arc<str>, Box<Diagnostic>> {
+    let unreadable = |why: &dyn std::fmt::Display| {
+        let summary = format!("`{}` cannot be read: {why}", name_of(path));
+        Box::new(Diagnostic::error(Code::UnreadableFile, start_of(path), summary))
+    };
+    let metadata = fs::metadata(path).map_err(|error| unreadable(&error))?;
+    if metadata.is_dir() {
+        return Err(unreadable(&"it is a folder"));
+    }
+    if !metadata.is_file() {
+        return Err(unreadable(&"it is not a regular file"));
+    }
+    if metadata.len() > FILE_BYTES as u64 {
+        return Err(too_large(path));
+    }
+    // Files of the kernel claim to be empty and may never end, so read no more than is claimed.
+    let mut text = String::with_capacity(metadata.len() as usize);
+    match File::open(path).and_then(|file| file.take(metadata.len()).read_to_string(&mut text)) {
+        Ok(_) => Ok(text.into()),
+        Err(error) if error.kind() == io::ErrorKind::InvalidData => Err(unreadable(&"it is not UTF-8 text")),
+        Err(error) => Err(unreadable(&error)),
+    }
+}
+
+pub fn too_large(path: &FilePath) -> Box<Diagnostic> {
+    let summary =
+        format!("`{}` is not checked: it is larger than the limit of {} MiB", name_of(path), FILE_BYTES >> 20);
+    Box::new(Diagnostic::error(Code::LimitExceeded, start_of(path), summary))
+}
+
+pub fn start_of(path: &FilePath) -> Location {
+    Location { path: path.clone(), span: Span::default() }
+}
+
+/// What matters of one folder's entries. Both lists are sorted.
+#[derive(Clone, Debug, Default)]
+pub struct Listing {
+    pub files: Vec<(FilePath, FileKind)>,
+    pub folders: Vec<Name>,
+    pub has_lock_file: bool,
+    pub is_repository: bool,
+}
+
+impl Listing {
+    /// A folder that cannot be read is empty.
+    pub fn read(dir: &Path) -> Self {
+        let mut listing = Self::default();
+        for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
+            let path = entry.path();
+            let name = name_of(&path);
+            listing.has_lock_file |= name == super::installed::LOCK_FILE;
+            listing.is_repository |= name == ".git";
+            if entry.file_type().is_ok_and(|kind| kind.is_dir() || kind.is_symlink() && path.is_dir()) {
+                listing.folders.push(name.into());
+            } else if let Some(kind) = FileKind::of(&path) {
+                listing.files.push((path.into(), kind));
+            }
+        }
+        listing.files.sort_by(|a, b| a.0.cmp(&b.0));
+        listing.folders.sort();
+        listing
+    }
+
+    pub fn of_kind(&self, wanted: FileKind) -> impl Iterator<Item = &FilePath> {
+        self.files.iter().filter(move |(_, kind)| *kind == wanted).map(|(path, _)| path)
+    }
+
+    pub fn is_module(&self) -> bool {
+        self.of_kind(FileKind::Config).next().is_some()
+    }
+}

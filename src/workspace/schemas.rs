@@ -1,0 +1,77 @@
+//! Gives each of a module's providers its schema.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::load::{Place, Surroundings};
+use super::memo::Memo;
+use super::{Error, Options};
+use crate::module::Module;
+use crate::providers::{Providers, Request, SchemaFile};
+use crate::schema::Provider;
+use crate::syntax::Name;
+
+#[derive(Default)]
+pub struct Schemas {
+    pub providers: Providers,
+    /// A batch waits for installed providers to answer. An editor does not, and asks them in the background.
+    pub waits: bool,
+    files: Memo<Result<Arc<SchemaFile>, Error>>,
+}
+
+impl Schemas {
+    pub fn waiting() -> Self {
+        Self { waits: true, ..Self::default() }
+    }
+
+    pub fn file(&self, path: &Path) -> Result<Arc<SchemaFile>, Error> {
+        self.files.get_or(path, || SchemaFile::read(path).map_err(Error))
+    }
+
+    pub fn forget(&self, changed: &FxHashSet<PathBuf>) {
+        self.files.retain(|path, _| !path.ancestors().any(|above| changed.contains(above)));
+    }
+
+    /// By local name. Damaged schema files and providers still to be asked are noted in `surroundings`.
+    pub fn select(
+        &self,
+        module: &Module,
+        place: &Place,
+        options: &Options,
+        surroundings: &mut Surroundings,
+    ) -> BTreeMap<Name, Arc<Provider>> {
+        let named = options.schema_files.iter().chain(&surroundings.config.schema_files);
+        let read = |path: &PathBuf| self.file(path).map_err(|error| surroundings.problems.push(error)).ok();
+        let schema_files: Vec<_> = named.filter_map(read).collect();
+
+        let mut selected = BTreeMap::new();
+        for (name, requirement) in &module.requirements {
+            let Some(address) = &requirement.address else { continue };
+            let mut constraints = place.constraints.get(address).cloned().unwrap_or_default();
+            if place.is_installed {
+                constraints.extend(&requirement.constraints);
+            }
+            let request = Request {
+                root: &place.root,
+                address,
+                constraints: &constraints,
+                schema_files: &schema_files,
+                run_providers: options.run_providers,
+            };
+            let provider = match &options.substitute {
+                Some(substitute) if substitute.address == *address => substitute.clone(),
+                _ if self.waits => self.providers.select(request),
+                _ => {
+                    let (provider, pending) = self.providers.select_now(request);
+                    surroundings.pending.extend(pending);
+                    provider
+                }
+            };
+            selected.insert(name.clone(), provider);
+        }
+        selected
+    }
+}
