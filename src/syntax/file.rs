@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Body;
+use super::reuse::Unchanged;
+use super::{Body, Item, parser};
 use crate::diagnostic::{Diagnostic, FilePath, Location, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,8 +22,25 @@ pub enum FileKind {
 impl FileKind {
     /// Nothing for a file that is not HCL, or that Terraform skips, as it does hidden ones.
     pub fn of(path: &Path) -> Option<Self> {
-        todo!()
+        let name = path.file_name()?.to_string_lossy();
+        let native_name = name.strip_suffix(".json").unwrap_or(&name);
+        let (stem, extension) = native_name.rsplit_once('.')?;
+        match extension {
+            // Terraform loads `.auto.tfvars` and any file given to `-var-file`, hidden or not.
+            "tfvars" => Some(Self::Values),
+            _ if name.starts_with('.') => None,
+            "tf" | "tofu" => Some(Self::Config),
+            "tftest" | "tofutest" if is_json(path) => Some(Self::Test),
+            _ if is_json(path) => None,
+            "hcl" if stem.ends_with(".tftest") || stem.ends_with(".tofutest") => Some(Self::Test),
+            "hcl" | "nomad" | "tfbackend" => Some(Self::Other),
+            _ => None,
+        }
     }
+}
+
+fn is_json(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "json")
 }
 
 #[derive(Debug, PartialEq)]
@@ -32,19 +50,26 @@ pub struct SourceFile {
     pub is_json: bool,
     pub text: Arc<str>,
     pub body: Body,
-    /// Syntax errors and exceeded limits.
+    /// Syntax errors and exceeded limits, in source order.
     pub errors: Vec<Diagnostic>,
 }
 
 impl SourceFile {
     /// A path of no known kind is parsed as [`FileKind::Other`].
     pub fn parse(path: FilePath, text: Arc<str>) -> Self {
-        todo!()
+        Self::parse_reusing(path, text, |_| None)
     }
 
     /// Equals `parse` on the new text, but parses only the top-level items that changed.
     pub fn reparse(&self, text: Arc<str>) -> Self {
-        todo!()
+        let unchanged = Unchanged::between(self, &text);
+        Self::parse_reusing(self.path.clone(), text, |start| unchanged.item_at(start))
+    }
+
+    fn parse_reusing(path: FilePath, text: Arc<str>, known: impl FnMut(u32) -> Option<Item>) -> Self {
+        let (kind, is_json) = (FileKind::of(&path).unwrap_or(FileKind::Other), is_json(&path));
+        let (body, errors) = parser::parse_file(&path, &text, known);
+        Self { path, kind, is_json, text, body, errors }
     }
 
     pub fn location(&self, span: Span) -> Location {

@@ -33,7 +33,8 @@ pub enum Item {
 pub struct Attribute {
     pub name: Ident,
     pub value: Expr,
-    /// From the name to the end of the value.
+    /// From the name to the end of the value. A word alone on its line, which may yet become an argument or a block,
+    /// is an argument with a `Missing` value whose span is its name's.
     pub span: Span,
 }
 
