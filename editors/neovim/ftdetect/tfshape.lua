@@ -1,0 +1,11 @@
+vim.filetype.add({
+  extension = {
+    -- Neovim takes a `.tf` file that is empty, or has only `//` comments, for a TinyFugue script.
+    tf = "terraform",
+    tofu = "terraform",
+  },
+  pattern = {
+    [".*%.tftest%.hcl"] = "terraform",
+    [".*%.tofutest%.hcl"] = "terraform",
+  },
+})

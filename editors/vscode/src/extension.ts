@@ -1,0 +1,59 @@
+import * as vscode from "vscode";
+import type { Location, Position } from "vscode-languageclient/node";
+import { mentionSecondServer } from "./coexistence";
+import { fixAll, runInit, showReferences } from "./commands";
+import { isServed } from "./documents";
+import { Server } from "./server";
+import { SECTION } from "./settings";
+import { SchemaStatus } from "./status";
+
+let activeServer: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const log = vscode.window.createOutputChannel("tfshape", { log: true });
+  const server = new Server(context, log);
+  const status = new SchemaStatus(server);
+  activeServer = server;
+
+  // Any JSON file activates the extension, so the server waits for a file that is really ours.
+  let wanted = false;
+  const startFor = (document: vscode.TextDocument): void => {
+    if (!wanted && isServed(document)) {
+      wanted = true;
+      void server.restart();
+      void mentionSecondServer(context.globalState);
+    }
+  };
+
+  context.subscriptions.push(
+    log,
+    status,
+    server.onDidChange(() => status.refresh()),
+    vscode.window.onDidChangeActiveTextEditor(() => status.refresh()),
+    vscode.workspace.onDidSaveTextDocument(() => status.refresh()),
+    vscode.workspace.onDidOpenTextDocument(startFor),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.sendSettings()),
+    vscode.workspace.onDidChangeConfiguration(async (change) => {
+      if (wanted && change.affectsConfiguration(`${SECTION}.serverPath`)) {
+        await server.restart();
+      } else if (change.affectsConfiguration(SECTION)) {
+        await server.sendSettings();
+      }
+    }),
+    vscode.commands.registerCommand("tfshape.fixAll", fixAll),
+    vscode.commands.registerCommand("tfshape.init", runInit),
+    vscode.commands.registerCommand("tfshape.restart", () => server.restart()),
+    vscode.commands.registerCommand("tfshape.showSchemas", () => status.showDetails()),
+    vscode.commands.registerCommand("tfshape.showLog", () => {
+      log.show();
+    }),
+    vscode.commands.registerCommand("tfshape.showReferences", (...args: [string, Position, Location[]]) =>
+      showReferences(server.running, ...args),
+    ),
+  );
+  vscode.workspace.textDocuments.forEach(startFor);
+}
+
+export async function deactivate(): Promise<void> {
+  await activeServer?.stop();
+}

@@ -1,0 +1,21 @@
+// What tfshape adds to the Language Server Protocol.
+import { NotificationType, RequestType, type TextDocumentIdentifier } from "vscode-languageclient/node";
+
+/** Which schema a provider got. */
+export interface ProviderSchema {
+  name: string;
+  address: string;
+  origin: string;
+  reason: string;
+  trust: "exact" | "approximate" | "partial" | "editorOnly" | "none";
+  failure: string | null;
+}
+
+export const schemasRequest = new RequestType<
+  { textDocument: TextDocumentIdentifier },
+  { providers: ProviderSchema[] },
+  void
+>("tfshape/schemas");
+
+/** Earlier answers to `schemasRequest` are out of date. */
+export const schemasChanged = new NotificationType<object>("tfshape/schemasChanged");

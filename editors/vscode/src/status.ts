@@ -1,0 +1,100 @@
+import * as vscode from "vscode";
+import { activeDocument } from "./documents";
+import { type ProviderSchema, schemasRequest } from "./protocol";
+import type { Server } from "./server";
+
+/** More names than this would crowd the status bar; the tooltip has them all. */
+const NAMES_SHOWN = 3;
+
+/** The status bar item that tells where the schemas of the active file's module came from. */
+export class SchemaStatus implements vscode.Disposable {
+  private readonly item = vscode.window.createStatusBarItem("schemas", vscode.StatusBarAlignment.Right);
+  private providers: ProviderSchema[] = [];
+  private latestRefresh = 0;
+
+  constructor(private readonly server: Server) {
+    this.item.name = "tfshape Schemas";
+  }
+
+  async refresh(): Promise<void> {
+    const refresh = ++this.latestRefresh;
+    const document = activeDocument();
+    const providers = document ? await this.ask(document) : [];
+    if (refresh !== this.latestRefresh) {
+      return;
+    }
+    this.providers = providers;
+    if (document) {
+      this.render();
+    } else {
+      this.item.hide();
+    }
+  }
+
+  async showDetails(): Promise<void> {
+    const items = this.providers.map((provider) => ({
+      label: provider.name,
+      description: provider.origin,
+      detail: provider.failure ?? provider.reason,
+    }));
+    await vscode.window.showQuickPick(items, {
+      title: "Provider schemas of this module",
+      placeHolder: items.length === 0 ? "The active file belongs to no module with providers" : undefined,
+    });
+  }
+
+  dispose(): void {
+    this.item.dispose();
+  }
+
+  private async ask(document: vscode.TextDocument): Promise<ProviderSchema[]> {
+    const client = this.server.running;
+    if (!client) {
+      return [];
+    }
+    try {
+      const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
+      return (await client.sendRequest(schemasRequest, { textDocument })).providers;
+    } catch (error) {
+      client.warn("Could not ask the server for its schemas.", error, false);
+      return [];
+    }
+  }
+
+  private render(): void {
+    if (this.server.failed) {
+      this.item.text = "$(error) tfshape";
+      this.item.tooltip = "The server is not running. Click to start it again.";
+      this.item.command = "tfshape.restart";
+    } else {
+      this.item.text = summary(this.providers);
+      this.item.tooltip = details(this.providers);
+      this.item.command = "tfshape.showSchemas";
+    }
+    this.item.show();
+  }
+}
+
+function summary(providers: ProviderSchema[]): string {
+  const unchecked = providers.some(({ trust, failure }) => failure !== null || ["none", "editorOnly"].includes(trust));
+  const names = providers.slice(0, NAMES_SHOWN).map(({ name }) => name);
+  if (providers.length > NAMES_SHOWN) {
+    names.push(`+${String(providers.length - NAMES_SHOWN)}`);
+  }
+  return `${unchecked ? "$(warning)" : "$(check)"} tfshape${names.length > 0 ? ": " : ""}${names.join(", ")}`;
+}
+
+function details(providers: ProviderSchema[]): vscode.MarkdownString {
+  const paragraphs = providers.map(({ name, origin, reason, failure }) => `${name}: ${origin}. ${failure ?? reason}`);
+  if (providers.length === 0) {
+    paragraphs.push("This module uses no provider.");
+  }
+  if (!vscode.workspace.isTrusted) {
+    paragraphs.push("In Restricted Mode no provider is started.");
+  }
+  const markdown = new vscode.MarkdownString();
+  for (const paragraph of paragraphs) {
+    markdown.appendText(paragraph).appendMarkdown("\n\n");
+  }
+  return markdown;
+}
