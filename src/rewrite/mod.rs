@@ -16,10 +16,22 @@ mod site;
 mod values;
 mod window;
 
+mod fold_blocks;
+mod key_value;
+mod to_argument;
+mod to_blocks;
+mod to_dynamic;
+mod unroll_dynamic;
+
 pub use apply::{apply, compatible};
 pub use builder::{Confidence, Proposal, Rewrite, offer};
+pub use fold_blocks::fold_blocks;
 pub use ignore::ignore;
-pub use names::{free_uses, fresh_name, iterator_of, roots_in};
+pub use key_value::{json_map, map_like_block};
+pub use names::{free_uses, fresh_name, iterator_of};
 pub use precedence::Precedence;
 pub use site::Site;
+pub use to_argument::blocks_to_argument;
+pub use to_blocks::argument_to_blocks;
+pub use unroll_dynamic::unroll_dynamic;
 pub use values::{constraint, object_key, placeholder};

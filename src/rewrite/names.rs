@@ -43,11 +43,15 @@ pub fn iterator_of(block: &Block) -> Option<&Name> {
     Some(named.and_then(|value| value.as_variable().or(value.as_string())).unwrap_or(label))
 }
 
-/// Every name that starts a reference in a block.
-pub fn roots_in(block: &Block) -> FxHashSet<Name> {
-    let mut roots = FxHashSet::default();
-    block.body.walk(&mut |expr| roots.extend(expr.as_variable().cloned()));
-    roots
+/// Every name that starts a reference in a block, or that a `for` in it binds.
+pub fn names_in(block: &Block) -> FxHashSet<Name> {
+    let mut names = FxHashSet::default();
+    block.body.walk(&mut |expr| match &expr.kind {
+        ExprKind::Variable(name) => names.extend([name.clone()]),
+        ExprKind::For(each) => names.extend(each.head.key.iter().chain([&each.head.value]).map(|it| it.name.clone())),
+        _ => {}
+    });
+    names
 }
 
 /// The references in `expr` that start with `name`, but for those that a `for` inside it binds. Parents come first.

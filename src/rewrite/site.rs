@@ -88,6 +88,12 @@ impl<'a> Site<'a> {
         fresh_name(wanted, |name| self.is_taken(span, name))
     }
 
+    /// The iterator for a new `dynamic` block at `span`: the block's own name, unless that would hide one in use.
+    pub fn iterator_name(self, span: Span, block: &str, also_taken: &[String]) -> String {
+        let is_taken = |name: &str| self.is_taken(span, name) || also_taken.iter().any(|taken| taken == name);
+        if is_taken(block) { fresh_name(&format!("{block}_entry"), is_taken) } else { block.to_owned() }
+    }
+
     /// Whether only literals may stand at `span`, with no call and no reference.
     pub fn is_constant(self, span: Span) -> bool {
         let mut blocks = self.blocks_around(span).map(|block| block.kind.name.as_str());

@@ -1,0 +1,142 @@
+//! A literal map where the schema has repeated key/value blocks: one block per entry, in order.
+
+use rustc_hash::FxHashSet;
+
+use super::comments::Margins;
+use super::precedence::ends_in_heredoc;
+use super::to_blocks::{self, Reading, entry_span, left_to_fill, takes, unset_arguments};
+use super::{Confidence, Proposal, Site};
+use crate::diagnostic::Span;
+use crate::schema::{KeyValue, NestedBlock};
+use crate::syntax::{self, Block, Expr, ExprKind, Item, ObjectEntry};
+use crate::types::{self, Type, Value};
+
+/// `{ node = [...] }`, as the value of an argument.
+pub(super) fn from_object(
+    site: Site<'_>,
+    object: &Expr,
+    entries: &[ObjectEntry],
+    schema: &NestedBlock,
+    pair: KeyValue<'_>,
+) -> Reading {
+    if entries.is_empty() {
+        return to_blocks::no_blocks(schema);
+    }
+    let margins = Margins::of(site.file, object.span, entries.iter().map(entry_span));
+    let entries: Vec<_> = entries.iter().map(|entry| (key_as_value(site, &entry.key), &entry.value)).collect();
+    blocks(site, &entries, margins, schema, pair)
+}
+
+/// `external_policies { node = [...] }`, a block whose arguments are the entries.
+pub fn map_like_block<'a>(site: Site<'a>, block: &Block, schema: &NestedBlock) -> Option<Proposal<'a>> {
+    let pair = schema.key_value().filter(|_| block.kind.name == schema.name && !block.body.damaged)?;
+    let entry = |item: &'_ Item| item.as_attribute().map(|it| syntax::quote(&it.name.name));
+    let keys: Vec<String> = block.body.items.iter().map(entry).collect::<Option<_>>()?;
+    let entries: Vec<_> = keys.into_iter().zip(block.body.attributes().map(|attribute| &attribute.value)).collect();
+    let margins = Margins::of(site.file, block.body.span, block.body.items.iter().map(Item::span));
+    let reading = blocks(site, &entries, margins, schema, pair);
+    Some(site.rewrite().replace(block.span, reading.text).propose(reading.confidence, reading.title))
+}
+
+/// The same in a JSON file, where `map` is the object that follows the block's name.
+pub fn json_map<'a>(site: Site<'a>, map: &Expr, schema: &NestedBlock) -> Option<Proposal<'a>> {
+    let (ExprKind::Object(entries), Some(pair)) = (&map.kind, schema.key_value()) else { return None };
+    let unset = unset_arguments(&schema.body, |name| name == pair.key.name || name == pair.value.name);
+    let mut confidence =
+        Confidence::certain_if(unset.is_empty()).min(to_blocks::count_confidence(schema, entries.len()));
+    let brace = |at: u32| Span { start: at, end: at + 1 };
+    let mut rewrite = site.rewrite().replace_verbatim(brace(map.span.start), "[");
+    for entry in entries {
+        // The key "//" is JSON's comment, which has no place in a list.
+        entry.key.as_string().filter(|key| *key != "//")?;
+        let (wraps, fits) = fit(&site.value(&entry.value), &pair.value.ty);
+        let (open, close) = if wraps { ("[", "]}") } else { ("", "}") };
+        let head = format!("{{\"{}\": {}, \"{}\": {open}", pair.key.name, site.text(&entry.key), pair.value.name);
+        confidence = confidence.min(Confidence::certain_if(fits));
+        rewrite = rewrite
+            .replace_verbatim(Span { start: entry.key.span.start, end: entry.value.span.start }, head)
+            .replace_verbatim(Span::empty(entry.value.span.end), close);
+    }
+    Some(rewrite.replace_verbatim(brace(map.span.end - 1), "]").propose(confidence, title(schema, &unset)))
+}
+
+fn blocks(
+    site: Site<'_>,
+    entries: &[(String, &Expr)],
+    mut margins: Margins,
+    schema: &NestedBlock,
+    pair: KeyValue<'_>,
+) -> Reading {
+    let keys: FxHashSet<&str> = entries.iter().map(|(key, _)| key.as_str()).collect();
+    let mut confidence =
+        to_blocks::count_confidence(schema, entries.len()).min(Confidence::certain_if(keys.len() == entries.len()));
+    let mut unset = Vec::new();
+    let mut blocks = Vec::new();
+    for ((key, value), notes) in entries.iter().zip(&mut margins.members) {
+        let (lines, given, sure) = match further_arguments(site, value, schema, pair) {
+            Some(further) => further,
+            None => {
+                let (text, fits) = value_text(site, value, pair);
+                let line = format!("{} = {text}{}\n", pair.value.name, std::mem::take(&mut notes.beside));
+                (line, vec![pair.value.name.as_str()], Confidence::certain_if(fits))
+            }
+        };
+        unset.extend(unset_arguments(&schema.body, |name| name == pair.key.name || given.contains(&name)));
+        confidence = confidence.min(sure);
+        blocks.push(format!("{} {{\n{} = {key}\n{lines}}}", schema.name, pair.key.name));
+    }
+    unset.sort_unstable();
+    unset.dedup();
+    let confidence = confidence.min(Confidence::certain_if(unset.is_empty()));
+    Reading { text: margins.paragraphs(&blocks), confidence, title: title(schema, &unset) }
+}
+
+fn title(schema: &NestedBlock, unset: &[&str]) -> String {
+    format!("Rewrite the map as one `{}` block per entry{}", schema.name, left_to_fill(unset))
+}
+
+/// The lines and names of an entry's value that spells out the rest of its block: `Name = { value = "x", ... }`.
+fn further_arguments<'a>(
+    site: Site<'_>,
+    value: &'a Expr,
+    schema: &NestedBlock,
+    pair: KeyValue<'_>,
+) -> Option<(String, Vec<&'a str>, Confidence)> {
+    let ExprKind::Object(entries) = &value.kind else { return None };
+    let names: Vec<&str> = entries.iter().map(|entry| Some(entry.key.as_string()?.as_str())).collect::<Option<_>>()?;
+    let is_body = names.iter().all(|name| takes(&schema.body, name) && *name != pair.key.name);
+    if !is_body || names.is_empty() || types::check(&site.value(value), &pair.value.ty).is_ok() {
+        return None;
+    }
+    let (margins, lines, confidence) = to_blocks::body_lines(site, value, &schema.body, true)?;
+    Some((margins.enclose("", &lines, "").trim_start().to_owned(), names, confidence))
+}
+
+/// The text of a key, as an expression with the same value.
+fn key_as_value(site: Site<'_>, key: &Expr) -> String {
+    let text = site.text(key);
+    match &key.kind {
+        ExprKind::String(word) if !text.starts_with(['"', '<']) => syntax::quote(word),
+        ExprKind::Parenthesised(inner) if !text.contains('\n') => site.text(inner).to_owned(),
+        _ => text.to_owned(),
+    }
+}
+
+/// The text of a value, and whether it is fit for the block.
+fn value_text(site: Site<'_>, value: &Expr, pair: KeyValue<'_>) -> (String, bool) {
+    let found = site.value(value);
+    let (wraps, fits) = fit(&found, &pair.value.ty);
+    let text = site.text(value);
+    match (wraps, ends_in_heredoc(site.file, value)) {
+        (false, _) => (text.to_owned(), fits && !(found.is_null() && pair.value.required)),
+        (true, false) => (format!("[{text}]"), !site.may_be_null(value)),
+        (true, true) => (format!("[\n{text}\n]"), true),
+    }
+}
+
+/// Whether a value must be wrapped in a list to fit, and whether it fits then.
+pub(super) fn fit(found: &Value, wanted: &Type) -> (bool, bool) {
+    let fits = |value: &Value| types::check(value, wanted).is_ok();
+    let wraps = !fits(found) && fits(&Value::tuple(vec![found.clone()]));
+    (wraps, wraps || fits(found))
+}

@@ -1,0 +1,188 @@
+//! An argument written where the schema has blocks: `part = [{...}, {...}]` to `part {...}` and `part {...}`.
+
+use super::comments::Margins;
+use super::{Confidence, Proposal, Site, key_value, to_dynamic};
+use crate::diagnostic::Span;
+use crate::diagnostic::wording::{counted, quoted_list};
+use crate::schema::{BlockSchema, NestedBlock, Nesting};
+use crate::syntax::{self, Attribute, Expr, ExprKind, ObjectEntry};
+
+/// One way to write a value as blocks.
+pub(super) struct Reading {
+    /// Empty for no blocks.
+    pub text: String,
+    pub confidence: Confidence,
+    pub title: String,
+}
+
+/// Every way to write an argument as blocks of `schema`, surest first.
+pub fn argument_to_blocks<'a>(site: Site<'a>, attribute: &Attribute, schema: &NestedBlock) -> Vec<Proposal<'a>> {
+    let mut is_damaged = false;
+    attribute.value.walk(&mut |expr| is_damaged |= expr.kind == ExprKind::Missing);
+    if is_damaged {
+        return Vec::new();
+    }
+    let propose = |reading: Reading| {
+        let rewrite = match reading.text.is_empty() {
+            true => site.rewrite().remove_item(attribute.span),
+            false => site.rewrite().replace(attribute.span, reading.text),
+        };
+        rewrite.propose(reading.confidence, reading.title)
+    };
+    // The language's own blocks cannot be dynamic.
+    let language = site.tables().and_then(|tables| tables.body_at(attribute.span)?.language.as_ref());
+    let can_be_dynamic = language.is_none_or(|language| language.block(&schema.name).is_none());
+    readings(site, &attribute.value, schema, can_be_dynamic).into_iter().map(propose).collect()
+}
+
+fn readings(site: Site<'_>, value: &Expr, schema: &NestedBlock, can_be_dynamic: bool) -> Vec<Reading> {
+    let value = value.unwrapped();
+    let mut readings = match &value.kind {
+        ExprKind::Null => vec![no_blocks(schema)],
+        ExprKind::Object(entries) if schema.nesting == Nesting::Map => {
+            Vec::from_iter(labelled(site, value, entries, schema, can_be_dynamic))
+        }
+        _ if !schema.labels.is_empty() => Vec::new(),
+        ExprKind::Object(entries) => from_object(site, value, entries, schema, can_be_dynamic),
+        ExprKind::Tuple(elements) => Vec::from_iter(from_tuple(site, value, elements, schema, can_be_dynamic)),
+        _ => Vec::new(),
+    };
+    if readings.is_empty() && can_be_dynamic && schema.labels.is_empty() {
+        readings = to_dynamic::readings(site, value, schema);
+    }
+    readings.sort_by_key(|reading| std::cmp::Reverse(reading.confidence));
+    readings
+}
+
+pub(super) fn no_blocks(schema: &NestedBlock) -> Reading {
+    let title = format!("Remove `{}`, which stands for no blocks", schema.name);
+    Reading { text: String::new(), confidence: Confidence::certain_if(schema.min_items == 0), title }
+}
+
+fn from_object(
+    site: Site<'_>,
+    object: &Expr,
+    entries: &[ObjectEntry],
+    schema: &NestedBlock,
+    dynamic: bool,
+) -> Vec<Reading> {
+    let as_block = body(site, object, &schema.body, dynamic).map(|(body, confidence)| Reading {
+        text: format!("{} {body}", schema.name),
+        confidence,
+        title: format!("Write `{}` as a block", schema.name),
+    });
+    let Some(pair) = schema.key_value() else { return Vec::from_iter(as_block) };
+    let as_entries = key_value::from_object(site, object, entries, schema, pair);
+    let value_of = |name: &str| entries.iter().find(|entry| entry.key.as_string().is_some_and(|key| key == name));
+    let names_a_key = value_of(&pair.key.name).is_some_and(|entry| !site.type_of(&entry.value).is_list_like());
+    let only_arguments = entries.iter().all(|entry| entry.key.as_string().is_some_and(|key| takes(&schema.body, key)));
+    match as_block {
+        Some(block) if names_a_key && value_of(&pair.value.name).is_some() => vec![block],
+        // `{ name = "x" }` may be a block that lacks its value, or a map with the key "name".
+        Some(block) if names_a_key && only_arguments => {
+            let is_block = block.confidence == Confidence::Certain;
+            vec![
+                Reading { confidence: Confidence::likely_if(is_block), ..block },
+                Reading { confidence: Confidence::likely_if(!is_block), ..as_entries },
+            ]
+        }
+        _ => vec![as_entries],
+    }
+}
+
+fn from_tuple(site: Site<'_>, tuple: &Expr, elements: &[Expr], schema: &NestedBlock, dynamic: bool) -> Option<Reading> {
+    if elements.is_empty() {
+        return Some(no_blocks(schema));
+    }
+    let mut confidence = count_confidence(schema, elements.len());
+    let mut blocks = Vec::new();
+    for element in elements {
+        let (body, sure) = body(site, element.unwrapped(), &schema.body, dynamic)?;
+        confidence = confidence.min(sure);
+        blocks.push(format!("{} {body}", schema.name));
+    }
+    let text = Margins::of(site.file, tuple.span, elements.iter().map(|element| element.span)).paragraphs(&blocks);
+    Some(Reading { text, confidence, title: format!("Write `{}` as {}", schema.name, counted(blocks.len(), "block")) })
+}
+
+fn labelled(
+    site: Site<'_>,
+    map: &Expr,
+    entries: &[ObjectEntry],
+    schema: &NestedBlock,
+    dynamic: bool,
+) -> Option<Reading> {
+    let mut confidence = Confidence::Certain;
+    let mut blocks = Vec::new();
+    for entry in entries {
+        let (body, sure) = body(site, entry.value.unwrapped(), &schema.body, dynamic)?;
+        confidence = confidence.min(sure);
+        blocks.push(format!("{} {} {body}", schema.name, syntax::quote(entry.key.as_string()?)));
+    }
+    let text = Margins::of(site.file, map.span, entries.iter().map(entry_span)).paragraphs(&blocks);
+    Some(Reading { text, confidence, title: format!("Write `{}` as one labelled block per entry", schema.name) })
+}
+
+/// A literal object as the body of a block, from brace to brace.
+fn body(site: Site<'_>, object: &Expr, schema: &BlockSchema, dynamic: bool) -> Option<(String, Confidence)> {
+    let (margins, lines, confidence) = body_lines(site, object, schema, dynamic)?;
+    let ExprKind::Object(entries) = &object.kind else { return None };
+    let is_set = |name: &str| entries.iter().any(|entry| entry.key.as_string().is_some_and(|key| key == name));
+    let is_complete = unset_arguments(schema, is_set).is_empty();
+    Some((margins.enclose("{", &lines, "}"), confidence.min(Confidence::certain_if(is_complete))))
+}
+
+/// The entries of a literal object as arguments and nested blocks. Nothing unless each key is a plain name.
+pub(super) fn body_lines(
+    site: Site<'_>,
+    object: &Expr,
+    schema: &BlockSchema,
+    dynamic: bool,
+) -> Option<(Margins, Vec<String>, Confidence)> {
+    let ExprKind::Object(entries) = &object.kind else { return None };
+    let mut confidence = Confidence::Certain;
+    let mut lines = Vec::new();
+    for entry in entries {
+        let name = entry.key.as_string().filter(|name| syntax::is_identifier(name))?;
+        let nested =
+            schema.block(name).and_then(|block| readings(site, &entry.value, block, dynamic).into_iter().next());
+        let (line, sure) = match nested {
+            Some(reading) => (reading.text, reading.confidence),
+            None => {
+                let is_known = schema.open || schema.attribute(name).is_some_and(|it| !it.is_read_only());
+                (format!("{name} = {}", site.text(&entry.value)), Confidence::certain_if(is_known))
+            }
+        };
+        confidence = confidence.min(sure);
+        lines.push(line);
+    }
+    Some((Margins::of(site.file, object.span, entries.iter().map(entry_span)), lines, confidence))
+}
+
+pub(super) fn entry_span(entry: &ObjectEntry) -> Span {
+    entry.key.span.cover(entry.value.span)
+}
+
+/// Whether a body may hold an argument or block of this name.
+pub(super) fn takes(schema: &BlockSchema, name: &str) -> bool {
+    schema.block(name).is_some() || schema.attribute(name).is_some_and(|attribute| !attribute.is_read_only())
+}
+
+/// The required arguments and blocks that are not set.
+pub(super) fn unset_arguments(schema: &BlockSchema, is_set: impl Fn(&str) -> bool) -> Vec<&str> {
+    let arguments = schema.attributes().iter().filter(|it| it.required).map(|it| it.name.as_str());
+    let blocks = schema.blocks().iter().filter(|block| block.min_items > 0).map(|block| block.name.as_str());
+    arguments.chain(blocks).filter(|name| !is_set(name)).collect()
+}
+
+/// The end of a title that says what is left for the user to fill in.
+pub(super) fn left_to_fill(unset: &[&str]) -> String {
+    if unset.is_empty() { String::new() } else { format!(", leaving {} to fill in", quoted_list(unset, "and")) }
+}
+
+pub(super) fn count_confidence(schema: &NestedBlock, count: usize) -> Confidence {
+    match schema.most() {
+        Some(most) if count > most => Confidence::Possible,
+        _ => Confidence::certain_if(count >= schema.min_items),
+    }
+}
