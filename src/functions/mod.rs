@@ -1,89 +1,60 @@
 //! Built-in functions by family: parameters, result type and constant folding.
 //!
-//! INTERFACE SKETCH: its owner splits this file up and fills it in, keeping these names and signatures.
+//! Terraform calls a function in three steps, and which step finds a mistake decides whether `validate` sees it:
+//! 1. Each argument is converted to its parameter's type. One of unknown type then ends the call, for most functions.
+//! 2. The function works out its result type, and may refuse the types of the arguments.
+//! 3. Only if every argument is known, it computes the result, and may refuse their values.
 
-use crate::types::{Mismatch, Name, Type, Value, View};
+mod call;
+mod conversion;
+mod definition;
+mod encoding;
+mod format;
+mod lists;
+mod maps;
+mod network;
+mod numbers;
+mod opaque;
+mod patterns;
+mod queries;
+mod re2;
+mod sets;
+mod signature;
+mod strings;
+mod structured;
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Parameter {
-    pub name: Name,
-    pub ty: Type,
-    pub allows_null: bool,
-}
+use std::sync::LazyLock;
 
-/// What built-in and provider-defined functions have in common.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Signature {
-    pub parameters: Vec<Parameter>,
-    pub variadic: Option<Parameter>,
-    /// `Any` where it depends on the arguments.
-    pub result: Type,
-    /// One line.
-    pub summary: Name,
-}
-
-impl Signature {
-    /// Checks the count and the types of the arguments, and returns an unknown result.
-    pub fn call(&self, arguments: &[Value]) -> Result<Value, CallError> {
-        todo!()
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Availability {
-    Both,
-    TerraformOnly,
-    OpenTofuOnly,
-    /// `list` and `map`, which every call rejects.
-    Removed,
-}
-
-pub struct Function {
-    pub name: &'static str,
-    pub signature: Signature,
-    pub availability: Availability,
-}
-
-impl Function {
-    /// In the validate view the result is never more precise than Terraform's, and never a `Sequence` or `Mapping`.
-    /// For `try` and `can` the caller passes only the arguments that did not fail.
-    /// Functions that read files, clocks or random numbers return an unknown of the right type.
-    pub fn call(&self, arguments: &[Value], view: View) -> Result<Value, CallError> {
-        todo!()
-    }
-
-    pub fn documentation_url(&self) -> String {
-        todo!()
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum CallError {
-    TooFew {
-        least: usize,
-    },
-    TooMany {
-        most: usize,
-    },
-    /// The argument does not convert to its parameter's type.
-    Mismatch {
-        argument: usize,
-        mismatch: Box<Mismatch>,
-    },
-    /// The function refuses the argument. The message reads after the function's name: "wants a map, but this is a string".
-    Argument {
-        argument: usize,
-        message: String,
-    },
-    /// The call fails as a whole. The message reads after the function's name.
-    Failed(String),
-}
+pub use self::definition::{Availability, Function};
+pub use self::signature::{CallError, Parameter, Signature};
 
 /// By name, with or without `core::`.
 pub fn lookup(name: &str) -> Option<&'static Function> {
-    todo!()
+    let name = name.strip_prefix("core::").unwrap_or(name);
+    all().binary_search_by_key(&name, |function| function.name).ok().map(|position| &all()[position])
 }
 
+/// Sorted by name.
 pub fn all() -> &'static [Function] {
-    todo!()
+    static ALL: LazyLock<Vec<Function>> = LazyLock::new(|| {
+        let families = [
+            conversion::functions,
+            encoding::functions,
+            format::functions,
+            lists::functions,
+            maps::functions,
+            network::functions,
+            numbers::functions,
+            opaque::functions,
+            patterns::functions,
+            queries::functions,
+            sets::functions,
+            strings::functions,
+            structured::functions,
+        ];
+        let mut all: Vec<Function> = families.into_iter().flat_map(|family| family()).collect();
+        all.sort_unstable_by_key(|function| function.name);
+        all
+    });
+    &ALL
 }

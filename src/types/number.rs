@@ -11,10 +11,10 @@ use bigdecimal::{BigDecimal, RoundingMode, ToPrimitive, Zero};
 const MOST_DIGITS: u64 = 120;
 
 /// An exact number, with a fast path for small integers. `Display` writes it as `tostring` does.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Number(Repr);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Repr {
     Small(i64),
     /// Normalised, and never what `Small` can hold.

@@ -9,14 +9,14 @@ use super::{Field, Name, Number, Type, set_order, sort_by_name};
 use crate::limits;
 
 /// A value that may be unknown in whole or in part. Cloning is cheap.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Value {
     pub ty: Type,
     pub data: Data,
     pub marks: Marks,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Data {
     Unknown,
     Null,
@@ -30,7 +30,7 @@ pub enum Data {
 }
 
 /// The parts of a known collection, with a summary of them.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Parts<T> {
     summary: Summary,
     parts: Vec<T>,
@@ -48,7 +48,7 @@ impl<T> Deref for Parts<T> {
 }
 
 /// What holds for a value at any depth.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Summary {
     nodes: u32,
     wholly_known: bool,
@@ -70,7 +70,7 @@ impl Summary {
 }
 
 /// What a value certainly carries. Marks follow a value through conversions, operators and functions.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Marks {
     pub sensitive: bool,
     pub ephemeral: bool,

@@ -1,0 +1,145 @@
+//! A built-in function, how it is called, and the words that the families define theirs with.
+
+use super::call::{Call, Outcome};
+use super::signature::all_marks;
+use super::{CallError, Parameter, Signature};
+use crate::types::{Marks, Name, Type, Value, View};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Availability {
+    Both,
+    TerraformOnly,
+    OpenTofuOnly,
+    /// `list` and `map`, which every call rejects.
+    Removed,
+}
+
+pub struct Function {
+    pub name: &'static str,
+    pub signature: Signature,
+    pub availability: Availability,
+    rule: Rule,
+    marking: Marking,
+    /// An argument of unknown type does not end the call in `validate`.
+    sees_any: bool,
+}
+
+enum Rule {
+    /// The result is never known.
+    Opaque,
+    /// Runs when every argument is wholly known.
+    Fold(fn(&Call<'_>) -> Outcome),
+    /// Runs on any arguments.
+    Infer(fn(&Call<'_>) -> Outcome),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Marking {
+    /// A mark anywhere in an argument marks the whole result.
+    Deep,
+    /// The result takes the marks of the arguments themselves, and their parts keep their own.
+    Shallow,
+    /// The rule sees to it.
+    ByRule,
+}
+
+impl Function {
+    /// In the validate view the result is never more precise than Terraform's, and never a `Sequence` or `Mapping`.
+    /// For `try` and `can` the caller passes only the arguments that did not fail.
+    /// For `convert` it passes, as the second argument, an unknown whose type is the constraint.
+    /// Functions that read files, clocks or random numbers return an unknown of the right type.
+    pub fn call(&self, arguments: &[Value], view: View) -> Result<Value, CallError> {
+        if self.name == "can" && arguments.is_empty() {
+            return Ok(Value::bool(false));
+        }
+        let mut arguments = self.signature.convert(arguments)?;
+        let marks = match self.marking {
+            Marking::Deep => all_marks(&arguments, Value::deep_marks),
+            Marking::Shallow => all_marks(&arguments, |argument| argument.marks),
+            Marking::ByRule => Marks::NONE,
+        };
+        let ends_early = view == View::Validate && !self.sees_any;
+        if ends_early && let Some(untyped) = arguments.iter().position(|argument| argument.ty == Type::Any) {
+            self.signature.refuse_nulls(&arguments[..=untyped])?;
+            return Ok(Value::ANY.marked(marks));
+        }
+        self.signature.refuse_nulls(&arguments)?;
+        if self.marking == Marking::Deep && marks != Marks::NONE {
+            arguments = arguments.iter().map(|argument| argument.without_marks(marks)).collect();
+        }
+        let call = Call { arguments: &arguments, view, marks, result: &self.signature.result };
+        let result = match self.rule {
+            Rule::Infer(rule) => rule(&call),
+            Rule::Fold(rule) if call.is_wholly_known() => rule(&call),
+            Rule::Fold(_) | Rule::Opaque => call.unknown(),
+        };
+        Ok(result?.marked(marks))
+    }
+
+    pub fn documentation_url(&self) -> String {
+        let page = if self.name == "index" { "index_function" } else { self.name };
+        match self.availability {
+            Availability::OpenTofuOnly => format!("https://opentofu.org/docs/language/functions/{page}/"),
+            _ => format!("https://developer.hashicorp.com/terraform/language/functions/{page}"),
+        }
+    }
+
+    pub(super) fn takes(mut self, name: &'static str, ty: Type) -> Function {
+        self.signature.parameters.push(Parameter { name: Name::new_static(name), ty, allows_null: false });
+        self
+    }
+
+    pub(super) fn takes_strings<const N: usize>(self, names: [&'static str; N]) -> Function {
+        names.into_iter().fold(self, |function, name| function.takes(name, Type::String))
+    }
+
+    pub(super) fn takes_many(mut self, name: &'static str, ty: Type) -> Function {
+        self.signature.variadic = Some(Parameter { name: Name::new_static(name), ty, allows_null: false });
+        self
+    }
+
+    /// Lets the last parameter take null.
+    pub(super) fn or_null(mut self) -> Function {
+        if let Some(last) = self.signature.variadic.as_mut().or(self.signature.parameters.last_mut()) {
+            last.allows_null = true;
+        }
+        self
+    }
+
+    pub(super) fn sees_any(self) -> Function {
+        Function { sees_any: true, ..self }
+    }
+
+    pub(super) fn marking(self, marking: Marking) -> Function {
+        Function { marking, ..self }
+    }
+
+    pub(super) fn available(self, availability: Availability) -> Function {
+        Function { availability, ..self }
+    }
+
+    pub(super) fn folds(self, rule: fn(&Call<'_>) -> Outcome) -> Function {
+        Function { rule: Rule::Fold(rule), ..self }
+    }
+
+    pub(super) fn infers(self, rule: fn(&Call<'_>) -> Outcome) -> Function {
+        Function { rule: Rule::Infer(rule), ..self }
+    }
+}
+
+/// A function with no parameters yet, whose result is never known.
+pub(super) fn define(name: &'static str, result: Type, summary: &'static str) -> Function {
+    Function {
+        name,
+        signature: Signature { parameters: Vec::new(), variadic: None, result, summary: Name::new_static(summary) },
+        availability: Availability::Both,
+        rule: Rule::Opaque,
+        marking: Marking::Deep,
+        sees_any: false,
+    }
+}
+
+/// A function from one string to another.
+pub(super) fn define_text(name: &'static str, parameter: &'static str, summary: &'static str) -> Function {
+    define(name, Type::String, summary).takes(parameter, Type::String)
+}

@@ -1,0 +1,81 @@
+//! Functions whose result depends on files, the clock, chance or the platform, and so is never folded.
+
+use super::CallError;
+use super::call::{Call, Outcome};
+use super::definition::{Function, Marking, define, define_text};
+use crate::types::Type;
+
+pub(super) fn functions() -> Vec<Function> {
+    let of_path = |name, summary| define_text(name, "path", summary);
+    let template = |name, source, summary| {
+        define(name, Type::Any, summary)
+            .takes(source, Type::String)
+            .takes("variables", Type::Any)
+            .marking(Marking::Shallow)
+            .infers(render)
+    };
+    vec![
+        of_path("abspath", "Makes a path absolute."),
+        of_path("basename", "The last part of a path."),
+        of_path("dirname", "A path without its last part."),
+        of_path("pathexpand", "Replaces a leading `~` with the home folder."),
+        of_path("file", "The contents of a UTF-8 file."),
+        of_path("filebase64", "The contents of a file, in Base64."),
+        of_path("filebase64sha256", "The SHA-256 hash of a file, in Base64."),
+        of_path("filebase64sha512", "The SHA-512 hash of a file, in Base64."),
+        of_path("filemd5", "The MD5 hash of a file, in hexadecimal."),
+        of_path("filesha1", "The SHA-1 hash of a file, in hexadecimal."),
+        of_path("filesha256", "The SHA-256 hash of a file, in hexadecimal."),
+        of_path("filesha512", "The SHA-512 hash of a file, in hexadecimal."),
+        define("fileexists", Type::Bool, "Whether there is a file at a path.").takes("path", Type::String),
+        define("fileset", Type::set(Type::String), "The files below a folder that match a pattern.")
+            .takes_strings(["path", "pattern"]),
+        template("templatefile", "path", "Renders a template file with the given variables."),
+        template("templatestring", "template", "Renders the template that a string holds, with the given variables."),
+        define("timestamp", Type::String, "The time of the apply, in RFC 3339 form."),
+        define("plantimestamp", Type::String, "The time of the plan, in RFC 3339 form."),
+        define("formatdate", Type::String, "Formats a timestamp by a specification such as `YYYY-MM-DD`.")
+            .takes_strings(["format", "timestamp"])
+            .folds(|call| timestamps(call, &[1])),
+        define("timeadd", Type::String, "Adds a duration such as `1h30m` to a timestamp.")
+            .takes_strings(["timestamp", "duration"])
+            .folds(|call| timestamps(call, &[0])),
+        define("timecmp", Type::Number, "Compares two timestamps: -1, 0 or 1.")
+            .takes_strings(["first", "second"])
+            .folds(|call| timestamps(call, &[0, 1])),
+        define("uuid", Type::String, "A new random UUID, on every run."),
+        define("uuidv5", Type::String, "The UUID of a name in a namespace.").takes_strings(["namespace", "name"]),
+        define_text("bcrypt", "text", "Hashes a string with bcrypt and a new salt, on every run.")
+            .takes_many("cost", Type::Number)
+            .infers(|call| {
+                if call.is_plan() && call.arguments.len() > 2 {
+                    Err(CallError::TooMany { most: 2 })
+                } else {
+                    call.unknown()
+                }
+            }),
+        define("rsadecrypt", Type::String, "Decrypts Base64 ciphertext with an RSA private key.")
+            .takes_strings(["ciphertext", "private_key"]),
+    ]
+}
+
+/// A template that is one interpolation yields that value unchanged, so the result need not be a string.
+fn render(call: &Call<'_>) -> Outcome {
+    if call.is_computed() && !call[1].ty.is_map_like() && call[1].ty != Type::Any {
+        return Err(call.wants_type(1, "a map or an object of variables"));
+    }
+    call.unknown()
+}
+
+/// Refuses the arguments that do not even start like a timestamp.
+fn timestamps(call: &Call<'_>, positions: &[usize]) -> Outcome {
+    const START: &[u8] = b"0000-00-00T0";
+    let shape = |byte: u8| if byte.is_ascii_digit() { b'0' } else { byte.to_ascii_uppercase() };
+    match positions
+        .iter()
+        .find(|position| !call.text(**position).bytes().take(START.len()).map(shape).eq(START.iter().copied()))
+    {
+        Some(position) => Err(call.wants(*position, "a timestamp such as \"2030-01-31T12:00:00Z\"")),
+        None => call.unknown(),
+    }
+}

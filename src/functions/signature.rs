@@ -1,0 +1,89 @@
+//! Parameters, and the checks that every call goes through.
+
+use crate::types::{Marks, Mismatch, Name, Type, Value, convert};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Parameter {
+    pub name: Name,
+    pub ty: Type,
+    pub allows_null: bool,
+}
+
+/// What built-in and provider-defined functions have in common.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Signature {
+    pub parameters: Vec<Parameter>,
+    pub variadic: Option<Parameter>,
+    /// `Any` where it depends on the arguments.
+    pub result: Type,
+    /// One line.
+    pub summary: Name,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum CallError {
+    TooFew {
+        least: usize,
+    },
+    TooMany {
+        most: usize,
+    },
+    /// The argument does not convert to its parameter's type.
+    Mismatch {
+        argument: usize,
+        mismatch: Box<Mismatch>,
+    },
+    /// The function refuses the argument. The message reads after the function's name: "wants a map, but this is a string".
+    Argument {
+        argument: usize,
+        message: String,
+    },
+    /// The call fails as a whole. The message reads after the function's name.
+    Failed(String),
+}
+
+impl Signature {
+    /// Checks the count and the types of the arguments, and returns an unknown result.
+    pub fn call(&self, arguments: &[Value]) -> Result<Value, CallError> {
+        let arguments = self.convert(arguments)?;
+        self.refuse_nulls(&arguments)?;
+        Ok(Value::unknown(self.result.clone()).marked(all_marks(&arguments, Value::deep_marks)))
+    }
+
+    /// The parameter that takes the argument at `position`.
+    pub fn parameter(&self, position: usize) -> Option<&Parameter> {
+        self.parameters.get(position).or(self.variadic.as_ref())
+    }
+
+    pub(super) fn convert(&self, arguments: &[Value]) -> Result<Vec<Value>, CallError> {
+        let count = self.parameters.len();
+        if arguments.len() < count {
+            return Err(CallError::TooFew { least: count });
+        }
+        if arguments.len() > count && self.variadic.is_none() {
+            return Err(CallError::TooMany { most: count });
+        }
+        self.paired(arguments)
+            .map(|(argument, (value, parameter))| {
+                convert(value, &parameter.ty).map_err(|mismatch| CallError::Mismatch { argument, mismatch })
+            })
+            .collect()
+    }
+
+    pub(super) fn refuse_nulls(&self, arguments: &[Value]) -> Result<(), CallError> {
+        match self.paired(arguments).find(|(_, (value, parameter))| value.is_null() && !parameter.allows_null) {
+            Some((argument, (_, parameter))) => {
+                Err(CallError::Argument { argument, message: format!("does not take null for `{}`", parameter.name) })
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn paired<'a>(&'a self, arguments: &'a [Value]) -> impl Iterator<Item = (usize, (&'a Value, &'a Parameter))> {
+        arguments.iter().zip(self.parameters.iter().chain(self.variadic.iter().cycle())).enumerate()
+    }
+}
+
+pub(super) fn all_marks(values: &[Value], marks: impl Fn(&Value) -> Marks) -> Marks {
+    values.iter().map(marks).fold(Marks::NONE, Marks::union)
+}
