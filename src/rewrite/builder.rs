@@ -79,6 +79,13 @@ impl<'a> Rewrite<'a> {
         self.substitute(span, text, precedence)
     }
 
+    /// Makes the changes of another rewrite as well.
+    pub fn and(mut self, other: Self) -> Self {
+        self.changes.extend(other.changes);
+        self.impossible |= other.impossible;
+        self
+    }
+
     pub fn propose(self, confidence: Confidence, title: impl Into<String>) -> Proposal<'a> {
         Proposal { rewrite: self, confidence, title: title.into() }
     }

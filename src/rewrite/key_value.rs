@@ -38,14 +38,17 @@ pub fn map_like_block<'a>(site: Site<'a>, block: &Block, schema: &NestedBlock) -
     Some(site.rewrite().replace(block.span, reading.text).propose(reading.confidence, reading.title))
 }
 
-/// The same in a JSON file, where `map` is the object that follows the block's name.
-pub fn json_map<'a>(site: Site<'a>, map: &Expr, schema: &NestedBlock) -> Option<Proposal<'a>> {
+/// The same in a JSON file, where the block is an object.
+pub fn json_map<'a>(site: Site<'a>, block: Span, schema: &NestedBlock) -> Option<Proposal<'a>> {
+    let map = site.exprs_around(Span { start: block.end - 1, ..block }).next()?;
+    let is_in_list = site.parent(map).is_some_and(|parent| matches!(parent.kind, ExprKind::Tuple(_)));
+    let (open, close) = if is_in_list { ("", "") } else { ("[", "]") };
     let (ExprKind::Object(entries), Some(pair)) = (&map.kind, schema.key_value()) else { return None };
     let unset = unset_arguments(&schema.body, |name| name == pair.key.name || name == pair.value.name);
     let mut confidence =
         Confidence::certain_if(unset.is_empty()).min(to_blocks::count_confidence(schema, entries.len()));
     let brace = |at: u32| Span { start: at, end: at + 1 };
-    let mut rewrite = site.rewrite().replace_verbatim(brace(map.span.start), "[");
+    let mut rewrite = site.rewrite().replace_verbatim(brace(map.span.start), open);
     for entry in entries {
         // The key "//" is JSON's comment, which has no place in a list.
         entry.key.as_string().filter(|key| *key != "//")?;
@@ -57,7 +60,7 @@ pub fn json_map<'a>(site: Site<'a>, map: &Expr, schema: &NestedBlock) -> Option<
             .replace_verbatim(Span { start: entry.key.span.start, end: entry.value.span.start }, head)
             .replace_verbatim(Span::empty(entry.value.span.end), close);
     }
-    Some(rewrite.replace_verbatim(brace(map.span.end - 1), "]").propose(confidence, title(schema, &unset)))
+    Some(rewrite.replace_verbatim(brace(map.span.end - 1), close).propose(confidence, title(schema, &unset)))
 }
 
 fn blocks(

@@ -148,7 +148,7 @@ fn format_lines(file: &SourceFile, window: &Window, text: &str) -> Option<Vec<St
     let line_break = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
     let snippet = format!("{}{text}{line_break}{}", window.opening, window.closing);
     let verbatim = verbatim_spans(file, &snippet)?;
-    let formatted = syntax::format(&snippet)?;
+    let formatted = syntax::format_layout(&snippet)?;
     let unit = indent_unit(file);
     let mut offset = window.opening.len() as u32;
     let lines = text.split_inclusive('\n').zip(formatted.lines().skip(1)).map(|(line, formatted)| {

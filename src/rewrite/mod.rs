@@ -5,6 +5,7 @@
 
 mod apply;
 mod builder;
+mod collections;
 mod comments;
 mod ignore;
 mod items;

@@ -75,6 +75,22 @@ impl<'a> Site<'a> {
         dynamic.filter(in_content).filter_map(|block| Some((iterator_of(block)?, block)))
     }
 
+    /// The value of the `count` or `for_each`, as `name` says, that repeats the top-level block at `span`.
+    pub fn repeated_by(self, span: Span, name: &str) -> Option<&'a Expr> {
+        let block = self.blocks_around(span).last().filter(|block| block.kind.name != "locals")?;
+        block.body.attribute(name).map(|attribute| &attribute.value).filter(|value| !value.span.contains(span))
+    }
+
+    /// The collection whose length is the `count` of the top-level block at `span`, also behind a condition.
+    pub fn counted_collection(self, span: Span) -> Option<&'a Expr> {
+        let count = self.repeated_by(span, "count")?.unwrapped();
+        let count = if let ExprKind::Conditional(choice) = &count.kind { &choice.when_true } else { count };
+        match &count.kind {
+            ExprKind::Call(call) if call.name.name == "length" => call.arguments.first(),
+            _ => None,
+        }
+    }
+
     /// Whether a new iterator or `for` variable at `span` would hide a name that is in use.
     pub fn is_taken(self, span: Span, name: &str) -> bool {
         let binds = |expr: &Expr| match &expr.kind {

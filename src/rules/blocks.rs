@@ -1,0 +1,71 @@
+//! A block written as an argument, an argument as a block, and a map as either where the schema has key/value blocks.
+
+use crate::analysis::{Cause, Finding};
+use crate::diagnostic::{Code, Span};
+use crate::rewrite::{self, Confidence, Proposal, Site};
+use crate::schema::{AttributeSchema, KeyValue, NestedBlock};
+use crate::syntax::{Block, ExprKind};
+use crate::types::Type;
+
+/// Says so where the mistake is a map in place of key/value blocks.
+pub fn reword(site: Site<'_>, finding: &mut Finding) {
+    let (schema, written) = match &finding.cause {
+        Cause::MapLikeBlock { schema, .. } => (schema, "holds the entries of a map"),
+        Cause::BlockAsArgument { attribute, schema } if is_map(site, *attribute, schema) => (schema, "is a map"),
+        _ => return,
+    };
+    let Some(KeyValue { key, value }) = schema.key_value() else { return };
+    let (name, diagnostic) = (&schema.name, &mut finding.diagnostic);
+    diagnostic.code = Code::MapAsBlocks;
+    diagnostic.summary = format!("`{name}` {written}, but the provider wants repeated key/value blocks");
+    diagnostic.detail = format!(
+        "Write one `{name}` block for each entry, with the key in `{}` and the value, {}, in `{}`.",
+        key.name,
+        value.ty.describe(),
+        value.name
+    );
+}
+
+/// An object that has the block's key and value arguments is one block, and no map.
+fn is_map(site: Site<'_>, attribute: Span, schema: &NestedBlock) -> bool {
+    let (Some(attribute), Some(pair)) = (site.attribute_around(attribute), schema.key_value()) else { return false };
+    match site.type_of(&attribute.value) {
+        Type::Object(object) => [pair.key, pair.value].iter().any(|it| object.field(&it.name).is_none()),
+        other => other.is_map_like(),
+    }
+}
+
+pub fn from_argument<'a>(site: Site<'a>, attribute: Span, schema: &NestedBlock) -> Option<Vec<Proposal<'a>>> {
+    Some(rewrite::argument_to_blocks(site, site.attribute_around(attribute)?, schema))
+}
+
+pub fn to_argument<'a>(site: Site<'a>, blocks: &[Span], schema: &AttributeSchema) -> Option<Vec<Proposal<'a>>> {
+    let blocks: Vec<&Block> = blocks.iter().map(|span| site.blocks_around(*span).next()).collect::<Option<_>>()?;
+    Some(rewrite::blocks_to_argument(site, &blocks, schema))
+}
+
+pub fn from_map_like<'a>(site: Site<'a>, block: Span, schema: &NestedBlock) -> Option<Vec<Proposal<'a>>> {
+    let proposal = match site.file.is_json {
+        true => rewrite::json_map(site, block, schema),
+        false => rewrite::map_like_block(site, site.blocks_around(block).next()?, schema),
+    };
+    Some(Vec::from_iter(proposal))
+}
+
+/// Repeated blocks to `dynamic` and back, with the cursor on a block's header.
+pub fn refactorings(site: Site<'_>, at: Span) -> Vec<Proposal<'_>> {
+    let mut around = site.blocks_around(at);
+    let (Some(block), Some(parent)) = (around.next(), around.next()) else { return Vec::new() };
+    let schema = site.tables().and_then(|tables| tables.body_at(block.kind.span)?.schema.as_ref());
+    let is_providers_block = schema.is_some_and(|schema| {
+        let kind = &block.kind.name;
+        schema.block(kind).is_some() || schema.attribute(kind).and_then(AttributeSchema::as_blocks).is_some()
+    });
+    let proposal = match block.kind.name.as_str() {
+        _ if at.start > block.body.span.start + 1 => None,
+        "dynamic" => rewrite::unroll_dynamic(site, block),
+        _ if is_providers_block => rewrite::fold_blocks(site, &parent.body, block),
+        _ => None,
+    };
+    Vec::from_iter(proposal)
+}

@@ -1,0 +1,105 @@
+//! An argument that a function refuses.
+
+use super::shapes;
+use crate::rewrite::Confidence::{self, Certain, Likely, Possible};
+use crate::rewrite::{Proposal, Rewrite, Site};
+use crate::syntax::{Call, Expr, ExprKind};
+use crate::types::{self, Type};
+
+pub fn refused<'a>(site: Site<'a>, expr: &Expr, argument: Option<usize>) -> Option<Vec<Proposal<'a>>> {
+    let ExprKind::Call(call) = &expr.kind else { return None };
+    if call.expands_last {
+        return None;
+    }
+    let found: Vec<Type> = call.arguments.iter().map(|argument| site.type_of(argument)).collect();
+    let (first, first_type) = (call.arguments.first()?, found.first()?);
+    let propose = |rewrite: Rewrite<'a>, confidence, title: &str| Some(vec![rewrite.propose(confidence, title)]);
+    match call.name.name.as_str() {
+        "merge" => merge(site, call, &found),
+        "concat" => concat(site, call, &found),
+        _ if argument.is_some_and(|index| index > 0) => None,
+        "element" | "slice" | "index" if matches!(first_type, Type::Set(_)) => {
+            propose(site.pass_to("tolist(", first), Likely, "Convert the set with `tolist`")
+        }
+        "contains" if first_type.is_map_like() => Some(vec![
+            site.pass_to("keys(", first).propose(Likely, "Look among the map's keys"),
+            site.pass_to("values(", first).propose(Possible, "Look among the map's values"),
+        ]),
+        "element" | "slice" | "index" | "toset" | "tolist" | "one" | "flatten" | "distinct"
+            if first_type.is_map_like() =>
+        {
+            propose(site.pass_to("values(", first), Likely, "Take the map's values")
+        }
+        "toset" | "tolist" | "flatten" if first_type.is_primitive() => {
+            Some(shapes::reshape(site, first, &Type::list(Type::Any)))
+        }
+        "lookup" | "keys" | "values" | "tomap" if !first_type.is_map_like() => {
+            Some(shapes::reshape(site, first, &Type::map(Type::Any)))
+        }
+        "jsondecode" | "yamldecode" if !first_type.is_primitive() => propose(
+            site.rewrite().substitute_expr(expr.span, first),
+            Likely,
+            "Use the value as it is: it needs no decoding",
+        ),
+        _ => None,
+    }
+}
+
+/// `join(list, ",")`, with its arguments the wrong way round.
+pub fn swapped_arguments<'a>(site: Site<'a>, argument: &Expr) -> Option<Proposal<'a>> {
+    let ExprKind::Call(call) = &site.parent(argument)?.kind else { return None };
+    let [list, separator] = call.arguments.as_slice() else { return None };
+    let is_swapped =
+        call.name.name == "join" && site.type_of(list).is_list_like() && site.type_of(separator).is_primitive();
+    let rewrite = site.rewrite().substitute_expr(list.span, separator).substitute_expr(separator.span, list);
+    is_swapped.then(|| rewrite.propose(Certain, "Put the separator first"))
+}
+
+fn merge<'a>(site: Site<'a>, call: &Call, found: &[Type]) -> Option<Vec<Proposal<'a>>> {
+    let holds_maps =
+        |ty: &Type| ty.is_list_like() && ty.iterated().is_some_and(|it| it.is_map_like() || it == Type::Any);
+    if let ([only], [ty]) = (call.arguments.as_slice(), found)
+        && holds_maps(ty)
+    {
+        let before = if matches!(ty, Type::Set(_)) { ("tolist(", ")...") } else { ("", "...") };
+        let rewrite = site.rewrite().wrap(only, before.0, before.1);
+        return Some(vec![rewrite.propose(Certain, "Merge the elements of the list, with `...`")]);
+    }
+    if found.iter().any(Type::is_list_like) && found.iter().all(|ty| ty.is_list_like() || *ty == Type::Any) {
+        let rewrite = sets_to_lists(site.rewrite().rename(call.name.span, "concat"), call, found);
+        let wants_map =
+            site.exprs_around(call.parentheses).next().and_then(|it| site.wanted(it)).is_some_and(Type::is_map_like);
+        let confidence = if wants_map { Possible } else { Confidence::certain_if(!found.contains(&Type::Any)) };
+        return Some(vec![rewrite.propose(confidence, "Join the lists with `concat`")]);
+    }
+    let (argument, _) = call.arguments.iter().zip(found).find(|(_, ty)| !ty.is_map_like() && **ty != Type::Any)?;
+    Some(shapes::reshape(site, argument, &Type::map(Type::Any)))
+}
+
+fn concat<'a>(site: Site<'a>, call: &Call, found: &[Type]) -> Option<Vec<Proposal<'a>>> {
+    if found.iter().any(Type::is_map_like) && found.iter().all(|ty| ty.is_map_like() || *ty == Type::Any) {
+        return Some(vec![
+            site.rewrite().rename(call.name.span, "merge").propose(Likely, "Merge the maps with `merge`"),
+        ]);
+    }
+    let mut rewrite = sets_to_lists(site.rewrite(), call, found);
+    let mut confidence = Certain;
+    let mut title = "Convert the set with `tolist`";
+    let elements: Vec<Type> = found.iter().filter(|ty| ty.is_list_like()).filter_map(Type::iterated).collect();
+    for (argument, ty) in call.arguments.iter().zip(found).filter(|(_, ty)| !ty.is_list_like() && **ty != Type::Any) {
+        let is_like_the_rest = elements.iter().all(|element| types::unify(&[element.clone(), ty.clone()]).is_some());
+        let reading =
+            shapes::reshape(site, argument, &Type::list(Type::Any)).into_iter().max_by_key(|it| it.confidence)?;
+        // With no list at all, the call may be meant to join strings.
+        confidence =
+            confidence.min(if is_like_the_rest && !elements.is_empty() { reading.confidence } else { Possible });
+        rewrite = rewrite.and(reading.rewrite);
+        title = "Make a list of each argument";
+    }
+    Some(vec![rewrite.propose(confidence, title)])
+}
+
+fn sets_to_lists<'a>(rewrite: Rewrite<'a>, call: &Call, found: &[Type]) -> Rewrite<'a> {
+    let sets = call.arguments.iter().zip(found).filter(|(_, ty)| matches!(ty, Type::Set(_)));
+    sets.fold(rewrite, |rewrite, (set, _)| rewrite.wrap(set, "tolist(", ")"))
+}

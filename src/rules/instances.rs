@@ -1,0 +1,129 @@
+//! A resource or module call read without its instance key, or with one that it does not have.
+
+use crate::diagnostic::Span;
+use crate::module::{Declaration, Repetition, ResourceAddress};
+use crate::rewrite::Confidence::{self, Likely, Possible};
+use crate::rewrite::{Proposal, Site};
+use crate::schema::ResourceKind;
+use crate::syntax::{self, Expr, ExprKind, StepKind};
+
+pub fn add_key(site: Site<'_>, base: Span, repetition: Repetition) -> Option<Vec<Proposal<'_>>> {
+    let reference = site.exprs_around(base).next()?;
+    let declaration = declaration_of(site, reference);
+    Some(match repetition {
+        Repetition::Count => {
+            let count = declaration.and_then(|it| it.attribute("count"));
+            let own = site.repeated_by(base, "count").map(|count| site.text(count));
+            let is_in_step = count.is_some_and(|(file, count)| Some(file.slice(count.value.span)) == own);
+            let is_at_most_one = count.is_some_and(|(_, count)| is_at_most_one(&count.value));
+            index_list(site, reference, base, (own.is_some() && !is_at_most_one) || is_in_step, is_at_most_one)
+        }
+        _ => {
+            let for_each = declaration.and_then(|it| it.attribute("for_each"));
+            let keys =
+                for_each.and_then(|(file, it)| Site { file, ..site }.value(&it.value).pairs()).unwrap_or_default();
+            index_map(
+                site,
+                reference,
+                base,
+                keys.iter().filter(|(key, _)| !key.marks.sensitive).filter_map(|(key, _)| Some(key.as_str()?.as_str())),
+            )
+        }
+    })
+}
+
+/// Whether the use of a reference asks for all instances.
+pub fn wants_all(site: Site<'_>, reference: &Expr) -> bool {
+    let takes_lists =
+        |name: &str| ["join", "concat", "toset", "tolist", "length", "flatten", "compact", "distinct"].contains(&name);
+    match site.parent(reference).map(|parent| &parent.kind) {
+        Some(ExprKind::Call(call)) => takes_lists(&call.name.name),
+        Some(ExprKind::For(each)) => each.head.collection.span == reference.span,
+        _ => site.wanted(reference).is_some_and(|wanted| wanted.is_list_like()),
+    }
+}
+
+/// The keys that could follow `base`, a list at the start of `reference`.
+pub fn index_list<'a>(
+    site: Site<'a>,
+    reference: &Expr,
+    base: Span,
+    is_in_step: bool,
+    is_at_most_one: bool,
+) -> Vec<Proposal<'a>> {
+    let is_output =
+        site.parent(reference).is_none() && site.blocks_around(base).last().is_some_and(|it| it.kind.name == "output");
+    let best = match () {
+        () if wants_all(site, reference) && site.type_of(reference).element().is_none() => "[*]",
+        () if is_in_step => "[count.index]",
+        () if is_output && !is_at_most_one => "[*]",
+        () => "[0]",
+    };
+    let has_count = site.repeated_by(base, "count").is_some();
+    let keys = ["[0]", "[count.index]", "[*]"].into_iter().filter(|key| has_count || *key != "[count.index]");
+    keys.map(|key| {
+        site.rewrite().insert(base.end, key).propose(Confidence::likely_if(key == best), format!("Add `{key}`"))
+    })
+    .collect()
+}
+
+/// The keys that could follow `base`, a map at the start of `reference` whose `keys` are known.
+pub fn index_map<'a, 'k>(
+    site: Site<'a>,
+    reference: &Expr,
+    base: Span,
+    keys: impl Iterator<Item = &'k str>,
+) -> Vec<Proposal<'a>> {
+    const MOST_KEYS: usize = 5;
+    let has_for_each = site.repeated_by(base, "for_each").is_some();
+    let is_splatted =
+        site.file.text[base.end as usize..].starts_with("[*]") || site.file.text[base.end as usize..].starts_with(".*");
+    let all = site.rewrite().insert(base.start, "values(").insert(base.end, if is_splatted { ")" } else { ")[*]" });
+    let is_output =
+        site.parent(reference).is_none() && site.blocks_around(base).last().is_some_and(|it| it.kind.name == "output");
+    let wants_all = is_splatted || is_output || wants_all(site, reference);
+    let mut proposals =
+        vec![all.propose(Confidence::likely_if(wants_all), "Read all instances, with `values(...)[*]`")];
+    if !is_splatted {
+        let add = |key: &str, confidence| {
+            site.rewrite().insert(base.end, format!("[{key}]")).propose(confidence, format!("Add `[{key}]`"))
+        };
+        proposals.extend(has_for_each.then(|| add("each.key", Likely)));
+        proposals.extend(keys.take(MOST_KEYS).map(|key| add(&syntax::quote(key), Possible)));
+    }
+    proposals
+}
+
+pub fn remove_key(site: Site<'_>, key: Span) -> Vec<Proposal<'_>> {
+    let is_first = matches!(site.file.slice(key), "[0]" | ".0");
+    vec![site.rewrite().replace(key, "").propose(Confidence::certain_if(is_first), "Remove the key")]
+}
+
+fn declaration_of<'a>(site: Site<'a>, reference: &Expr) -> Option<&'a Declaration> {
+    let (root, steps) = reference.as_reference()?;
+    let module = &site.analysis.inputs.module;
+    let name = |index: usize| Some(steps.get(index)?.attribute()?.name.clone());
+    let address = match ResourceKind::from_keyword(root) {
+        _ if root == "module" => return module.calls.get(&name(0)?),
+        Some(kind) => ResourceAddress { kind, ty: name(0)?, name: name(1)? },
+        None => ResourceAddress { kind: ResourceKind::Managed, ty: root.clone(), name: name(0)? },
+    };
+    module.resources.get(&address)
+}
+
+/// `1`, or `enabled ? 1 : 0`.
+fn is_at_most_one(count: &Expr) -> bool {
+    match &count.unwrapped().kind {
+        ExprKind::Number(digits) => digits == "0" || digits == "1",
+        ExprKind::Conditional(choice) => is_at_most_one(&choice.when_true) && is_at_most_one(&choice.when_false),
+        _ => false,
+    }
+}
+
+/// `aws_vpc.main[*].id`, where there is one instance or none.
+pub fn is_splat_of_at_most_one(site: Site<'_>, expr: &Expr) -> bool {
+    let last = expr.as_reference().and_then(|(_, steps)| steps.last());
+    let count = declaration_of(site, expr).and_then(|declaration| declaration.attribute("count"));
+    last.is_some_and(|step| matches!(step.kind, StepKind::Splat { .. }))
+        && count.is_some_and(|(_, it)| is_at_most_one(&it.value))
+}

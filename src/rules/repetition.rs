@@ -1,0 +1,164 @@
+//! A `for_each` or `count` of the wrong type, and `each` or `count` read where there is none.
+
+use super::{shapes, text};
+use crate::diagnostic::Span;
+use crate::rewrite::Confidence::{self, Certain, Likely, Possible};
+use crate::rewrite::{Precedence, Proposal, Site};
+use crate::syntax::{Expr, ExprKind};
+use crate::types::{self, Type, Value};
+
+pub fn for_each<'a>(site: Site<'a>, expr: &Expr) -> Vec<Proposal<'a>> {
+    let found = site.value(expr);
+    let is_dynamic = site.blocks_around(expr.span).next().is_some_and(|block| block.kind.name == "dynamic");
+    match (&found.ty, is_dynamic) {
+        _ if found.is_null() => vec![site.write_literal(expr, "{}").propose(Likely, "Change to `{}`")],
+        (Type::Bool, true) => {
+            let text = format!("{} ? [1] : []", Precedence::Or.operand(site.file, expr));
+            vec![
+                site.rewrite()
+                    .replace(expr.span, text)
+                    .propose(Likely, "Make one block if it is true, and none if not"),
+            ]
+        }
+        (Type::Number, true) => {
+            vec![site.pass_to("range(", expr).propose(Likely, "Make that many blocks, with `range`")]
+        }
+        (Type::String, true) => {
+            shapes::reshape(site, expr, &Type::list(Type::Any)).into_iter().map(|it| it.at_most(Likely)).collect()
+        }
+        (Type::String, false) => {
+            vec![site.rewrite().wrap(expr, "toset([", "])").propose(Likely, "Make a set of the one string")]
+        }
+        (ty, false) if ty.is_list_like() => over_list(site, expr, &found),
+        _ => Vec::new(),
+    }
+}
+
+fn over_list<'a>(site: Site<'a>, expr: &Expr, found: &Value) -> Vec<Proposal<'a>> {
+    let element = match &found.ty {
+        Type::Tuple(tuple) if tuple.elements.is_empty() => Type::String,
+        Type::Tuple(tuple) => types::unify(&tuple.elements).unwrap_or(Type::Any),
+        other => other.iterated().unwrap_or(Type::Any),
+    };
+    // Keys must be known when planning, which what a resource computes is not.
+    let mut reads_resources = false;
+    expr.walk(&mut |part| {
+        reads_resources |= part.as_variable().is_some_and(|root| root == "module" || root.contains('_'))
+    });
+    let is_known_early = found.is_wholly_known() || !reads_resources;
+    let item = site.element_name(expr);
+    let by_position = site.for_over(expr, &format!("{{ for index, {item}"), &format!("index => {item} }}"));
+    let by_position =
+        (!matches!(found.ty, Type::Set(_))).then(|| by_position.propose(Possible, "Make a map by position"));
+    let mut proposals = match element {
+        Type::String | Type::Any if !matches!(found.ty, Type::Set(_)) => {
+            let confidence = Confidence::certain_if(is_known_early && element == Type::String);
+            vec![site.pass_to("toset(", expr).propose(confidence, "Convert the list with `toset`")]
+        }
+        Type::Number | Type::Bool => {
+            let keyed = site.for_over(expr, &format!("{{ for {item}"), &format!("tostring({item}) => {item} }}"));
+            let strings = site.for_over(expr, &format!("toset([for {item}"), &format!("tostring({item})])"));
+            vec![
+                keyed.propose(Confidence::certain_if(is_known_early), "Make a map with each element as its own key"),
+                strings.propose(Possible, "Convert each element with `tostring`"),
+            ]
+        }
+        _ if element.is_list_like() && element.iterated() == Some(Type::String) => {
+            vec![site.rewrite().wrap(expr, "toset(flatten(", "))").propose(Likely, "Make one set of all the lists")]
+        }
+        _ => keyed_by_attribute(site, expr, &element),
+    };
+    proposals.extend(by_position);
+    proposals
+}
+
+/// A list of objects to a map, once for each attribute that could be the key. Only the user knows which is unique.
+pub fn keyed_by_attribute<'a>(site: Site<'a>, list: &Expr, element: &Type) -> Vec<Proposal<'a>> {
+    const MOST_KEYS: usize = 6;
+    let Type::Object(object) = element else { return Vec::new() };
+    let item = site.element_name(list);
+    let mut keys: Vec<_> =
+        object.fields.iter().filter(|field| matches!(field.ty, Type::String | Type::Number)).collect();
+    keys.retain(|field| !field.sensitive && crate::syntax::is_identifier(&field.name));
+    keys.sort_by_key(|field| (!["name", "key", "id"].contains(&field.name.as_str()), field.ty != Type::String));
+    let by = |name: &str| {
+        let rewrite = site.for_over(list, &format!("{{ for {item}"), &format!("{item}.{name} => {item} }}"));
+        rewrite.propose(Possible, format!("Make a map by each element's `{name}`"))
+    };
+    keys.into_iter().take(MOST_KEYS).map(|field| by(&field.name)).collect()
+}
+
+pub fn count<'a>(site: Site<'a>, expr: &Expr) -> Vec<Proposal<'a>> {
+    let ty = site.type_of(expr);
+    let length = || site.pass_to("length(", expr).propose(Likely, "Count the elements with `length`");
+    match (&ty, &expr.kind) {
+        (Type::Bool, ExprKind::Bool(value)) => {
+            let number = u8::from(*value).to_string();
+            vec![site.write_literal(expr, &number).propose(Certain, format!("Change to `{number}`"))]
+        }
+        (Type::Bool, _) => {
+            vec![text::one_or_zero(site, expr).propose(Certain, "Make one instance if it is true, and none if not")]
+        }
+        (_, ExprKind::Tuple(elements)) if elements.len() == 1 && site.type_of(&elements[0]) == Type::Number => {
+            vec![site.unwrap_list(expr, &elements[0]).propose(Likely, "Remove the brackets round the value"), length()]
+        }
+        _ if ty.is_list_like() || ty.is_map_like() => vec![length()],
+        _ => Vec::new(),
+    }
+}
+
+/// `each.key`, `each.value` or `count.index` to what repeats the code round it.
+pub fn stray_reference(site: Site<'_>, root: Span) -> Option<Vec<Proposal<'_>>> {
+    let reference = site.exprs_around(root).find(|expr| matches!(expr.kind, ExprKind::Traversal(..)))?;
+    let step = reference.as_reference()?.1.first()?;
+    let part = match step.attribute()?.name.as_str() {
+        "value" => "value",
+        "key" | "index" => "key",
+        _ => return None,
+    };
+    let is_each = site.file.slice(root) == "each";
+    let in_loops = site.exprs_around(root).filter_map(|outer| match &outer.kind {
+        ExprKind::For(each) if !each.head.collection.span.contains(root) => {
+            if part == "value" {
+                Some(&each.head.value)
+            } else {
+                each.head.key.as_ref()
+            }
+        }
+        _ => None,
+    });
+    let mut meant: Vec<String> = in_loops.map(|variable| variable.name.to_string()).collect();
+    let is_in_loop = !meant.is_empty();
+    meant.extend(site.iterators(root).map(|(iterator, _)| format!("{iterator}.{part}")));
+    let is_sure = is_each && meant.len() == 1 && !is_in_loop;
+    let before = meant.len();
+    match (part, site.repeated_by(root, "count"), site.repeated_by(root, "for_each")) {
+        ("key", Some(_), _) => meant.push("count.index".into()),
+        ("key", _, Some(_)) => meant.push("each.key".into()),
+        _ => {
+            let list = site.counted_collection(root).filter(|list| list.as_reference().is_some());
+            let list =
+                list.filter(|list| matches!(site.type_of(list), Type::List(_) | Type::Tuple(_) | Type::Sequence(_)));
+            meant.extend(list.map(|list| format!("{}[count.index]", site.text(list))));
+        }
+    }
+    let confidence = Confidence::certain_if(is_sure && meant.len() == before);
+    let change = |text: String| {
+        site.rewrite().replace(root.cover(step.span), &text).propose(confidence, format!("Change to `{text}`"))
+    };
+    Some(meant.into_iter().map(change).collect())
+}
+
+/// `each.value.name` inside a `dynamic` block whose own element has that attribute.
+pub fn iterator_for_each_value<'a>(site: Site<'a>, name: Span) -> Option<Proposal<'a>> {
+    let reference = site.exprs_around(name).next()?;
+    let (root, [value, step, ..]) = reference.as_reference()? else { return None };
+    let attribute = step.attribute().filter(|it| root == "each" && step.span.contains(name))?;
+    let (iterator, _) = site.iterators(name).find(|(_, block)| {
+        let element = block.body.attribute("for_each").and_then(|for_each| site.type_of(&for_each.value).iterated());
+        matches!(element, Some(Type::Object(object)) if object.field(&attribute.name).is_some())
+    })?;
+    let rewrite =
+        site.rewrite().replace(Span { start: reference.span.start, end: value.span.end }, format!("{iterator}.value"));
+    Some(rewrite.propose(Likely, format!("Read it from `{iterator}.value`")))
+}
