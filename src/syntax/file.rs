@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::reuse::Unchanged;
-use super::{Body, Item, parser};
+use super::{Body, Item, json, parser};
 use crate::diagnostic::{Diagnostic, FilePath, Location, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +60,7 @@ impl SourceFile {
         Self::parse_reusing(path, text, |_| None)
     }
 
-    /// Equals `parse` on the new text, but parses only the top-level items that changed.
+    /// Equals `parse` on the new text, but parses only the top-level items that changed. JSON is parsed whole.
     pub fn reparse(&self, text: Arc<str>) -> Self {
         let unchanged = Unchanged::between(self, &text);
         Self::parse_reusing(self.path.clone(), text, |start| unchanged.item_at(start))
@@ -68,7 +68,8 @@ impl SourceFile {
 
     fn parse_reusing(path: FilePath, text: Arc<str>, known: impl FnMut(u32) -> Option<Item>) -> Self {
         let (kind, is_json) = (FileKind::of(&path).unwrap_or(FileKind::Other), is_json(&path));
-        let (body, errors) = parser::parse_file(&path, &text, known);
+        let (body, errors) =
+            if is_json { json::parse_file(&path, &text, kind) } else { parser::parse_file(&path, &text, known) };
         Self { path, kind, is_json, text, body, errors }
     }
 

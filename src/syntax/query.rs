@@ -52,11 +52,7 @@ impl Body {
         };
         while let Some(parent) = expr.take() {
             nodes.push(Node::Expr(parent));
-            parent.for_each_child(&mut |child| {
-                if expr.is_none() && child.span.contains(span) {
-                    expr = Some(child);
-                }
-            });
+            expr = parent.child_containing(span);
         }
         nodes
     }
@@ -101,9 +97,10 @@ impl Item {
 }
 
 impl Block {
-    /// The kind and the labels.
+    /// The kind and the labels. In JSON, where blocks share those, the block's own key or else its opening brace.
     pub fn header(&self) -> Span {
-        self.labels.last().map_or(self.kind.span, |label| self.kind.span.cover(label.span))
+        let end = self.labels.last().unwrap_or(&self.kind).span.end;
+        Span { start: self.span.start, end: end.max(self.span.start + 1) }
     }
 
     pub fn label(&self, index: usize) -> Option<&Name> {
@@ -161,6 +158,24 @@ impl Expr {
                 _ => self,
             },
             _ => self,
+        }
+    }
+
+    fn child_containing(&self, span: Span) -> Option<&Expr> {
+        let holds = |child: &&Expr| child.span.contains(span);
+        match &self.kind {
+            ExprKind::Tuple(elements) => {
+                elements.get(elements.partition_point(|element| element.span.end < span.end)).filter(holds)
+            }
+            ExprKind::Object(entries) => {
+                let entry = entries.get(entries.partition_point(|entry| entry.value.span.end < span.end))?;
+                [&entry.key, &entry.value].into_iter().find(holds)
+            }
+            _ => {
+                let mut found = None;
+                self.for_each_child(&mut |child| found = found.or(Some(child).filter(holds)));
+                found
+            }
         }
     }
 

@@ -43,7 +43,8 @@ pub struct Block {
     pub kind: Ident,
     pub labels: Vec<Ident>,
     pub body: Body,
-    /// From the kind to the closing brace.
+    /// From the kind to the closing brace. In JSON it starts at the last label, or at the brace in an array's later
+    /// elements, so the kind and the labels may lie before it.
     pub span: Span,
 }
 

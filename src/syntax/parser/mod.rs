@@ -13,6 +13,7 @@ mod template;
 mod template_parts;
 
 pub(super) use body::drop_repeated_arguments;
+pub(super) use recovery::too_deep;
 
 use super::lexer::{self, Token, TokenKind};
 use super::tree::*;

@@ -25,6 +25,14 @@ pub(super) struct State {
     pub reported_limit: bool,
 }
 
+fn limit_warning(location: Location, summary: String) -> Diagnostic {
+    Diagnostic::warning(Code::LimitExceeded, location, summary).with_detail("This part is not checked.")
+}
+
+pub(in crate::syntax) fn too_deep(location: Location) -> Diagnostic {
+    limit_warning(location, format!("This is nested more than {} levels deep", limits::NESTING))
+}
+
 impl Parser<'_> {
     pub(super) fn location(&self, span: Span) -> Location {
         Location { path: self.path.clone(), span }
@@ -42,14 +50,17 @@ impl Parser<'_> {
     }
 
     pub(super) fn limit_exceeded(&mut self, span: Span, summary: String) {
-        if !std::mem::replace(&mut self.recovery.reported_limit, true) {
-            let warning = Diagnostic::warning(Code::LimitExceeded, self.location(span), summary);
-            self.errors.push(warning.with_detail("This part is not checked."));
-        }
+        self.warn_once(limit_warning(self.location(span), summary));
     }
 
     pub(super) fn too_deep(&mut self, span: Span) {
-        self.limit_exceeded(span, format!("This is nested more than {} levels deep", limits::NESTING));
+        self.warn_once(too_deep(self.location(span)));
+    }
+
+    fn warn_once(&mut self, warning: Diagnostic) {
+        if !std::mem::replace(&mut self.recovery.reported_limit, true) {
+            self.errors.push(warning);
+        }
     }
 
     /// Reports that the current token is not the `wanted` one.

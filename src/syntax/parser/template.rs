@@ -81,6 +81,7 @@ impl<'a> Parser<'a> {
             }
             let mut piece = match token.kind {
                 Text => self.text_piece(token.span, delimiter),
+                Invalid if delimiter == Delimiter::None => self.text_piece(token.span, delimiter),
                 Invalid => {
                     self.invalid_character(token.span);
                     Piece::lost(token.span)
