@@ -1,28 +1,29 @@
-//! Finding schemas: files, installed binaries, the cache and the bundle.
-//!
-//! INTERFACE SKETCH.
+//! Finding schemas in files, installed binaries, the cache and the bundle; and asking installed providers what only
+//! they know.
 
+mod bundle;
+mod cache;
+mod installed;
+mod plugin;
+mod release;
+mod selection;
+mod stored;
+mod validation;
+
+use std::collections::HashMap;
+use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::{fs, io};
 
-use crate::analysis::Analysis;
-use crate::diagnostic::Diagnostic;
-use crate::schema::{Constraints, Provider, ProviderAddress, Version};
+use bundle::Bundled;
+use dashmap::DashMap;
+use installed::{Binary, Guard, Selected};
+use plugin::Pool;
+use release::Release;
+pub use stored::SchemaFile;
 
-/// The output of `terraform providers schema -json`, indexed by type and decoded on demand.
-#[derive(Debug)]
-pub struct SchemaFile;
-
-impl SchemaFile {
-    /// The error is one line that names the file.
-    pub fn read(path: &Path) -> Result<Arc<Self>, String> {
-        todo!()
-    }
-
-    pub fn addresses(&self) -> Vec<ProviderAddress> {
-        todo!()
-    }
-}
+use crate::schema::{Constraints, Provider, ProviderAddress, Trust, Version};
 
 /// A provider that a module needs.
 #[derive(Clone, Copy, Debug)]
@@ -37,76 +38,143 @@ pub struct Request<'a> {
     pub run_providers: bool,
 }
 
-/// An installed binary whose schema is still to be asked for.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// An installed binary whose schema is still to be asked for. Those of one provider version are equal.
+#[derive(Clone, Debug)]
 pub struct Pending {
     pub address: ProviderAddress,
     pub version: Version,
+    release: Arc<Release>,
+    binary: Arc<Binary>,
 }
+
+impl Pending {
+    fn new(locked: &Selected, release: Arc<Release>, binary: &Arc<Binary>) -> Self {
+        Self { address: locked.address.clone(), version: locked.version.clone(), release, binary: binary.clone() }
+    }
+}
+
+impl PartialEq for Pending {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.address, &self.version) == (&other.address, &other.version)
+    }
+}
+
+impl Eq for Pending {}
+
+impl Hash for Pending {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.address, &self.version).hash(state);
+    }
+}
+
+/// What a root's lock file selects, or why it cannot be read.
+type Root = Result<Vec<Selected>, String>;
 
 /// The schemas and the provider processes of a run. Every method may be called from any thread; those that block
 /// must not be called from an async task. Dropping it stops every process.
 #[derive(Debug, Default)]
-pub struct Providers;
+pub struct Providers {
+    roots: DashMap<PathBuf, Arc<Root>>,
+    releases: DashMap<(ProviderAddress, Version), Arc<Release>>,
+    /// The answers that callers still hold, by address.
+    selected: Mutex<HashMap<ProviderAddress, Vec<Weak<Provider>>>>,
+    guard: Guard,
+    pool: Pool,
+}
 
 impl Providers {
     /// Blocks while an installed binary is asked. Equal answers are the same `Arc`, whatever the root.
     pub fn select(&self, request: Request<'_>) -> Arc<Provider> {
-        todo!()
+        loop {
+            match selection::select(self, request) {
+                (_, Some(pending)) => self.fetch(&pending),
+                (provider, None) => return self.share(provider),
+            }
+        }
     }
 
-    /// Never waits for a binary. While one is pending, the provider has [`crate::schema::Trust::Pending`]:
-    /// pass the `Pending` to [`Self::fetch`] in the background, and select again when that returns.
+    /// Never waits for a binary. While one is pending, the provider has [`Trust::Pending`], unless its very version is
+    /// bundled: pass the `Pending` to [`Self::fetch`] in the background, and select again when that returns.
     pub fn select_now(&self, request: Request<'_>) -> (Arc<Provider>, Option<Pending>) {
-        todo!()
+        let (provider, pending) = selection::select(self, request);
+        (self.share(provider), pending)
     }
 
     /// Blocks until the binary has answered or failed. Calls for the same binary share one process.
     pub fn fetch(&self, pending: &Pending) {
-        todo!()
+        // The release keeps the outcome for the next selection.
+        _ = pending.release.fetch(&self.pool, &pending.binary);
     }
 
     /// What `terraform init` changes for a root: files, and folders at or below which anything may change.
     /// They need not exist yet.
     pub fn watched_paths(root: &Path) -> Vec<PathBuf> {
-        todo!()
+        installed::paths(root).into()
     }
 
-    /// Forgets what was read from the [`Self::watched_paths`] of a root.
+    /// Forgets what was read from the [`Self::watched_paths`] of a root, and that its providers failed.
     pub fn refresh(&self, root: &Path) {
-        todo!()
+        let Some((_, known)) = self.roots.remove(root) else { return };
+        self.guard.forget();
+        for selected in known.iter().flatten() {
+            self.release(selected).forgive();
+        }
     }
 
     /// The bundled schema of a provider, taken as exact, with its version.
     pub fn bundled(&self, address: &ProviderAddress) -> Option<Arc<Provider>> {
-        todo!()
+        let bundled = Bundled::find(address).filter(|bundled| bundled.address.name == address.name)?;
+        Some(self.share(Provider {
+            address: bundled.address.clone(),
+            schema: bundled.schema(),
+            trust: Trust::Exact,
+            origin: bundled.origin(),
+            reason: "No other schema was named.".to_owned(),
+            version: bundled.version.clone(),
+            constraints: Constraints::default(),
+            runnable: false,
+            failure: None,
+        }))
     }
 
-    /// Asks the installed providers about a module's blocks, and returns what they add to `said`, the diagnostics
-    /// that the module has already. Blocks; once `wanted` returns false it asks no more and returns early.
-    pub fn validate(
-        &self,
-        analysis: &Analysis,
-        said: &[Diagnostic],
-        wanted: &(dyn Fn() -> bool + Sync),
-    ) -> Vec<Diagnostic> {
-        Vec::new()
+    fn root(&self, folder: &Path) -> Arc<Root> {
+        if let Some(known) = self.roots.get(folder) {
+            return known.clone();
+        }
+        // Read under the entry's lock, so that a `refresh` cannot be overtaken by what was read before it.
+        self.roots.entry(folder.to_owned()).or_insert_with(|| Arc::new(installed::read(folder))).clone()
     }
 
-    /// As [`Self::validate`], from the answers that are cached: it asks nothing and never waits.
-    pub fn validate_cached(&self, analysis: &Analysis, said: &[Diagnostic]) -> Vec<Diagnostic> {
-        Vec::new()
+    fn release(&self, Selected { address, version, .. }: &Selected) -> Arc<Release> {
+        let release = self.releases.entry((address.clone(), version.clone()));
+        release.or_insert_with(|| Arc::new(Release::new(address, version))).clone()
     }
 
-    /// Asks a runnable provider to upgrade the JSON `attributes` of one stored resource instance, in memory.
-    /// Returns its errors as text, none if it can. Fails with a sentence if the provider cannot be asked.
-    pub fn upgrade_state(
-        &self,
-        provider: &Provider,
-        resource_type: &str,
-        schema_version: u64,
-        attributes: &str,
-    ) -> Result<Vec<String>, String> {
-        todo!()
+    fn share(&self, provider: Provider) -> Arc<Provider> {
+        let mut selected = lock(&self.selected);
+        let earlier = selected.entry(provider.address.clone()).or_default();
+        earlier.retain(|earlier| earlier.strong_count() > 0);
+        earlier.iter().filter_map(Weak::upgrade).find(|earlier| **earlier == provider).unwrap_or_else(|| {
+            let provider = Arc::new(provider);
+            earlier.push(Arc::downgrade(&provider));
+            provider
+        })
     }
+}
+
+/// The state behind these locks is whole after every statement, so a panic elsewhere does not spoil it.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Never blocks on a FIFO or a device.
+fn read_plain_file(path: &Path, most_bytes: usize) -> io::Result<String> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a plain file"));
+    }
+    if metadata.len() > most_bytes as u64 {
+        return Err(io::Error::other(format!("it is larger than {} MiB", most_bytes >> 20)));
+    }
+    fs::read_to_string(path)
 }

@@ -92,6 +92,18 @@ pub struct Provider {
     pub failure: Option<String>,
 }
 
+/// Schemas are compared by identity.
+impl PartialEq for Provider {
+    fn eq(&self, other: &Self) -> bool {
+        let Self { address, schema, trust, origin, reason, version, constraints, runnable, failure } = self;
+        let identity = |schema: &Arc<dyn ProviderSchema>| Arc::as_ptr(schema).cast::<()>();
+        schema.as_ref().map(identity) == other.schema.as_ref().map(identity)
+            && (address, trust, version, constraints)
+                == (&other.address, &other.trust, &other.version, &other.constraints)
+            && (origin, reason, runnable, failure) == (&other.origin, &other.reason, &other.runnable, &other.failure)
+    }
+}
+
 impl Provider {
     /// The registry's page on a type, or on the provider itself.
     pub fn documentation_url(&self, resource: Option<(ResourceKind, &str)>) -> Option<String> {

@@ -188,6 +188,21 @@ impl Constraints {
         self.0.iter().all(|constraint| constraint.allows(version))
     }
 
+    /// Whether no lower bound rules out every version before `version`.
+    pub fn allows_before(&self, version: &Version) -> bool {
+        use Operator::{AtMost, Less, NotEqual};
+        self.0.iter().all(|bound| matches!(bound.operator, Less | AtMost | NotEqual) || bound.version < *version)
+    }
+
+    /// Whether no upper bound rules out `version` and every later one.
+    pub fn allows_from(&self, version: &Version) -> bool {
+        self.0.iter().all(|bound| {
+            matches!(bound.operator, Operator::NotEqual | Operator::Greater)
+                || bound.version > *version
+                || bound.allows(version)
+        })
+    }
+
     /// The one version that they select, if they do.
     pub fn exact(&self) -> Option<&Version> {
         let pinned = self.0.iter().find(|constraint| constraint.operator == Operator::Equal)?;
@@ -242,6 +257,17 @@ mod tests {
         assert_eq!(constraints.exact(), Some(&version("1.21.0-alpha.3")));
         constraints.extend(&Constraints::parse("> 2").unwrap());
         assert_eq!(constraints.exact(), None);
+    }
+
+    #[test]
+    fn bounds_tell_which_side_of_a_version_is_possible() {
+        let sides = |text| {
+            let constraints = Constraints::parse(text).unwrap();
+            (constraints.allows_before(&version("3")), constraints.allows_from(&version("3")))
+        };
+        assert_eq!(["~> 2.17", "< 3", "2.0"].map(sides), [(true, false); 3]);
+        assert_eq!(["~> 3.1", "> 3", "3.0", ">= 4"].map(sides), [(false, true); 4]);
+        assert_eq!([">= 2", "<= 3", "!= 3"].map(sides), [(true, true); 3]);
     }
 
     // The verdicts are those of Terraform 1.15.5.

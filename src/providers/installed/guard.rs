@@ -1,0 +1,112 @@
+//! Opening a fresh clone must never run a program from it: no binary is run that git tracks, or that is reached
+//! through a link that git tracks.
+
+use std::fs;
+use std::hash::BuildHasher;
+use std::path::{Component, Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::{Arc, OnceLock};
+
+use dashmap::DashMap;
+use rustc_hash::FxBuildHasher;
+use unicode_normalization::UnicodeNormalization;
+
+/// As many as Linux follows.
+const MOST_LINKS: usize = 40;
+
+/// The sorted [`key`]s of the paths that a repository tracks, or why they are not known.
+type Tracked = Result<Vec<u64>, String>;
+
+/// Asks git once for each work tree, however many roots it holds.
+#[derive(Debug, Default)]
+pub struct Guard {
+    work_trees: DashMap<PathBuf, Arc<OnceLock<Tracked>>>,
+}
+
+impl Guard {
+    /// `root` has no links in it. The error is a clause that says why the binary may not be run.
+    pub fn check(&self, root: &Path, binary: &Path) -> Result<(), String> {
+        if root.components().any(|part| part.as_os_str() == super::DATA_FOLDER) {
+            return Err("it is part of a downloaded module".to_owned());
+        }
+        for step in way_to(binary).map_err(|error| format!("the way to it cannot be followed ({error})"))? {
+            // The work trees are found here and not by git, which would take a committed bare repository for one.
+            for work_tree in step.ancestors().skip(1).filter(|folder| has_index(folder)) {
+                let tracked = self.work_trees.entry(work_tree.to_owned()).or_default().clone();
+                let tracked = tracked.get_or_init(|| list_tracked(work_tree)).as_ref()?;
+                let relative = step.strip_prefix(work_tree).unwrap_or(&step);
+                if tracked.binary_search(&key(&relative.to_string_lossy())).is_ok() {
+                    return Err(format!("git tracks {}", step.display()));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn forget(&self) {
+        self.work_trees.clear();
+    }
+}
+
+/// The links that are followed to reach a file, and then the file. Each is in a folder whose path has no links.
+fn way_to(file: &Path) -> std::io::Result<Vec<PathBuf>> {
+    let mut way = Vec::new();
+    let mut reached = PathBuf::new();
+    let mut rest = file.to_owned();
+    loop {
+        let mut parts = rest.components();
+        let Some(part) = parts.next() else { break };
+        let mut after = parts.as_path().to_owned();
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => _ = reached.pop(),
+            Component::Prefix(_) | Component::RootDir => reached.push(part),
+            Component::Normal(name) if reached.join(name).is_symlink() => {
+                if way.len() == MOST_LINKS {
+                    return Err(std::io::Error::other("too many links"));
+                }
+                after = fs::read_link(reached.join(name))?.join(after);
+                way.push(reached.join(name));
+            }
+            Component::Normal(name) => reached.push(name),
+        }
+        rest = after;
+    }
+    way.push(reached);
+    Ok(way)
+}
+
+/// In a submodule or a linked work tree, `.git` is a file that says where the index is.
+fn has_index(folder: &Path) -> bool {
+    let git = folder.join(".git");
+    git.is_file() || git.join("index").exists()
+}
+
+/// Spellings that a file system may take for one path have one key. A collision can only refuse a binary.
+fn key(path: &str) -> u64 {
+    let path = path.replace('\\', "/").to_lowercase();
+    FxBuildHasher.hash_one(if path.is_ascii() { path } else { path.nfc().collect() })
+}
+
+fn list_tracked(work_tree: &Path) -> Tracked {
+    let mut git = Command::new("git");
+    for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"GIT_")) {
+        git.env_remove(name);
+    }
+    // Reading the index can run two things that a repository configures: its file system monitor, and the transport
+    // that a partial clone fetches with. Starting outside it keeps a relative `PATH` entry from leading into it.
+    git.env("GIT_ALLOW_PROTOCOL", "")
+        .current_dir(work_tree.ancestors().last().unwrap_or(work_tree))
+        .arg("-C")
+        .arg(work_tree)
+        .args(["--git-dir=.git", "--work-tree=.", "-c", "core.fsmonitor=", "ls-files", "-z"])
+        .stdin(Stdio::null());
+    let cannot_tell = |why: &str| format!("git cannot tell whether it is tracked ({why})");
+    let output = git.output().map_err(|error| cannot_tell(&error.to_string()))?;
+    if !output.status.success() {
+        return Err(cannot_tell(String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or("it failed")));
+    }
+    let mut keys: Vec<u64> = String::from_utf8_lossy(&output.stdout).split_terminator('\0').map(key).collect();
+    keys.sort_unstable();
+    Ok(keys)
+}

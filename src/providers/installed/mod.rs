@@ -1,0 +1,153 @@
+//! What `terraform init` leaves in a root module: the lock file, and the binaries that it selects.
+
+mod guard;
+mod lock;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+use std::time::SystemTime;
+
+pub use guard::Guard;
+use lock::Locked;
+use serde::{Deserialize, Serialize};
+
+use crate::schema::{ProviderAddress, Version};
+
+const LOCK_FILE: &str = ".terraform.lock.hcl";
+const DATA_FOLDER: &str = ".terraform";
+
+/// The lock file and the folder of installed providers.
+pub fn paths(root: &Path) -> [PathBuf; 2] {
+    let data = std::env::var_os("TF_DATA_DIR").filter(|folder| !folder.is_empty());
+    [root.join(LOCK_FILE), root.join(data.unwrap_or(DATA_FOLDER.into())).join("providers")]
+}
+
+/// The providers in a root's lock file, the installed ones first. The error is a sentence.
+pub fn read(root: &Path) -> Result<Vec<Selected>, String> {
+    let [lock_file, _] = paths(root);
+    let locked = lock::read(&lock_file)?;
+    if locked.is_empty() {
+        return Ok(Vec::new());
+    }
+    // Links that lead to the root are the user's own way there, so the guard starts below them.
+    let root = dunce::canonicalize(root).unwrap_or_else(|_| root.to_owned());
+    let mut selected: Vec<Selected> = locked.into_iter().map(|locked| Selected::find(&root, locked)).collect();
+    selected.sort_by_key(|selected| selected.binary.is_none());
+    Ok(selected)
+}
+
+/// A provider version that a lock file selects.
+#[derive(Debug)]
+pub struct Selected {
+    pub address: ProviderAddress,
+    pub version: Version,
+    pub hashes: Hashes,
+    pub binary: Option<Arc<Binary>>,
+}
+
+impl Selected {
+    fn find(root: &Path, Locked { address, version, hashes, folder }: Locked) -> Self {
+        let [_, providers] = paths(root);
+        let binary = find_executable(&providers.join(folder), &address.name).map(|(path, stamp)| {
+            let fingerprint = Fingerprint { hashes: hashes.clone(), stamp };
+            Arc::new(Binary { path, root: root.to_owned(), fingerprint, refusal: OnceLock::new() })
+        });
+        Self { address, version, hashes, binary }
+    }
+}
+
+#[derive(Debug)]
+pub struct Binary {
+    pub path: PathBuf,
+    /// The root module that installed it.
+    pub root: PathBuf,
+    pub fingerprint: Fingerprint,
+    refusal: OnceLock<Option<String>>,
+}
+
+impl Binary {
+    /// Why it may not be run, as a clause.
+    pub fn refusal(&self, guard: &Guard) -> Option<&str> {
+        self.refusal.get_or_init(|| guard.check(&self.root, &self.path).err()).as_deref()
+    }
+}
+
+/// Digests of the package hashes in a lock file.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hashes(Vec<u64>);
+
+impl Hashes {
+    /// Lock files list the hashes of different sets of platforms, so one in common is enough.
+    fn overlap(&self, other: &Self) -> bool {
+        self.0.iter().any(|hash| other.0.binary_search(hash).is_ok())
+    }
+
+    /// One name for all of them.
+    pub fn digest(&self) -> u64 {
+        self.0.iter().fold(0, |digest, hash| digest ^ hash)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Stamp {
+    length: u64,
+    modified: Option<SystemTime>,
+}
+
+/// Tells builds of one provider version apart without reading them: the aws binary is over a gigabyte.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fingerprint {
+    pub hashes: Hashes,
+    stamp: Stamp,
+}
+
+impl Fingerprint {
+    /// Whether a lock file with these hashes can mean this build.
+    pub fn is_locked_by(&self, hashes: &Hashes) -> bool {
+        self.hashes.0.is_empty() || hashes.0.is_empty() || self.hashes.overlap(hashes)
+    }
+
+    /// Each root may have its own copy of a build, made at another time.
+    pub fn is_same_build(&self, other: &Self) -> bool {
+        if self.hashes.overlap(&other.hashes) {
+            self.stamp.length == other.stamp.length
+        } else {
+            self.is_locked_by(&other.hashes) && self.stamp == other.stamp
+        }
+    }
+}
+
+/// Looks in the folder of this platform, then in those of other processors, which the system may emulate.
+fn find_executable(version_folder: &Path, name: &str) -> Option<(PathBuf, Stamp)> {
+    let system = match std::env::consts::OS {
+        "macos" => "darwin",
+        other => other,
+    };
+    let processor = match std::env::consts::ARCH {
+        "x86_64" => "amd64",
+        "aarch64" => "arm64",
+        "x86" => "386",
+        other => other,
+    };
+    let mut platforms = entries_named(version_folder, system);
+    platforms.sort_by_key(|folder| !folder.ends_with(format!("{system}_{processor}")));
+    let prefix = format!("terraform-provider-{name}");
+    platforms.iter().flat_map(|folder| entries_named(folder, &prefix)).find_map(|path| {
+        let metadata = fs::metadata(&path).ok().filter(fs::Metadata::is_file)?;
+        Some((path, Stamp { length: metadata.len(), modified: metadata.modified().ok() }))
+    })
+}
+
+/// The entries whose name is `word`, or starts with it and then `_` or `.`, sorted.
+fn entries_named(folder: &Path, word: &str) -> Vec<PathBuf> {
+    let is_named = |entry: &fs::DirEntry| {
+        let name = entry.file_name();
+        let rest = name.to_str().and_then(|name| name.strip_prefix(word));
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['_', '.']))
+    };
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut paths: Vec<PathBuf> = entries.filter(is_named).map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}

@@ -1,0 +1,149 @@
+//! Which schema a provider gets, how far it is trusted, and the words that say why.
+
+use std::sync::Arc;
+
+use super::bundle::Bundled;
+use super::installed::{Binary, Selected};
+use super::release::Known;
+use super::{Pending, Providers, Request};
+use crate::schema::{Provider, Trust};
+
+/// Takes the first source that applies: a schema file, the installed binary or its cached answer, the bundle.
+pub fn select(providers: &Providers, request: Request<'_>) -> (Provider, Option<Pending>) {
+    let Request { address, constraints, .. } = request;
+    let root = providers.root(request.root);
+    let locked = root.iter().flatten().find(|selected| selected.address == *address);
+    // Terraform does not use a locked version that the constraints have left behind.
+    let outdated = locked.filter(|locked| !constraints.allows(&locked.version));
+    let locked = locked.filter(|_| outdated.is_none());
+    let (binary, obstacle) = usable_binary(providers, request, locked, outdated);
+    let mut provider = Provider {
+        address: address.clone(),
+        schema: None,
+        trust: Trust::Exact,
+        origin: "no schema".to_owned(),
+        reason: String::new(),
+        version: locked.map(|locked| &locked.version).or(constraints.exact()).cloned(),
+        constraints: constraints.clone(),
+        runnable: false,
+        failure: None,
+    };
+    let release = locked.map(|locked| providers.release(locked));
+    if let (Some(release), Some(binary)) = (&release, binary) {
+        release.offer(binary);
+        provider.runnable = true;
+    }
+    if from_file(&mut provider, request, locked.is_some()) {
+        return (provider, None);
+    }
+
+    let mut pending = None;
+    provider.failure = root.as_ref().as_ref().err().filter(|_| !address.is_built_in()).cloned();
+    if let (Some(release), Some(locked)) = (release, locked) {
+        let version = &locked.version;
+        match (release.known(&locked.hashes, locked.binary.as_deref()), binary) {
+            (Known::Schema(entry), _) => {
+                let place = if locked.binary.is_some() { "installed" } else { "cached" };
+                provider.schema = Some(entry.schema.clone());
+                provider.origin = format!("the {place} schema of {address} {version}");
+                provider.reason = "The lock file selects this version.".to_owned();
+                return (provider, None);
+            }
+            (Known::Failure(failure), Some(_)) => provider.failure = Some(failure),
+            (Known::Nothing, Some(binary)) => pending = Some(Pending::new(locked, release, binary)),
+            (_, None) => {}
+        }
+    }
+
+    provider.runnable = false;
+    let bundled = Bundled::find(address);
+    from_bundle(&mut provider, bundled);
+    if pending.is_some() {
+        if provider.trust != Trust::Exact || !bundled.is_some_and(Bundled::is_from_binary) {
+            provider.trust = Trust::Pending;
+        }
+        provider.reason = "The installed provider is being asked for its schema.".to_owned();
+    } else if provider.trust != Trust::Exact || provider.schema.is_none() {
+        provider.reason = format!("{} {obstacle}", provider.reason);
+    }
+    (provider, pending)
+}
+
+/// The binary that may be run, and sentences on what to do if it gives no schema.
+fn usable_binary<'a>(
+    providers: &Providers,
+    request: Request<'_>,
+    locked: Option<&'a Selected>,
+    outdated: Option<&Selected>,
+) -> (Option<&'a Arc<Binary>>, String) {
+    const NAME_A_FILE: &str = "name a schema file made with `terraform providers schema -json`";
+    let binary = locked.and_then(|locked| locked.binary.as_ref());
+    let obstacle = match (binary, outdated) {
+        _ if !request.run_providers => {
+            format!("Running providers is turned off; turn it on where the module is initialised, or {NAME_A_FILE}.")
+        }
+        (None, None) => format!("For the exact schema, run `terraform init`, or {NAME_A_FILE}."),
+        (None, Some(Selected { version, .. })) => {
+            format!("The constraint also rules out the locked version, {version}: run `terraform init -upgrade`.")
+        }
+        (Some(binary), _) => match binary.refusal(&providers.guard) {
+            Some(why) => format!("The installed binary is not run, because {why}; {NAME_A_FILE}."),
+            None => return (Some(binary), format!("The installed binary gave no schema; {NAME_A_FILE}.")),
+        },
+    };
+    (None, obstacle)
+}
+
+fn from_file(provider: &mut Provider, request: Request<'_>, is_locked: bool) -> bool {
+    let wanted = request.address;
+    let mut files = request.schema_files.iter();
+    let exact = files.clone().find_map(|file| Some((file, wanted.clone(), file.schema(wanted)?)));
+    // A snippet that does not say where its provider comes from means the one of that name.
+    let by_name = || {
+        let is_real = is_locked || Bundled::find(wanted).is_some_and(Bundled::is_from_binary);
+        if is_real || !wanted.is_implied() {
+            return None;
+        }
+        files.find_map(|file| {
+            let address = file.addresses().into_iter().find(|address| address.name == wanted.name)?;
+            let schema = file.schema(&address)?;
+            Some((file, address, schema))
+        })
+    };
+    let Some((file, address, schema)) = exact.or_else(by_name) else { return false };
+    provider.schema = Some(schema);
+    provider.origin = format!("the schema of {address} in {}", file.path().display());
+    provider.reason = "A schema file that was named comes before every other source.".to_owned();
+    provider.address = address;
+    true
+}
+
+fn from_bundle(provider: &mut Provider, bundled: Option<&Bundled>) {
+    let Some(bundled) = bundled else {
+        provider.reason = format!("No schema of {} is bundled.", provider.address);
+        return;
+    };
+    provider.schema = bundled.schema();
+    provider.origin = bundled.origin();
+    let stands_in = bundled.address.name != provider.address.name;
+    if !stands_in {
+        provider.address = bundled.address.clone();
+    }
+    let ruled_out = |by: String, version| {
+        let serves = "so that schema serves completion and hover only";
+        (Trust::EditorOnly, format!("{by} {version}, the bundled version of {}, {serves}.", bundled.address))
+    };
+    (provider.trust, provider.reason) = match (&bundled.version, &provider.version) {
+        _ if bundled.address.is_built_in() => (Trust::Exact, "This provider is part of Terraform.".to_owned()),
+        (Some(version), Some(used)) if used != version => ruled_out(format!("The module uses {used} and not"), version),
+        (Some(version), _) if !provider.constraints.allows(version) => {
+            ruled_out(format!("The constraint `{}` rules out", provider.constraints), version)
+        }
+        _ if stands_in => {
+            let reason = format!("It stands in for {}, so names that it lacks are not reported.", provider.address);
+            (Trust::Partial, reason)
+        }
+        (Some(_), Some(_)) => (Trust::Exact, "The module uses the very version that is bundled.".to_owned()),
+        _ => (Trust::Approximate, "The version in use may differ from the bundled one.".to_owned()),
+    };
+}

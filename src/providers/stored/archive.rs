@@ -1,0 +1,98 @@
+//! The binary form of one provider's schema, in the bundle and in the cache.
+//!
+//! Definitions are compressed in chunks: a chunk is large enough to share the words that neighbouring types have in
+//! common, and small enough to unpack for the sake of one of them.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::io;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::catalog::{Catalog, Store};
+use super::{Definition, Definitions};
+use crate::types::Name;
+
+const CHUNK_BYTES: usize = 32 << 10;
+
+/// The archive is this, compressed and preceded by its length, and then the chunks.
+#[derive(Serialize, Deserialize)]
+struct Index {
+    chunks: Vec<Chunk>,
+    configuration: Place,
+    resources: [BTreeMap<Name, Place>; 4],
+}
+
+#[derive(Serialize, Deserialize)]
+struct Chunk {
+    packed: Range<usize>,
+    length: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Place {
+    chunk: u32,
+    offset: u32,
+}
+
+/// `level` is Zstandard's.
+pub fn pack(definitions: &Definitions, level: i32) -> io::Result<Vec<u8>> {
+    let mut plain: Vec<Vec<u8>> = Vec::new();
+    let mut add = |definition: &Definition| -> io::Result<Place> {
+        let bytes = postcard::to_stdvec(definition).map_err(io::Error::other)?;
+        if plain.last().is_none_or(|chunk| chunk.len() + bytes.len() > CHUNK_BYTES) {
+            plain.push(Vec::new());
+        }
+        let chunk = plain.len() - 1;
+        let offset = plain[chunk].len();
+        plain[chunk].extend(bytes);
+        Ok(Place { chunk: chunk as u32, offset: offset as u32 })
+    };
+    let mut index =
+        Index { chunks: Vec::new(), configuration: add(&definitions.configuration)?, resources: Default::default() };
+    for (of_kind, places) in definitions.resources.iter().zip(&mut index.resources) {
+        for (name, definition) in of_kind {
+            places.insert(name.clone(), add(definition)?);
+        }
+    }
+
+    let mut compressor = zstd::bulk::Compressor::new(level)?;
+    let mut chunks = Vec::new();
+    for chunk in plain {
+        let start = chunks.len();
+        chunks.extend(compressor.compress(&chunk)?);
+        index.chunks.push(Chunk { packed: start..chunks.len(), length: chunk.len() });
+    }
+    let index = compressor.compress(&postcard::to_stdvec(&index).map_err(io::Error::other)?)?;
+    Ok([postcard::to_stdvec(&index).map_err(io::Error::other)?, chunks].concat())
+}
+
+/// Reads the index alone.
+pub fn open(bytes: Cow<'static, [u8]>) -> io::Result<Catalog<Archive>> {
+    let (index, rest) = postcard::take_from_bytes::<&[u8]>(&bytes).map_err(io::Error::other)?;
+    let index: Index = postcard::from_bytes(&zstd::decode_all(index)?).map_err(io::Error::other)?;
+    let archive = Archive { chunks: index.chunks, start: bytes.len() - rest.len(), bytes };
+    Ok(Catalog::new(archive, index.configuration, index.resources))
+}
+
+pub struct Archive {
+    chunks: Vec<Chunk>,
+    /// Where the chunks start in `bytes`.
+    start: usize,
+    bytes: Cow<'static, [u8]>,
+}
+
+impl Store for Archive {
+    type Place = Place;
+
+    fn read(&self, place: &Place) -> Result<Definition, String> {
+        let read = || {
+            let chunk = self.chunks.get(place.chunk as usize)?;
+            let plain =
+                zstd::bulk::decompress(self.bytes[self.start..].get(chunk.packed.clone())?, chunk.length).ok()?;
+            postcard::from_bytes(plain.get(place.offset as usize..)?).ok()
+        };
+        read().ok_or_else(|| "its archive cannot be unpacked".to_owned())
+    }
+}

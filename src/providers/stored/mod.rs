@@ -1,0 +1,12 @@
+//! Schemas at rest. Each form lists its types at once and decodes one only when it is asked for.
+
+mod archive;
+mod catalog;
+mod definition;
+mod json;
+
+pub use archive::{open, pack};
+pub use definition::{
+    Attribute, Block, BlockId, Definition, Definitions, Function, Mode, Nested, Parameter, Shape, TypeId,
+};
+pub use json::SchemaFile;

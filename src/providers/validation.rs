@@ -1,0 +1,226 @@
+//! Asking installed providers about a module's blocks and a state's resources, and remembering what they said.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use futures::executor::block_on;
+use futures::{StreamExt, future, stream};
+use sha2::{Digest, Sha256};
+
+use super::cache::Entry;
+use super::installed::Binary;
+use super::plugin::{self, Fault, Question};
+use super::release::{Known, Release};
+use super::{Providers, lock};
+use crate::analysis::{Analysis, Configuration};
+use crate::diagnostic::Diagnostic;
+use crate::rules::answers::{self, Answer};
+use crate::schema::{BlockSchema, Provider};
+
+/// Enough to keep a provider busy, and few enough that little is wasted when the text changes.
+const QUESTIONS_AT_ONCE: usize = 8;
+const ANSWERS_PER_GENERATION: usize = 10_000;
+
+type Key = [u8; 32];
+/// The error is a sentence.
+type Outcome = Result<Arc<[Answer]>, String>;
+
+/// What one provider version said, by a digest of the question. What is not asked for during a generation is dropped.
+#[derive(Debug, Default)]
+pub struct Answers(Mutex<[HashMap<Key, Outcome>; 2]>);
+
+impl Answers {
+    fn get(&self, key: &Key) -> Option<Outcome> {
+        let outcome = lock(&self.0).iter().find_map(|generation| generation.get(key)).cloned()?;
+        self.insert(*key, outcome.clone());
+        Some(outcome)
+    }
+
+    fn insert(&self, key: Key, outcome: Outcome) {
+        let [young, old] = &mut *lock(&self.0);
+        if young.len() >= ANSWERS_PER_GENERATION {
+            *old = std::mem::take(young);
+        }
+        young.insert(key, outcome);
+    }
+
+    pub fn clear(&self) {
+        *lock(&self.0) = Default::default();
+    }
+}
+
+/// A provider that can be asked.
+struct Respondent {
+    release: Arc<Release>,
+    binary: Arc<Binary>,
+    entry: Arc<Entry>,
+}
+
+/// A block on its way to its provider.
+struct Inquiry<'a> {
+    configuration: &'a Configuration,
+    respondent: &'a Respondent,
+    question: Question,
+    key: Key,
+}
+
+impl<'a> Inquiry<'a> {
+    /// Nothing if the block was read by a schema file that the installed binary does not agree with.
+    fn new(configuration: &'a Configuration, respondent: &'a Respondent) -> Option<Self> {
+        let installed = &respondent.entry.schema;
+        let (schema, subject): (Arc<BlockSchema>, _) = match &configuration.resource {
+            Some((kind, name)) => (installed.resource(*kind, name)?.body, format!("{} {name} ", kind.keyword())),
+            None => (installed.configuration(), String::new()),
+        };
+        if !Arc::ptr_eq(&schema, &configuration.schema) && schema.implied_type() != configuration.schema.implied_type()
+        {
+            return None;
+        }
+        let value = plugin::encode(&configuration.value, &schema)?;
+        let key = Sha256::new().chain_update(subject).chain_update(&value).finalize().into();
+        let question = Question::Validate { resource: configuration.resource.clone(), value: value.into() };
+        Some(Self { configuration, respondent, question, key })
+    }
+
+    fn outcome(&self) -> Option<Outcome> {
+        self.respondent.release.answers.get(&self.key)
+    }
+
+    fn settle(&self, reply: Result<Vec<Answer>, Fault>) {
+        let release = &self.respondent.release;
+        if reply != Err(Fault::Stopped) {
+            release.answers.insert(self.key, reply.map(Arc::from).map_err(|fault| release.failure(&fault)));
+        }
+    }
+}
+
+impl Providers {
+    /// Asks the installed providers about a module's blocks, and returns what they add to `said`, the diagnostics
+    /// that the module has already. Blocks; once `wanted` returns false it asks no more and returns early.
+    pub fn validate(
+        &self,
+        analysis: &Analysis,
+        said: &[Diagnostic],
+        wanted: &(dyn Fn() -> bool + Sync),
+    ) -> Vec<Diagnostic> {
+        self.consult(analysis, said, Some(wanted))
+    }
+
+    /// As [`Self::validate`], from the answers that are cached: it asks nothing and never waits.
+    pub fn validate_cached(&self, analysis: &Analysis, said: &[Diagnostic]) -> Vec<Diagnostic> {
+        self.consult(analysis, said, None)
+    }
+
+    /// Asks a runnable provider to upgrade the JSON `attributes` of one stored resource instance, in memory.
+    /// Returns its errors as text, none if it can. Fails with a sentence if the provider cannot be asked.
+    pub fn upgrade_state(
+        &self,
+        provider: &Provider,
+        resource_type: &str,
+        schema_version: u64,
+        attributes: &str,
+    ) -> Result<Vec<String>, String> {
+        let respondent = self.respondent(provider, true)?;
+        let respondent =
+            respondent.ok_or_else(|| format!("{} is not installed, or may not be run.", provider.address))?;
+        let question = Question::Upgrade {
+            resource_type: resource_type.into(),
+            schema_version,
+            attributes: attributes.to_owned(),
+        };
+        let answers = block_on(self.ask(&respondent, question)).map_err(|fault| respondent.release.failure(&fault))?;
+        Ok(answers.iter().filter(|answer| answer.is_error).map(Answer::text).collect())
+    }
+
+    /// Asks nothing without `wanted`.
+    fn consult(
+        &self,
+        analysis: &Analysis,
+        said: &[Diagnostic],
+        wanted: Option<&(dyn Fn() -> bool + Sync)>,
+    ) -> Vec<Diagnostic> {
+        // By local name, so that each provider costs at most one message.
+        let mut failures = HashMap::new();
+        let mut respondents = Vec::new();
+        for (name, provider) in &analysis.inputs.providers {
+            match self.respondent(provider, wanted.is_some()) {
+                Ok(respondent) => respondents.extend(respondent.map(|respondent| (name, provider, respondent))),
+                Err(failure) => _ = failures.insert(name, failure),
+            }
+        }
+        let configurations = if respondents.is_empty() { Vec::new() } else { analysis.configurations() };
+        let inquiries = configurations.iter().filter_map(|configuration| {
+            let (name, _, respondent) =
+                respondents.iter().find(|(_, provider, _)| Arc::ptr_eq(provider, &configuration.provider))?;
+            Some((*name, Inquiry::new(configuration, respondent)?))
+        });
+        let (names, inquiries): (Vec<_>, Vec<_>) = inquiries.unzip();
+        if let Some(wanted) = wanted {
+            self.ask_all(&inquiries, wanted);
+        }
+
+        let mut added = Vec::new();
+        for (name, inquiry) in names.into_iter().zip(&inquiries) {
+            match inquiry.outcome() {
+                Some(Ok(all)) => {
+                    let sound = all.iter().filter(|answer| !is_about_a_local_file(answer, inquiry, analysis));
+                    added.extend(answers::diagnose(analysis, inquiry.configuration, sound, said));
+                }
+                Some(Err(failure)) => _ = failures.entry(name).or_insert(failure),
+                None => {}
+            }
+        }
+        added.extend(failures.into_iter().filter_map(|(name, failure)| answers::failure(analysis, name, &failure)));
+        added.sort_by(|a, b| a.location.cmp(&b.location));
+        added
+    }
+
+    /// Nothing if the provider is not runnable, or if its schema is not known yet and `may_wait` is false.
+    fn respondent(&self, provider: &Provider, may_wait: bool) -> Result<Option<Respondent>, String> {
+        let find = || {
+            let version = provider.version.clone().filter(|_| provider.runnable)?;
+            let release = self.releases.get(&(provider.address.clone(), version))?.clone();
+            Some((release.binary()?, release))
+        };
+        let Some((binary, release)) = find() else { return Ok(None) };
+        let entry = match release.known(&binary.fingerprint.hashes, Some(&binary)) {
+            Known::Schema(entry) => entry,
+            Known::Failure(failure) => return Err(failure),
+            Known::Nothing if may_wait => release.fetch(&self.pool, &binary)?,
+            Known::Nothing => return Ok(None),
+        };
+        Ok(Some(Respondent { release, binary, entry }))
+    }
+
+    fn ask(&self, to: &Respondent, question: Question) -> impl Future<Output = Result<Vec<Answer>, Fault>> + use<> {
+        to.release.supervisor.ask(&self.pool, &to.binary, to.entry.header.needs_schema_call, question)
+    }
+
+    fn ask_all(&self, inquiries: &[Inquiry<'_>], wanted: &(dyn Fn() -> bool + Sync)) {
+        let open = inquiries.iter().filter(|inquiry| inquiry.outcome().is_none()).take_while(|_| wanted());
+        let replies = stream::iter(open)
+            .map(|inquiry| async move { (inquiry, self.ask(inquiry.respondent, inquiry.question.clone()).await) })
+            .buffer_unordered(QUESTIONS_AT_ONCE);
+        let mut lost = Vec::new();
+        block_on(replies.for_each(|(inquiry, reply)| {
+            match reply {
+                Err(Fault::Crashed(_)) => lost.push(inquiry),
+                reply => inquiry.settle(reply),
+            }
+            future::ready(())
+        }));
+        // A crash takes the other questions with it. Asked one by one, only the block at fault goes unanswered.
+        for inquiry in lost.into_iter().take_while(|_| wanted()) {
+            inquiry.settle(block_on(self.ask(inquiry.respondent, inquiry.question.clone())));
+        }
+    }
+}
+
+/// Some validators look for the file that a value names. One process serves every root from one folder, so its
+/// complaint about a file that the module does have cannot be trusted.
+fn is_about_a_local_file(answer: &Answer, inquiry: &Inquiry<'_>, analysis: &Analysis) -> bool {
+    let text = answers::value_at(&inquiry.configuration.value, &answer.path).and_then(|value| value.as_str());
+    let complaint = answer.text().to_lowercase();
+    ["file", "path", "credentials"].iter().any(|word| complaint.contains(word))
+        && text.is_some_and(|text| analysis.inputs.module.dir.join(text.as_str()).is_file())
+}
