@@ -8,7 +8,7 @@ pub(super) fn functions() -> Vec<Function> {
     let of_value = |name, result, summary| {
         define(name, result, summary).takes("value", Type::Any).or_null().sees_any().marking(Marking::ByRule)
     };
-    let to = |name, result, summary| of_value(name, result, summary).infers(|call| call.converted(0, call.result));
+    let to = |name, result, summary| of_value(name, result, summary).infers(to_result_type);
     let removed = |name, summary| {
         define(name, Type::Any, summary)
             .takes_many("values", Type::Any)
@@ -52,6 +52,12 @@ pub(super) fn functions() -> Vec<Function> {
         removed("map", "Removed in Terraform 0.15: write `tomap({...})`.")
             .infers(|_| Err(fail("was removed in Terraform 0.15; write `tomap({...})`"))),
     ]
+}
+
+fn to_result_type(call: &Call<'_>) -> Outcome {
+    let converted = call.converted(0, call.result)?;
+    // Of an unknown argument, `validate` does not work out the element type.
+    Ok(if call.is_computed() { converted } else { Value::unknown(call.result.clone()).marked(converted.marks) })
 }
 
 fn first_success(call: &Call<'_>) -> Outcome {

@@ -22,6 +22,8 @@ mod sets;
 mod signature;
 mod strings;
 mod structured;
+#[cfg(test)]
+mod tests;
 
 use std::sync::LazyLock;
 

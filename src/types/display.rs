@@ -3,6 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::{Data, Field, Type, Value};
+use crate::syntax::{is_identifier, quote};
 
 /// What stands in for a sensitive value.
 pub(super) const SENSITIVE: &str = "(sensitive value)";
@@ -137,7 +138,7 @@ impl<'a> Node<'a> {
     fn write(self, out: &mut dyn Write) -> fmt::Result {
         match self.shape() {
             Shape::Word(word) => out.write_str(word),
-            Shape::Quoted(text) => write_quoted(text, out),
+            Shape::Quoted(text) => out.write_str(&quote(text)),
             Shape::Number(number) => write!(out, "{number}"),
             Shape::Call(name, inner, default) => {
                 write!(out, "{name}(")?;
@@ -245,30 +246,9 @@ impl Page {
 }
 
 fn write_key(key: Option<&str>, out: &mut dyn Write) -> fmt::Result {
-    let Some(key) = key else { return Ok(()) };
-    let is_bare = key.starts_with(|first: char| first == '_' || unicode_ident::is_xid_start(first))
-        && key.chars().all(|character| character == '-' || unicode_ident::is_xid_continue(character))
-        && key != "for";
-    if is_bare {
-        out.write_str(key)?
-    } else {
-        write_quoted(key, out)?
+    match key {
+        None => Ok(()),
+        Some(key) if is_identifier(key) && key != "for" => write!(out, "{key} = "),
+        Some(key) => write!(out, "{} = ", quote(key)),
     }
-    out.write_str(" = ")
-}
-
-fn write_quoted(text: &str, out: &mut dyn Write) -> fmt::Result {
-    out.write_char('"')?;
-    for (offset, character) in text.char_indices() {
-        match character {
-            '"' | '\\' => write!(out, "\\{character}"),
-            '\n' => out.write_str("\\n"),
-            '\r' => out.write_str("\\r"),
-            '\t' => out.write_str("\\t"),
-            '$' | '%' if text[offset + 1..].starts_with('{') => write!(out, "{character}{character}"),
-            _ if character.is_control() => write!(out, "\\u{:04x}", u32::from(character)),
-            _ => out.write_char(character),
-        }?;
-    }
-    out.write_char('"')
 }

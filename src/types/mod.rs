@@ -7,9 +7,13 @@ mod access;
 mod convert;
 mod display;
 mod mismatch;
+#[cfg(test)]
+pub mod notation;
 mod number;
 mod operators;
 mod set_order;
+#[cfg(test)]
+mod tests;
 mod ty;
 mod unify;
 mod value;
