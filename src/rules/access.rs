@@ -54,6 +54,9 @@ pub fn mend<'a>(site: Site<'a>, base: Span, step: Span, on: &Type) -> Option<Vec
         (StepKind::Attribute(_), _) if on.is_map_like() && !is_in_splat => {
             proposals.extend(instances::index_map(site, traversal, base, std::iter::empty()));
         }
+        (StepKind::Splat { .. }, _) if on.is_map_like() => {
+            proposals.extend(instances::index_map(site, traversal, base, std::iter::empty()));
+        }
         (StepKind::Index { key, .. }, Type::Set(_)) if site.type_of(key) != Type::String => {
             proposals.extend(call("tolist", "", Likely, "Convert the set with `tolist`"));
         }
@@ -90,18 +93,4 @@ fn is_position(site: Site<'_>, step: &Step) -> bool {
 
 fn remove<'a>(site: Site<'a>, step: &Step, confidence: Confidence) -> Proposal<'a> {
     site.rewrite().replace(step.span, "").propose(confidence, format!("Remove `{}`", site.file.slice(step.span)))
-}
-
-/// `aws_subnet.each[*].id`, where the splat wraps a whole map of instances in a list.
-pub fn splat_over_map<'a>(site: Site<'a>, name: Span) -> Option<Proposal<'a>> {
-    let traversal = site.exprs_around(name).next()?;
-    let ExprKind::Traversal(_, steps) = &traversal.kind else { return None };
-    let splat = steps.iter().find(|step| step.span.contains(name))?;
-    let StepKind::Splat { each, .. } = &splat.kind else { return None };
-    let attribute = each.first()?.attribute().filter(|attribute| attribute.span == name)?;
-    let base = Span { start: traversal.span.start, end: splat.span.start };
-    let ty = &site.tables()?.value(base)?.ty;
-    let holds_it =
-        ty.is_map_like() && matches!(ty.iterated()?, Type::Object(object) if object.field(&attribute.name).is_some());
-    holds_it.then(|| instances::index_map(site, traversal, base, std::iter::empty()).into_iter().next())?
 }

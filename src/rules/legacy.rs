@@ -82,7 +82,7 @@ pub fn hints(analysis: &Analysis, reported: &[Diagnostic]) -> Vec<Diagnostic> {
                     let rewrite = Rewrite::of(file).substitute_expr(expr.span, inner);
                     hint(
                         expr.span,
-                        "a lone interpolation needs no `\"${...}\"` round it",
+                        "A lone interpolation needs no `\"${...}\"` round it",
                         rewrite,
                         "Remove the `\"${...}\"`",
                     );

@@ -1,6 +1,6 @@
 //! Names that are misspelt or not declared, and arguments that are missing or not wanted.
 
-use super::{access, repetition};
+use super::repetition;
 use crate::diagnostic::wording::quoted_list;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::rewrite::Confidence::{self, Likely, Possible};
@@ -54,7 +54,6 @@ pub fn respell<'a>(site: Site<'a>, name: Span, nearest: &[Name]) -> Vec<Proposal
     let nearest: Vec<&Name> =
         nearest.iter().filter(|meant| !is_key_in_use(meant) && (is_plain || !site.file.is_json)).collect();
     let mut proposals = Vec::from_iter(repetition::iterator_for_each_value(site, name));
-    proposals.extend(access::splat_over_map(site, name));
     proposals.extend(change_to(&nearest, |meant| with_references(site, name, meant)));
     proposals
 }

@@ -9,6 +9,11 @@ use crate::types::{self, Type, Value};
 
 pub fn for_each<'a>(site: Site<'a>, expr: &Expr) -> Vec<Proposal<'a>> {
     let found = site.value(expr);
+    let as_list = || shapes::reshape(site, expr, &Type::list(Type::Any)).into_iter().map(|it| it.at_most(Likely)).collect();
+    // The collection of a `for`.
+    if site.parent(expr).is_some() {
+        return as_list();
+    }
     let is_dynamic = site.blocks_around(expr.span).next().is_some_and(|block| block.kind.name == "dynamic");
     match (&found.ty, is_dynamic) {
         _ if found.is_null() => vec![site.write_literal(expr, "{}").propose(Likely, "Change to `{}`")],
@@ -23,9 +28,7 @@ pub fn for_each<'a>(site: Site<'a>, expr: &Expr) -> Vec<Proposal<'a>> {
         (Type::Number, true) => {
             vec![site.pass_to("range(", expr).propose(Likely, "Make that many blocks, with `range`")]
         }
-        (Type::String, true) => {
-            shapes::reshape(site, expr, &Type::list(Type::Any)).into_iter().map(|it| it.at_most(Likely)).collect()
-        }
+        (Type::String, true) => as_list(),
         (Type::String, false) => {
             vec![site.rewrite().wrap(expr, "toset([", "])").propose(Likely, "Make a set of the one string")]
         }

@@ -49,7 +49,7 @@ pub fn hints(analysis: &Analysis) -> Vec<Diagnostic> {
         let fixes = offer((!is_set_elsewhere).then_some(removal));
         hints.push(Diagnostic {
             fixes,
-            ..Diagnostic::hint(Code::Unused, file.location(at), format!("the {noun} `{name}` is never used"))
+            ..Diagnostic::hint(Code::Unused, file.location(at), format!("The {noun} `{name}` is never used"))
         });
     };
     let spans = |declaration: &Declaration| (declaration.name().span, declaration.block.span);
