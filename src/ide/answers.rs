@@ -1,5 +1,7 @@
 //! What the features answer. A bare span is in the file that was asked about.
 
+use std::sync::Arc;
+
 use crate::diagnostic::{Edit, FilePath, Location, Span};
 use crate::syntax::Name;
 
@@ -37,12 +39,25 @@ pub struct Completion {
     /// A single digit. Lower ranks sort first.
     pub rank: u8,
     pub deprecated: bool,
+    pub(super) documentation: Option<Documentation>,
+}
+
+/// Writes an item's documentation from its label.
+#[derive(Clone)]
+pub(super) struct Documentation(pub Arc<Describe>);
+
+type Describe = dyn Fn(&str) -> Option<String> + Send + Sync;
+
+impl std::fmt::Debug for Documentation {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("Documentation")
+    }
 }
 
 impl Completion {
     /// In Markdown. It is written only on demand.
     pub fn documentation(&self) -> Option<String> {
-        None
+        self.documentation.as_ref()?.0(&self.label)
     }
 }
 

@@ -1,0 +1,272 @@
+//! Completion of references: their starts, and the names after a dot.
+
+use std::collections::BTreeSet;
+
+use super::{Completer, body, lazily, rank};
+use crate::analysis::Target;
+use crate::diagnostic::Span;
+use crate::ide::{CompletionKind, describe, place};
+use crate::syntax::{self, Expr, ExprKind, FileKind, Name, Step, StepKind};
+use crate::types::{self, Type, Value};
+
+const FIXED: [&str; 5] = ["path.module", "path.root", "path.cwd", "terraform.workspace", "terraform.applying"];
+
+impl<'a> Completer<'a> {
+    /// Every name in scope, in full.
+    pub(super) fn references(&mut self, wanted: Option<&Type>) {
+        for binding in self.analysed.bindings_at(self.typed) {
+            match (&binding.value.ty, binding.name.as_str()) {
+                (Type::Object(object), _)
+                    if object.fields.iter().all(|it| matches!(&*it.name, "key" | "value" | "index")) =>
+                {
+                    for field in &object.fields {
+                        self.nearby(format!("{}.{}", binding.name, field.name), &field.ty, wanted);
+                    }
+                }
+                (ty, name) => self.nearby(name.to_owned(), ty, wanted),
+            }
+        }
+        self.variables("var.", wanted);
+        self.locals("local.", wanted);
+        self.declared_objects("", true);
+        self.fixed("", wanted);
+        if self.analysed.file.kind == FileKind::Test {
+            self.outputs("output.", wanted);
+        }
+    }
+
+    fn nearby(&mut self, label: String, ty: &Type, wanted: Option<&Type>) {
+        if !self.found.items.iter().any(|item| item.label == label) {
+            self.add(label, CompletionKind::Variable, fit(ty, wanted).saturating_sub(1)).typed(ty);
+        }
+    }
+
+    fn variables(&mut self, prefix: &'static str, wanted: Option<&Type>) {
+        let interface = self.analysed.analysis.interface.clone();
+        let documentation = lazily(move |page, label| {
+            let name = label.strip_prefix(prefix)?;
+            Some(describe::variable(page, &format!("var.{name}"), interface.variables.get(name)?))
+        });
+        for (name, variable) in &self.analysed.analysis.interface.variables {
+            let item = self.add(prefixed(prefix, name), CompletionKind::Variable, fit(&variable.ty, wanted));
+            item.typed(&variable.ty).documented(&documentation);
+        }
+    }
+
+    fn locals(&mut self, prefix: &'static str, wanted: Option<&Type>) {
+        let (analysis, file) = (self.analysed.analysis, self.analysed.file);
+        for (name, local) in &analysis.inputs.module.locals {
+            if !local.node.span.contains(self.typed) || local.file.path != file.path {
+                let ty = analysis.value_of(&Target::Local(name.clone())).map_or(Type::Any, |value| value.ty);
+                self.add_typed(prefixed(prefix, name), CompletionKind::Variable, ty, wanted);
+            }
+        }
+    }
+
+    fn outputs(&mut self, prefix: &'static str, wanted: Option<&Type>) {
+        for (name, value) in &self.analysed.analysis.interface.outputs {
+            self.add_typed(prefixed(prefix, name), CompletionKind::Variable, value.ty.clone(), wanted);
+        }
+    }
+
+    fn add_typed(&mut self, label: Name, kind: CompletionKind, ty: Type, wanted: Option<&Type>) {
+        let item = self.add(label, kind, fit(&ty, wanted)).typed(&ty);
+        item.documentation =
+            (!ty.is_primitive()).then(|| lazily(move |page, label| Some(describe::typed(page, label, &ty))));
+    }
+
+    fn fixed(&mut self, typed: &str, wanted: Option<&Type>) {
+        for name in FIXED.iter().filter_map(|name| name.strip_prefix(typed)) {
+            let ty = if name.ends_with("applying") { Type::Bool } else { Type::String };
+            self.add(name, CompletionKind::Variable, fit(&ty, wanted).max(rank::PLAIN)).typed(&ty);
+        }
+    }
+
+    /// The rest of each resource's and module call's address that starts with `typed`: all of it, or its next word.
+    fn declared_objects(&mut self, typed: &str, in_full: bool) {
+        let (module, file) = (&self.analysed.analysis.inputs.module, self.analysed.file);
+        let resources =
+            module.resources.iter().map(|(address, it)| (address.to_string(), it, CompletionKind::Variable));
+        let calls = module.calls.iter().map(|(name, it)| (format!("module.{name}"), it, CompletionKind::Module));
+        let mut seen = BTreeSet::new();
+        for (address, declaration, kind) in resources.chain(calls) {
+            let is_own = declaration.block.span.contains(self.typed) && declaration.file.path == file.path;
+            let Some(rest) = address.strip_prefix(typed).filter(|_| !is_own) else { continue };
+            let label = if in_full { rest } else { rest.split('.').next().unwrap_or(rest) };
+            if !label.is_empty() && seen.insert(label.to_owned()) {
+                let child = place::child(self.analysed.analysis, &declaration.name().name);
+                let child = child.filter(|_| kind == CompletionKind::Module).cloned();
+                self.add(label, kind, rank::PLAIN).documentation =
+                    child.map(|child| lazily(move |page, _| Some(describe::interface(page, &child))));
+            }
+        }
+    }
+
+    /// The traversal whose next name is being typed, and its steps before that name.
+    fn traversal(&self) -> Option<(&'a Expr, Vec<&'a Step>)> {
+        let dot = self.previous.filter(|token| token.kind == syntax::TokenKind::Dot)?.span.start;
+        let expr =
+            place::expressions(&self.nodes).next_back().filter(|it| matches!(it.kind, ExprKind::Traversal(..)))?;
+        Some((expr, steps_before(expr, dot)))
+    }
+
+    /// The words before the cursor's dot, as in `data.aws_ami.`, if they are only words.
+    fn typed_prefix(&self) -> Option<String> {
+        let (expr, steps) = self.traversal()?;
+        let mut words = steps.iter().map(|step| step.attribute().map(|name| &name.name));
+        words.try_fold(format!("{}.", expr.as_reference()?.0), |prefix, word| Some(format!("{prefix}{}.", word?)))
+    }
+
+    /// Resources and module calls, where only their addresses may stand.
+    pub(super) fn addresses(&mut self) {
+        match self.typed_prefix() {
+            Some(prefix) => self.declared_objects(&prefix, false),
+            None if self.traversal().is_none() => self.declared_objects("", true),
+            None => {}
+        }
+    }
+
+    pub(super) fn provider_configurations(&mut self) {
+        let module = &self.analysed.analysis.inputs.module;
+        let blocks = module.configurations.keys().filter_map(|(name, alias)| Some((name, alias.as_ref()?)));
+        let passed = module
+            .requirements
+            .iter()
+            .flat_map(|(name, it)| it.configuration_aliases.iter().map(move |alias| (name, alias)));
+        let aliases = blocks.chain(passed).map(|(name, alias)| format!("{name}.{alias}"));
+        let all: BTreeSet<String> = module.requirements.keys().map(Name::to_string).chain(aliases).collect();
+        let prefix = self.typed_prefix().unwrap_or_default();
+        for label in all.iter().filter_map(|name| name.strip_prefix(&prefix)) {
+            self.add(label, CompletionKind::Module, rank::PLAIN);
+        }
+    }
+
+    /// In `ignore_changes`: what may be written in the resource.
+    pub(super) fn own_arguments(&mut self) -> Option<()> {
+        if self.previous?.kind == syntax::TokenKind::Assign {
+            self.keywords(&["all"], rank::PLAIN);
+            return Some(());
+        }
+        let bound = self.analysed.bound(place::blocks(&self.nodes).next()?.body.span)?;
+        let mut schema = bound.schema.clone()?;
+        if let Some((expr, steps)) = self.traversal() {
+            let names = steps.iter().filter_map(|step| step.attribute()).map(|name| &name.name);
+            for name in std::iter::once(expr.as_reference()?.0).chain(names) {
+                schema = place::nested_schema(&schema, name)?;
+            }
+        }
+        let documentation = body::documentation(&schema, Some(bound));
+        for attribute in schema.attributes().iter().filter(|attribute| !attribute.is_read_only()) {
+            self.add(attribute.name.clone(), CompletionKind::Argument, rank::PLAIN)
+                .typed(&attribute.ty)
+                .documented(&documentation);
+        }
+        for block in schema.blocks() {
+            self.add(block.name.clone(), CompletionKind::Block, rank::PLAIN).documented(&documentation);
+        }
+        Some(())
+    }
+
+    /// The names that can follow a dot.
+    pub(super) fn members(&mut self, wanted: Option<&Type>) -> Option<()> {
+        let (expr, steps) = self.traversal()?;
+        let root = expr.as_reference().map(|(root, _)| root);
+        let is_bound = self.analysed.bindings_at(expr.span).any(|binding| Some(&binding.name) == root);
+        if let Some(prefix) = self.typed_prefix().filter(|_| !is_bound) {
+            match prefix.as_str() {
+                "var." => self.variables("", wanted),
+                "local." => self.locals("", wanted),
+                "output." if self.analysed.file.kind == FileKind::Test => self.outputs("", wanted),
+                "path." | "terraform." => self.fixed(&prefix, wanted),
+                _ => self.declared_objects(&prefix, false),
+            }
+            if !self.found.items.is_empty() {
+                return Some(());
+            }
+        }
+        let value = self.value_after(expr, &steps)?;
+        let schema = self.analysed.schema_reached(expr, &steps);
+        let documentation = match (&schema, self.analysed.reference_starting(expr).map(|it| &it.target)) {
+            (Some((bound, schema)), _) => Some(body::documentation(schema, Some(bound))),
+            (_, Some(Target::Call(call))) => place::child(self.analysed.analysis, call).cloned().map(|child| {
+                lazily(move |page, name| {
+                    describe::typed(page, name, &child.outputs.get(name)?.ty);
+                    page.description(describe::output_description(&child, name));
+                    Some(())
+                })
+            }),
+            _ => None,
+        };
+        for (name, ty) in keys(&value).into_iter().filter(|(name, _)| syntax::is_identifier(name)) {
+            let deprecated = schema.as_ref().and_then(|(_, it)| it.attribute(name)).is_some_and(|it| it.deprecated);
+            let item = self.add(
+                name.clone(),
+                CompletionKind::Attribute,
+                if deprecated { rank::LAST } else { fit(ty, wanted) },
+            );
+            (item.typed(ty).documentation, item.deprecated) = (documentation.clone(), deprecated);
+        }
+        Some(())
+    }
+
+    pub(super) fn index_keys(&mut self, traversal: &Expr, key: Span) {
+        let mut steps = steps_before(traversal, key.start);
+        if let Some(value) = steps.pop().and_then(|_| self.value_after(traversal, &steps)) {
+            keys(&value).into_iter().for_each(|(name, _)| self.add_in_quotes(name, CompletionKind::Attribute));
+        }
+    }
+
+    /// The value that the next step applies to: after a splat, that is one element.
+    fn value_after(&self, traversal: &Expr, steps: &[&Step]) -> Option<Value> {
+        let ExprKind::Traversal(base, _) = &traversal.kind else { return None };
+        let (plain, rest) =
+            steps.split_at(steps.iter().take_while(|it| !matches!(it.kind, StepKind::Splat { .. })).count());
+        let span = Span { end: plain.last().map_or(base.span.end, |step| step.span.end), ..traversal.span };
+        let recorded = self.analysed.tables.value(span).filter(|value| value.ty != Type::Any).cloned();
+        let mut value = recorded.unwrap_or_else(|| {
+            let steps: Vec<Step> = plain.iter().copied().cloned().collect();
+            let kind = if steps.is_empty() { base.kind.clone() } else { ExprKind::Traversal(base.clone(), steps) };
+            self.analysed.analysis.evaluate_at(&self.analysed.file.path, span.start, &Expr { span, kind })
+        });
+        for step in rest {
+            value = match (place::step_key(step), &step.kind) {
+                (Some((name, _)), _) => types::attribute(&value, name).ok()?,
+                (None, StepKind::Splat { .. }) if !value.ty.is_list_like() => value,
+                (None, _) => Value::unknown(value.ty.iterated()?).marked(value.marks),
+            };
+        }
+        Some(value)
+    }
+}
+
+fn steps_before(traversal: &Expr, offset: u32) -> Vec<&Step> {
+    let mut steps = place::flat_steps(traversal);
+    steps.retain(|step| step.span.start < offset);
+    steps
+}
+
+/// The attributes of an object, or the keys of a map that is known and no secret.
+fn keys(value: &Value) -> Vec<(&Name, &Type)> {
+    match (&value.ty, value.entries()) {
+        (Type::Object(object), _) => object.fields.iter().map(|field| (&field.name, &field.ty)).collect(),
+        (_, Some(entries)) if !value.marks.sensitive => entries.iter().map(|(key, value)| (key, &value.ty)).collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn prefixed(prefix: &str, name: &Name) -> Name {
+    if prefix.is_empty() { name.clone() } else { smol_str::format_smolstr!("{prefix}{name}") }
+}
+
+/// The rank of a value of one type where another is wanted.
+fn fit(ty: &Type, wanted: Option<&Type>) -> u8 {
+    match wanted {
+        None => rank::PLAIN,
+        Some(wanted) if ty == wanted => rank::LIKELY,
+        // A part of it may be what is wanted.
+        Some(wanted) if *ty == Type::Any || !ty.is_primitive() && wanted.is_primitive() => rank::PLAIN,
+        Some(_) if ty.is_primitive() => rank::UNLIKELY,
+        Some(wanted) if types::check(&Value::unknown(ty.without_optional()), wanted).is_ok() => rank::LIKELY,
+        Some(_) => rank::PLAIN,
+    }
+}

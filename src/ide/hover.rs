@@ -1,0 +1,296 @@
+//! What to show for the name or the expression under the pointer.
+
+use super::markdown::{Markdown, code, link};
+use super::place::{self, Analysed};
+use super::wanted::Wanted;
+use super::{Document, Hover, describe, links, signature};
+use crate::analysis::{BoundBody, Target, Variable};
+use crate::diagnostic::Span;
+use crate::module::ResourceAddress;
+use crate::schema::{AttributeSchema, BlockSchema, ResourceKind, language};
+use crate::syntax::{Attribute, Block, Expr, ExprKind, FileKind, Name, Node};
+use crate::types::{Type, Value};
+
+/// A longer expression is not repeated before its type.
+const LONGEST_NAME: usize = 80;
+
+pub fn hover(document: Document<'_>, offset: u32) -> Option<Hover> {
+    let analysed = document.analysed()?;
+    let nodes = place::nodes_at(analysed.file, offset);
+    let mut writer = Writer { analysed, offset, page: Markdown::default() };
+    let span = match nodes.split_last()? {
+        (Node::Block(block), outer) => writer.header(outer, block),
+        (Node::Attribute(attribute), _) => writer.argument_name(&nodes, attribute),
+        (Node::Expr(_), _) if place::in_type_constraint(&nodes) => None,
+        (Node::Expr(_), _) => writer.expression(&nodes),
+    }?;
+    Some(Hover { span, markdown: writer.page.finish() }).filter(|hover| !hover.markdown.is_empty())
+}
+
+/// Each method writes the page, and returns the span that it is about.
+struct Writer<'a> {
+    analysed: Analysed<'a>,
+    offset: u32,
+    page: Markdown,
+}
+
+impl Writer<'_> {
+    fn header(&mut self, outer: &[Node<'_>], block: &Block) -> Option<Span> {
+        let analysis = self.analysed.analysis;
+        let word = std::iter::once(&block.kind).chain(&block.labels).rfind(|word| word.span.touches(self.offset))?;
+        let around = self.analysed.bound_innermost(outer);
+        let index = block.labels.iter().position(|label| label.span == word.span);
+        let declares = outer.is_empty() || matches!(outer, [Node::Block(check)] if check.kind.name == "check");
+        let resource = ResourceKind::from_keyword(&block.kind.name).filter(|_| declares);
+        match (block.kind.name.as_str(), index, resource) {
+            ("dynamic", None, _) => describe::block(&mut self.page, language::dynamic()),
+            ("dynamic", Some(_), _) | (_, None, _) => self.item(around?, &word.name)?,
+            (_, Some(0), Some(kind)) => {
+                let provider = self.analysed.bound(block.body.span)?.provider.as_ref()?;
+                describe::provider_type(&mut self.page, provider, Some((kind, &word.name)));
+            }
+            (_, Some(_), Some(kind)) => {
+                let address = ResourceAddress { kind, ty: block.labels[0].name.clone(), name: word.name.clone() };
+                self.declared(&address.to_string(), &Target::Resource(address), None)?;
+            }
+            ("provisioner", ..) => describe::block(&mut self.page, language::provisioners().block(&word.name)?),
+            _ if !declares => return None,
+            ("provider" | "mock_provider", ..) => {
+                describe::provider_type(&mut self.page, analysis.inputs.providers.get(&word.name)?, None);
+            }
+            ("variable", ..) => {
+                self.declared(&format!("var.{}", word.name), &Target::Variable(word.name.clone()), None)?
+            }
+            ("output", ..) => self.declared(&word.name, &Target::Output(word.name.clone()), None)?,
+            ("module", ..) => {
+                self.declared(&format!("module.{}", word.name), &Target::Call(word.name.clone()), None)?
+            }
+            _ => return None,
+        }
+        Some(word.span)
+    }
+
+    /// An argument or a block, by the schema of its body; whichever of the two it was written as.
+    fn item(&mut self, bound: &BoundBody, name: &str) -> Option<()> {
+        match (place::attribute_schema(bound, name), place::block_schema(bound, name)) {
+            (Some(attribute), _) => describe::attribute(&mut self.page, attribute),
+            (_, Some(block)) => describe::block(&mut self.page, block),
+            _ => return None,
+        }
+        if !bound.language.as_ref().is_some_and(|it| it.attribute(name).is_some() || it.block(name).is_some()) {
+            self.provenance(bound);
+        }
+        Some(())
+    }
+
+    fn provenance(&mut self, bound: &BoundBody) {
+        if let Some(provider) = &bound.provider {
+            describe::provenance(&mut self.page, provider, bound.resource.as_ref().map(|(kind, ty)| (*kind, &**ty)));
+        }
+    }
+
+    fn argument_name(&mut self, nodes: &[Node<'_>], attribute: &Attribute) -> Option<Span> {
+        let name = Some(&attribute.name).filter(|name| name.span.touches(self.offset))?;
+        match (place::blocks(nodes).next_back().map(|block| block.kind.name.as_str()), assigned(self.analysed, nodes)) {
+            (_, Some(variable)) if !is_default(nodes) => describe::variable(&mut self.page, &name.name, variable),
+            (Some("locals"), _) => {
+                self.declared(&format!("local.{}", name.name), &Target::Local(name.name.clone()), None)?
+            }
+            (Some("required_providers"), _) => {
+                describe::provider_type(&mut self.page, self.analysed.analysis.inputs.providers.get(&name.name)?, None);
+            }
+            _ => self.item(self.analysed.bound_innermost(nodes)?, &name.name)?,
+        }
+        Some(name.span)
+    }
+
+    /// `nodes` are those round a reference to it.
+    fn declared(&mut self, name: &str, target: &Target, nodes: Option<&[Node<'_>]>) -> Option<()> {
+        let (analysis, page) = (self.analysed.analysis, &mut self.page);
+        let is_secret = nodes.is_some_and(|nodes| is_secret(self.analysed, nodes));
+        match target {
+            Target::Variable(variable) => {
+                let variable = analysis.interface.variables.get(variable)?;
+                let default = variable.default.as_ref().map(|it| if is_secret { Value::ANY } else { it.clone() });
+                describe::variable(page, name, &Variable { default, ..variable.clone() });
+            }
+            Target::Output(output) => {
+                let is_secret = is_secret || is_marked_sensitive(&analysis.inputs.module.outputs.get(output)?.block);
+                describe::value(page, name, analysis.interface.outputs.get(output)?, is_secret);
+                page.description(describe::output_description(&analysis.interface, output));
+            }
+            Target::Call(call) => {
+                let declaration = analysis.inputs.module.calls.get(call)?;
+                let source = declaration.source().map(|source| code(without_credentials(source)));
+                let documentation = links::source_url(&declaration.block).map(|url| link("Documentation", &url));
+                page.hcl(name).facts(source.into_iter().chain(documentation));
+                match place::child(analysis, call) {
+                    Some(child) => describe::interface(page, child),
+                    None => _ = page.paragraph("Its inputs and outputs are unknown: the module is not installed."),
+                }
+            }
+            Target::Provider { name, .. } => describe::provider_type(page, analysis.inputs.providers.get(name)?, None),
+            Target::Resource(address) => {
+                let declaration = analysis.inputs.module.resources.get(address)?;
+                describe::typed(page, name, &analysis.value_of(target)?.ty);
+                let provider = analysis.inputs.providers.get(&analysis.inputs.module.provider_of(declaration));
+                provider.inspect(|it| describe::provenance(page, it, Some((address.kind, &address.ty))));
+            }
+            _ => describe::value(page, name, &analysis.value_of(target)?, is_secret),
+        }
+        Some(())
+    }
+
+    fn expression(&mut self, nodes: &[Node<'_>]) -> Option<Span> {
+        let mut path = place::expressions(nodes).rev();
+        let (expr, parent) = (path.next()?, path.next());
+        let outer = &nodes[..nodes.len() - 1];
+        match (&expr.kind, parent.map(|parent| (parent, &parent.kind))) {
+            (ExprKind::Variable(_), Some((parent, ExprKind::Traversal(base, _)))) if base.span == expr.span => {
+                self.traversal(outer, parent)
+            }
+            (ExprKind::Variable(_) | ExprKind::Traversal(..), _) => self.traversal(nodes, expr),
+            (ExprKind::String(key), Some((_, ExprKind::Object(entries))))
+                if let Some(entry) = entries.iter().find(|entry| entry.key.span == expr.span) =>
+            {
+                self.key(outer, key, &entry.value).map(|()| expr.span)
+            }
+            (ExprKind::Call(call), _) if call.name.span.touches(self.offset) => {
+                describe::function(&mut self.page, &signature::callee(self.analysed.analysis, &call.name.name)?);
+                if self.analysed.tables.value(expr.span).is_some_and(|value| value.ty != Type::Any) {
+                    self.page.paragraph("This call gives:");
+                    self.value(nodes, "", expr.span);
+                }
+                Some(call.name.span)
+            }
+            _ => self.for_variable(nodes).or_else(|| self.value(nodes, "", expr.span)),
+        }
+    }
+
+    fn value(&mut self, nodes: &[Node<'_>], name: &str, span: Span) -> Option<Span> {
+        describe::value(&mut self.page, name, self.analysed.tables.value(span)?, is_secret(self.analysed, nodes));
+        Some(span)
+    }
+
+    fn for_variable(&mut self, nodes: &[Node<'_>]) -> Option<Span> {
+        let binding = self.analysed.tables.bindings.iter().find(|binding| binding.definition.touches(self.offset))?;
+        describe::value(&mut self.page, &binding.name, &binding.value, is_secret(self.analysed, nodes));
+        Some(binding.definition)
+    }
+
+    /// `nodes` end at the object.
+    fn key(&mut self, nodes: &[Node<'_>], key: &Name, value: &Expr) -> Option<()> {
+        let wanted = Wanted::at(self.analysed, nodes);
+        let Some(Wanted { ty: Type::Object(object), schema }) = &wanted else {
+            return self.value(nodes, &crate::rewrite::object_key(key), value.span).map(drop);
+        };
+        let field = object.field(key)?;
+        match schema.as_ref().and_then(|schema| schema.attribute(key)) {
+            Some(attribute) => describe::attribute(&mut self.page, attribute),
+            None => {
+                describe::typed(&mut self.page, key, &field.ty.without_optional());
+                self.page.paragraph(if field.optional { "Optional" } else { "Required" });
+            }
+        }
+        self.analysed.bound_innermost(nodes).inspect(|bound| self.provenance(bound));
+        Some(())
+    }
+
+    /// The traversal up to the step under the pointer, or up to the name that it refers to.
+    fn traversal(&mut self, nodes: &[Node<'_>], expr: &Expr) -> Option<Span> {
+        let analysed = self.analysed;
+        let reference = analysed.reference_starting(expr);
+        let steps = place::flat_steps(expr);
+        let reached = steps.partition_point(|step| step.span.start <= self.offset);
+        let least = match (reference, &expr.kind) {
+            (Some(reference), _) => reference.whole.end,
+            (None, _) => steps.first().map_or(expr.span.end, |step| step.span.end),
+        };
+        let span = Span { end: steps[..reached].last().map_or(least, |step| step.span.end.max(least)), ..expr.span };
+        let name = Some(analysed.file.slice(span)).filter(|text| text.len() <= LONGEST_NAME && !text.contains('\n'));
+        let name = name.filter(|_| expr.as_reference().is_some()).unwrap_or_default();
+        if let Some(reference) = reference.filter(|reference| reference.whole == span) {
+            match &reference.target {
+                Target::Binding(definition) if analysed.tables.value(span).is_none() => {
+                    describe::value(
+                        &mut self.page,
+                        name,
+                        &analysed.binding(*definition)?.value,
+                        is_secret(analysed, nodes),
+                    );
+                    return Some(span);
+                }
+                Target::Binding(_) => {}
+                target => return self.declared(name, target, Some(nodes)).map(|()| span),
+            }
+        }
+        let last = steps[..reached].split_last().and_then(|(last, before)| Some((last.attribute()?, before)));
+        let schema = last.and_then(|(last, before)| Some((last, analysed.schema_reached(expr, before)?)));
+        self.value(nodes, name, span)?;
+        if let Some((last, (bound, schema))) = schema {
+            schema.attribute(&last.name).inspect(|attribute| describe::attribute_notes(&mut self.page, attribute));
+            self.provenance(bound);
+        } else if let Some(Target::ChildOutput { call, name }) =
+            last.and_then(|(last, _)| analysed.reference_named(last.span)).map(|reference| &reference.target)
+            && let Some(child) = place::child(analysed.analysis, call)
+        {
+            self.page.description(describe::output_description(child, name));
+        }
+        Some(span)
+    }
+}
+
+/// A source address may carry a password before its host, or a key in its query.
+fn without_credentials(source: &str) -> &str {
+    let source = source.split('?').next().unwrap_or(source);
+    source.rsplit('@').next().unwrap_or(source)
+}
+
+fn is_default(nodes: &[Node<'_>]) -> bool {
+    matches!(nodes, [Node::Block(block), Node::Attribute(it), ..] if block.kind.name == "variable" && it.name.name == "default")
+}
+
+/// The variable that the argument among `nodes` gives a value to.
+fn assigned<'a>(analysed: Analysed<'a>, nodes: &[Node<'_>]) -> Option<&'a Variable> {
+    let (own, name) = (&analysed.analysis.interface.variables, &place::argument(nodes)?.name.name);
+    match place::blocks(nodes).next_back() {
+        Some(block) if is_default(nodes) => own.get(block.label(0)?),
+        Some(call) if call.kind.name == "module" => {
+            place::child(analysed.analysis, call.label(0)?)?.variables.get(name)
+        }
+        Some(block) if block.kind.name == "variables" && analysed.file.kind == FileKind::Test => own.get(name),
+        Some(_) => None,
+        None => own.get(name).filter(|_| analysed.file.kind == FileKind::Values),
+    }
+}
+
+fn is_marked_sensitive(block: &Block) -> bool {
+    let is_set = |name: &str| block.body.attribute(name).is_some_and(|it| it.value.kind != ExprKind::Bool(false));
+    is_set("sensitive") || is_set("ephemeral")
+}
+
+/// Whether what stands at `nodes` goes to a sensitive variable, argument or output, or into `sensitive()`.
+fn is_secret(analysed: Analysed<'_>, nodes: &[Node<'_>]) -> bool {
+    fn holds_secret(attribute: &AttributeSchema) -> bool {
+        let nested = attribute.nested.as_ref();
+        attribute.sensitive
+            || attribute.write_only
+            || nested.is_some_and(|(_, body)| body.attributes().iter().any(holds_secret))
+    }
+    fn body_holds_secret(body: &BlockSchema) -> bool {
+        body.attributes().iter().any(holds_secret) || body.blocks().iter().any(|block| body_holds_secret(&block.body))
+    }
+    let Some(argument) = place::argument(nodes) else { return false };
+    let by_schema = analysed.bound_innermost(nodes).is_some_and(|bound| {
+        place::attribute_schema(bound, &argument.name.name).is_some_and(holds_secret)
+            || place::block_schema(bound, &argument.name.name).is_some_and(|block| body_holds_secret(&block.body))
+    });
+    let marks = |expr: &Expr| matches!(&expr.kind, ExprKind::Call(call) if call.name.name.ends_with("sensitive"));
+    let in_output =
+        place::blocks(nodes).next().filter(|block| block.kind.name == "output" && argument.name.name == "value");
+    let output = in_output.and_then(|block| analysed.analysis.inputs.module.outputs.get(block.label(0)?));
+    by_schema
+        || assigned(analysed, nodes).is_some_and(|variable| variable.sensitive || variable.ephemeral)
+        || output.is_some_and(|output| output.layers().any(|(_, block)| is_marked_sensitive(block)))
+        || place::expressions(nodes).any(marks)
+}

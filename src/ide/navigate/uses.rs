@@ -1,0 +1,157 @@
+//! Every use of what a module declares: in its own files, in tests, and in the modules above it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::address::{self, Address, Role};
+use super::{readers, test_files};
+use crate::analysis::{Analysis, Target};
+use crate::diagnostic::{FilePath, Location};
+use crate::ide::Workspace;
+use crate::ide::place::{self, Analysed};
+use crate::limits;
+use crate::syntax::FileKind;
+
+#[derive(Default)]
+pub struct Uses {
+    /// As the module itself names them. In order of place, with no place twice for one target.
+    pub found: Vec<(Target, Location)>,
+    /// The addresses that reach into the module, each from the segment that the module declares.
+    pub addresses: Vec<Address>,
+    /// Where the module's outputs may be read in a way that cannot be followed.
+    pub lost_outputs: Vec<Location>,
+    /// Variables of a test file that other modules take too.
+    pub shared_variables: Vec<(Target, Location)>,
+}
+
+impl Uses {
+    /// The uses of one target, or of all. The module's `for` variables and iterators are left out.
+    pub fn of(workspace: &dyn Workspace, analysis: &Analysis, only: Option<&Target>) -> Self {
+        let mut uses = Self::default();
+        let dir = &analysis.inputs.module.dir;
+        for analysed in Analysed::all(analysis).filter(|analysed| analysed.file.kind != FileKind::Test) {
+            let own = analysed.tables.references.iter().filter(|it| only.is_none_or(|only| it.target == *only));
+            uses.found.extend(own.map(|reference| (reference.target.clone(), analysed.file.location(reference.span))));
+        }
+        uses.add_tests(workspace, dir);
+        if matches!(only, None | Some(Target::Variable(_))) {
+            uses.add_arguments(workspace, dir);
+        }
+        if matches!(only, None | Some(Target::Output(_))) {
+            let readers = readers::readers(workspace, analysis);
+            uses.found.extend(readers.reads.into_iter().map(|(name, at)| (Target::Output(name), at)));
+            uses.lost_outputs = readers.lost;
+        }
+        if matches!(only, None | Some(Target::Output(_) | Target::Resource(_) | Target::Call(_))) {
+            uses.add_addresses(workspace, analysis, &[], &mut FxHashSet::default());
+        }
+        uses.found.retain(|(target, _)| only.is_none_or(|only| target == only));
+        uses.found.sort_by(|a, b| a.1.cmp(&b.1));
+        uses.found.dedup();
+        uses
+    }
+
+    fn add_tests(&mut self, workspace: &dyn Workspace, dir: &Path) {
+        for owner in test_owners(workspace, dir) {
+            for file in &owner.inputs.test_files {
+                let mentions = test_files::mentions(workspace, &owner.inputs.module.dir, file);
+                for mention in mentions.into_iter().filter(|mention| mention.dir == dir) {
+                    let found = (mention.target, file.location(mention.span));
+                    self.shared_variables.extend(mention.is_shared.then(|| found.clone()));
+                    self.found.push(found);
+                }
+            }
+        }
+    }
+
+    fn add_arguments(&mut self, workspace: &dyn Workspace, dir: &Path) {
+        for caller in workspace.callers(dir) {
+            for (_, call) in calls_of(&caller, dir) {
+                for (file, block) in call.layers() {
+                    let names = block.body.attributes().map(|argument| &argument.name);
+                    self.found.extend(names.map(|it| (Target::Variable(it.name.clone()), file.location(it.span))));
+                }
+            }
+        }
+    }
+
+    /// `calls` lead from `analysis` down to the module whose uses are sought.
+    fn add_addresses(
+        &mut self,
+        workspace: &dyn Workspace,
+        analysis: &Analysis,
+        calls: &[Target],
+        open: &mut FxHashSet<FilePath>,
+    ) {
+        let dir = &analysis.inputs.module.dir;
+        if calls.len() > limits::MODULE_DEPTH || !open.insert(dir.clone()) {
+            return;
+        }
+        for mut address in addresses_in(workspace, analysis) {
+            let leading = address.segments.iter().map(|segment| &segment.target).take(calls.len());
+            if !leading.eq(calls) {
+                continue;
+            }
+            address.segments.drain(..calls.len());
+            let Some(own) = address.segments.first() else {
+                let outputs = address.outputs.iter();
+                self.found
+                    .extend(outputs.map(|(name, span)| (Target::Output(name.clone()), address.file.location(*span))));
+                continue;
+            };
+            self.found.push((own.target.clone(), address.file.location(own.span)));
+            self.addresses.push(address);
+        }
+        for caller in workspace.callers(dir) {
+            for (name, _) in calls_of(&caller, dir) {
+                let calls = [&[Target::Call(name.clone())], calls].concat();
+                self.add_addresses(workspace, &caller, &calls, open);
+            }
+        }
+        open.remove(dir);
+    }
+
+    /// The ends of `moved` blocks.
+    pub fn moves(&self) -> impl Iterator<Item = &Address> {
+        self.addresses.iter().filter(|address| matches!(address.role, Role::MovedFrom(_) | Role::MovedTo(_)))
+    }
+}
+
+fn calls_of<'a>(
+    caller: &'a Analysis,
+    dir: &'a Path,
+) -> impl Iterator<Item = (&'a crate::syntax::Name, &'a crate::module::Declaration)> {
+    let calls = caller.inputs.module.calls.iter();
+    calls.filter(move |(name, _)| place::child(caller, name).is_some_and(|child| *child.module.dir == *dir))
+}
+
+/// The addresses that start in a module: those of its own files, and those of the tests that run it.
+fn addresses_in(workspace: &dyn Workspace, analysis: &Analysis) -> Vec<Address> {
+    let module = &analysis.inputs.module;
+    let mut found = Vec::new();
+    for file in &module.files {
+        file.body.blocks().for_each(|block| address::addresses(file, block, &mut found));
+    }
+    for owner in test_owners(workspace, &module.dir) {
+        for file in &owner.inputs.test_files {
+            let runs = test_files::runs(&owner.inputs.module.dir, file);
+            let is_tested = runs.values().any(|dir| **dir == *module.dir);
+            for block in file.body.blocks() {
+                let run = block.label(0).filter(|_| block.kind.name == "run").and_then(|name| runs.get(name));
+                if run.map_or(is_tested, |dir| **dir == *module.dir) {
+                    address::addresses(file, block, &mut found);
+                }
+            }
+        }
+    }
+    found
+}
+
+/// The modules whose tests may run the one in `dir`: itself, and those in the nearest folders above it.
+pub fn test_owners(workspace: &dyn Workspace, dir: &Path) -> Vec<Arc<Analysis>> {
+    const LEVELS: usize = 4;
+    let modules = dir.ancestors().take(LEVELS).filter_map(|dir| workspace.analysis(dir));
+    modules.filter(|analysis| !analysis.inputs.test_files.is_empty()).collect()
+}

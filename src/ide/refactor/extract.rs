@@ -1,0 +1,225 @@
+//! Extracting an expression to a local or to a variable.
+
+use super::{any_part, calls, is_broken, is_impure, takes_any_expression};
+use crate::analysis::Target;
+use crate::diagnostic::Span;
+use crate::ide::place::{self, Analysed};
+use crate::ide::rename::RESERVED_VARIABLES;
+use crate::ide::wanted::Wanted;
+use crate::ide::{Refactoring, RefactoringKind};
+use crate::rewrite::{self, Precedence, Rewrite, Site};
+use crate::syntax::{self, BinaryOperator, Expr, ExprKind, Node};
+use crate::types::Type;
+
+/// Functions that accept all that their parameters' types allow.
+const TOTAL_FUNCTIONS: [&str; 14] = [
+    "merge",
+    "try",
+    "can",
+    "length",
+    "concat",
+    "join",
+    "format",
+    "lower",
+    "upper",
+    "keys",
+    "values",
+    "jsonencode",
+    "toset",
+    "tolist",
+];
+
+pub fn extractions(analysed: Analysed<'_>, selection: Span) -> Vec<Refactoring> {
+    let nodes = selected(analysed, selection);
+    let Some(expr) = place::expressions(&nodes).next_back() else { return Vec::new() };
+    if !takes_any_expression(analysed, &nodes) || is_broken(analysed, expr) || uses_local_scope(analysed, &nodes, expr)
+    {
+        return Vec::new();
+    }
+    to_local(analysed, &nodes, expr).into_iter().chain(to_variable(analysed, &nodes, expr)).collect()
+}
+
+/// The nodes down to the smallest expression that holds the selection or, with none, to the argument's value.
+fn selected<'a>(analysed: Analysed<'a>, selection: Span) -> Vec<Node<'a>> {
+    let text = analysed.file.slice(selection);
+    let start = selection.end - text.trim_start().len() as u32;
+    let mut nodes = analysed.file.body.ancestors(Span { start, end: start + text.trim().len() as u32 });
+    if text.trim().is_empty() {
+        nodes.truncate(nodes.len() - place::expressions(&nodes).count().saturating_sub(1));
+    }
+    // Neither the root of a reference nor a key is an expression by itself.
+    while let [.., Node::Expr(parent), Node::Expr(last)] = nodes.as_slice() {
+        let is_part = match &parent.kind {
+            ExprKind::Traversal(..) => {
+                last.as_variable().is_some() || analysed.file.text[..last.span.start as usize].ends_with('.')
+            }
+            ExprKind::Object(entries) => entries.iter().any(|entry| entry.key.span == last.span),
+            _ => false,
+        };
+        if !is_part {
+            break;
+        }
+        nodes.pop();
+    }
+    nodes
+}
+
+/// Whether it reads a name that does not exist at the top of the module.
+fn uses_local_scope(analysed: Analysed<'_>, nodes: &[Node<'_>], expr: &Expr) -> bool {
+    let bound = analysed.bindings_at(expr.span).filter(|binding| !expr.span.contains(binding.definition));
+    let mut names = bound.map(|binding| binding.name.as_str()).chain(["each", "count", "self"]);
+    let in_check = place::blocks(nodes).next().is_some_and(|top| top.kind.name == "check");
+    names.any(|name| !rewrite::free_uses(expr, name).is_empty())
+        || in_check && !rewrite::free_uses(expr, "data").is_empty()
+}
+
+fn to_local(analysed: Analysed<'_>, nodes: &[Node<'_>], expr: &Expr) -> Option<Refactoring> {
+    let module = &analysed.analysis.inputs.module;
+    let is_whole_local = nodes.len() == 3 && place::blocks(nodes).any(|block| block.kind.name == "locals");
+    let is_hidden = analysed.bindings_at(expr.span).any(|binding| binding.name == "local");
+    // A local is evaluated once and always, even where this place is evaluated many times or never.
+    let changes = is_guarded(nodes) && (may_fail(analysed, expr) || is_impure(expr));
+    if is_whole_local || is_hidden || changes || crate::module::is_override(analysed.file) {
+        return None;
+    }
+    let name =
+        rewrite::fresh_name(suggested_name(nodes), |it| module.locals.contains_key(it) || module.may_declare(it));
+    let edits = Rewrite::of(analysed.file)
+        .add_local(expr.span, &name, &standing_alone(analysed, expr))
+        .substitute(expr.span, &format!("local.{name}"), Precedence::Primary)
+        .edits()?;
+    Some(Refactoring { title: format!("Extract to `local.{name}`"), kind: RefactoringKind::Extract, edits })
+}
+
+fn to_variable(analysed: Analysed<'_>, nodes: &[Node<'_>], expr: &Expr) -> Option<Refactoring> {
+    let module = &analysed.analysis.inputs.module;
+    // A default can hold no reference and no call.
+    let is_literal = !any_part(expr, |part| matches!(part.kind, ExprKind::Variable(_) | ExprKind::Call(_)));
+    let value =
+        analysed.tables.value(expr.span).filter(|value| is_literal && value.is_wholly_known() && !value.is_null())?;
+    if analysed.bindings_at(expr.span).any(|binding| binding.name == "var") {
+        return None;
+    }
+    let is_taken = |it: &str| {
+        let mut value_files = analysed.analysis.inputs.value_files.iter().map(|values| &values.file);
+        module.variables.contains_key(it)
+            || module.may_declare(it)
+            || RESERVED_VARIABLES.contains(&it)
+            || value_files.any(|file| file.body.attribute(it).is_some())
+            || analysed.analysis.inputs.test_files.iter().any(|file| file.text.contains(it))
+    };
+    let name = rewrite::fresh_name(suggested_name(nodes), is_taken);
+    let arguments =
+        format!("type = {}\ndefault = {}", constraint(analysed, nodes, &value.ty), standing_alone(analysed, expr));
+    let edits = Rewrite::of(analysed.file)
+        .substitute(expr.span, &format!("var.{name}"), Precedence::Primary)
+        .add_variable(module, &name, &arguments)
+        .edits()?;
+    Some(Refactoring { title: format!("Extract to `var.{name}`"), kind: RefactoringKind::Extract, edits })
+}
+
+/// A tuple becomes a list only where it is converted anyway: elsewhere, as beside `==`, the two differ.
+fn constraint(analysed: Analysed<'_>, nodes: &[Node<'_>], ty: &Type) -> String {
+    let is_primitive_collection = |ty: &Type| ty.element().is_some_and(Type::is_primitive);
+    let is_flat_tuple = matches!(ty, Type::Tuple(tuple) if tuple.elements.iter().all(Type::is_primitive));
+    let parent = place::expressions(nodes).nth_back(1);
+    match Wanted::at(analysed, nodes).map(|wanted| wanted.ty) {
+        Some(wanted) if parent.is_none() && is_primitive_collection(&wanted) && !ty.is_primitive() => {
+            wanted.to_string()
+        }
+        _ if is_flat_tuple && parent.is_some_and(|parent| calls(parent, &["toset", "tolist", "join", "length"])) => {
+            rewrite::constraint(ty)
+        }
+        _ if has_odd_keys(ty) => "any".to_owned(),
+        _ => ty.to_string(),
+    }
+}
+
+/// An object type can name its attributes only with bare words.
+fn has_odd_keys(ty: &Type) -> bool {
+    match ty {
+        Type::Object(object) => {
+            object.fields.iter().any(|it| rewrite::object_key(&it.name) != it.name || has_odd_keys(&it.ty))
+        }
+        Type::Tuple(tuple) => tuple.elements.iter().any(has_odd_keys),
+        _ => ty.element().is_some_and(has_odd_keys),
+    }
+}
+
+/// Its text as the value of an argument. Brackets may have been all that let its lines go on.
+fn standing_alone(analysed: Analysed<'_>, expr: &Expr) -> String {
+    let text = analysed.file.slice(expr.span);
+    let trial = syntax::SourceFile::parse(analysed.file.path.clone(), format!("a = {text}\n").into());
+    if trial.errors.is_empty() { text.to_owned() } else { format!("({text}\n)") }
+}
+
+/// The nearest key or argument's name.
+fn suggested_name<'a>(nodes: &[Node<'a>]) -> &'a str {
+    let inner = place::expressions(nodes).next_back().map_or(Span::default(), |expr| expr.span);
+    let key = place::expressions(nodes).rev().find_map(|expr| match &expr.kind {
+        ExprKind::Object(entries) => entries.iter().find(|entry| entry.value.span.contains(inner))?.key.as_string(),
+        _ => None,
+    });
+    let output =
+        place::blocks(nodes).next().filter(|block| block.kind.name == "output").and_then(|block| block.label(0));
+    let argument = place::argument(nodes).map(|argument| &argument.name.name);
+    let mut names = [key, output, argument].into_iter().flatten();
+    names
+        .find(|name| syntax::is_identifier(name) && !RESERVED_VARIABLES.contains(&name.as_str()))
+        .map_or("value", |it| it)
+}
+
+/// Whether the last of `nodes` may not be evaluated, or may fail with no harm.
+fn is_guarded(nodes: &[Node<'_>]) -> bool {
+    let Some(inner) = place::expressions(nodes).next_back().map(|expr| expr.span) else { return false };
+    let repeats = |block: &std::sync::Arc<syntax::Block>| {
+        let lifecycle = block.body.blocks_of("lifecycle").filter_map(|it| it.body.attribute("enabled"));
+        let mut guards =
+            ["count", "for_each"].into_iter().filter_map(|name| block.body.attribute(name)).chain(lifecycle);
+        block.kind.name != "locals" && guards.any(|guard| !guard.span.contains(inner))
+    };
+    let guards = |parent: &Expr| match &parent.kind {
+        ExprKind::Conditional(choice) => !choice.condition.span.contains(inner),
+        ExprKind::For(each) => !each.head.collection.span.contains(inner),
+        ExprKind::Binary(operator, ..) => matches!(operator, BinaryOperator::And | BinaryOperator::Or),
+        ExprKind::Template(parts) => parts.iter().any(|part| {
+            use syntax::TemplatePartKind::{For, If};
+            part.span.contains(inner) && matches!(part.kind, If { .. } | For { .. })
+        }),
+        _ => calls(parent, &["try", "can"]),
+    };
+    let has_precondition = |block: &std::sync::Arc<syntax::Block>| {
+        let mut bodies = block.body.blocks_of("lifecycle").chain([block]);
+        block.kind.name == "check" || bodies.any(|it| it.body.blocks_of("precondition").next().is_some())
+    };
+    place::blocks(nodes).any(|block| repeats(block) || has_precondition(block))
+        || place::expressions(nodes).rev().skip(1).any(guards)
+}
+
+/// Whether the expression reaches into a value, computes with one that may be null, or calls a function that can refuse.
+fn may_fail(analysed: Analysed<'_>, expr: &Expr) -> bool {
+    let site = Site { analysis: analysed.analysis, file: analysed.file };
+    let mut fails = false;
+    let mut pending = vec![expr];
+    while let Some(part) = pending.pop() {
+        fails |= match &part.kind {
+            _ if calls(part, &["try", "can"]) => continue,
+            ExprKind::Call(_) => !calls(part, &TOTAL_FUNCTIONS),
+            ExprKind::Traversal(_, steps) => {
+                let reference = analysed.reference_starting(part);
+                let further: Vec<_> =
+                    steps.iter().filter(|it| reference.is_none_or(|r| it.span.start >= r.whole.end)).collect();
+                let is_safe = match reference.map(|reference| &reference.target) {
+                    Some(Target::Resource(_) | Target::Call(_)) | None => {
+                        further.len() <= 1 && further.iter().all(|it| it.attribute().is_some())
+                    }
+                    _ => further.is_empty(),
+                };
+                !is_safe || part.span != expr.span && site.may_be_null(part)
+            }
+            _ => false,
+        };
+        part.for_each_child(&mut |child| pending.push(child));
+    }
+    fails
+}

@@ -1,0 +1,64 @@
+//! Refactorings of code that works. Each is offered only where it keeps the meaning.
+
+mod extract;
+mod fill;
+mod inline;
+
+use super::place::{self, Analysed};
+use super::{Document, Refactoring};
+use crate::diagnostic::Span;
+use crate::syntax::{Expr, ExprKind, FileKind, Node};
+
+pub fn refactorings(document: Document<'_>, selection: Span) -> Vec<Refactoring> {
+    let Some(analysed) = document.analysed().filter(|it| it.file.kind == FileKind::Config && !it.file.is_json) else {
+        return Vec::new();
+    };
+    if document.workspace.is_installed(&analysed.analysis.inputs.module.dir) {
+        return Vec::new();
+    }
+    let mut offered = extract::extractions(analysed, selection);
+    offered.extend(inline::inline_local(document, selection.start));
+    offered.extend(fill::required_inputs(analysed, selection));
+    offered
+}
+
+/// Whether Terraform evaluates the argument among `nodes`, with all of the module in scope.
+fn takes_any_expression(analysed: Analysed<'_>, nodes: &[Node<'_>]) -> bool {
+    let (Some(argument), Some(top)) = (place::argument(nodes), place::blocks(nodes).next()) else { return false };
+    let name = argument.name.name.as_str();
+    let is_meta = analysed
+        .bound_innermost(nodes)
+        .is_none_or(|bound| bound.language.as_ref().is_some_and(|language| language.attribute(name).is_some()));
+    let innermost = place::blocks(nodes).next_back().map_or("", |block| block.kind.name.as_str());
+    let is_evaluated = matches!(name, "count" | "for_each" | "value" | "condition" | "error_message" | "labels" | "id");
+    let at_destroy = place::blocks(nodes).any(|block| {
+        let when = block.body.attribute("when").filter(|_| block.kind.name == "provisioner");
+        block.kind.name == "connection" || when.is_some()
+    });
+    !matches!(top.kind.name.as_str(), "variable" | "terraform" | "moved" | "removed")
+        && !at_destroy
+        && (!is_meta
+            || is_evaluated
+            || innermost == "locals"
+            || analysed.bound_innermost(nodes).is_none() && innermost != "dynamic")
+}
+
+fn any_part(expr: &Expr, mut test: impl FnMut(&Expr) -> bool) -> bool {
+    let mut found = false;
+    expr.walk(&mut |part| found = found || test(part));
+    found
+}
+
+fn calls(expr: &Expr, functions: &[&str]) -> bool {
+    matches!(&expr.kind, ExprKind::Call(call) if functions.contains(&call.name.name.trim_start_matches("core::")))
+}
+
+/// Whether two evaluations of it may differ.
+fn is_impure(expr: &Expr) -> bool {
+    any_part(expr, |part| calls(part, &["uuid", "timestamp", "bcrypt"]))
+}
+
+fn is_broken(analysed: Analysed<'_>, expr: &Expr) -> bool {
+    any_part(expr, |part| part.kind == ExprKind::Missing)
+        || analysed.file.errors.iter().any(|error| error.location.span.overlaps(expr.span))
+}

@@ -1,0 +1,244 @@
+//! Renaming: every use is changed, or the rename is refused with the reason.
+
+mod binding;
+mod moved;
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::navigate::subject::{self, Subject};
+use super::navigate::uses::{self, Uses};
+use super::{Document, Refusal, Workspace, navigate, place};
+use crate::analysis::{Analysis, Target};
+use crate::diagnostic::{Edit, FilePath, Location, Span};
+use crate::module::ResourceAddress;
+use crate::rewrite::Rewrite;
+use crate::syntax::{self, ExprKind, FileKind, Name, Node, SourceFile};
+
+/// The words that Terraform keeps for the meta-arguments of a module call.
+pub const RESERVED_VARIABLES: [&str; 10] =
+    ["source", "version", "providers", "provider", "count", "for_each", "lifecycle", "depends_on", "locals", "_"];
+
+type Files = IndexMap<FilePath, Arc<SourceFile>>;
+
+/// The name that a rename here would change.
+pub fn prepare_rename(document: Document<'_>, offset: u32) -> Result<Span, Refusal> {
+    let subject = renamable(document, offset)?;
+    let name = match subject::name_of(&subject.target) {
+        // The cursor may be on the `var` of `var.name`, whose span is then the whole reference.
+        Some(name) if document.file.slice(subject.span).ends_with(name.as_str()) => {
+            Span { start: subject.span.end - name.len() as u32, ..subject.span }
+        }
+        _ => subject.span,
+    };
+    Ok(place::unquoted(document.file, name))
+}
+
+fn renamable(document: Document<'_>, offset: u32) -> Result<Subject, Refusal> {
+    let nothing =
+        "Only variables, locals, outputs, resources, module calls, iterators and `for` variables can be renamed.";
+    let (analysed, subject) = document.analysed().zip(navigate::subject_at(document, offset)).ok_or(nothing)?;
+    if document.workspace.is_installed(&subject.module.dir) {
+        return Err("This is declared in an installed module, which `terraform init` would overwrite.".into());
+    }
+    match &subject.target {
+        Target::Provider { .. } => Err("A provider cannot be renamed: states record its name and its alias.".into()),
+        Target::Binding(definition) => binding::check_renamable(analysed, *definition).map(|()| subject),
+        _ if subject.definition(analysed).is_none() => Err("This name is not declared.".into()),
+        _ => Ok(subject),
+    }
+}
+
+pub fn rename(document: Document<'_>, offset: u32, new_name: &str) -> Result<Vec<Edit>, Refusal> {
+    let subject = renamable(document, offset)?;
+    if !syntax::is_identifier(new_name) {
+        return Err(format!(
+            "`{new_name}` is not a valid name. Start with a letter or `_`, and go on with letters, digits, `_` and `-`."
+        ));
+    }
+    let workspace = document.workspace;
+    let (old, new) = (&subject.target, renamed(&subject.target, new_name));
+    let Some(old_name) = subject::name_of(old) else {
+        let (Target::Binding(definition), Some(analysed)) = (old, document.analysed()) else { return Ok(Vec::new()) };
+        return binding::rename(analysed, *definition, new_name);
+    };
+    if new == *old {
+        return Ok(Vec::new());
+    }
+    let owner = workspace.analysis(&subject.module.dir).ok_or("The module that declares this cannot be read.")?;
+    let files = files_concerned(workspace, &owner, old);
+    let uses = Uses::of(workspace, &owner, Some(old));
+    check_free(workspace, &owner, &files, &new, new_name)?;
+    check_complete(&files, &uses, old, old_name)?;
+
+    let is_history = |at: &Location| uses.moves().any(|end| end.file.location(end.segments[0].span) == *at);
+    let declaration = subject::definition(&owner.inputs.module, old).map(|definition| definition.name);
+    let mut places: Vec<Location> = uses.found.iter().map(|(_, at)| at).filter(|at| !is_history(at)).cloned().collect();
+    places.extend(declaration);
+    let mut changes = Changes::default();
+    places.into_iter().for_each(|at| changes.rename(at, new_name));
+    moved::record(&owner, &uses, old, &new, &mut changes)?;
+    changes.edits(&files)
+}
+
+fn renamed(target: &Target, name: &str) -> Target {
+    let name = Name::new(name);
+    match target {
+        Target::Variable(_) => Target::Variable(name),
+        Target::Local(_) => Target::Local(name),
+        Target::Output(_) => Target::Output(name),
+        Target::Call(_) => Target::Call(name),
+        Target::Resource(address) => Target::Resource(ResourceAddress { name, ..address.clone() }),
+        other => other.clone(),
+    }
+}
+
+/// The files that might use a target: the module's, its tests', and those of the modules above it.
+fn files_concerned(workspace: &dyn Workspace, owner: &Arc<Analysis>, target: &Target) -> Files {
+    let mut modules: IndexMap<FilePath, Arc<Analysis>> = [(owner.inputs.module.dir.clone(), owner.clone())].into();
+    let mut files = Files::new();
+    let mut next = 0;
+    while let Some((dir, analysis)) = modules.get_index(next).map(|(dir, analysis)| (dir.clone(), analysis.clone())) {
+        let testers = uses::test_owners(workspace, &dir);
+        let tests = testers.iter().flat_map(|tester| &tester.inputs.test_files);
+        files.extend(analysis.files().chain(tests).map(|file| (file.path.clone(), file.clone())));
+        let goes_up = match target {
+            Target::Local(_) => false,
+            Target::Variable(_) => next == 0,
+            _ => true,
+        };
+        for caller in goes_up.then(|| workspace.callers(&dir)).into_iter().flatten() {
+            modules.entry(caller.inputs.module.dir.clone()).or_insert(caller);
+        }
+        next += 1;
+    }
+    files
+}
+
+fn check_free(
+    workspace: &dyn Workspace,
+    owner: &Analysis,
+    files: &Files,
+    new: &Target,
+    name: &str,
+) -> Result<(), Refusal> {
+    let module = &owner.inputs.module;
+    if let Some(existing) = subject::definition(module, new) {
+        return Err(format!("`{name}` is declared already, at {}.", position(files, &existing.name)));
+    }
+    if module.may_declare(name) {
+        return Err(format!("Part of the module cannot be read, and may declare `{name}` already."));
+    }
+    if !matches!(new, Target::Variable(_)) {
+        return Ok(());
+    }
+    if RESERVED_VARIABLES.contains(&name) {
+        return Err(format!("A variable cannot be named `{name}`: a `module` block gives that word its own meaning."));
+    }
+    // A value that is set for no variable today would reach this one, or be set twice.
+    let assigns = |file: &Arc<SourceFile>| file.kind == FileKind::Values && owner.file(&file.path).is_some();
+    let value_files = files.values().filter(|file| assigns(file));
+    let in_values = value_files.filter_map(|file| Some(file.location(file.body.attribute(name)?.name.span)));
+    let elsewhere = Uses::of(workspace, owner, Some(new)).found.into_iter().map(|(_, at)| at);
+    let mut taken = in_values.chain(elsewhere.filter(|at| !module.files.iter().any(|file| file.path == at.path)));
+    match taken.next() {
+        Some(at) => Err(format!("`{name}` is in use already, at {}.", position(files, &at))),
+        None => Ok(()),
+    }
+}
+
+/// Refuses if a use may have been missed, or cannot be changed alone.
+fn check_complete(files: &Files, uses: &Uses, target: &Target, name: &str) -> Result<(), Refusal> {
+    if let Some(at) = files.values().find_map(|file| unread_mention(file, Span::new(0, file.text.len()), name)) {
+        return Err(format!(
+            "`{name}` may be used at {}, which has a syntax error. Mend that first.",
+            position(files, &at)
+        ));
+    }
+    if let Some(at) = uses.lost_outputs.first() {
+        let at = position(files, at);
+        return Err(format!(
+            "The module's outputs are used as a whole at {at}, so not every reader of `{name}` can be found."
+        ));
+    }
+    match uses.shared_variables.iter().find(|(shared, _)| shared == target) {
+        Some((_, at)) => Err(format!("`{name}` at {} also serves another module under test.", position(files, at))),
+        None => Ok(()),
+    }
+}
+
+/// Where a name occurs in text that the parser had to skip.
+pub fn unread_mention(file: &SourceFile, within: Span, name: &str) -> Option<Location> {
+    if file.errors.is_empty() {
+        return None;
+    }
+    let comments = if file.is_json { Vec::new() } else { syntax::comments(&file.text) };
+    let start = within.start as usize;
+    let mut spans =
+        file.slice(within).match_indices(name).map(|(at, _)| Span::new(start + at, start + at + name.len()));
+    let is_unread = |span: &Span| {
+        let (before, after) = (&file.text[..span.start as usize], &file.text[span.end as usize..]);
+        let comment = comments.get(comments.partition_point(|comment| comment.end < span.end));
+        if before.ends_with(place::is_word_character) || after.starts_with(place::is_word_character) {
+            return false;
+        }
+        let is_read = match file.body.ancestors(*span).last() {
+            None => false,
+            Some(Node::Block(block)) => block.header().contains(*span),
+            Some(Node::Attribute(attribute)) => attribute.name.span.contains(*span),
+            Some(Node::Expr(expr)) => match &expr.kind {
+                ExprKind::String(_) | ExprKind::Template(_) | ExprKind::Variable(_) | ExprKind::Traversal(..) => true,
+                ExprKind::Call(call) => call.name.span.contains(*span),
+                ExprKind::For(each) => span.end <= each.head.collection.span.start,
+                _ => false,
+            },
+        };
+        !is_read && !comment.is_some_and(|comment| comment.contains(*span))
+    };
+    spans.find(is_unread).map(|span| file.location(span))
+}
+
+/// "network/main.tf line 3": callers have files of the same names, so the folder is part of it.
+fn position(files: &Files, at: &Location) -> String {
+    files.get(&at.path).map_or_else(|| at.path.display().to_string(), |file| position_in(file, at.span))
+}
+
+fn position_in(file: &SourceFile, span: Span) -> String {
+    let shown = file.path.ancestors().nth(2).and_then(|above| file.path.strip_prefix(above).ok()).unwrap_or(&file.path);
+    format!("{} line {}", shown.display(), file.text[..span.start as usize].matches('\n').count() + 1)
+}
+
+/// Replacements, by file.
+#[derive(Default)]
+struct Changes(std::collections::BTreeMap<FilePath, std::collections::BTreeMap<Span, String>>);
+
+impl Changes {
+    fn rename(&mut self, at: Location, name: &str) {
+        self.write(at, name.to_owned());
+    }
+
+    /// The text ends its lines with `\n`. Quotes round what it replaces stay.
+    fn write(&mut self, at: Location, text: String) {
+        self.0.entry(at.path).or_default().insert(at.span, text);
+    }
+
+    fn edits(self, files: &Files) -> Result<Vec<Edit>, Refusal> {
+        let mut edits = Vec::new();
+        for (path, changes) in self.0 {
+            let file = files.get(&path).ok_or_else(|| format!("{} cannot be read.", path.display()))?;
+            let changes: Vec<_> = changes.into_iter().map(|(span, text)| (place::unquoted(file, span), text)).collect();
+            let rewrite = changes.iter().fold(Rewrite::of(file), |it, (span, text)| it.replace_verbatim(*span, text));
+            // Next to a syntax error the lines cannot be aligned, but the names must change all the same.
+            edits.extend(rewrite.edits().unwrap_or_else(|| {
+                let ending = place::line_ending(&file.text);
+                let plain = |(span, text): (Span, String)| Edit {
+                    location: file.location(span),
+                    text: text.replace('\n', ending),
+                };
+                changes.into_iter().map(plain).collect()
+            }));
+        }
+        Ok(edits)
+    }
+}
