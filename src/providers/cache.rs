@@ -21,6 +21,12 @@ const FORMAT: &str = "schemas-1";
 const EXTENSION: &str = "schema";
 const CHECKSUM_BYTES: usize = 32;
 
+/// The folder of all that tfshape caches. Nothing for a user with no home.
+pub fn cache_dir() -> Option<PathBuf> {
+    let chosen = std::env::var_os("TFSHAPE_CACHE_DIR").filter(|folder| !folder.is_empty());
+    chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("tfshape")))
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Header {
     /// That of the binary that answered.
@@ -56,16 +62,13 @@ impl Entry {
 /// The entries of one provider version: one for each set of hashes.
 #[derive(Debug)]
 pub struct Shelf {
-    /// Nothing for a user with no home.
     folder: Option<PathBuf>,
 }
 
 impl Shelf {
     pub fn of(address: &ProviderAddress, version: &Version) -> Self {
-        let chosen = std::env::var_os("TFSHAPE_CACHE_DIR").filter(|folder| !folder.is_empty());
-        let cache = chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("tfshape")));
         let name = format!("{address}_{version}").replace(['/', ':'], "_");
-        Self { folder: cache.map(|cache| cache.join(FORMAT).join(name)) }
+        Self { folder: cache_dir().map(|cache| cache.join(FORMAT).join(name)) }
     }
 
     pub fn read(&self) -> Vec<Arc<Entry>> {

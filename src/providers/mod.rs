@@ -17,6 +17,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::{fs, io};
 
 use bundle::Bundled;
+pub use cache::cache_dir;
 use dashmap::DashMap;
 use installed::{Binary, Guard, Selected};
 use plugin::Pool;
@@ -104,6 +105,11 @@ impl Providers {
     pub fn fetch(&self, pending: &Pending) {
         // The release keeps the outcome for the next selection.
         _ = pending.release.fetch(&self.pool, &pending.binary);
+    }
+
+    /// Ends every provider's process, and waits for that. Later calls start them again.
+    pub fn stop(&self) {
+        self.pool.stop();
     }
 
     /// What `terraform init` changes for a root: files, and folders at or below which anything may change.

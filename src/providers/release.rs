@@ -87,13 +87,19 @@ impl Release {
             Known::Failure(failure) => return Err(failure),
             Known::Nothing => {}
         }
-        let outcome = self.ask(pool, binary).map(Arc::new).map_err(|fault| self.failure(&fault));
-        let mut state = lock(&self.state);
-        match &outcome {
-            Ok(entry) => state.entries.get_or_insert_default().push(entry.clone()),
-            Err(failure) => state.failures.push((binary.fingerprint.clone(), failure.clone())),
+        match self.ask(pool, binary).map(Arc::new) {
+            Ok(entry) => {
+                lock(&self.state).entries.get_or_insert_default().push(entry.clone());
+                Ok(entry)
+            }
+            Err(fault) => {
+                let failure = self.failure(&fault);
+                if fault != Fault::Stopped {
+                    lock(&self.state).failures.push((binary.fingerprint.clone(), failure.clone()));
+                }
+                Err(failure)
+            }
         }
-        outcome
     }
 
     fn ask(&self, pool: &Pool, binary: &Arc<Binary>) -> Result<Entry, Fault> {

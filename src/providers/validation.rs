@@ -44,6 +44,10 @@ impl Answers {
         young.insert(key, outcome);
     }
 
+    fn is_empty(&self) -> bool {
+        lock(&self.0).iter().all(HashMap::is_empty)
+    }
+
     pub fn clear(&self) {
         *lock(&self.0) = Default::default();
     }
@@ -148,6 +152,7 @@ impl Providers {
                 Err(failure) => _ = failures.insert(name, failure),
             }
         }
+        respondents.retain(|(.., respondent)| wanted.is_some() || !respondent.release.answers.is_empty());
         let configurations = if respondents.is_empty() { Vec::new() } else { analysis.configurations() };
         let inquiries = configurations.iter().filter_map(|configuration| {
             let (name, _, respondent) =

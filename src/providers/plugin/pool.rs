@@ -3,21 +3,23 @@
 //! Linux signals a child when the *thread* that started it ends, so that thread must live as long as the providers.
 
 use std::sync::OnceLock;
-use std::thread::{self, JoinHandle};
+use std::thread;
 
+use futures::executor::block_on;
 use tokio::runtime::{Builder, Handle};
-use tokio::sync::watch;
+use tokio::sync::{oneshot, watch};
 
 use super::Fault;
 
-/// Becomes true when the pool is dropped. The pool then waits until every copy of it is dropped too.
+/// True while the pool stops its processes, which is done when every copy of this is dropped.
 pub type Closing = watch::Receiver<bool>;
 
-/// The thread starts on first use. Dropping the pool stops every process and waits for that.
+/// The thread starts on first use, and ends with the pool.
 #[derive(Debug, Default)]
 pub struct Pool {
     closing: watch::Sender<bool>,
-    thread: OnceLock<Result<(Handle, JoinHandle<()>), Fault>>,
+    /// The thread runs until the sender is dropped.
+    thread: OnceLock<Result<(Handle, oneshot::Sender<()>), Fault>>,
 }
 
 impl Pool {
@@ -28,31 +30,34 @@ impl Pool {
         F: Future<Output = Result<T, Fault>> + Send + 'static,
         Task: FnOnce(Closing) -> F,
     {
-        let thread = self.thread.get_or_init(|| self.start().map_err(|error| Fault::NotStarted(error.to_string())));
-        let task = thread.as_ref().map(|(runtime, _)| runtime.spawn(task(self.closing.subscribe())));
-        let task = task.map_err(Fault::clone);
-        async { task?.await.unwrap_or(Err(Fault::Stopped)) }
+        let thread = self.thread.get_or_init(|| start().map_err(|error| Fault::NotStarted(error.to_string())));
+        let task = match thread {
+            _ if *self.closing.borrow() => Err(Fault::Stopped),
+            Ok((runtime, _)) => Ok(runtime.spawn(task(self.closing.subscribe()))),
+            Err(fault) => Err(fault.clone()),
+        };
+        async { task?.await.map_err(|error| Fault::Nonsense(error.to_string()))? }
     }
 
-    fn start(&self) -> std::io::Result<(Handle, JoinHandle<()>)> {
-        let runtime = Builder::new_current_thread().enable_all().build()?;
-        let handle = runtime.handle().clone();
-        let closing = self.closing.clone();
-        let thread = thread::Builder::new().name("providers".to_owned()).spawn(move || {
-            runtime.block_on(async {
-                _ = closing.subscribe().wait_for(|&closing| closing).await;
-                closing.closed().await;
-            });
-        })?;
-        Ok((handle, thread))
+    /// Ends every process, and waits for that.
+    pub fn stop(&self) {
+        if !self.closing.send_replace(true) {
+            block_on(self.closing.closed());
+            self.closing.send_replace(false);
+        }
     }
 }
 
 impl Drop for Pool {
     fn drop(&mut self) {
-        self.closing.send_replace(true);
-        if let Some(Ok((_, thread))) = self.thread.take() {
-            _ = thread.join();
-        }
+        self.stop();
     }
+}
+
+fn start() -> std::io::Result<(Handle, oneshot::Sender<()>)> {
+    let runtime = Builder::new_current_thread().enable_all().build()?;
+    let handle = runtime.handle().clone();
+    let (alive, dropped) = oneshot::channel();
+    thread::Builder::new().name("providers".to_owned()).spawn(move || runtime.block_on(dropped))?;
+    Ok((handle, alive))
 }

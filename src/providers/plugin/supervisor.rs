@@ -82,6 +82,9 @@ impl Supervisor {
         closing: Closing,
     ) -> Result<Arc<Connection>, Fault> {
         let mut last = self.last.lock().await;
+        if *closing.borrow() {
+            return Err(Fault::Stopped);
+        }
         if let Some(start) = &*last {
             let same_build = start.binary.fingerprint.is_same_build(&binary.fingerprint);
             let end = match &start.outcome {
@@ -110,7 +113,7 @@ async fn start(binary: Arc<Binary>, call_schema: bool, closing: Closing) -> Resu
     // A checkout may have put a tracked file in its place since it was selected.
     let checked = binary.clone();
     let verdict = tokio::task::spawn_blocking(move || Guard::default().check(&checked.root, &checked.path)).await;
-    verdict.map_err(|_| Fault::Stopped)?.map_err(Fault::NotStarted)?;
+    verdict.unwrap_or_else(|error| Err(error.to_string())).map_err(Fault::NotStarted)?;
     let connection = Connection::open(&binary, closing).await?;
     if call_schema {
         connection.call::<(), ()>(Method::Schema, ()).await?;
