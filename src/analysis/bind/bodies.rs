@@ -1,0 +1,219 @@
+//! Bodies whose schema is a provider's or a provisioner's, or is not known.
+
+use std::sync::Arc;
+
+use super::items::{Contents, Group, Rules, Sorted};
+use super::{Binder, Strictness};
+use crate::analysis::program::{BlockGroup, BoundBlock, Generator, Task, Wanted};
+use crate::analysis::words::suggestions;
+use crate::analysis::{BoundBody, Cause, Finding};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::module::InFile;
+use crate::schema::{BlockSchema, NestedBlock, Provider, ResourceKind, language};
+use crate::syntax::{Attribute, Block, ExprKind, Ident, Item, Name, SourceFile, is_identifier};
+
+/// Whose body it is.
+#[derive(Clone, Default)]
+pub struct Owner {
+    pub provider: Option<Arc<Provider>>,
+    pub resource: Option<(ResourceKind, Name)>,
+    /// The schema is of another version, so it serves the editor and checks nothing.
+    pub is_advisory: bool,
+    pub path: Vec<Name>,
+}
+
+impl Owner {
+    fn below(&self, block: &Name) -> Self {
+        Self { path: self.path.iter().chain([block]).cloned().collect(), ..self.clone() }
+    }
+
+    fn is_stored(&self) -> bool {
+        matches!(self.resource, Some((ResourceKind::Managed | ResourceKind::Data, _)))
+    }
+}
+
+impl Binder<'_> {
+    /// Takes the language's own items out of a body that holds others too.
+    pub(super) fn meta_arguments<'f>(&mut self, contents: &mut Contents<'f>, language: &BlockSchema) -> Sorted<'f> {
+        let mut meta = self.sort_items(contents, &Rules { leaves_rest: true, ..Rules::of_language(language) });
+        contents.items.clear();
+        for (file, item) in std::mem::take(&mut meta.rest) {
+            match item {
+                // A block named `_` holds arguments whose names the language would take for its own.
+                Item::Block(escape) if escape.kind.name == "_" => {
+                    contents.items.extend(escape.body.items.iter().map(|item| (file, item)))
+                }
+                _ => contents.items.push((file, item)),
+            }
+        }
+        meta
+    }
+
+    pub(super) fn body(
+        &mut self,
+        contents: &Contents,
+        language: Option<&Arc<BlockSchema>>,
+        schema: Option<&Arc<BlockSchema>>,
+        owner: &Owner,
+    ) -> Vec<Task> {
+        if language.is_some() || schema.is_some() {
+            let Owner { provider, resource, path, .. } = owner.clone();
+            let (language, schema) = (language.cloned(), schema.cloned());
+            self.note_body(contents, BoundBody { language, schema, provider, resource, path, ..BoundBody::default() });
+        }
+        let Some(schema) = schema else { return self.loose(&contents.items, true) };
+        let rules = Rules {
+            language: language.map(|language| &**language),
+            is_dynamic: true,
+            provider: owner.provider.as_deref(),
+            reads_environment: owner.provider.is_some() && owner.resource.is_none(),
+            ..Rules::of_language(schema)
+        };
+        let sorted = self.unless_advisory(owner, |this| this.sort_items(contents, &rules));
+        let wanted = match owner.is_advisory {
+            true => Wanted::Anything,
+            false => {
+                Wanted::Schema { body: schema.clone(), provider: owner.provider.clone(), stored: owner.is_stored() }
+            }
+        };
+        let mut tasks: Vec<Task> =
+            sorted.arguments.iter().map(|argument| self.task(argument, wanted.clone())).collect();
+        tasks.extend(sorted.groups.into_values().map(|group| self.group(group, owner)));
+        tasks.extend(self.loose(&sorted.rest, true));
+        tasks
+    }
+
+    fn unless_advisory<T>(&mut self, owner: &Owner, bind: impl FnOnce(&mut Self) -> T) -> T {
+        if owner.is_advisory { self.at_most(Strictness::Muted, bind) } else { bind(self) }
+    }
+
+    fn group(&mut self, Group { schema, blocks }: Group, owner: &Owner) -> Task {
+        let owner = owner.below(&schema.name);
+        if let Some(first) = blocks.first().filter(|_| schema.body.deprecated && !owner.is_advisory) {
+            let location = first.file.location(first.node.generated_kind().span);
+            self.report(Diagnostic::warning(Code::Deprecated, location, format!("`{}` is deprecated", schema.name)));
+        }
+        let blocks = blocks.iter().map(|block| self.nested_block(block, Some(&schema), &owner)).collect();
+        Task::Blocks(BlockGroup { schema: Some(schema).filter(|_| !owner.is_advisory), blocks })
+    }
+
+    /// Items that no schema describes. Their references are resolved and their values evaluated all the same.
+    pub(super) fn loose(&mut self, items: &[(&Arc<SourceFile>, &Item)], may_be_blocks: bool) -> Vec<Task> {
+        let bind = |&(file, item): &(&Arc<SourceFile>, &Item)| match item {
+            // With no schema, a JSON object may be a body, whose `dynamic` blocks bind names.
+            Item::Attribute(attribute)
+                if file.is_json && may_be_blocks && file.slice(attribute.span).contains("\"dynamic\"") =>
+            {
+                self.resolve_item_muted(file, item);
+                Task::PlanOnly(Vec::new())
+            }
+            Item::Attribute(attribute) => self.task(&InFile::new(file, attribute), Wanted::Anything),
+            Item::Block(block) => {
+                let blocks = vec![self.nested_block(&InFile::new(file, block), None, &Owner::default())];
+                Task::Blocks(BlockGroup { schema: None, blocks })
+            }
+        };
+        items.iter().map(bind).collect()
+    }
+
+    fn nested_block(&mut self, block: &InFile<Block>, schema: Option<&NestedBlock>, owner: &Owner) -> BoundBlock {
+        let header = block.file.location(block.node.header());
+        if block.node.kind.name == "dynamic" && !block.node.labels.is_empty() {
+            let (generator, tasks) = self.dynamic(block, schema, owner);
+            return BoundBlock { header, label: None, generator: Some(generator), tasks };
+        }
+        let mut contents = Contents::of_block(block);
+        if let Some(schema) = schema.filter(|schema| !owner.is_advisory && is_written_as_map(&block.node, schema)) {
+            self.report(map_like_block(block, schema));
+            contents.items.clear();
+            contents.is_partial = true;
+        }
+        let mut tasks = self.body(&contents, None, schema.map(|schema| &schema.body), owner);
+        if contents.items.is_empty() {
+            tasks = self.loose(&Contents::of_block(block).items, false);
+        }
+        BoundBlock { header, label: block.node.label(0).cloned(), generator: None, tasks }
+    }
+
+    fn dynamic(
+        &mut self,
+        block: &InFile<Block>,
+        schema: Option<&NestedBlock>,
+        owner: &Owner,
+    ) -> (Generator, Vec<Task>) {
+        let label = block.node.generated_kind();
+        let head = self.language(&Contents::of_block(block), &language::dynamic().body);
+        let for_each = head.argument("for_each").map(|for_each| self.site(for_each));
+        let iterator = head
+            .argument("iterator")
+            .and_then(|iterator| self.iterator_name(iterator))
+            .unwrap_or_else(|| label.clone());
+
+        // If the iterator's name cannot be read, nor can the references to it be told from mistakes.
+        let is_named = head.argument("iterator").is_none() == (iterator.span == label.span) && !block.node.body.damaged;
+        let strictness = if is_named && head.rest.is_empty() { Strictness::Full } else { Strictness::Muted };
+        self.bound.push(iterator.clone());
+        let mut tasks = Vec::new();
+        if let Some(labels) = head.argument("labels") {
+            if schema.is_some_and(|schema| schema.labels.is_empty() && !owner.is_advisory) {
+                self.reject(
+                    Code::BlockLabels,
+                    &labels.file,
+                    labels.node.name.span,
+                    format!("A `{}` block takes no labels", label.name),
+                );
+            }
+            tasks.push(Task::PlanOnly(vec![self.task(labels, Wanted::Anything)]));
+        }
+        let content = head.blocks("content").first();
+        if let Some(content) = content {
+            let contents = Contents::of_block(content).titled(&label.name);
+            tasks.extend(
+                self.at_most(strictness, |this| this.body(&contents, None, schema.map(|schema| &schema.body), owner)),
+            );
+        }
+        head.rest.iter().for_each(|(file, item)| self.resolve_item_muted(file, item));
+        self.bound.pop();
+
+        let content = content.map_or(block.node.body.span, |content| content.node.body.span);
+        (Generator { slot: self.slot(&block.file), for_each, iterator, content }, tasks)
+    }
+
+    fn iterator_name(&mut self, InFile { file, node }: &InFile<Attribute>) -> Option<Ident> {
+        let span = node.value.span;
+        let diagnostic =
+            || Diagnostic::error(Code::InvalidArgument, file.location(span), "`iterator` must be one bare word");
+        match &node.value.kind {
+            ExprKind::Variable(name) => return Some(Ident { name: name.clone(), span }),
+            ExprKind::String(name) if is_identifier(name) => {
+                self.report(Finding::new(diagnostic(), Cause::QuotedReference { expr: span }));
+                return Some(Ident { name: name.clone(), span });
+            }
+            ExprKind::Missing => {}
+            _ => self.report(diagnostic()),
+        }
+        None
+    }
+}
+
+/// Whether a key/value block is written as the map that such blocks stand for, with its keys as arguments.
+fn is_written_as_map(block: &Block, schema: &NestedBlock) -> bool {
+    let body = &block.body;
+    let is_foreign = |name: &Name| schema.body.attribute(name).is_none();
+    if body.damaged || body.blocks().next().is_some() || !body.attributes().any(|it| is_foreign(&it.name.name)) {
+        return false;
+    }
+    let Some(pair) = schema.key_value() else { return false };
+    body.attributes().all(|attribute| match &attribute.name.name {
+        _ if matches!(attribute.value.kind, ExprKind::Missing) => false,
+        name if is_foreign(name) => suggestions(name, schema.body.attributes().iter().map(|it| &it.name)).is_empty(),
+        // A list cannot be the block's key, so this is an entry that happens to have its name.
+        name => *name == pair.key.name && matches!(attribute.value.kind, ExprKind::Tuple(_)),
+    })
+}
+
+fn map_like_block(block: &InFile<Block>, schema: &NestedBlock) -> Finding {
+    let summary = format!("`{}` is written as a map, but each entry must be a block of its own", schema.name);
+    let diagnostic = Diagnostic::error(Code::MapAsBlocks, block.file.location(block.node.header()), summary);
+    Finding::new(diagnostic, Cause::MapLikeBlock { block: block.node.span, schema: schema.clone() })
+}

@@ -1,0 +1,211 @@
+//! Module calls.
+
+use std::sync::Arc;
+
+use super::addresses::is_broken;
+use super::items::{Contents, Rules, Sorted};
+use super::{Binder, Place, Strictness, schema_of};
+use crate::analysis::program::{Task, Unit, UnitKind, Wanted};
+use crate::analysis::{BoundBody, Child, Interface, Target};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::module::{Declaration, InFile, ProviderReference};
+use crate::schema::Constraints;
+use crate::syntax::{Attribute, ExprKind, Name};
+use crate::types::Type;
+
+impl Binder<'_> {
+    /// What decides a call's instances. Its inputs are bound apart, since they may read its own outputs.
+    pub(super) fn expansion(&mut self, index: usize) -> Unit {
+        let declaration = &self.module.calls[index];
+        let meta = self.at_most(Strictness::Muted, |this| {
+            this.meta_arguments(&mut Contents::of_declaration(declaration), schema_of("module"))
+        });
+        let (repeat, tasks) = self.repetition(declaration, &meta);
+        self.depends_on(&meta);
+        Unit { kind: UnitKind::Expansion(index), repeat, tasks }
+    }
+
+    pub(super) fn call_inputs(&mut self) {
+        let mut repeats = vec![None; self.module.calls.len()];
+        for unit in &self.program.units {
+            if let UnitKind::Expansion(index) = unit.kind {
+                repeats[index] = unit.repeat.clone();
+            }
+        }
+        for (index, ((name, declaration), repeat)) in self.module.calls.iter().zip(repeats).enumerate() {
+            let is_ambiguous =
+                declaration.is_damaged() || ["count", "for_each"].iter().all(|it| declaration.attribute(it).is_some());
+            self.place = Place {
+                repetition: (!is_ambiguous).then(|| declaration.repetition()),
+                in_inputs: true,
+                ..Place::default()
+            };
+            let tasks = self.call(name, declaration);
+            self.add_unit(UnitKind::Call(index), repeat, tasks);
+        }
+    }
+
+    fn call(&mut self, name: &Name, declaration: &Declaration) -> Vec<Task> {
+        let language = schema_of("module");
+        let mut contents = self.contents_in_force(declaration);
+        let meta = self.meta_arguments(&mut contents, language);
+        let contents = contents.titled(&Name::new(format!("module.{name}")));
+        let child = self.inputs.child(name);
+        let mut tasks = self.source(name, &meta);
+        self.flag(&meta, "ignore_nested_deprecations");
+        self.passed_providers(declaration, meta.argument("providers"), child.map(|child| &**child));
+        tasks.extend(self.lifecycle(&meta, language));
+
+        let schema = child.map(|child| child.arguments().clone());
+        self.note_body(&contents, BoundBody { language: Some(language.clone()), schema, ..BoundBody::default() });
+        let Some(child) = child else {
+            tasks.extend(self.loose(&contents.items, false));
+            return tasks;
+        };
+        let rules =
+            Rules { language: Some(language), callee: Some(&child.module), ..Rules::of_language(child.arguments()) };
+        let sorted = self.sort_items(&contents, &rules);
+        let sites = sorted.arguments.iter().map(|argument| {
+            self.note_input(name, argument, child);
+            self.site(argument)
+        });
+        tasks.push(Task::Inputs(child.clone(), sites.collect()));
+        tasks.extend(self.loose(&sorted.rest, false));
+
+        // A rename must also reach the arguments that an override hides.
+        for (file, block) in declaration.layers().filter(|_| !declaration.overrides.is_empty()) {
+            let is_hidden = |it: &&Arc<Attribute>| {
+                child.variables.contains_key(&it.name.name)
+                    && !sorted.arguments.iter().any(|kept| Arc::ptr_eq(&kept.node, it))
+            };
+            for hidden in block.body.attributes().filter(is_hidden) {
+                self.at_most(Strictness::Muted, |this| this.note_input(name, &InFile::new(file, hidden), child));
+            }
+        }
+        tasks
+    }
+
+    fn note_input(&mut self, call: &Name, InFile { file, node }: &InFile<Attribute>, child: &Interface) {
+        let name = &node.name;
+        self.note_reference(
+            file,
+            name.span,
+            name.span,
+            Target::ChildVariable { call: call.clone(), name: name.name.clone() },
+        );
+        if let Some((_, why)) = child.module.variables[&name.name].attribute("deprecated") {
+            let diagnostic = Diagnostic::warning(
+                Code::Deprecated,
+                file.location(name.span),
+                format!("The variable `{}` is deprecated", name.name),
+            );
+            self.report(diagnostic.with_detail(why.value.as_string().map_or("", Name::as_str)));
+        }
+    }
+
+    /// `source` and `version`, which may read constant variables and locals.
+    fn source(&mut self, call: &Name, meta: &Sorted) -> Vec<Task> {
+        let (source, version) = (meta.argument("source"), meta.argument("version"));
+        let tasks = source.into_iter().chain(version).map(|it| self.task(it, Wanted::Type(Type::String))).collect();
+        let Some((InFile { file, node }, text)) =
+            source.and_then(|source| Some((source, source.node.value.as_string()?)))
+        else {
+            return tasks;
+        };
+        let location = file.location(node.value.span);
+        let is_local = ["./", "../", ".\\", "..\\"].iter().any(|prefix| text.starts_with(prefix));
+        if let Some((version, constraint)) =
+            version.and_then(|version| Some((version, version.node.value.as_string()?)))
+        {
+            let at = version.file.location(version.node.value.span);
+            if is_local {
+                self.report(Diagnostic::error(
+                    Code::InvalidVersion,
+                    at,
+                    "Only a module from a registry can have a `version`",
+                ));
+            } else if let Err(why) = Constraints::parse(constraint) {
+                self.report(
+                    Diagnostic::error(Code::InvalidVersion, at, format!("`{constraint}` is not a version constraint"))
+                        .with_detail(why),
+                );
+            }
+        }
+        match self.inputs.children.get(call) {
+            _ if !is_local && is_bare_path(text) => {
+                let diagnostic =
+                    Diagnostic::error(Code::InvalidSource, location, format!("`{text}` is not a module source"));
+                self.report(diagnostic.with_detail("A local path starts with `./` or `../`."));
+            }
+            Some(Child::NotFound) => {
+                self.report(Diagnostic::error(Code::ModuleNotFound, location, format!("There is no folder `{text}`")))
+            }
+            Some(Child::NotInstalled) => {
+                let summary = "This module is not installed, so its inputs and outputs are not checked";
+                self.report(
+                    Diagnostic::hint(Code::ModuleNotInstalled, location, summary)
+                        .with_detail("Run `terraform init` or `tofu init`."),
+                );
+            }
+            Some(Child::Loaded(_)) | None => {}
+        }
+        tasks
+    }
+
+    fn passed_providers(
+        &mut self,
+        call: &Declaration,
+        argument: Option<&InFile<Attribute>>,
+        child: Option<&Interface>,
+    ) {
+        let mut passed = Vec::new();
+        let mut is_known = !call.is_damaged();
+        if let Some(InFile { file, node }) = argument {
+            let ExprKind::Object(entries) = &node.value.kind else {
+                if !is_broken(&node.value) {
+                    self.reject(
+                        Code::InvalidArgument,
+                        file,
+                        node.value.span,
+                        "`providers` must be a map that is written out, in braces",
+                    );
+                }
+                return;
+            };
+            for entry in entries {
+                let name = self.provider_name(file, &entry.key);
+                is_known &= name.is_some();
+                passed.extend(name);
+                self.use_provider(file, &entry.value);
+            }
+        }
+        let Some(child) = child else { return };
+        if argument.is_none() {
+            let inherited =
+                child.module.resources.values().map(Declaration::provider).filter(|provider| provider.alias.is_none());
+            let own = |name: &Name| child.module.configurations.contains_key(&(name.clone(), None));
+            self.used_providers
+                .extend(inherited.filter(|provider| !own(&provider.name)).map(|provider| (provider.name, None)));
+        }
+        for (name, requirement) in child.module.requirements.iter().filter(|_| is_known) {
+            for alias in &requirement.configuration_aliases {
+                let reference = ProviderReference { name: name.clone(), alias: Some(alias.clone()) };
+                if !passed.contains(&reference)
+                    && !child.module.configurations.contains_key(&(name.clone(), Some(alias.clone())))
+                {
+                    let summary =
+                        format!("This call must pass the provider configuration `{name}.{alias}` in `providers`");
+                    self.report(
+                        Diagnostic::error(Code::MissingArgument, call.header(), summary)
+                            .with_related(requirement.location.clone(), "required here"),
+                    );
+                }
+            }
+        }
+    }
+}
+
+/// One or two plain names, which is too few for a registry address and has no host or scheme.
+fn is_bare_path(source: &str) -> bool {
+    source.split('/').count() <= 2 && !source.starts_with('/') && !source.contains(['.', ':', '\\'])
+}

@@ -1,0 +1,108 @@
+//! Checks the values of arguments against what their bodies want.
+
+use super::{Evaluator, Fault};
+use crate::analysis::program::{Site, Task, Wanted};
+use crate::analysis::words::Subject;
+use crate::analysis::{Binding, Finding, Interface};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::schema::{AttributeSchema, Provider, Trust};
+use crate::syntax::{Attribute, Name};
+use crate::types::Value;
+
+impl Evaluator<'_> {
+    pub(super) fn tasks(&mut self, tasks: &[Task]) {
+        tasks.iter().for_each(|task| self.task(task));
+    }
+
+    pub(super) fn task(&mut self, task: &Task) {
+        match task {
+            Task::Argument(site, wanted) => self.argument(site, wanted),
+            Task::Blocks(group) => self.blocks(group),
+            Task::Inputs(child, sites) => self.inputs(child, sites),
+            Task::PlanOnly(tasks) if self.is_planning() => self.tasks(tasks),
+            Task::PlanOnly(_) => {}
+            Task::Scope { slot, name, definition, scope } => {
+                self.enter(*slot);
+                let value =
+                    self.bound.iter().find(|(bound, _)| bound == name).map_or(Value::ANY, |(_, value)| value.clone());
+                if let Some(table) = self.table() {
+                    table.bindings.push(Binding {
+                        name: Name::new_static(name),
+                        value,
+                        definition: *definition,
+                        scope: *scope,
+                    });
+                }
+            }
+        }
+    }
+
+    fn argument(&mut self, site: &Site, wanted: &Wanted) {
+        self.enter(site.slot);
+        let Attribute { name, value: expr, .. } = &*site.attribute;
+        match wanted {
+            Wanted::Anything | Wanted::Result => drop(self.expr(expr)),
+            Wanted::Type(ty) | Wanted::TypeOnceKnown(ty) => {
+                self.want(expr, ty);
+                let is_checked = |value: &Value| value.is_known() || matches!(wanted, Wanted::Type(_));
+                if let Some(value) = self.attempt(expr).filter(|value| self.is_planning() || is_checked(value)) {
+                    self.fits(Subject::Named(&name.name), expr, &value, ty);
+                }
+            }
+            Wanted::Variable(ty) => drop(self.constant(Subject::Named(&name.name), expr, ty)),
+            Wanted::Schema { body, provider, stored } => {
+                if let Some(schema) = body.attribute(&name.name) {
+                    self.want(expr, &schema.ty);
+                    if let Some(value) = self.attempt(expr) {
+                        self.schema_argument(&site.attribute, &value, schema, provider.as_deref(), *stored);
+                    }
+                }
+            }
+        }
+    }
+
+    fn schema_argument(
+        &mut self,
+        argument: &Attribute,
+        value: &Value,
+        schema: &AttributeSchema,
+        provider: Option<&Provider>,
+        stored: bool,
+    ) {
+        let Attribute { name, value: expr, .. } = argument;
+        let on_name = |this: &Self, code: Code, predicate: &str| {
+            Diagnostic::error(code, this.at(name.span), format!("`{}` {predicate}", name.name))
+        };
+        if value.is_null() && schema.required && provider.is_some() {
+            self.fail(Fault::Value, |this| on_name(this, Code::MissingArgument, "is required, so it cannot be null"));
+        } else if !value.is_null() && schema.is_read_only() {
+            let finding = Finding::from(on_name(
+                self,
+                Code::ReadOnlyArgument,
+                "is set by the provider, so it cannot be given a value",
+            ));
+            self.findings.extend(finding.if_lacked_by(provider));
+        } else if self.fits(Subject::Named(&name.name), expr, value, &schema.ty) && !value.is_null() {
+            if stored && value.deep_marks().ephemeral && !schema.write_only && schema.nested.is_none() {
+                let predicate = "is stored in the state, so it cannot take an ephemeral value";
+                self.fail(Fault::Type, |this| on_name(this, Code::EphemeralValue, predicate));
+            }
+            if schema.deprecated {
+                self.remark(|this| on_name(this, Code::Deprecated, "is deprecated"));
+            }
+            if self.is_planning() && provider.is_none_or(|provider| provider.trust != Trust::Partial) {
+                self.check_dropped(expr, Some(&value.ty), &schema.ty);
+            }
+        }
+    }
+
+    fn inputs(&mut self, child: &Interface, sites: &[Site]) {
+        let given = sites.iter().filter_map(|site| {
+            self.enter(site.slot);
+            let name = &site.attribute.name.name;
+            self.given(&site.attribute, &child.variables[name], &child.module.variables[name])
+        });
+        let given = given.collect();
+        self.check_rules(&child.module, given);
+    }
+}

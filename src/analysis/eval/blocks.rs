@@ -1,0 +1,125 @@
+//! Nested blocks: expands `dynamic` ones, and counts them all.
+
+use super::loops::any_turn;
+use super::repetition::key_and_value;
+use super::{Evaluator, Fault};
+use crate::analysis::program::{BlockGroup, BoundBlock, Generator, Task};
+use crate::diagnostic::wording::counted;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::schema::{NestedBlock, Nesting};
+use crate::types::Value;
+
+impl Evaluator<'_> {
+    pub(super) fn blocks(&mut self, group: &BlockGroup) {
+        let counts: Vec<Option<usize>> = group.blocks.iter().map(|block| self.block(block)).collect();
+        if let Some(schema) = &group.schema {
+            self.check_count(group, schema, &counts);
+        }
+    }
+
+    /// Returns how many blocks it stands for, if that is known.
+    fn block(&mut self, block: &BoundBlock) -> Option<usize> {
+        let Some(generator) = &block.generator else {
+            self.tasks(&block.tasks);
+            return Some(1);
+        };
+        let collection = self.generated_by(generator);
+        let turns = self.turns_over(&collection);
+        self.for_any_turn(turns.as_deref(), |this| {
+            this.with_iterator(generator, any_turn(&collection), |this| this.tasks(&block.tasks));
+        });
+        match turns {
+            None if self.is_planning() => return None,
+            None => {
+                self.with_iterator(generator, (Value::ANY, Value::ANY), |this| this.pass_over(&block.tasks));
+                return None;
+            }
+            Some(turns) if turns.is_empty() => {
+                self.enter(generator.slot);
+                self.unreached.bodies.push(self.at(generator.content));
+                Some(0)
+            }
+            Some(turns) => {
+                let count = turns.len();
+                for turn in turns {
+                    self.for_one_turn(|this| this.with_iterator(generator, turn, |this| this.tasks(&block.tasks)));
+                }
+                Some(count)
+            }
+        }
+    }
+
+    pub(super) fn generated_by(&mut self, generator: &Generator) -> Value {
+        let Some(site) = &generator.for_each else { return Value::ANY };
+        self.enter(site.slot);
+        let expr = &site.attribute.value;
+        self.attempt(expr).map_or(Value::ANY, |value| self.iterable("`for_each`", expr, value))
+    }
+
+    pub(super) fn with_iterator<T>(
+        &mut self,
+        generator: &Generator,
+        turn: (Value, Value),
+        body: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer = self.bound.len();
+        self.enter(generator.slot);
+        self.bind(&generator.iterator.name, key_and_value(turn), generator.iterator.span, generator.content);
+        let result = body(self);
+        self.bound.truncate(outer);
+        result
+    }
+
+    /// Where the number of blocks is unknown, `validate` evaluates nothing in them but further `for_each` arguments.
+    fn pass_over(&mut self, tasks: &[Task]) {
+        for task in tasks {
+            match task {
+                Task::Argument(site, _) => {
+                    self.enter(site.slot);
+                    self.unreached.values.push(self.at(site.attribute.value.span));
+                }
+                Task::Blocks(group) => group.blocks.iter().for_each(|block| self.pass_over_block(block)),
+                Task::Inputs(..) | Task::PlanOnly(_) | Task::Scope { .. } => {}
+            }
+        }
+    }
+
+    fn pass_over_block(&mut self, block: &BoundBlock) {
+        let Some(generator) = &block.generator else { return self.pass_over(&block.tasks) };
+        if super::repetition::is_switched_off(&self.generated_by(generator)) {
+            self.enter(generator.slot);
+            self.unreached.bodies.push(self.at(generator.content));
+        } else {
+            self.with_iterator(generator, (Value::ANY, Value::ANY), |this| this.pass_over(&block.tasks));
+        }
+    }
+
+    fn check_count(&mut self, group: &BlockGroup, schema: &NestedBlock, counts: &[Option<usize>]) {
+        let is_single = matches!(schema.nesting, Nesting::Single | Nesting::Group);
+        let is_known = counts.iter().all(Option::is_some);
+        if !is_known && !is_single && !self.is_planning() {
+            return;
+        }
+        let name = &schema.name;
+        let mut total = 0;
+        let beyond = counts.iter().position(|count| {
+            // `validate` takes an unknown number of blocks as one.
+            total += count.unwrap_or(usize::from(is_single));
+            schema.most().is_some_and(|most| total > most)
+        });
+        if let Some((position, most)) = beyond.zip(schema.most()) {
+            let summary = format!("At most {} allowed here", blocks_are(most, name));
+            self.fail(Fault::Value, |_| {
+                Diagnostic::error(Code::BlockCount, group.blocks[position].header.clone(), summary)
+            });
+        } else if let Some(first) = group.blocks.first().filter(|_| is_known && total < schema.min_items) {
+            let summary =
+                format!("At least {} required here, but there would be {total}", blocks_are(schema.min_items, name));
+            self.fail(Fault::Value, |_| Diagnostic::error(Code::BlockCount, first.header.clone(), summary));
+        }
+    }
+}
+
+fn blocks_are(count: usize, name: &str) -> String {
+    format!("{} {}", counted(count, &format!("`{name}` block")), if count == 1 { "is" } else { "are" })
+}

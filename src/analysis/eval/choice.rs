@@ -1,0 +1,103 @@
+//! Conditionals, `&&` and `||`: expressions with parts that may never run.
+
+use super::{Evaluator, Fault, Voice};
+use crate::analysis::{Cause, Finding};
+use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::syntax::{BinaryOperator, Conditional, Expr, ExprKind};
+use crate::types::{self, Type, Value};
+
+/// Functions with which code asks what shape a value has before it relies on that shape.
+const PROBES: [&str; 5] = ["can", "try", "lookup", "contains", "keys"];
+
+impl Evaluator<'_> {
+    /// Evaluates what runs only if `guard` allows it. `runs` tells whether it does, if that is known.
+    pub(super) fn guarded<T>(&mut self, guard: &Expr, runs: Option<bool>, evaluate: impl FnOnce(&mut Self) -> T) -> T {
+        if runs == Some(true) {
+            return evaluate(self);
+        }
+        let (voice, since) = (if runs.is_some() { Voice::TypesOnly } else { Voice::All }, self.findings.len());
+        // The other elements of a loop may have the shape that this one lacks.
+        let result = self.perhaps(if runs.is_some() && self.in_turn { Voice::Quiet } else { voice }, evaluate);
+        if self.findings.len() > since && probes_shape(guard) {
+            let guarded = self.findings.split_off(since);
+            self.findings.extend(guarded.into_iter().filter(|finding| !may_be_probed(finding)));
+        }
+        result
+    }
+
+    pub(super) fn condition(&mut self, expr: &Expr) -> Value {
+        let value = self.expr(expr);
+        self.late_operand("a condition", expr, &value, &Type::Bool)
+    }
+
+    pub(super) fn conditional(&mut self, whole: Span, choice: &Conditional) -> Value {
+        let condition = self.condition(&choice.condition);
+        let taken = condition.as_bool();
+        let when_true = self.guarded(&choice.condition, taken, |this| this.expr(&choice.when_true));
+        let when_false =
+            self.guarded(&choice.condition, taken.map(|taken| !taken), |this| this.expr(&choice.when_false));
+        types::conditional(&condition, &when_true, &when_false).unwrap_or_else(|| {
+            self.fail(Fault::Type, |this| {
+                const WIDTH: usize = 80;
+                let (first, second) = (&when_true.ty, &when_false.ty);
+                let summary = match (first.describe(), second.describe()) {
+                    (first, second) if first == second => {
+                        "The branches of this conditional have no type in common".to_owned()
+                    }
+                    (first, second) => format!("One branch of this conditional is {first}, but the other is {second}"),
+                };
+                let detail = format!(
+                    "Both must convert to one type, but they are `{}` and `{}`.",
+                    first.short(WIDTH),
+                    second.short(WIDTH)
+                );
+                let branches = this.at(choice.when_true.span.cover(choice.when_false.span));
+                let diagnostic = Diagnostic::error(Code::InconsistentBranches, branches, summary).with_detail(detail);
+                Finding::new(diagnostic, Cause::Branches { conditional: whole })
+            })
+        })
+    }
+
+    /// Either side can decide the result, and Terraform then ignores a failure of the other.
+    pub(super) fn logical(&mut self, operator: BinaryOperator, left: &Expr, right: &Expr) -> Value {
+        let decisive = operator == BinaryOperator::Or;
+        let before = (self.findings.len(), self.failures);
+        let first = self.expr(left);
+        let of_left = (self.findings.len(), self.failures);
+        let first = self.truth(left, first);
+        let second = self.guarded(left, first.as_bool().map(|known| known != decisive), |this| this.expr(right));
+        let second = self.truth(right, second);
+        if second.as_bool() == Some(decisive) && first.as_bool().is_none() {
+            self.failures -= of_left.1 - before.1;
+            if !self.is_planning() {
+                self.findings.drain(before.0..of_left.0);
+            }
+        }
+        types::binary(operator, &first, &second).unwrap_or(Value::unknown(Type::Bool))
+    }
+
+    fn truth(&mut self, expr: &Expr, value: Value) -> Value {
+        // Whether a null is tolerated depends on the other operand.
+        if value.is_null() {
+            Value::unknown(Type::Bool)
+        } else {
+            self.operand("this operand", expr, &value, &Type::Bool)
+        }
+    }
+}
+
+fn probes_shape(guard: &Expr) -> bool {
+    let mut probes = false;
+    guard.walk(&mut |expr| {
+        probes |= matches!(&expr.kind, ExprKind::Call(call) if PROBES.contains(&call.name.name.as_str()))
+    });
+    probes
+}
+
+/// A misspelling is a mistake whatever the guard asked.
+fn may_be_probed(finding: &Finding) -> bool {
+    match &finding.cause {
+        Cause::UnknownName { nearest, .. } => nearest.is_empty(),
+        _ => finding.diagnostic.code != Code::ConstantComparison,
+    }
+}

@@ -1,0 +1,112 @@
+//! String templates and their directives.
+
+use super::{Evaluator, Fault, Scope};
+use crate::analysis::{Cause, Finding};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::limits;
+use crate::syntax::{Expr, TemplatePart, TemplatePartKind};
+use crate::types::{Marks, Type, Value, convert};
+
+/// A string under construction.
+struct Rendered {
+    /// Nothing once any part is unknown.
+    text: Option<String>,
+    marks: Marks,
+}
+
+impl Rendered {
+    fn push(&mut self, part: Option<&str>) {
+        match (&mut self.text, part) {
+            (Some(text), Some(part)) if text.len() + part.len() <= limits::STRING_BYTES => text.push_str(part),
+            _ => self.text = None,
+        }
+    }
+}
+
+impl Evaluator<'_> {
+    pub(super) fn template(&mut self, parts: &[TemplatePart]) -> Value {
+        if let [TemplatePart { kind: TemplatePartKind::Interpolation(only), .. }] = parts {
+            return self.expr(only);
+        }
+        let mut rendered = Rendered { text: Some(String::new()), marks: Marks::NONE };
+        self.render(parts, &mut rendered);
+        rendered.text.map_or(Value::unknown(Type::String), Value::string).marked(rendered.marks)
+    }
+
+    fn render(&mut self, parts: &[TemplatePart], rendered: &mut Rendered) {
+        for part in parts {
+            match &part.kind {
+                TemplatePartKind::Literal(text) => rendered.push(Some(text)),
+                TemplatePartKind::Interpolation(expr) => {
+                    let value = self.interpolated(expr);
+                    rendered.marks = rendered.marks.union(value.marks);
+                    rendered.push(value.as_str().map(|text| text.as_str()));
+                }
+                TemplatePartKind::If { condition, when_true, when_false } => {
+                    let value = self.condition(condition);
+                    rendered.marks = rendered.marks.union(value.marks);
+                    for (branch, taken_if) in [(when_true, true), (when_false, false)] {
+                        let runs = value.as_bool().map(|known| known == taken_if);
+                        let mut discarded = Rendered { text: None, marks: Marks::NONE };
+                        let target = if runs == Some(true) { &mut *rendered } else { &mut discarded };
+                        self.guarded(condition, runs, |this| this.render(branch, target));
+                    }
+                    rendered.push(value.is_known().then_some(""));
+                }
+                TemplatePartKind::For { head, body } => {
+                    let collection = self.collection(&head.collection);
+                    rendered.marks = rendered.marks.union(collection.marks);
+                    let unrolled = self.iterate(head, part.span, &collection, |this, is_turn| {
+                        let mut discarded = Rendered { text: None, marks: Marks::NONE };
+                        this.render(body, if is_turn { &mut *rendered } else { &mut discarded });
+                        true
+                    });
+                    rendered.push(unrolled.then_some(""));
+                }
+            }
+        }
+    }
+
+    fn interpolated(&mut self, expr: &Expr) -> Value {
+        let value = self.expr(expr);
+        if value.is_null() {
+            return self.fail(Fault::Value, |this| {
+                Diagnostic::error(
+                    Code::TemplateValue,
+                    this.at(expr.span),
+                    "This is null, so it cannot be part of a string",
+                )
+            });
+        }
+        if value.ty == Type::Any {
+            self.check_default_in_template(expr);
+        } else if !value.ty.is_primitive() && (value.is_known() || self.is_planning()) {
+            return self.fail(Fault::Type, |this| not_text(this, expr, &format!("This is {}", value.ty.describe())));
+        }
+        if value.is_known() { convert(&value, &Type::String).unwrap_or(Value::ANY) } else { value }
+    }
+
+    /// A variable with no type is most likely given values like its default.
+    fn check_default_in_template(&mut self, expr: &Expr) {
+        if let Scope::Module(_, program) = self.scope
+            && let Some((root, [step])) = expr.unwrapped().as_reference()
+            && root == "var"
+            && let Some(default) = step.attribute().and_then(|name| program.variables.get(&name.name)?.default.as_ref())
+            && (default.ty.is_list_like() || default.ty.is_map_like())
+        {
+            self.remark(|this| {
+                not_text(this, expr, &format!("The default of this variable is {}", default.ty.describe()))
+            });
+        }
+    }
+}
+
+fn not_text(evaluator: &Evaluator, expr: &Expr, fact: &str) -> Finding {
+    let diagnostic = Diagnostic::error(
+        Code::TemplateValue,
+        evaluator.at(expr.span),
+        format!("{fact}, so it cannot be part of a string"),
+    )
+    .with_detail("Pick one element, or make text of it with `join` or `jsonencode`.");
+    Finding::new(diagnostic, Cause::TemplateValue { expr: expr.span })
+}

@@ -1,0 +1,303 @@
+//! References, attributes, indexes and splats.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Evaluator, Fault, Instances, Scope, Voice};
+use crate::analysis::words::{self, suggestions};
+use crate::analysis::{Cause, Finding};
+use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::module::ResourceAddress;
+use crate::schema::{Provider, ResourceKind, Trust};
+use crate::syntax::{Expr, Name, Step, StepKind};
+use crate::types::{self, AccessError, ObjectType, Type, Value};
+
+impl Evaluator<'_> {
+    pub(super) fn traversal(&mut self, base: &Expr, steps: &[Step]) -> Value {
+        match base.as_variable() {
+            Some(root) => self.reference(root, base.span, steps),
+            None => {
+                let value = self.expr(base);
+                self.follow(value, base.span, steps)
+            }
+        }
+    }
+
+    /// Whether binding has reported the reference that starts here.
+    pub(super) fn is_rejected(&self, reference: Span) -> bool {
+        matches!((self.scope, self.slot), (Scope::Module(_, program), Some(slot)) if program.rejected.contains(&(slot, reference.start)))
+    }
+
+    pub(super) fn reference(&mut self, root: &Name, root_span: Span, steps: &[Step]) -> Value {
+        if let Some((_, value)) = self.bound.iter().rev().find(|(name, _)| name == root) {
+            let value = value.clone();
+            self.record(root_span, &value);
+            return self.follow_unless_rejected(value, root_span, steps);
+        }
+        let name = |position: usize| steps.get(position).and_then(Step::attribute).map(|name| &name.name);
+        let (value, taken) = match self.scope {
+            Scope::Constant => return self.reference_in_constant(root, root_span, steps),
+            Scope::Isolated(variables) => match name(0).and_then(|name| variables.get(name)) {
+                Some(value) if root == "var" => (value.clone(), 1),
+                _ => (Value::ANY, 0),
+            },
+            Scope::Module(inputs, _) => {
+                let (module, values) = (&inputs.module, &*self.values);
+                let resource = |kind, ty: &Name, name: &Name| {
+                    module.resources.get_index_of(&ResourceAddress { kind, ty: ty.clone(), name: name.clone() })
+                };
+                let plain =
+                    |found: Option<usize>, values: &[Value]| found.map_or(Value::ANY, |index| values[index].clone());
+                match (root.as_str(), name(0), name(1)) {
+                    (_, None, _) => (Value::ANY, 0),
+                    ("var", Some(name), _) => (plain(module.variables.get_index_of(name), &values.variables), 1),
+                    ("local", Some(name), _) => (plain(module.locals.get_index_of(name), &values.locals), 1),
+                    ("terraform" | "tofu", Some(name), _) if name == "applying" => (Value::unknown(Type::Bool), 1),
+                    ("path" | "terraform" | "tofu", ..) => (Value::unknown(Type::String), 1),
+                    (_, Some(first), second) => {
+                        let (found, taken) = match (ResourceKind::from_keyword(root), second) {
+                            _ if root == "module" => (module.calls.get_index_of(first).map(|at| &values.calls[at]), 1),
+                            (Some(kind), Some(name)) => {
+                                (resource(kind, first, name).map(|at| &values.resources[at]), 2)
+                            }
+                            _ => (resource(ResourceKind::Managed, root, first).map(|at| &values.resources[at]), 1),
+                        };
+                        let instances = found.cloned().unwrap_or_default();
+                        return self.instance_reference(
+                            instances,
+                            root_span.cover(steps[taken - 1].span),
+                            &steps[taken..],
+                        );
+                    }
+                }
+            }
+        };
+        let base = steps[..taken].last().map_or(root_span, |step| root_span.cover(step.span));
+        self.record(base, &value);
+        self.follow_unless_rejected(value, base, &steps[taken..])
+    }
+
+    fn reference_in_constant(&mut self, root: &Name, root_span: Span, steps: &[Step]) -> Value {
+        let span = steps.last().map_or(root_span, |step| root_span.cover(step.span));
+        self.fail(Fault::Type, |this| {
+            let diagnostic = Diagnostic::error(
+                Code::ConstantRequired,
+                this.at(span),
+                "Only a constant is allowed here, not a reference",
+            );
+            if steps.is_empty() {
+                let diagnostic = diagnostic.with_detail(format!("If `{root}` is meant as text, put it in quotes."));
+                Finding::new(diagnostic, Cause::BareWord { expr: span })
+            } else {
+                diagnostic.into()
+            }
+        })
+    }
+
+    /// A rejected reference still gets its types as far as they go, for hover and for fixes.
+    fn follow_unless_rejected(&mut self, value: Value, base: Span, steps: &[Step]) -> Value {
+        if self.is_rejected(base) {
+            self.perhaps(Voice::Quiet, |this| this.follow(value, base, steps));
+            return Value::ANY;
+        }
+        self.follow(value, base, steps)
+    }
+
+    fn instance_reference(&mut self, instances: Instances, base: Span, steps: &[Step]) -> Value {
+        self.record(base, &instances.value);
+        if self.is_planning() && !self.is_rejected(base) && !self.has_instance(&instances, base, steps) {
+            self.perhaps(Voice::Quiet, |this| this.follow(instances.value, base, steps));
+            return Value::ANY;
+        }
+        self.follow_unless_rejected(instances.value, base, steps)
+    }
+
+    /// Checks the first step against the instances that there will be.
+    fn has_instance(&mut self, instances: &Instances, base: Span, steps: &[Step]) -> bool {
+        let (Some(repeated_by), Some(step)) = (&instances.repeated_by, steps.first()) else { return true };
+        let before = self.failures;
+        let is_attribute = |name: &Name| matches!(instances.value.ty.element(), Some(Type::Object(object)) if object.field(name).is_some());
+        let is_keyed = repeated_by.ty != Type::Number;
+        match &step.kind {
+            StepKind::Index { key, .. } if repeated_by.is_wholly_known() => {
+                let value = self.for_one_turn(|this| this.perhaps(Voice::Quiet, |this| this.expr(key)));
+                self.check_instance_key(repeated_by, key, &value);
+            }
+            StepKind::Splat { each, .. }
+                if is_keyed && each.first().and_then(Step::attribute).is_some_and(|name| is_attribute(&name.name)) =>
+            {
+                self.fail(Fault::Type, |this| {
+                    let summary = "`for_each` makes a map of instances, and `[*]` does not go through a map";
+                    let diagnostic = Diagnostic::error(Code::InvalidIndex, this.at(step.span), summary)
+                        .with_detail("Take the instances with `values(...)` first.");
+                    Finding::new(diagnostic, Cause::Access { base, step: step.span, on: instances.value.ty.clone() })
+                });
+            }
+            StepKind::Attribute(name) if is_keyed && is_attribute(&name.name) && !has_key(repeated_by, &name.name) => {
+                self.fail(Fault::Type, |this| {
+                    words::missing_instance_key(this.at(base), crate::module::Repetition::ForEach)
+                });
+            }
+            _ => {}
+        }
+        self.failures == before
+    }
+
+    fn check_instance_key(&mut self, repeated_by: &Value, key: &Expr, value: &Value) {
+        let as_integer = |value: &Value| value.as_number()?.as_i64();
+        if let Some((count, index)) = as_integer(repeated_by).zip(as_integer(value)) {
+            // A count of 0 is how a resource is switched off, and its readers with it.
+            if count > 0 && index >= count {
+                self.fail(Fault::Value, |this| {
+                    let summary = format!("There is no instance {index}: `count` is {count}");
+                    Diagnostic::error(Code::InvalidIndex, this.at(key.span), summary)
+                });
+            }
+        } else if let Some(name) = types::convert(value, &Type::String).ok().and_then(|key| key.as_str().cloned())
+            && repeated_by.size() > 1
+            && !value.marks.sensitive
+            && !has_key(repeated_by, &name)
+        {
+            self.fail(Fault::Value, |this| {
+                let keys: Vec<Name> =
+                    repeated_by.pairs().into_iter().flatten().filter_map(|(key, _)| key.as_str().cloned()).collect();
+                let nearest = if key.as_string().is_some() { suggestions(&name, &keys) } else { Vec::new() };
+                words::unknown_name(
+                    Code::InvalidIndex,
+                    this.at(key.span),
+                    format!("`for_each` makes no instance `{name}`"),
+                    nearest,
+                )
+            });
+        }
+    }
+
+    fn follow(&mut self, mut value: Value, mut base: Span, steps: &[Step]) -> Value {
+        for step in steps {
+            let result = match &step.kind {
+                StepKind::Attribute(name) if name.name.is_empty() => Ok(Value::ANY),
+                StepKind::Attribute(name) => types::attribute(&value, &name.name),
+                StepKind::Index { key, .. } => {
+                    let key = self.expr(key);
+                    if self.is_planning() { types::planned_index(&value, &key) } else { types::index(&value, &key) }
+                }
+                StepKind::Splat { each, .. } => Ok(self.splat(&value, base, step, each)),
+            };
+            value = result.unwrap_or_else(|error| self.refuse_access(&value, base, step, &error));
+            base = base.cover(step.span);
+            self.record(base, &value);
+        }
+        value
+    }
+
+    fn refuse_access(&mut self, value: &Value, base: Span, step: &Step, error: &AccessError) -> Value {
+        let word = |this: &Self| words::access(&this.path, base, step, &value.ty, error);
+        let fault = match (error, &value.ty) {
+            (AccessError::NoSuchKey(name), Type::Object(object)) => {
+                if let Some(provider) = self.uncertain_source(object) {
+                    let finding = (self.voice != Voice::Quiet).then(|| word(self).if_lacked_by(Some(&provider)));
+                    self.findings.extend(finding.flatten());
+                    return Value::ANY;
+                }
+                let is_misspelt = || !suggestions(name, object.fields.iter().map(|field| &field.name)).is_empty();
+                if value.is_known() && self.voice == Voice::TypesOnly && !is_misspelt() {
+                    Fault::Value
+                } else {
+                    Fault::Type
+                }
+            }
+            (AccessError::WrongShape | AccessError::BadKey(_), _) => Fault::Type,
+            _ => Fault::Value,
+        };
+        self.fail(fault, word)
+    }
+
+    /// The provider that this object type is from, if the user's version of it may have more attributes.
+    fn uncertain_source(&self, object: &Arc<ObjectType>) -> Option<Arc<Provider>> {
+        fn gather(ty: &Type, provider: &Arc<Provider>, found: &mut FxHashMap<*const ObjectType, Arc<Provider>>) {
+            if matches!(ty, Type::Object(object) if found.insert(Arc::as_ptr(object), provider.clone()).is_some()) {
+                return;
+            }
+            ty.element().into_iter().chain(ty.parts()).for_each(|part| gather(part, provider, found));
+        }
+        let Scope::Module(_, program) = self.scope else { return None };
+        let uncertain = self.uncertain_objects.get_or_init(|| {
+            let mut found = FxHashMap::default();
+            for (provider, schema) in
+                program.resources.iter().filter_map(|it| it.provider.as_ref().zip(it.schema.as_ref()))
+            {
+                if provider.trust != Trust::Exact {
+                    gather(schema.implied_type(), provider, &mut found);
+                }
+            }
+            found
+        });
+        uncertain.get(&Arc::as_ptr(object)).cloned()
+    }
+
+    fn splat(&mut self, source: &Value, base: Span, step: &Step, each: &[Step]) -> Value {
+        // What the steps are taken from ends where the first of them starts.
+        let item = Span { start: base.start, end: each.first().map_or(step.span.end, |first| first.span.start) };
+        let is_sequence = source.ty.is_list_like();
+        if source.is_null() {
+            if !is_sequence {
+                return Value::tuple(Vec::new());
+            }
+            return self
+                .fail(Fault::Value, |this| words::access(&this.path, base, step, &source.ty, &AccessError::Null));
+        }
+        let element = if is_sequence { source.ty.iterated().unwrap_or(Type::Any) } else { source.ty.clone() };
+        let of_any = |this: &mut Self| {
+            let element = Value::unknown(element.clone());
+            this.record(item, &element);
+            this.follow(element, item, each)
+        };
+        let items = match (&source.ty, source.elements()) {
+            (_, Some(elements)) if !elements.is_empty() && elements.len() <= self.turns => elements.to_vec(),
+            (Type::Tuple(tuple), _) if tuple.elements.len() <= self.turns => {
+                tuple.elements.iter().cloned().map(Value::unknown).collect()
+            }
+            _ if !is_sequence && source.is_known() => vec![source.clone()],
+            (Type::Tuple(_), _) => return Value::ANY.marked(source.marks),
+            _ => {
+                let before = self.failures;
+                let element = of_any(self);
+                let marks = source.marks.union(self.exposed_marks(step.span, &element));
+                let result = match &source.ty {
+                    _ if self.failures != before => Value::ANY,
+                    Type::List(_) | Type::Set(_) if source.elements().is_some_and(<[_]>::is_empty) => {
+                        Value::list(element.ty, Vec::new())
+                    }
+                    Type::List(_) | Type::Set(_) => Value::unknown(Type::list(element.ty)),
+                    _ if self.is_planning() => Value::unknown(Type::sequence(element.ty)),
+                    _ => Value::ANY,
+                };
+                return result.marked(marks);
+            }
+        };
+        self.turns = self.turns.saturating_sub(items.len());
+        if self.table().is_some() {
+            self.perhaps(Voice::Quiet, of_any);
+        }
+        let before = self.failures;
+        let results: Vec<Value> =
+            items.into_iter().map(|value| self.for_one_turn(|this| this.follow(value, item, each))).collect();
+        let result = match (&source.ty, results.first()) {
+            _ if self.failures != before => Value::ANY,
+            (Type::List(_) | Type::Set(_), Some(first)) if results.iter().all(|result| result.ty == first.ty) => {
+                Value::list(first.ty.clone(), results)
+            }
+            (Type::List(_) | Type::Set(_), _) => Value::ANY,
+            _ if source.is_known() => Value::tuple(results),
+            _ => Value::unknown(Value::tuple(results).ty),
+        };
+        result.marked(source.marks)
+    }
+}
+
+/// Whether a known `for_each` value has the key.
+fn has_key(for_each: &Value, key: &str) -> bool {
+    for_each.get(key).is_some()
+        || for_each.elements().is_some_and(|keys| keys.iter().any(|it| it.as_str().is_some_and(|it| it == key)))
+}

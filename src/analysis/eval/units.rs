@@ -1,0 +1,158 @@
+//! Evaluates each declaration of a module in turn.
+
+use std::borrow::Cow;
+
+use super::loops::any_turn;
+use super::repetition::{is_switched_off, key_and_value};
+use super::{Evaluator, Fault, Instances, Outcome, Scope, Values, Voice};
+use crate::analysis::program::{Program, Site, Task, Unit, UnitKind, Wanted};
+use crate::analysis::words::Subject;
+use crate::analysis::{Cause, Finding, Inputs};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::limits;
+use crate::module::{Declaration, Repetition};
+use crate::schema::ResourceKind;
+use crate::syntax::{ExprKind, Name};
+use crate::types::{Marks, Type, Value};
+
+impl<'a> Evaluator<'a> {
+    pub fn run(mut self) -> Outcome {
+        if let Scope::Module(inputs, program) = self.scope {
+            let module = &inputs.module;
+            self.values = Cow::Owned(Values {
+                variables: Self::variable_values(module, &program.variables),
+                locals: vec![Value::ANY; module.locals.len()],
+                resources: vec![Instances::default(); module.resources.len()],
+                calls: vec![Instances::default(); module.calls.len()],
+                outputs: vec![Value::ANY; module.outputs.len()],
+            });
+            program.units.iter().for_each(|unit| self.unit(inputs, program, unit));
+        }
+        Outcome { values: self.values.into_owned(), findings: self.findings, unreached: self.unreached }
+    }
+
+    /// Starts on a unit afresh, with its `each` or `count` in scope. Returns the value that repeats it.
+    pub(super) fn begin(&mut self, unit: &Unit) -> Option<(Repetition, Value)> {
+        self.bound.clear();
+        self.turns = limits::UNROLLED_TURNS;
+        let repeat = unit.repeat.as_ref()?;
+        let repeated_by = match unit.kind {
+            UnitKind::Call(index) => self.values.calls[index].repeated_by.clone().unwrap_or(Value::ANY),
+            UnitKind::Import => {
+                let collection = self.site(&repeat.site);
+                let collection = self
+                    .perhaps(Voice::All, |this| this.iterable("`for_each`", &repeat.site.attribute.value, collection));
+                let turn = if self.is_planning() { any_turn(&collection) } else { (Value::ANY, Value::ANY) };
+                self.bound.push((Name::new_static("each"), key_and_value(turn)));
+                return Some((repeat.kind, collection));
+            }
+            _ => self.repeated_by(repeat),
+        };
+        self.bind_repetition(repeat.kind, &repeated_by);
+        Some((repeat.kind, repeated_by))
+    }
+
+    fn unit(&mut self, inputs: &Inputs, program: &Program, unit: &Unit) {
+        let repetition = self.begin(unit);
+        let is_off = repetition.as_ref().is_some_and(|(_, repeated_by)| is_switched_off(repeated_by));
+        match unit.kind {
+            UnitKind::Resource(index) => self.resource(inputs, program, index, repetition),
+            UnitKind::Expansion(index) => self.expansion(inputs, index, repetition),
+            UnitKind::Test => {
+                let outputs = inputs.module.outputs.keys().cloned().zip(self.values.outputs.iter().cloned());
+                self.bound.push((Name::new_static("output"), Value::object(outputs.collect())));
+            }
+            _ => {}
+        }
+        self.voice = if is_off && self.is_planning() { Voice::TypesOnly } else { Voice::All };
+        for task in &unit.tasks {
+            match (task, unit.kind) {
+                (Task::Argument(site, Wanted::Result), UnitKind::Local(index)) => {
+                    self.values.to_mut().locals[index] = self.site(site);
+                }
+                (Task::Argument(site, Wanted::Result), UnitKind::Output(index)) => {
+                    self.values.to_mut().outputs[index] =
+                        self.output(inputs, program, &inputs.module.outputs[index], site);
+                }
+                _ => self.task(task),
+            }
+        }
+        self.voice = Voice::All;
+    }
+
+    pub(super) fn site(&mut self, site: &Site) -> Value {
+        self.enter(site.slot);
+        self.expr(&site.attribute.value)
+    }
+
+    /// `validate` gives no type to a resource that has instances, though it does to a module call.
+    fn resource(&mut self, inputs: &Inputs, program: &Program, index: usize, repetition: Option<(Repetition, Value)>) {
+        let ty = program.resources[index].schema.as_ref().map_or(Type::Any, |schema| schema.implied_type().clone());
+        let ephemeral = inputs
+            .module
+            .resources
+            .get_index(index)
+            .is_some_and(|(address, _)| address.kind == ResourceKind::Ephemeral);
+        let one = Value::unknown(ty).marked(Marks { sensitive: false, ephemeral });
+        let is_typed = self.is_planning() || repetition.is_none();
+        self.bound.push((Name::new_static("self"), if is_typed { one.clone() } else { Value::ANY }));
+        self.values.to_mut().resources[index] = match repetition {
+            None => Instances { value: one, repeated_by: None },
+            Some((kind, repeated_by)) if is_typed => Self::planned_instances(one, kind, repeated_by),
+            Some(_) => Instances::default(),
+        };
+    }
+
+    fn expansion(&mut self, inputs: &Inputs, index: usize, repetition: Option<(Repetition, Value)>) {
+        let child = inputs.module.calls.get_index(index).and_then(|(name, _)| inputs.child(name));
+        let one = child.map_or(Value::ANY, |child| child.instance(self.view).clone());
+        self.values.to_mut().calls[index] = match repetition {
+            None => Instances { value: one, repeated_by: None },
+            Some((kind, repeated_by)) if self.is_planning() => Self::planned_instances(one, kind, repeated_by),
+            Some(_) if child.is_none() => Instances::default(),
+            Some((Repetition::Count, _)) => Instances { value: Value::unknown(Type::list(one.ty)), repeated_by: None },
+            Some(_) => Instances { value: Value::unknown(Type::map(one.ty)), repeated_by: None },
+        };
+    }
+
+    fn output(&mut self, inputs: &Inputs, program: &Program, output: &Declaration, site: &Site) -> Value {
+        let (name, expr) = (&output.name().name, &site.attribute.value);
+        self.exposed = Some(expr.unwrapped().span);
+        let mut value = self.site(site);
+        self.exposed = None;
+        if let Some(ty) = program.output_types.get(name) {
+            self.want(expr, ty);
+            value =
+                self.converted(Subject::Named(name), expr, &value, ty).unwrap_or(Value::unknown(ty.without_optional()));
+        }
+        // Anything but a plain `false` may be true.
+        let is_set = |flag: &str| {
+            output.attribute(flag).is_some_and(|(_, flag)| !matches!(flag.value.kind, ExprKind::Bool(false)))
+        };
+        let declared = Marks { sensitive: is_set("sensitive"), ephemeral: is_set("ephemeral") };
+        let found = if output.is_damaged() { Marks::NONE } else { value.deep_marks() };
+        if found.ephemeral && !declared.ephemeral {
+            return self.fail(Fault::Type, |this| {
+                Diagnostic::error(
+                    Code::EphemeralValue,
+                    this.at(expr.span),
+                    format!("This value is ephemeral, but the output `{name}` is not"),
+                )
+            });
+        }
+        if found.sensitive && !declared.sensitive && inputs.runs_as_root() {
+            self.fail(Fault::Type, |_| {
+                let summary = format!("The output `{name}` exposes a sensitive value, but is not marked `sensitive`");
+                let diagnostic = Diagnostic::error(Code::SensitiveValue, output.header(), summary)
+                    .with_detail("Terraform refuses such an output in a root module.")
+                    .with_related(value_location(program, site), "the value");
+                Finding::new(diagnostic, Cause::SensitiveOutput { body: output.block.body.span })
+            });
+        }
+        value.marked(declared)
+    }
+}
+
+fn value_location(program: &Program, site: &Site) -> crate::diagnostic::Location {
+    program.files[site.slot].location(site.attribute.value.span)
+}

@@ -1,0 +1,136 @@
+//! Values given to variables, by a default, a value file or a module call, and the rules that they must meet.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::{Evaluator, Fault, Scope, Voice};
+use crate::analysis::words::Subject;
+use crate::analysis::{Cause, Finding, Variable};
+use crate::diagnostic::{Code, Diagnostic, Location};
+use crate::module::{Declaration, Module};
+use crate::syntax::{Attribute, Expr, Name};
+use crate::types::{Marks, Type, Value, View, convert};
+
+/// A value for a variable that has the right type.
+pub struct Given {
+    pub name: Name,
+    pub location: Location,
+    pub value: Value,
+}
+
+impl Evaluator<'_> {
+    /// Evaluates and converts, with a warning for what the conversion drops.
+    pub fn constant(&mut self, subject: Subject, expr: &Expr, wanted: &Type) -> Option<Value> {
+        self.constant_with_marks(subject, expr, wanted, Marks::NONE)
+    }
+
+    pub fn constant_with_marks(&mut self, subject: Subject, expr: &Expr, wanted: &Type, marks: Marks) -> Option<Value> {
+        self.want(expr, wanted);
+        let value = self.attempt(expr)?.marked(marks);
+        let converted = self.converted(subject, expr, &value, wanted)?;
+        self.check_dropped(expr, Some(&value.ty), wanted);
+        Some(converted)
+    }
+
+    /// Checks an argument that sets a variable.
+    pub fn given(&mut self, argument: &Attribute, variable: &Variable, declaration: &Declaration) -> Option<Given> {
+        let (name, expr) = (&argument.name.name, &argument.value);
+        self.want(expr, &variable.ty);
+        let value = self.attempt(expr)?;
+        let since = self.findings.len();
+        let value = self.fit_variable(name, expr, value, variable, declaration);
+        let typed = || {
+            declaration
+                .attribute("type")
+                .map_or_else(|| declaration.header(), |(file, ty)| file.location(ty.value.span))
+        };
+        self.relate(since, typed, "the variable is declared here");
+        Some(Given { name: name.clone(), location: self.at(expr.span), value: value? })
+    }
+
+    fn fit_variable(
+        &mut self,
+        name: &Name,
+        expr: &Expr,
+        value: Value,
+        variable: &Variable,
+        declaration: &Declaration,
+    ) -> Option<Value> {
+        let refuse = |this: &mut Self, code: Code, summary: String| {
+            this.fail(Fault::Value, |this| Diagnostic::error(code, this.at(expr.span), summary));
+            None
+        };
+        if value.is_null() && !variable.nullable {
+            let summary = format!("`{name}` cannot be null: it is not nullable and has no default");
+            return variable.default.clone().or_else(|| refuse(self, Code::TypeMismatch, summary));
+        }
+        if value.deep_marks().ephemeral && !variable.ephemeral {
+            return refuse(
+                self,
+                Code::EphemeralValue,
+                format!("This value is ephemeral, but the variable `{name}` is not"),
+            );
+        }
+        let value = value.marked(variable.marks());
+        // The converted value is needed only for the rules.
+        let converted = if declaration.block.body.blocks_of("validation").next().is_some() {
+            self.converted(Subject::Named(name), expr, &value, &variable.ty)?
+        } else {
+            let kept = if value.ty == variable.ty { value.clone() } else { Value::ANY };
+            self.fits(Subject::Named(name), expr, &value, &variable.ty).then_some(kept)?
+        };
+        self.check_dropped(expr, Some(&value.ty), &variable.ty);
+        Some(converted)
+    }
+
+    /// Runs the `validation` rules of `module` on the values that it is given, which may read one another.
+    pub fn check_rules(&mut self, module: &Module, given: Vec<Given>) {
+        let rules = |given: &Given| module.variables[&given.name].block.body.blocks_of("validation");
+        if !given.iter().any(|given| given.value.is_known() && rules(given).next().is_some()) {
+            return;
+        }
+        let values: FxHashMap<Name, Value> =
+            given.iter().map(|given| (given.name.clone(), given.value.clone())).collect();
+        for given in given.iter().filter(|given| given.value.is_known()) {
+            let file = &module.variables[&given.name].file;
+            let evaluate = |expr: &Expr, wanted: &Type, view: View| {
+                let mut inner = Evaluator {
+                    voice: Voice::Quiet,
+                    ..Evaluator::new(Scope::Isolated(&values), view, file.path.clone())
+                };
+                convert(&inner.attempt(expr)?, wanted).ok()
+            };
+            let broken = rules(given).find_map(|rule| {
+                let condition = &rule.body.attribute("condition")?.value;
+                (evaluate(condition, &Type::Bool, self.view)?.as_bool() == Some(false)).then_some((rule, condition))
+            });
+            let Some((rule, condition)) = broken else { continue };
+            let message = rule
+                .body
+                .attribute("error_message")
+                .and_then(|message| evaluate(&message.value, &Type::String, self.view));
+            let message =
+                message.filter(|message| !message.marks.sensitive).and_then(|message| message.as_str().cloned());
+            self.fail(Fault::Value, |_| {
+                let diagnostic = broken_rule(given, message.as_deref())
+                    .with_related(file.location(condition.span), "the rule is here");
+                Finding::new(diagnostic, Cause::Plain)
+            });
+        }
+    }
+
+    pub(super) fn variable_values(module: &Module, variables: &BTreeMap<Name, Variable>) -> Vec<Value> {
+        module.variables.keys().map(|name| variables[name].value()).collect()
+    }
+}
+
+fn broken_rule(given: &Given, message: Option<&str>) -> Diagnostic {
+    let message = message.map(str::trim).filter(|message| !message.is_empty());
+    let (first, rest) = message.map_or(("", ""), |message| message.split_once('\n').unwrap_or((message, "")));
+    let summary = match message {
+        Some(_) => format!("Invalid value for `{}`: {}", given.name, first.trim_end()),
+        None => format!("This value fails a validation rule of `{}`", given.name),
+    };
+    Diagnostic::error(Code::ValidationFailed, given.location.clone(), summary).with_detail(rest.trim())
+}

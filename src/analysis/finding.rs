@@ -1,0 +1,160 @@
+//! What the analysis found wrong, with the facts that a fix needs.
+
+use crate::diagnostic::{Diagnostic, Severity, Span};
+use crate::module::Repetition;
+use crate::schema::{AttributeSchema, NestedBlock, Provider, Trust};
+use crate::types::{Mismatch, Name, Type};
+
+/// A worded diagnostic with no fixes yet, and what the rules need to write them.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub diagnostic: Diagnostic,
+    pub cause: Cause,
+}
+
+impl Finding {
+    pub(super) fn new(diagnostic: Diagnostic, cause: Cause) -> Self {
+        Self { diagnostic, cause }
+    }
+
+    /// Makes an error a warning, for what `terraform validate` lets pass.
+    pub(super) fn softened(mut self) -> Self {
+        self.diagnostic.severity = self.diagnostic.severity.max(Severity::Warning);
+        self
+    }
+
+    /// Grades a finding that rests on a schema's lack of a name by how far that schema is trusted.
+    pub(super) fn if_lacked_by(self, provider: Option<&Provider>) -> Option<Self> {
+        match provider {
+            Some(provider) if provider.trust == Trust::Approximate => {
+                let detail = format!("This is by {}; the version that you use may differ.", provider.origin);
+                Some(Self::new(self.diagnostic.with_detail(detail), self.cause).softened())
+            }
+            Some(provider) if provider.trust != Trust::Exact => None,
+            _ => Some(self),
+        }
+    }
+}
+
+impl From<Diagnostic> for Finding {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::new(diagnostic, Cause::Plain)
+    }
+}
+
+/// Spans are in the diagnostic's file, and are those of nodes of its tree.
+#[derive(Clone, Debug)]
+pub enum Cause {
+    Plain,
+    /// An argument or block that its body does not take. `name` is its name; `nearest` may be empty.
+    UnknownItem {
+        name: Span,
+        nearest: Vec<Name>,
+    },
+    /// Any other name that does not exist: a type, a reference, a function, an attribute or key that is dropped.
+    UnknownName {
+        name: Span,
+        nearest: Vec<Name>,
+    },
+    /// `var.name` with no such variable.
+    UndeclaredVariable {
+        name: Span,
+        nearest: Vec<Name>,
+    },
+    /// `name = ...` where the schema has blocks.
+    BlockAsArgument {
+        attribute: Span,
+        schema: NestedBlock,
+    },
+    /// Blocks, `dynamic` ones included, where the schema has an argument. One finding serves all of a name in a body.
+    ArgumentAsBlock {
+        blocks: Vec<Span>,
+        schema: AttributeSchema,
+    },
+    /// A block with arguments, none of which its schema has, where the schema is that of repeated key/value blocks.
+    MapLikeBlock {
+        block: Span,
+        schema: NestedBlock,
+    },
+    /// `body` is that of the block that lacks them.
+    MissingArguments {
+        body: Span,
+        missing: Vec<(Name, Type)>,
+    },
+    /// The value of `expr` does not convert to `wanted`. `culprit` is the innermost expression at fault, reached through
+    /// literal tuples and objects, and `culprit_wanted` is the type wanted of it. `mismatch.path` starts at `expr`.
+    Mismatch {
+        expr: Span,
+        wanted: Type,
+        culprit: Span,
+        culprit_wanted: Type,
+        mismatch: Box<Mismatch>,
+    },
+    /// A value of `for_each` that cannot be iterated there.
+    ForEach {
+        expr: Span,
+    },
+    Count {
+        expr: Span,
+    },
+    Branches {
+        conditional: Span,
+    },
+    /// A function refuses an argument for another reason than conversion, as `concat` a string. `argument` may be unknown.
+    Call {
+        call: Span,
+        argument: Option<usize>,
+    },
+    /// `list(...)` or `map(...)`.
+    RemovedFunction {
+        call: Span,
+    },
+    /// A collection or structure inside a string template.
+    TemplateValue {
+        expr: Span,
+    },
+    /// `base` is the resource or module call, up to its name.
+    MissingInstanceKey {
+        base: Span,
+        repetition: Repetition,
+    },
+    /// `key` is the step.
+    UnexpectedInstanceKey {
+        key: Span,
+    },
+    /// `step` cannot be taken from `base`, which has the type `on`: an attribute of a list or a string, an index of a set or an object.
+    Access {
+        base: Span,
+        step: Span,
+        on: Type,
+    },
+    /// `each` or `count` where there is none; `root` is that word.
+    NoRepetition {
+        root: Span,
+    },
+    /// A bare word in a value file.
+    BareWord {
+        expr: Span,
+    },
+    /// A type constraint in quotes, or a bare `list` or `map`.
+    LegacyType {
+        expr: Span,
+    },
+    /// A reference or keyword in quotes, as in `depends_on`, `provider`, `iterator` or `when`.
+    QuotedReference {
+        expr: Span,
+    },
+    /// `==` or `!=` between types that are never equal.
+    Comparison {
+        expr: Span,
+    },
+    /// An output that exposes a sensitive value; `body` is its body.
+    SensitiveOutput {
+        body: Span,
+    },
+    /// A value for a variable that is not declared; `attribute` is the argument.
+    UndeclaredValue {
+        attribute: Span,
+        nearest: Vec<Name>,
+    },
+}

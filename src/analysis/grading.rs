@@ -1,0 +1,74 @@
+//! Merges the findings of binding and of both views, so that an error is what `terraform validate` rejects.
+
+use rustc_hash::FxHashSet;
+
+use super::Finding;
+use crate::diagnostic::{Code, Location};
+
+/// What `validate` does not look at: the contents of `dynamic` blocks that it does not expand.
+#[derive(Debug, Default)]
+pub struct Unreached {
+    /// Arguments that it sees but does not evaluate.
+    pub values: Vec<Location>,
+    /// Bodies that it does not even compare with their schema.
+    pub bodies: Vec<Location>,
+}
+
+pub fn grade(
+    bound: Vec<Finding>,
+    validated: Vec<Finding>,
+    unreached: Unreached,
+    planned: Vec<Finding>,
+) -> Vec<Finding> {
+    let mut findings = bound;
+    if !findings.is_empty() {
+        let unreached = Places::new(unreached.values.into_iter().chain(unreached.bodies));
+        let soften =
+            |finding: Finding| if unreached.meets(&finding.diagnostic.location) { finding.softened() } else { finding };
+        findings = findings.into_iter().map(soften).collect();
+    }
+
+    // The plan view knows more, so it may put the same mistake on a narrower span or under another code.
+    let is_failure = |finding: &&Finding| finding.diagnostic.code != Code::Deprecated;
+    let rejected = Places::new(validated.iter().filter(is_failure).map(|finding| finding.diagnostic.location.clone()));
+    findings.extend(validated);
+    findings.extend(
+        planned.into_iter().filter(|finding| !rejected.meets(&finding.diagnostic.location)).map(Finding::softened),
+    );
+
+    // Each turn of a loop may find the same mistake.
+    let mut seen = FxHashSet::default();
+    findings.retain(|finding| seen.insert((finding.diagnostic.code, finding.diagnostic.location.clone())));
+    findings
+}
+
+/// Stretches of files, sorted and merged for quick look-up.
+pub struct Places(Vec<Location>);
+
+impl Places {
+    pub fn new(locations: impl Iterator<Item = Location>) -> Self {
+        let mut sorted: Vec<Location> = locations.collect();
+        sorted.sort_unstable_by(|a, b| key(a, a.span.start).cmp(&key(b, b.span.start)));
+        sorted.dedup_by(|next, merged| {
+            let joins = next.path == merged.path && next.span.start <= merged.span.end;
+            if joins {
+                merged.span = merged.span.cover(next.span);
+            }
+            joins
+        });
+        Self(sorted)
+    }
+
+    /// Whether some stretch overlaps the location or lies inside it.
+    pub fn meets(&self, location: &Location) -> bool {
+        let started = self.0.partition_point(|place| key(place, place.span.start) < key(location, location.span.end));
+        self.0[..started]
+            .last()
+            .is_some_and(|place| place.path == location.path && location.span.start < place.span.end)
+    }
+}
+
+/// Paths compare much faster as bytes than by component, and any order serves.
+fn key(location: &Location, offset: u32) -> (&std::ffi::OsStr, u32) {
+    (location.path.as_os_str(), offset)
+}

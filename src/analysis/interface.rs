@@ -1,0 +1,86 @@
+//! What a caller sees of a module.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use crate::module::Module;
+use crate::schema::{AttributeSchema, BlockSchema};
+use crate::types::{Field, Marks, Name, Type, Value, View};
+
+#[derive(Debug)]
+pub struct Interface {
+    pub module: Arc<Module>,
+    pub variables: BTreeMap<Name, Variable>,
+    /// In the plan view.
+    pub outputs: BTreeMap<Name, Value>,
+    /// The types that outputs declare, which is all that `validate` knows of them.
+    declared_outputs: BTreeMap<Name, Type>,
+    arguments: OnceLock<Arc<BlockSchema>>,
+    instances: [OnceLock<Value>; 2],
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variable {
+    /// The constraint, with `optional` and its defaults.
+    pub ty: Type,
+    /// Converted to the type. Nothing for a required variable.
+    pub default: Option<Value>,
+    pub nullable: bool,
+    pub sensitive: bool,
+    pub ephemeral: bool,
+    pub description: Name,
+}
+
+impl Variable {
+    pub(super) fn marks(&self) -> Marks {
+        Marks { sensitive: self.sensitive, ephemeral: self.ephemeral }
+    }
+
+    /// What `var.name` yields. Its default is no part of it, since any other value may be given.
+    pub(super) fn value(&self) -> Value {
+        Value::unknown(self.ty.without_optional()).marked(self.marks())
+    }
+}
+
+impl Interface {
+    pub(super) fn new(
+        module: Arc<Module>,
+        variables: BTreeMap<Name, Variable>,
+        outputs: BTreeMap<Name, Value>,
+        declared_outputs: BTreeMap<Name, Type>,
+    ) -> Self {
+        Self { module, variables, outputs, declared_outputs, arguments: OnceLock::new(), instances: Default::default() }
+    }
+
+    /// The variables, as the arguments of a call.
+    pub(super) fn arguments(&self) -> &Arc<BlockSchema> {
+        self.arguments.get_or_init(|| arguments_for(&self.module, &self.variables))
+    }
+
+    /// What one instance of a call yields.
+    pub(super) fn instance(&self, view: View) -> &Value {
+        self.instances[view as usize].get_or_init(|| match view {
+            _ if !self.module.is_whole() => Value::ANY,
+            View::Plan => Value::object(self.outputs.clone().into_iter().collect()),
+            View::Validate => {
+                let declared = |name: &Name| self.declared_outputs.get(name).map_or(Type::Any, Type::without_optional);
+                Value::unknown(Type::object(
+                    self.outputs.keys().map(|name| Field::new(name.clone(), declared(name))).collect(),
+                ))
+            }
+        })
+    }
+}
+
+pub(super) fn arguments_for(module: &Module, variables: &BTreeMap<Name, Variable>) -> Arc<BlockSchema> {
+    let arguments = variables.iter().map(|(name, variable)| AttributeSchema {
+        required: variable.default.is_none(),
+        optional: variable.default.is_some(),
+        sensitive: variable.sensitive,
+        write_only: variable.ephemeral,
+        deprecated: module.variables[name].attribute("deprecated").is_some(),
+        description: variable.description.clone(),
+        ..AttributeSchema::new(name.clone(), variable.ty.clone())
+    });
+    Arc::new(BlockSchema::new(arguments.collect(), Vec::new()))
+}
