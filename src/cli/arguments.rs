@@ -35,6 +35,10 @@ pub enum Command {
         /// A code such as `map-as-blocks`; without one, all are listed
         code: Option<String>,
     },
+    /// Show which schema each provider of a module got and why, or the shape of a type
+    Schema(Schema),
+    /// Report what breaks under another version of a provider: that of `--schema`, or else the bundled one
+    Upgrade(Upgrade),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -125,6 +129,38 @@ pub struct Fmt {
     /// Also print the changes
     #[arg(long)]
     pub diff: bool,
+}
+
+#[derive(Args)]
+pub struct Schema {
+    /// A type such as `aws_vpc` or `data.aws_ami`, a block in one such as `aws_instance.cpu_options`, or a provider
+    #[arg(value_name = "TYPE")]
+    pub ty: Option<String>,
+    /// The module whose providers to use [default: .]
+    #[arg(long, value_name = "DIR")]
+    pub module: Option<PathBuf>,
+    #[command(flatten)]
+    pub sources: Sources,
+}
+
+#[derive(Args)]
+pub struct Upgrade {
+    /// A name such as `aws`, or a source address
+    pub provider: String,
+    /// The folder to search for modules
+    #[arg(default_value = ".")]
+    pub path: PathBuf,
+    #[command(flatten)]
+    pub sources: Sources,
+    /// Also check a Terraform state or a `pulumi stack export`; it is only read
+    #[arg(long, value_name = "FILE")]
+    pub state: Option<PathBuf>,
+    /// Apply the safe fixes to the modules
+    #[arg(long)]
+    pub write: bool,
+    /// How to write the report
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]

@@ -6,8 +6,11 @@ mod diff;
 mod explain;
 mod fix;
 mod fmt;
+mod lookup;
 mod report;
+mod schema;
 mod terminal;
+mod upgrade;
 mod write;
 
 use std::process::ExitCode;
@@ -55,6 +58,8 @@ fn execute(command: Command) -> Result<ExitCode, Error> {
         Command::Fix(arguments) => fix::run(arguments),
         Command::Fmt(arguments) => fmt::run(&arguments),
         Command::Explain { code } => explain::run(code.as_deref()),
+        Command::Schema(arguments) => schema::run(&arguments),
+        Command::Upgrade(arguments) => upgrade::run(&arguments),
         Command::Completions { shell } => completions(shell),
     };
     status.map(ExitCode::from)

@@ -21,6 +21,8 @@ pub struct Report {
     /// Errors and warnings. Hints appear only in editors.
     pub entries: Vec<Entry>,
     pub modules: usize,
+    /// The command that applies the safe fixes.
+    pub fix_command: &'static str,
 }
 
 impl Report {
@@ -30,7 +32,11 @@ impl Report {
             progress.advance();
             Entry::of_module(checked, &checked.diagnostics)
         })?;
-        Ok(Self { entries: entries.into_iter().flatten().collect(), modules: batch.module_count() })
+        Ok(Self {
+            entries: entries.into_iter().flatten().collect(),
+            modules: batch.module_count(),
+            fix_command: "tfshape fix",
+        })
     }
 
     fn count(&self, severity: Severity) -> usize {

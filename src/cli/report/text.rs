@@ -14,22 +14,22 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     for entry in &report.entries {
         writeln!(out, "{}\n", render(entry, terminal::has_colour()))?;
     }
-    let modules = counted(report.modules, "module");
+    let modules = if report.modules > 0 { format!(" in {}", counted(report.modules, "module")) } else { String::new() };
     let found = match (report.count(Severity::Error), report.count(Severity::Warning)) {
         (0, 0) => "no problems".into(),
         (errors, 0) => counted(errors, "error"),
         (0, warnings) => counted(warnings, "warning"),
         (errors, warnings) => format!("{} and {}", counted(errors, "error"), counted(warnings, "warning")),
     };
-    writeln!(out, "Found {found} in {modules}.")?;
+    writeln!(out, "Found {found}{modules}.")?;
 
     let preferred = report.entries.iter().flat_map(|entry| &entry.fixes).filter(|fix| fix.preferred);
-    for (safety, command) in [(Safety::Safe, "tfshape fix"), (Safety::Unsafe, "tfshape fix --unsafe")] {
-        match (preferred.clone().filter(|fix| fix.safety == safety).count(), safety) {
-            (0, _) => {}
-            (count, Safety::Safe) => writeln!(out, "`{command}` mends {count}.")?,
-            (count, Safety::Unsafe) => writeln!(out, "`{command}` mends {count} by guessing the intent.")?,
-        }
+    let (safe, guessed): (Vec<_>, Vec<_>) = preferred.partition(|fix| fix.safety == Safety::Safe);
+    if !safe.is_empty() {
+        writeln!(out, "`{}` mends {}.", report.fix_command, safe.len())?;
+    }
+    if !guessed.is_empty() {
+        writeln!(out, "`tfshape fix --unsafe` mends {} by guessing the intent.", guessed.len())?;
     }
     Ok(())
 }

@@ -1,0 +1,56 @@
+//! Finding the provider that the user names on the command line.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::arguments::Sources;
+use crate::providers::{Providers, Request, SchemaFile};
+use crate::schema::{Constraints, Provider, ProviderAddress};
+use crate::syntax::FileKind;
+use crate::workspace::{self, Error};
+
+/// The schemas that do not depend on a module: those in the named files, and the bundled ones.
+pub struct Catalogue {
+    providers: Providers,
+    files: Vec<Arc<SchemaFile>>,
+}
+
+impl Catalogue {
+    pub fn new(sources: &Sources) -> Result<Self, Error> {
+        let files = sources.schema_files.iter().map(|path| SchemaFile::read(path).map_err(Error));
+        Ok(Self { providers: Providers::default(), files: files.collect::<Result<_, _>>()? })
+    }
+
+    pub fn providers(&self) -> &Providers {
+        &self.providers
+    }
+
+    /// The provider that a source address or a bare name means where no module says.
+    pub fn address(&self, name: &str) -> Result<ProviderAddress, Error> {
+        let mut in_files = self.files.iter().flat_map(|file| file.addresses());
+        let address = in_files.find(|address| address.name == name).map_or_else(|| ProviderAddress::parse(name), Ok);
+        let address = address.map_err(|why| Error(format!("`{name}` is no provider. {why}")))?;
+        let bundled = self.providers.bundled(&address).filter(|_| self.in_files(&address).is_none());
+        Ok(bundled.map_or(address, |provider| provider.address.clone()))
+    }
+
+    pub fn in_files(&self, address: &ProviderAddress) -> Option<Arc<Provider>> {
+        let is_there = self.files.iter().any(|file| file.addresses().contains(address));
+        is_there.then(|| self.select(Path::new(""), address, &self.files, false))
+    }
+
+    /// The binary that `terraform init` installed for a root module, if it may be run.
+    pub fn installed(&self, root: &Path, address: &ProviderAddress) -> Option<Arc<Provider>> {
+        Some(self.select(root, address, &[], true)).filter(|provider| provider.runnable)
+    }
+
+    fn select(&self, root: &Path, address: &ProviderAddress, files: &[Arc<SchemaFile>], run: bool) -> Arc<Provider> {
+        let constraints = &Constraints::default();
+        self.providers.select(Request { root, address, constraints, schema_files: files, run_providers: run })
+    }
+}
+
+/// Whether any module lies at or below a path.
+pub fn has_modules(path: &Path) -> Result<bool, Error> {
+    Ok(workspace::discover(path)?.iter().any(|file| FileKind::of(file) == Some(FileKind::Config)))
+}

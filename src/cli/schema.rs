@@ -1,0 +1,150 @@
+//! `tfshape schema`
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use annotate_snippets::renderer::Style;
+
+use super::Status;
+use super::arguments::Schema;
+use super::lookup::Catalogue;
+use super::terminal::{self, one_line};
+use crate::diagnostic::wording::{did_you_mean, nearest};
+use crate::schema::{AttributeSchema, BlockSchema, NestedBlock, Nesting, Provider, ResourceKind};
+use crate::syntax::{FileKind, Name};
+use crate::workspace::{Batch, Error};
+
+type Providers = BTreeMap<Name, Arc<Provider>>;
+
+/// Blocks nested deeper are named and not opened: some schemas have hundreds of thousands of lines.
+const DEPTH_SHOWN: usize = 3;
+
+pub fn run(arguments: &Schema) -> Result<Status, Error> {
+    let dir = arguments.module.as_deref().unwrap_or(Path::new("."));
+    // A type can be looked up from any folder.
+    let providers = match arguments.ty.is_some() && arguments.module.is_none() && !is_module(dir) {
+        true => Providers::new(),
+        false => {
+            let batch = Batch::of_module(dir, arguments.sources.options())?;
+            batch.check(|checked| checked.analysis.inputs.providers.clone())?.pop().unwrap_or_default()
+        }
+    };
+    match &arguments.ty {
+        None => terminal::print(|out| list(out, &providers))?,
+        Some(path) => show(path, &providers, arguments)?,
+    }
+    Ok(Status::Clean)
+}
+
+fn is_module(dir: &Path) -> bool {
+    let mut entries = dir.read_dir().into_iter().flatten().flatten();
+    entries.any(|entry| FileKind::of(&entry.path()) == Some(FileKind::Config))
+}
+
+fn list(out: &mut dyn Write, providers: &Providers) -> io::Result<()> {
+    if providers.is_empty() {
+        return writeln!(out, "This module uses no provider.");
+    }
+    let bold = terminal::style(Style::new().bold());
+    for (name, provider) in providers {
+        let origin = if provider.schema.is_some() { &provider.origin } else { "no schema" };
+        writeln!(out, "{bold}{}{bold:#} ({}): {}", one_line(name), provider.address, one_line(origin))?;
+        for sentences in provider.failure.iter().chain([&provider.reason]).filter(|text| !text.is_empty()) {
+            writeln!(out, "  {}", one_line(sentences))?;
+        }
+    }
+    Ok(())
+}
+
+/// `path` is a type or a provider's name, after `data.` or another kind if need be, and before any nested blocks.
+fn show(path: &str, providers: &Providers, arguments: &Schema) -> Result<(), Error> {
+    let mut words = path.split('.').peekable();
+    let kind = words.peek().and_then(|word| ResourceKind::from_keyword(word)).inspect(|_| _ = words.next());
+    let ty = words.next().unwrap_or_default();
+    let prefix = ty.split('_').next().unwrap_or(ty);
+    let used = providers.get(prefix).or_else(|| providers.values().find(|provider| provider.address.name == prefix));
+    let provider = match used {
+        Some(provider) => Some(provider.clone()),
+        None => {
+            let catalogue = Catalogue::new(&arguments.sources)?;
+            let address = catalogue.address(prefix)?;
+            catalogue.in_files(&address).or_else(|| catalogue.providers().bundled(&address))
+        }
+    };
+    let Some((provider, schema)) = provider.as_ref().and_then(|provider| Some((provider, provider.schema.as_ref()?)))
+    else {
+        return Err(Error(format!("there is no schema for `{prefix}`; run `terraform init` or pass `--schema FILE`")));
+    };
+
+    let kinds = || ResourceKind::ALL.into_iter().filter(|other| kind.is_none_or(|kind| kind == *other));
+    let found = kinds().find_map(|kind| Some((kind, schema.resource(kind, ty)?.body)));
+    let (mut header, mut body) = match found {
+        Some((kind, body)) => (format!("{} \"{ty}\" \"NAME\"", kind.keyword()), body),
+        None if ty == prefix && kind.is_none() => (format!("provider \"{ty}\""), schema.configuration()),
+        None => {
+            let names = kinds().flat_map(|kind| schema.resource_names(kind)).map(Name::as_str);
+            return Err(absent(&format!("{} has no type", provider.origin), ty, names));
+        }
+    };
+    for word in words {
+        let nested = body.block(word).map(|block| block.body.clone());
+        let nested = nested.or_else(|| Some(body.attribute(word)?.nested.as_ref()?.1.clone()));
+        let names = body.blocks().iter().map(|block| block.name.as_str());
+        body = nested.ok_or_else(|| absent(&format!("`{ty}` has no nested block"), word, names))?;
+        header = word.into();
+    }
+    let mut lines = vec![format!("# From {}", provider.origin), format!("{header} {{")];
+    describe_body(&body, 1, &mut lines);
+    lines.push("}".into());
+    terminal::print(|out| lines.iter().try_for_each(|line| writeln!(out, "{}", one_line(line))))
+}
+
+fn absent<'a>(complaint: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Error {
+    Error(format!("{complaint} `{name}`. {}", did_you_mean(&nearest(name, known))).trim_end().into())
+}
+
+fn describe_body(body: &BlockSchema, depth: usize, lines: &mut Vec<String>) {
+    let indent = "  ".repeat(depth);
+    let mut attributes: Vec<&AttributeSchema> = body.attributes().iter().collect();
+    attributes.sort_by_key(|attribute| (!attribute.required, attribute.is_read_only()));
+    let width = attributes.iter().map(|attribute| attribute.name.len()).max().unwrap_or_default();
+    for attribute in attributes {
+        lines.push(format!("{indent}{:width$} = {}{}", attribute.name.as_str(), attribute.ty, remarks(attribute)));
+    }
+    for block in body.blocks() {
+        let deprecated = if block.body.deprecated { ", deprecated" } else { "" };
+        let name = [block.name.as_str()].into_iter().chain((block.nesting == Nesting::Map).then_some("\"KEY\""));
+        let name = name.collect::<Vec<_>>().join(" ");
+        if depth > DEPTH_SHOWN {
+            lines.push(format!("{indent}{name} {{ ... }} # {}{deprecated}", count(block)));
+            continue;
+        }
+        lines.extend([String::new(), format!("{indent}{name} {{ # {}{deprecated}", count(block))]);
+        describe_body(&block.body, depth + 1, lines);
+        lines.push(format!("{indent}}}"));
+    }
+}
+
+fn remarks(attribute: &AttributeSchema) -> String {
+    let flags = [
+        (attribute.required, "required"),
+        (attribute.is_read_only(), "read-only"),
+        (attribute.sensitive, "sensitive"),
+        (attribute.write_only, "write-only"),
+        (attribute.deprecated, "deprecated"),
+    ];
+    let words: Vec<&str> = flags.into_iter().filter_map(|(is_set, word)| is_set.then_some(word)).collect();
+    if words.is_empty() { String::new() } else { format!(" # {}", words.join(", ")) }
+}
+
+fn count(block: &NestedBlock) -> String {
+    match (block.min_items, block.most()) {
+        (0, None) => "any number".into(),
+        (0, Some(most)) => format!("at most {most}"),
+        (least, None) => format!("at least {least}"),
+        (least, Some(most)) if least == most => format!("exactly {most}"),
+        (least, Some(most)) => format!("{least} to {most}"),
+    }
+}
