@@ -1,11 +1,11 @@
 //! Reading a state file. It holds secrets, so no message quotes it and no report shows an excerpt of it.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -20,7 +20,7 @@ use crate::workspace::Error;
 const STATE_BYTES: u64 = 512 << 20;
 
 /// A JSON object whose values still point into the file.
-pub type Attributes<'a> = IndexMap<String, &'a RawValue>;
+pub type Attributes<'a> = BTreeMap<String, &'a RawValue>;
 
 pub struct State {
     path: FilePath,

@@ -1,6 +1,81 @@
 //! What no schema can tell: known provider changes and defects, and habits of particular tools.
 
-use crate::analysis::{Analysis, Finding};
+mod defects;
+mod helm;
+mod json_by_hand;
+mod json_strings;
+mod literal;
+mod renames;
+mod variables;
+
+pub use variables::move_to_local;
+
+use std::sync::Arc;
+
+use crate::analysis::{Analysis, Cause, Finding, Reference, Target};
+use crate::diagnostic::Diagnostic;
+use crate::module::Declaration;
+use crate::rewrite::Site;
+use crate::schema::Provider;
+use crate::syntax::{Block, Body, Expr, ExprKind, Name, Step};
 
 /// Rewords, replaces or adds findings. They have their general fixes already.
-pub fn review(analysis: &Analysis, findings: &mut Vec<Finding>) {}
+pub fn review(analysis: &Analysis, findings: &mut Vec<Finding>) {
+    renames::reword(analysis, findings);
+    json_strings::reword(analysis, findings);
+    let added = [defects::check(analysis), helm::check(analysis), json_by_hand::check(analysis)];
+    let plain = |diagnostic: Diagnostic| Finding { diagnostic, cause: Cause::Plain };
+    findings.extend(added.into_iter().flatten().map(plain));
+}
+
+fn site_of<'a>(analysis: &'a Analysis, diagnostic: &Diagnostic) -> Option<Site<'a>> {
+    Some(Site { analysis, file: analysis.file(&diagnostic.location.path)? })
+}
+
+fn provider_of<'a>(analysis: &'a Analysis, resource: &Declaration) -> Option<&'a Arc<Provider>> {
+    analysis.inputs.providers.get(&analysis.inputs.module.provider_of(resource))
+}
+
+/// Every use of a declared name, in configuration, value and test files.
+fn uses<'a>(analysis: &'a Analysis, target: &Target) -> impl Iterator<Item = (Site<'a>, &'a Reference)> {
+    analysis.files().flat_map(move |file| {
+        let site = Site { analysis, file };
+        let references = site.tables().into_iter().flat_map(|tables| &tables.references);
+        references.filter(move |reference| reference.target == *target).map(move |reference| (site, reference))
+    })
+}
+
+/// The body that holds a block's arguments: for a `dynamic` block, its `content`.
+fn content_of(block: &Block) -> Option<&Body> {
+    match block.kind.name.as_str() {
+        "dynamic" => block.body.blocks_of("content").next().map(|content| &content.body),
+        _ => Some(&block.body),
+    }
+}
+
+/// The `name` of `root.name`, if the expression is exactly that.
+fn named<'a>(expr: &'a Expr, root: &str) -> Option<&'a Name> {
+    match expr.unwrapped().as_reference()? {
+        (found, [step]) if found == root => Step::attribute(step).map(|name| &name.name),
+        _ => None,
+    }
+}
+
+/// The expression that a chain of locals leads to, with the file that holds it.
+fn resolve<'a>(mut site: Site<'a>, mut expr: &'a Expr) -> (Site<'a>, &'a Expr) {
+    const LOCALS_FOLLOWED: usize = 8;
+    for _ in 0..LOCALS_FOLLOWED {
+        let local = named(expr, "local").and_then(|name| site.analysis.inputs.module.locals.get(name));
+        let Some(local) = local.filter(|local| !local.file.is_json) else { break };
+        (site, expr) = (Site { file: &local.file, ..site }, &local.node.value);
+    }
+    (site, expr.unwrapped())
+}
+
+/// The arguments of a call to `function`, if the expression is one with `N` of them.
+fn call<'a, const N: usize>(expr: &'a Expr, function: &str) -> Option<&'a [Expr; N]> {
+    match &expr.unwrapped().kind {
+        ExprKind::Call(call) if call.name.name == function && !call.expands_last => call.arguments[..].try_into().ok(),
+        _ => None,
+    }
+}

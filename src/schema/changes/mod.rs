@@ -54,10 +54,10 @@ pub enum Conversion {
     Listed,
     /// A bool now says the opposite.
     Negated,
-    /// A bool became one of two strings.
+    /// A bool became one of two strings, or a string and null.
     Chosen {
         when_true: &'static str,
-        when_false: &'static str,
+        when_false: Option<&'static str>,
     },
     /// No rewrite can keep the meaning. The sentence says what to do.
     Manual(&'static str),
@@ -70,17 +70,26 @@ pub fn rename_of(
     blocks: &[impl AsRef<str>],
     name: &str,
 ) -> Option<(&'static Release, &'static Rename)> {
+    let is_here =
+        |rename: &Rename| rename.owner == owner && rename.old_path().0.into_iter().eq(blocks.iter().map(AsRef::as_ref));
+    renames_from(provider, name).find(|(_, rename)| is_here(rename))
+}
+
+/// Every rename of a provider whose old name ends in `name`.
+pub fn renames_from<'a>(
+    provider: &'a ProviderAddress,
+    name: &'a str,
+) -> impl Iterator<Item = (&'static Release, &'static Rename)> + 'a {
     let releases = RELEASES.iter().filter(|release| is_provider(provider, release.provider));
-    releases.flat_map(|release| release.renames.iter().map(move |rename| (release, rename))).find(|(_, rename)| {
-        rename.owner == owner && rename.old.split('.').eq(blocks.iter().map(AsRef::as_ref).chain([name]))
-    })
+    let all = releases.flat_map(|release| release.renames.iter().map(move |rename| (release, rename)));
+    all.filter(move |(_, rename)| rename.old.rsplit('.').next() == Some(name))
 }
 
 pub fn defects_of(provider: &ProviderAddress) -> impl Iterator<Item = &'static Defect> {
     DEFECTS.iter().filter(|defect| is_provider(provider, defect.provider))
 }
 
-fn is_provider(address: &ProviderAddress, source: &str) -> bool {
+pub fn is_provider(address: &ProviderAddress, source: &str) -> bool {
     address.host.is_none() && source.split_once('/') == Some((&address.namespace, &address.name))
 }
 

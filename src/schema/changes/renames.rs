@@ -16,7 +16,9 @@ const fn provider(old: &'static str, new: &'static str, conversion: Conversion) 
     Rename { owner: None, old, new, conversion }
 }
 
-const AUDIENCE: Conversion = Chosen { when_true: "AzureADMultipleOrgs", when_false: "AzureADMyOrg" };
+const AUDIENCE: Conversion = Chosen { when_true: "AzureADMultipleOrgs", when_false: Some("AzureADMyOrg") };
+const ENABLED: Conversion = Chosen { when_true: "Enabled", when_false: Some("Disabled") };
+const DISABLED: Conversion = Chosen { when_true: "Disabled", when_false: Some("Enabled") };
 const SCOPES: Conversion = Manual("Each scope now needs a UUID as its `id`, and `is_enabled` is `enabled`.");
 const APPLICATION_ID: Conversion =
     Manual("It takes the application's `id`, `/applications/<object ID>`, not its `object_id`.");
@@ -114,8 +116,8 @@ pub const RELEASES: &[Release] = &[
             resource("azurerm_servicebus_topic", "enable_batched_operations", "batched_operations_enabled", Same),
             resource("azurerm_servicebus_topic", "enable_express", "express_enabled", Same),
             resource("azurerm_servicebus_topic", "enable_partitioning", "partitioning_enabled", Same),
-            resource("azurerm_subnet", "private_endpoint_network_policies_enabled", "private_endpoint_network_policies", Chosen { when_true: "Enabled", when_false: "Disabled" }),
-            resource("azurerm_subnet", "enforce_private_link_endpoint_network_policies", "private_endpoint_network_policies", Chosen { when_true: "Disabled", when_false: "Enabled" }),
+            resource("azurerm_subnet", "private_endpoint_network_policies_enabled", "private_endpoint_network_policies", ENABLED),
+            resource("azurerm_subnet", "enforce_private_link_endpoint_network_policies", "private_endpoint_network_policies", DISABLED),
             resource("azurerm_subnet", "enforce_private_link_service_network_policies", "private_link_service_network_policies_enabled", Negated),
             resource("azurerm_windows_virtual_machine_scale_set", "terminate_notification", "termination_notification", Same),
             data("azurerm_cosmosdb_account", "enable_multiple_write_locations", "multiple_write_locations_enabled", Same),
@@ -170,7 +172,7 @@ pub const RELEASES: &[Release] = &[
             resource("aws_batch_compute_environment", "compute_environment_name", "name", Same),
             resource("aws_batch_compute_environment", "compute_environment_name_prefix", "name_prefix", Same),
             resource("aws_dx_gateway_association", "vpn_gateway_id", "associated_gateway_id", Same),
-            resource("aws_eip", "vpc", "domain", Chosen { when_true: "vpc", when_false: "standard" }),
+            resource("aws_eip", "vpc", "domain", Chosen { when_true: "vpc", when_false: None }),
             resource("aws_eks_addon", "resolve_conflicts", "resolve_conflicts_on_update", CONFLICTS),
             resource("aws_flow_log", "log_group_name", "log_destination", LOG_GROUP),
             resource("aws_instance", "cpu_core_count", "cpu_options.core_count", Same),

@@ -1,0 +1,176 @@
+//! Arguments that fit a provider's schema, and that the provider is known to fail on.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::{content_of, provider_of, variables};
+use crate::analysis::Analysis;
+use crate::diagnostic::{Code, Diagnostic, Fix, Location};
+use crate::module::Declaration;
+use crate::rewrite::{Confidence, Rewrite, Site, argument_to_blocks};
+use crate::schema::changes::{self, Defect, Fault};
+use crate::schema::{AttributeSchema, BlockSchema, NestedBlock, Nesting, Provider, ResourceKind, Trust, Version};
+use crate::syntax::{self, Attribute, Expr, ExprKind, Item, Name};
+use crate::types::Type;
+
+/// An argument that a defect names.
+struct Argument<'a> {
+    site: Site<'a>,
+    attribute: &'a Attribute,
+    resource: &'a Declaration,
+    provider: &'a Provider,
+    path: &'static str,
+}
+
+pub fn check(analysis: &Analysis) -> Vec<Diagnostic> {
+    let addresses: FxHashSet<_> = analysis.inputs.providers.values().map(|provider| &provider.address).collect();
+    let check_one = |defect: &Defect| match defect.fault {
+        Fault::MapOfLists => maps_of_lists(defect, arguments(analysis, defect)),
+        Fault::UnknownValue { seen } => {
+            arguments(analysis, defect).iter().filter_map(|argument| unknown_value(defect, seen, argument)).collect()
+        }
+        // The rules on helm's values read this one.
+        Fault::EscapedCommas => Vec::new(),
+    };
+    addresses.into_iter().flat_map(changes::defects_of).flat_map(check_one).collect()
+}
+
+fn arguments<'a>(analysis: &'a Analysis, defect: &Defect) -> Vec<Argument<'a>> {
+    fn collect<'a>(item: &'a Item, path: &str, found: &mut Vec<&'a Attribute>) {
+        match (item, path.split_once('.')) {
+            (Item::Attribute(attribute), None) if attribute.name.name == path => found.push(attribute),
+            (Item::Block(block), Some((kind, rest))) if block.generated_kind().name == kind => {
+                content_of(block).into_iter().flat_map(|body| &body.items).for_each(|item| collect(item, rest, found));
+            }
+            _ => {}
+        }
+    }
+    let mut arguments = Vec::new();
+    let resources = analysis.inputs.module.resources.iter();
+    for (_, resource) in
+        resources.filter(|(address, _)| address.kind == ResourceKind::Managed && address.ty == defect.resource)
+    {
+        let provider = provider_of(analysis, resource).filter(|it| changes::is_provider(&it.address, defect.provider));
+        let Some(provider) = provider else { continue };
+        for (file, item) in resource.items() {
+            for &path in defect.paths {
+                let mut found = Vec::new();
+                collect(item, path, &mut found);
+                let site = Site { analysis, file };
+                let set = found.into_iter().filter(|it| !matches!(it.value.kind, ExprKind::Null | ExprKind::Missing));
+                arguments.extend(set.map(|attribute| Argument { site, attribute, resource, provider, path }));
+            }
+        }
+    }
+    arguments
+}
+
+impl Argument<'_> {
+    /// Whether the schema that Terraform will use has an argument here, as the versions with the defect do.
+    fn is_declared_as_argument(&self, resource: &str) -> Option<bool> {
+        let schema = self.provider.schema.as_ref().filter(|_| self.provider.trust == Trust::Exact)?;
+        let mut body = schema.resource(ResourceKind::Managed, resource)?.body;
+        let mut names = self.path.split('.');
+        let name = names.next_back()?;
+        for block in names {
+            body = body.block(block)?.body.clone();
+        }
+        Some(body.attribute(name).is_some())
+    }
+}
+
+fn maps_of_lists(defect: &Defect, mut arguments: Vec<Argument<'_>>) -> Vec<Diagnostic> {
+    arguments
+        .retain(|it| it.is_declared_as_argument(defect.resource).unwrap_or_else(|| defect.is_certain_in(it.provider)));
+    let Some(fixed_in) = defect.fixed_in() else { return Vec::new() };
+    let warn = |argument: &Argument<'_>| {
+        let name = &argument.attribute.name;
+        let summary =
+            format!("{} cannot handle `{}` before version {fixed_in}", argument.provider.address.name, name.name);
+        let warning = Diagnostic::warning(Code::ProviderDefect, argument.site.file.location(name.span), summary)
+            .with_detail("It is declared there as a map of lists, which the plugin SDK does not support.")
+            .with_detail(format!(
+                "From {fixed_in} on it is written as `key` and `value` blocks. See {}",
+                defect.source
+            ));
+        Diagnostic { fixes: Vec::from_iter(raise_and_rewrite(argument, &fixed_in)), ..warning }
+    };
+    arguments.iter().map(warn).collect()
+}
+
+/// Any other such map is then a mistake under the new schema, and gets the general fix.
+fn raise_and_rewrite(argument: &Argument<'_>, version: &Version) -> Option<Fix> {
+    let Argument { site, attribute, resource, provider, .. } = *argument;
+    let module = &site.analysis.inputs.module;
+    let Location { path, span } = module.requirements.get(&module.provider_of(resource))?.version.as_ref()?;
+    let required = |name: &str, ty| AttributeSchema { required: true, ..AttributeSchema::new(name.into(), ty) };
+    let pair =
+        BlockSchema::new(vec![required("key", Type::String), required("value", Type::list(Type::String))], Vec::new());
+    let blocks = NestedBlock::new(attribute.name.name.clone(), Nesting::List, Arc::new(pair));
+
+    let rewrite: Rewrite<'_> = argument_to_blocks(site, attribute, &blocks).into_iter().next()?.rewrite;
+    // Only an exact constraint selects a pre-release.
+    let rewrite =
+        rewrite.in_file(site.analysis.file(path)?).replace_verbatim(*span, syntax::quote(&version.to_string()));
+    // An old schema that is installed or named would reject the blocks until it is replaced too.
+    let confidence = Confidence::likely_if(provider.trust != Trust::Exact);
+    rewrite.propose(confidence, format!("Require version {version}, and rewrite the map as blocks")).into_fix()
+}
+
+/// A reference whose value validation does not know.
+struct Unknown {
+    text: String,
+    location: Location,
+    variable: Option<Name>,
+}
+
+fn unknown_value(defect: &Defect, seen: &str, argument: &Argument<'_>) -> Option<Diagnostic> {
+    let Argument { site, attribute, provider, .. } = *argument;
+    // An installed provider is asked, and needs no guess.
+    if provider.runnable || !defect.is_certain_in(provider) {
+        return None;
+    }
+    let unknowns = unknowns_in(site, &attribute.value);
+    let (first, name) = (unknowns.first()?, &attribute.name.name);
+    let summary =
+        format!("`{name}` depends on `{}`, and {} fails on an unknown `{name}`", first.text, provider.address.name);
+    let mut warning = Diagnostic::warning(Code::ProviderDefect, site.file.location(attribute.value.span), summary)
+        .with_detail("Variables and module outputs are unknown during validation, and the provider then stops with")
+        .with_detail("\"Value Conversion Error\". A constant, or a local made of constants, works.")
+        .with_detail(format!("This defect was seen in {seen}; which version mends it, if any, is not known."));
+    if !(first.location.path == site.file.path && attribute.span.contains(first.location.span)) {
+        warning = warning.with_related(first.location.clone(), "this is unknown during validation");
+    }
+    // Moving one variable is of no use unless all can be moved.
+    let mut moves = unknowns.iter().map(|unknown| variables::move_to_local(site.analysis, unknown.variable.as_ref()?));
+    warning.fixes.extend(moves.next().flatten().filter(|_| moves.all(|fix| fix.is_some())));
+    Some(warning)
+}
+
+/// The unknown references of a list of objects, through any locals, each once.
+fn unknowns_in<'a>(site: Site<'a>, value: &'a Expr) -> Vec<Unknown> {
+    let module = &site.analysis.inputs.module;
+    let (mut unknowns, mut seen) = (Vec::new(), FxHashSet::default());
+    let mut pending = vec![(site, value, false)];
+    while let Some((site, expr, in_field)) = pending.pop() {
+        let first_step = expr.as_reference().and_then(|(root, steps)| Some((root, steps.first()?.attribute()?)));
+        if let Some((root, name)) = first_step.filter(|(root, name)| seen.insert((*root, &name.name, in_field))) {
+            let is_resource = || root == "data" || module.resources.keys().any(|address| address.ty == *root);
+            if let Some(local) = module.locals.get(&name.name).filter(|_| root == "local") {
+                pending.push((Site { file: &local.file, ..site }, &local.node.value, in_field));
+            // A resource's attribute in one field is the common way to name a subject, and the provider takes it.
+            } else if root == "var"
+                || root == "module"
+                || (!in_field && (root == "each" || root == "count" || is_resource()))
+            {
+                let (text, location) = (format!("{root}.{}", name.name), site.file.location(expr.span));
+                unknowns.push(Unknown { text, location, variable: (root == "var").then(|| name.name.clone()) });
+            }
+        }
+        let (start, in_field) = (pending.len(), in_field || matches!(expr.kind, ExprKind::Object(_)));
+        expr.for_each_child(&mut |child| pending.push((site, child, in_field)));
+        pending[start..].reverse();
+    }
+    unknowns
+}

@@ -1,0 +1,108 @@
+//! Other ways to write a `set` value that has commas.
+
+use super::super::renames::rename_block;
+use super::value::{Items, SetValue, unescaped};
+use super::{Form, Setting};
+use crate::diagnostic::Span;
+use crate::rewrite::{Confidence, Precedence, Proposal, Rewrite, Site};
+use crate::syntax::{self, Attribute, Expr, ExprKind};
+
+/// `name[0]`, `name[1]`...: one block for each item, so that no value has a comma.
+pub fn index_names<'a>(setting: &Setting<'a>, value: &SetValue) -> Option<Proposal<'a>> {
+    let Setting { site, kind, name, form: Form::Block(block), .. } = *setting else { return None };
+    if block.kind.name == "dynamic" || block.body.items.len() != 2 {
+        return None;
+    }
+    let arguments = |index: &str, value: &str| {
+        format!("{{\nname = {}\nvalue = {value}\n}}", enclose(site, name, "", &format!("[{index}]")))
+    };
+    let text = match value.items()? {
+        Items::Each(items) => {
+            let blocks =
+                items.iter().enumerate().map(|(index, item)| format!("{kind} {}", arguments(&index.to_string(), item)));
+            blocks.collect::<Vec<_>>().join("\n\n")
+        }
+        Items::List(list) => {
+            let content = arguments(&format!("${{{kind}.key}}"), &format!("{kind}.value"));
+            format!("dynamic \"{kind}\" {{\nfor_each = {list}\ncontent {content}\n}}")
+        }
+    };
+    Some(site.rewrite().replace(block.span, text).propose(Confidence::Certain, "Set each item under an indexed name"))
+}
+
+/// `can_escape_all` says that no comma is escaped already.
+pub fn escape<'a>(setting: &Setting<'a>, can_escape_all: bool) -> Option<Proposal<'a>> {
+    let Setting { site, value, .. } = *setting;
+    let rewrite = match value.as_string().filter(|_| site.text(value).starts_with('"')) {
+        Some(text) => {
+            let starts = [0].into_iter().chain(unescaped(text, ','));
+            let parts: Vec<&str> =
+                starts.zip(unescaped(text, ',').chain([text.len()])).map(|(from, to)| &text[from..to]).collect();
+            site.rewrite().replace(value.span, syntax::quote(&parts.join("\\")))
+        }
+        None if can_escape_all => site.rewrite().wrap(value, "replace(", r#", ",", "\\,")"#),
+        None => return None,
+    };
+    Some(rewrite.propose(Confidence::Likely, "Escape the commas, to keep one string"))
+}
+
+pub fn make_list<'a>(setting: &Setting<'a>) -> Proposal<'a> {
+    let Setting { site, value, .. } = *setting;
+    let rewrite = site.rewrite().replace(value.span, enclose(site, value, "{", "}"));
+    rewrite.propose(Confidence::Possible, "Put the value in braces, to make it a list")
+}
+
+/// In the form that `set` is written in, which is the one that the schema has.
+pub fn use_set_list<'a>(setting: &Setting<'a>, value: &SetValue) -> Option<Proposal<'a>> {
+    let site = setting.site;
+    let list = match value.items()? {
+        Items::Each(items) => format!("[{}]", items.join(", ")),
+        Items::List(list) => list,
+    };
+    let rewrite = match setting.form {
+        Form::Block(block) => rename_block(site.rewrite(), block, "set_list").replace(setting.value.span, list),
+        Form::Object { argument, object } => move_object(setting, argument, object, &list)?,
+    };
+    Some(rewrite.propose(Confidence::Optional, "Use `set_list`"))
+}
+
+/// Moves an element of a literal `set = [...]` to `set_list`.
+fn move_object<'a>(setting: &Setting<'a>, set: &Attribute, object: &Expr, list: &str) -> Option<Rewrite<'a>> {
+    let Setting { site, value, .. } = *setting;
+    let ExprKind::Tuple(elements) = &set.value.kind else { return None };
+    let index = elements.iter().position(|element| std::ptr::eq(element, object))?;
+    let body = site.body_around(set.span);
+    let existing = body.attribute("set_list");
+    if elements.len() == 1 && existing.is_none() {
+        return Some(site.rewrite().rename(set.name.span, "set_list").replace(value.span, list));
+    }
+    let before = site.file.slice(Span { end: value.span.start, ..object.span });
+    let moved = format!("{before}{list}{}", site.file.slice(Span { start: value.span.end, ..object.span }));
+    let rewrite = match (elements.get(index + 1), index.checked_sub(1)) {
+        (Some(next), _) => site.rewrite().replace(Span { end: next.span.start, ..object.span }, ""),
+        (None, Some(previous)) => {
+            site.rewrite().replace(Span { start: elements[previous].span.end, ..object.span }, "")
+        }
+        (None, None) => site.rewrite().remove_item(set.span),
+    };
+    Some(match existing.map(|existing| &existing.value) {
+        None => rewrite.insert_after(body, set.span, &format!("\nset_list = [{moved}]")),
+        Some(Expr { kind: ExprKind::Tuple(others), span }) => match others.last() {
+            Some(last) if site.file.slice(Span { start: last.span.end, ..*span }).contains('\n') => {
+                rewrite.insert(last.span.end, format!(",\n{moved}"))
+            }
+            Some(last) => rewrite.insert(last.span.end, format!(", {moved}")),
+            None => rewrite.replace(*span, format!("[{moved}]")),
+        },
+        Some(other) => rewrite.wrap(other, "concat(", &format!(", [{moved}])")),
+    })
+}
+
+/// A template of an expression between two pieces of template text.
+fn enclose(site: Site<'_>, expr: &Expr, before: &str, after: &str) -> String {
+    let is_quoted = matches!(expr.kind, ExprKind::String(_) | ExprKind::Template(_));
+    match site.text(expr).strip_prefix('"').and_then(|text| text.strip_suffix('"')).filter(|_| is_quoted) {
+        Some(inside) => format!("\"{before}{inside}{after}\""),
+        None => format!("\"{before}${{{}}}{after}\"", Precedence::Conditional.operand(site.file, expr)),
+    }
+}

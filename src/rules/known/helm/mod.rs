@@ -1,0 +1,164 @@
+//! Commas in the values that the helm provider hands to Helm's `--set` parser.
+
+mod fixes;
+mod value;
+
+use super::{content_of, provider_of, resolve};
+use crate::analysis::Analysis;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::rewrite::{Proposal, Site, offer};
+use crate::schema::changes::{self, Defect, Fault};
+use crate::schema::{Provider, ResourceKind, Trust, Version};
+use crate::syntax::{Attribute, Block, Expr, ExprKind, Item};
+use value::SetValue;
+
+const TYPES: [&str; 2] = ["helm_release", "helm_template"];
+const SET_LIST_SINCE: &str = "2.10.0";
+
+/// One name and value of `set` or its like.
+struct Setting<'a> {
+    site: Site<'a>,
+    /// `set`, `set_sensitive` or `set_string`.
+    kind: &'a str,
+    name: &'a Expr,
+    value: &'a Expr,
+    ty: Option<&'a Expr>,
+    form: Form<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Form<'a> {
+    /// A block, which may be `dynamic`.
+    Block(&'a Block),
+    /// An object somewhere in the value of an argument, or of the local that the argument names.
+    Object { argument: &'a Attribute, object: &'a Expr },
+}
+
+pub fn check(analysis: &Analysis) -> Vec<Diagnostic> {
+    let mut diagnostics = Vec::new();
+    let resources = analysis.inputs.module.resources.iter();
+    for (address, resource) in resources.filter(|(address, _)| TYPES.contains(&address.ty.as_str())) {
+        let Some(provider) = provider_of(analysis, resource) else { continue };
+        let mut defects = changes::defects_of(&provider.address);
+        let Some(escaping) = defects.find(|defect| defect.fault == Fault::EscapedCommas) else { continue };
+        let has_set_list = has_set_list(provider, address.kind, &address.ty);
+        for (file, item) in resource.items() {
+            for setting in settings(Site { analysis, file }, item, escaping.paths) {
+                diagnostics.extend(match escaping.is_certain_in(provider) {
+                    true => escaped_list(&setting, escaping),
+                    false => split_value(&setting, has_set_list),
+                });
+            }
+        }
+    }
+    // Releases may share a local.
+    diagnostics.sort_by(|a, b| a.location.cmp(&b.location));
+    diagnostics.dedup_by(|a, b| a.location == b.location);
+    diagnostics
+}
+
+fn has_set_list(provider: &Provider, kind: ResourceKind, ty: &str) -> bool {
+    let schema = provider.schema.as_ref().filter(|_| provider.trust == Trust::Exact);
+    match schema.and_then(|schema| schema.resource(kind, ty)) {
+        Some(resource) => resource.body.block("set_list").is_some() || resource.body.attribute("set_list").is_some(),
+        None => Version::parse(SET_LIST_SINCE).is_some_and(|since| !provider.is_before(&since)),
+    }
+}
+
+fn settings<'a>(site: Site<'a>, item: &'a Item, kinds: &[&str]) -> Vec<Setting<'a>> {
+    let kind = item.as_block().map_or(item.name(), |block| block.generated_kind()).name.as_str();
+    let mut settings = Vec::new();
+    let mut add = |site, form, field: &dyn Fn(&str) -> Option<&'a Expr>| {
+        if let (Some(name), Some(value)) = (field("name"), field("value")) {
+            settings.push(Setting { site, kind, name, value, ty: field("type"), form });
+        }
+    };
+    match item {
+        _ if !kinds.contains(&kind) => {}
+        Item::Block(block) => add(site, Form::Block(block), &|name| Some(&content_of(block)?.attribute(name)?.value)),
+        Item::Attribute(argument) => {
+            // Only what ends up as an element counts: an object that a `for` reads may be reshaped or escaped there.
+            let mut pending = vec![(site, &argument.value)];
+            let mut budget = crate::limits::UNROLLED_TURNS;
+            while let Some((site, expr)) = pending.pop().filter(|_| budget > 0) {
+                budget -= 1;
+                let (site, expr) = resolve(site, expr);
+                let mut follow = |parts: &mut dyn Iterator<Item = &'a Expr>| pending.extend(parts.map(|it| (site, it)));
+                match &expr.kind {
+                    ExprKind::Tuple(elements) => follow(&mut elements.iter()),
+                    ExprKind::For(each) => follow(&mut [&each.value].into_iter()),
+                    ExprKind::Conditional(choice) => follow(&mut [&choice.when_true, &choice.when_false].into_iter()),
+                    ExprKind::Call(call) if ["concat", "flatten", "tolist"].contains(&call.name.name.as_str()) => {
+                        follow(&mut call.arguments.iter());
+                    }
+                    ExprKind::Object(entries) => add(site, Form::Object { argument, object: expr }, &|name| {
+                        entries.iter().find(|it| it.key.as_string().is_some_and(|key| key == name)).map(|it| &it.value)
+                    }),
+                    _ => {}
+                }
+            }
+        }
+    }
+    settings
+}
+
+impl<'a> Setting<'a> {
+    fn diagnostic(
+        &self,
+        make: fn(Code, crate::diagnostic::Location, String) -> Diagnostic,
+        code: Code,
+        summary: &str,
+        proposals: impl IntoIterator<Item = Proposal<'a>>,
+    ) -> Diagnostic {
+        Diagnostic { fixes: offer(proposals), ..make(code, self.site.file.location(self.value.span), summary.into()) }
+    }
+}
+
+/// In the versions that escape every comma.
+fn escaped_list(setting: &Setting<'_>, defect: &Defect) -> Option<Diagnostic> {
+    let value = SetValue::of(setting.site, setting.value);
+    if !value.is_list() || !value.has_unescaped_comma() {
+        return None;
+    }
+    let summary = "this version of the helm provider escapes these commas, so the list arrives as one item";
+    let warning =
+        setting.diagnostic(Diagnostic::warning, Code::HelmComma, summary, fixes::index_names(setting, &value));
+    let (since, fixed_in) = (defect.since(), defect.fixed_in()?);
+    Some(warning.with_detail(format!(
+        "Versions from {since} and before {fixed_in} do so. Set each item under an indexed name, or upgrade. See {}",
+        defect.source
+    )))
+}
+
+/// In the versions that pass a value on as it is.
+fn split_value(setting: &Setting<'_>, has_set_list: bool) -> Option<Diagnostic> {
+    let Setting { site, kind, ty, .. } = *setting;
+    let is_parsed = |ty: crate::types::Value| ty.is_null() || ty.as_str().is_some_and(|ty| ty != "literal");
+    if !ty.is_none_or(|ty| is_parsed(site.value(ty))) {
+        return None;
+    }
+    let value = SetValue::of(site, setting.value);
+    if value.is_list() {
+        // `set_list` is neither sensitive nor typed.
+        let proposal =
+            (has_set_list && kind == "set" && ty.is_none()).then(|| fixes::use_set_list(setting, &value))??;
+        let hint = setting.diagnostic(
+            Diagnostic::hint,
+            Code::HelmSetList,
+            "this list can be written with `set_list`",
+            [proposal],
+        );
+        return Some(hint.with_detail("The provider then joins the items itself."));
+    }
+    let iterated = value::iterated(site, setting.value);
+    if !value.is_split() && !iterated.iter().any(SetValue::is_split) {
+        return None;
+    }
+    let can_escape_all = !iterated.iter().chain([&value]).any(SetValue::has_escaped_comma);
+    let proposals = fixes::escape(setting, can_escape_all).into_iter().chain([fixes::make_list(setting)]);
+    let warning =
+        setting.diagnostic(Diagnostic::warning, Code::HelmComma, "Helm splits this value at its comma", proposals);
+    Some(warning.with_detail(
+        "It reads what follows as another `name=value`. Escape each comma to keep one string, or write `{a,b}` for a list.",
+    ))
+}

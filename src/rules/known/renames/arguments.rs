@@ -1,0 +1,202 @@
+//! An argument or a block that is written under its old name.
+
+use super::super::uses;
+use super::{Change, reads};
+use crate::analysis::{BoundBody, Target};
+use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::module::ResourceAddress;
+use crate::rewrite::{Confidence, Precedence, Proposal, Rewrite, Site, attached, blocks_to_argument, iterator_of};
+use crate::schema::changes::{self, Conversion, Rename};
+use crate::syntax::{self, Attribute, Block, Body, Expr, ExprKind, Node};
+use crate::types::Type;
+
+/// Returns the span of the item's body and the name that the item should have there.
+pub fn reword(site: Site<'_>, diagnostic: &mut Diagnostic) -> Option<(Span, &'static str)> {
+    use Code::{BlockAsArgument, Deprecated, ReadOnlyArgument, UnknownArgument, UnknownBlock};
+    if !matches!(diagnostic.code, UnknownArgument | UnknownBlock | BlockAsArgument | ReadOnlyArgument | Deprecated) {
+        return None;
+    }
+    let node = site.file.body.ancestors(diagnostic.location.span).pop()?;
+    let name = match node {
+        Node::Attribute(attribute) => &attribute.name,
+        Node::Block(block) => block.generated_kind(),
+        Node::Expr(_) => return None,
+    };
+    let bound = site.tables()?.body_at(name.span)?;
+    let change = change_in(bound, &name.name)?;
+    let proposal = match node {
+        Node::Attribute(attribute) if diagnostic.code == BlockAsArgument => {
+            // An object is the new block, miswritten.
+            let ty = site.type_of(&attribute.value);
+            if !ty.is_primitive() && ty != Type::Any {
+                return None;
+            }
+            let proposal = rename_argument(site, attribute, bound, change.rename);
+            proposal.map(|it| {
+                with_reads(site, it, attribute, change.rename).at_most(Confidence::certain_if(ty != Type::Any))
+            })
+        }
+        Node::Attribute(attribute) => rename_argument(site, attribute, bound, change.rename),
+        Node::Block(block) => rename_blocks(site, block, bound, change.rename),
+        Node::Expr(_) => None,
+    };
+    change.reword(diagnostic, proposal);
+    Some((bound.span, change.rename.new.split('.').next()?))
+}
+
+fn change_in<'a>(bound: &'a BoundBody, name: &str) -> Option<Change<'a>> {
+    let provider = bound.provider.as_deref()?;
+    let owner = bound.resource.as_ref().map(|(kind, ty)| (*kind, ty.as_str()));
+    let (release, rename) = changes::rename_of(&provider.address, owner, &bound.path, name)?;
+    Some(Change { provider, release, rename })
+        .filter(|change| bound.schema.as_ref().is_some_and(|it| change.is_made_in(it)))
+}
+
+fn rename_argument<'a>(
+    site: Site<'a>,
+    attribute: &Attribute,
+    bound: &BoundBody,
+    rename: &Rename,
+) -> Option<Proposal<'a>> {
+    let body = site.body_around(attribute.span);
+    let (blocks, name) = rename.new_path();
+    if !blocks.is_empty() {
+        let title = format!("Move the value to `{name}` in the `{}` block", blocks.join("."));
+        return Some(move_argument(site, attribute, bound, rename)?.propose(Confidence::Certain, title));
+    }
+    // Two old arguments may have become one, and the user must say which holds.
+    let is_rival = |other: &Attribute| {
+        other.span != attribute.span && change_in(bound, &other.name.name).is_some_and(|it| it.rename.new == name)
+    };
+    if body.attributes().any(|other| other.name.name == name || is_rival(other)) {
+        return None;
+    }
+    let rewrite = convert(site, &attribute.value, rename.conversion)?.rename(attribute.name.span, name);
+    let converting = if rename.conversion == Conversion::Same { "" } else { ", converting its value" };
+    Some(rewrite.propose(Confidence::Certain, format!("Rename `{}` to `{name}`{converting}", attribute.name.name)))
+}
+
+fn convert<'a>(site: Site<'a>, value: &Expr, conversion: Conversion) -> Option<Rewrite<'a>> {
+    let rewrite = site.rewrite();
+    let literal = match &value.kind {
+        ExprKind::Bool(value) => Some(*value),
+        ExprKind::String(text) => text.parse().ok(),
+        _ => None,
+    };
+    let operand = |precedence: Precedence| precedence.operand(site.file, value);
+    let guarded = |text: String| match site.may_be_null(value) {
+        true => format!("{} == null ? null : {text}", operand(Precedence::Comparison)),
+        false => text,
+    };
+    Some(match (conversion, literal) {
+        (Conversion::Manual(_), _) => return None,
+        _ if value.kind == ExprKind::Null => rewrite,
+        (Conversion::Same, _) => rewrite,
+        (Conversion::Listed, _) if site.type_of(value).is_list_like() => rewrite,
+        // Null and the empty string both meant that it was not set.
+        (Conversion::Listed, _) if may_be_unset(site, value) => rewrite.wrap(value, "compact([", "])"),
+        (Conversion::Listed, _) => rewrite.wrap(value, "[", "]"),
+        (Conversion::Negated, Some(literal)) => rewrite.replace_verbatim(value.span, (!literal).to_string()),
+        (Conversion::Negated, None) => rewrite.replace(value.span, guarded(format!("!{}", operand(Precedence::Unary)))),
+        (Conversion::Chosen { when_true, when_false }, _) => {
+            let (yes, no) = (syntax::quote(when_true), when_false.map_or("null".into(), syntax::quote));
+            match literal {
+                Some(literal) => rewrite.replace_verbatim(value.span, if literal { yes } else { no }),
+                None => rewrite.replace(value.span, guarded(format!("{} ? {yes} : {no}", operand(Precedence::Or)))),
+            }
+        }
+    })
+}
+
+fn may_be_unset(site: Site<'_>, value: &Expr) -> bool {
+    let is_text = |value: &crate::types::Value| value.as_str().is_some_and(|text| text.is_empty());
+    let variable = super::super::named(value, "var").and_then(|name| site.analysis.interface.variables.get(name));
+    let mut has_empty_part = false;
+    value.walk(&mut |part| has_empty_part |= part.as_string().is_some_and(|text| text.is_empty()));
+    has_empty_part || site.may_be_null(value) || variable.and_then(|it| it.default.as_ref()).is_some_and(is_text)
+}
+
+/// Moves an argument, with its comments, into a nested block.
+fn move_argument<'a>(site: Site<'a>, attribute: &Attribute, bound: &BoundBody, rename: &Rename) -> Option<Rewrite<'a>> {
+    let outer = site.body_around(attribute.span);
+    let (blocks, name) = rename.new_path();
+    let (mut body, mut depth) = (outer, 0);
+    while let Some(kind) = blocks.get(depth) {
+        match body.blocks().find(|block| block.generated_kind().name == *kind) {
+            Some(block) if block.kind.name == "dynamic" => return None,
+            Some(block) => (body, depth) = (&block.body, depth + 1),
+            None if body.attribute(kind).is_some() => return None,
+            None => break,
+        }
+    }
+    let moved = |attribute: &Attribute, rename: &Rename, depth: usize| {
+        let (extent, notes) = attached(site.file, outer, attribute.span);
+        let (blocks, name) = rename.new_path();
+        let line = notes.around(&format!("{name} = {}", site.text(&attribute.value)));
+        let nested = blocks[depth..].iter().rev().fold(line, |inner, kind| format!("{kind} {{\n{inner}}}\n"));
+        (extent, nested)
+    };
+    if depth > 0 {
+        let (extent, text) = moved(attribute, rename, depth);
+        let rewrite = site.rewrite().remove_item(extent);
+        return match depth == blocks.len() {
+            true => body.attribute(name).is_none().then(|| rewrite.add_arguments(body, text.trim_end())),
+            false => Some(rewrite.add_block(body, text.trim_end())),
+        };
+    }
+    // All that belong in the new block go at once, since separate fixes would each make one.
+    let movers = outer.attributes().filter_map(|other| {
+        let its = change_in(bound, &other.name.name)?.rename;
+        (its.new_path().0.first() == blocks.first() && its.conversion == Conversion::Same).then(|| moved(other, its, 1))
+    });
+    let (extents, mut texts): (Vec<Span>, Vec<String>) = movers.unzip();
+    texts.sort_by_key(|text| text.ends_with("}\n"));
+    let block = format!("{} {{\n{}}}", blocks.first()?, texts.concat());
+    Some(replace_items(site, outer, &extents, &block))
+}
+
+/// Removes items, and adds a block after those that stay.
+fn replace_items<'a>(site: Site<'a>, body: &Body, extents: &[Span], block: &str) -> Rewrite<'a> {
+    let stays = body.items.iter().rev().find(|item| !extents.iter().any(|extent| extent.contains(item.span())));
+    let (rewrite, removed) = match (stays, extents) {
+        (Some(last), _) => (site.rewrite().insert_after(body, last.span(), &format!("\n{block}")), extents),
+        (None, [first, others @ ..]) => (site.rewrite().replace(*first, block), others),
+        (None, []) => (site.rewrite(), extents),
+    };
+    removed.iter().fold(rewrite, |rewrite, extent| rewrite.remove_item(*extent))
+}
+
+/// Where the old name lives on with another meaning, its reads raise no error, so they are renamed with the argument.
+fn with_reads<'a>(site: Site<'a>, mut proposal: Proposal<'a>, attribute: &Attribute, rename: &Rename) -> Proposal<'a> {
+    let labels = site.blocks_around(attribute.span).last().and_then(|block| Some((block.label(0)?, block.label(1)?)));
+    let (Some((ty, name)), Some((kind, _))) = (labels, rename.owner) else { return proposal };
+    let target = Target::Resource(ResourceAddress { kind, ty: ty.clone(), name: name.clone() });
+    for (user, reference) in uses(site.analysis, &target) {
+        let read = user.exprs_around(reference.whole).next().and_then(reads::last_name);
+        if let Some(read) = read.filter(|read| read.name == rename.old) {
+            proposal.rewrite = proposal.rewrite.in_file(user.file).rename(read.span, rename.new);
+        }
+    }
+    proposal
+}
+
+fn rename_blocks<'a>(site: Site<'a>, block: &'a Block, bound: &BoundBody, rename: &Rename) -> Option<Proposal<'a>> {
+    let (old, new) = (&block.generated_kind().name, rename.new);
+    if rename.conversion != Conversion::Same || new.contains('.') {
+        return None;
+    }
+    if let Some(argument) = bound.schema.as_ref()?.attribute(new) {
+        let all = site.body_around(block.kind.span).blocks().filter(|it| it.generated_kind().name == *old);
+        return blocks_to_argument(site, &all.map(|it| &**it).collect::<Vec<_>>(), argument).into_iter().next();
+    }
+    Some(rename_block(site.rewrite(), block, new).propose(Confidence::Certain, format!("Rename `{old}` to `{new}`")))
+}
+
+/// A `dynamic` block keeps the name of its iterator.
+pub fn rename_block<'a>(rewrite: Rewrite<'a>, block: &Block, new_name: &str) -> Rewrite<'a> {
+    let rewrite = rewrite.rename(block.generated_kind().span, new_name);
+    match iterator_of(block).filter(|_| block.body.attribute("iterator").is_none()) {
+        Some(iterator) => rewrite.add_arguments(&block.body, &format!("iterator = {iterator}")),
+        None => rewrite,
+    }
+}

@@ -1,0 +1,90 @@
+//! Names that a provider's release took away. The analysis has found that each does not fit; this says what became of it.
+
+mod arguments;
+mod reads;
+
+pub use arguments::rename_block;
+
+use rustc_hash::FxHashSet;
+
+use super::site_of;
+use crate::analysis::{Analysis, Cause, Finding};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::rewrite::{Confidence, Proposal, offer};
+use crate::schema::changes::{Conversion, Release, Rename};
+use crate::schema::{BlockSchema, Provider, Trust};
+
+pub fn reword(analysis: &Analysis, findings: &mut Vec<Finding>) {
+    let mut awaited = FxHashSet::default();
+    for Finding { diagnostic, .. } in findings.iter_mut() {
+        let Some(site) = site_of(analysis, diagnostic) else { continue };
+        if let Some((body, new_name)) = arguments::reword(site, diagnostic) {
+            awaited.insert((diagnostic.location.path.clone(), body, new_name));
+        } else {
+            reads::reword(site, diagnostic);
+        }
+    }
+    // A required argument that is there under its old name is the same mistake.
+    findings.retain_mut(|Finding { diagnostic, cause }| {
+        let Cause::MissingArguments { body, missing } = cause else { return true };
+        let is_awaited = |name: &str| awaited.contains(&(diagnostic.location.path.clone(), *body, name));
+        let renamed = missing.iter().filter(|(name, _)| is_awaited(name)).count();
+        if renamed > 0 {
+            diagnostic.fixes.clear();
+        }
+        renamed == 0 || renamed < missing.len()
+    });
+}
+
+/// A rename that applies to a provider in use.
+#[derive(Clone, Copy)]
+struct Change<'a> {
+    provider: &'a Provider,
+    release: &'static Release,
+    rename: &'static Rename,
+}
+
+impl Change<'_> {
+    /// Whether the block that held the old name has the new one.
+    fn is_made_in(self, mut body: &BlockSchema) -> bool {
+        let (blocks, name) = self.rename.new_path();
+        for kind in blocks {
+            let Some(block) = body.block(kind) else { return false };
+            body = &block.body;
+        }
+        body.attribute(name).is_some() || body.block(name).is_some()
+    }
+
+    /// The new name would break a module that may still run on a version with only the old one.
+    fn confidence(self, diagnostic: &Diagnostic) -> Confidence {
+        let is_gone = self.provider.trust == Trust::Exact && diagnostic.code != Code::Deprecated;
+        Confidence::certain_if(is_gone || self.provider.is_at_least(&self.release.version()))
+    }
+
+    fn reword(self, diagnostic: &mut Diagnostic, proposal: Option<Proposal<'_>>) {
+        let Self { provider, release, rename } = self;
+        let (old, new) = (rename.old_path().1, rename.new);
+        let version = format!("{} {}", provider.address.name, release.version().major());
+        diagnostic.fixes = offer(proposal.map(|proposal| proposal.at_most(self.confidence(diagnostic))));
+        diagnostic.detail = match rename.conversion {
+            _ if diagnostic.code == Code::BlockAsArgument => {
+                format!("The block that now has the name `{old}` is another setting, so do not write this as a block. ")
+            }
+            Conversion::Same => String::new(),
+            Conversion::Listed => "It is a list now. ".into(),
+            Conversion::Negated => "It says the opposite. ".into(),
+            Conversion::Chosen { when_true, .. } => format!("It is a string now: `true` became `\"{when_true}\"`. "),
+            Conversion::Manual(advice) => format!("{advice} "),
+        };
+        if diagnostic.code == Code::Deprecated {
+            diagnostic.summary = format!("`{old}` is deprecated in favour of `{new}`");
+        } else {
+            diagnostic.summary = format!("`{old}` became `{new}` in {version}");
+            diagnostic.code = Code::ChangedArgument;
+            if provider.trust != Trust::Exact {
+                diagnostic.detail += &format!("This was checked against {}. ", provider.origin);
+            }
+        }
+        diagnostic.detail += &format!("See {}", release.source);
+    }
+}
