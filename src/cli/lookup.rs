@@ -7,7 +7,7 @@ use super::arguments::Sources;
 use crate::providers::{Providers, Request, SchemaFile};
 use crate::schema::{Constraints, Provider, ProviderAddress};
 use crate::syntax::FileKind;
-use crate::workspace::{self, Error};
+use crate::workspace::Error;
 
 /// The schemas that do not depend on a module: those in the named files, and the bundled ones.
 pub struct Catalogue {
@@ -50,7 +50,8 @@ impl Catalogue {
     }
 }
 
-/// Whether any module lies at or below a path.
-pub fn has_modules(path: &Path) -> Result<bool, Error> {
-    Ok(workspace::discover(path)?.iter().any(|file| FileKind::of(file) == Some(FileKind::Config)))
+/// Whether a folder holds a module, itself or within `depth` levels below it.
+pub fn has_module(folder: &Path, depth: Option<usize>) -> bool {
+    let mut entries = ignore::WalkBuilder::new(folder).max_depth(depth.map(|depth| depth + 1)).build().flatten();
+    entries.any(|entry| FileKind::of(entry.path()) == Some(FileKind::Config))
 }

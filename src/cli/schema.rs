@@ -9,11 +9,11 @@ use annotate_snippets::renderer::Style;
 
 use super::Status;
 use super::arguments::Schema;
-use super::lookup::Catalogue;
+use super::lookup::{Catalogue, has_module};
 use super::terminal::{self, one_line};
 use crate::diagnostic::wording::{did_you_mean, nearest};
 use crate::schema::{AttributeSchema, BlockSchema, NestedBlock, Nesting, Provider, ResourceKind};
-use crate::syntax::{FileKind, Name};
+use crate::syntax::Name;
 use crate::workspace::{Batch, Error};
 
 type Providers = BTreeMap<Name, Arc<Provider>>;
@@ -24,7 +24,7 @@ const DEPTH_SHOWN: usize = 3;
 pub fn run(arguments: &Schema) -> Result<Status, Error> {
     let dir = arguments.module.as_deref().unwrap_or(Path::new("."));
     // A type can be looked up from any folder.
-    let providers = match arguments.ty.is_some() && arguments.module.is_none() && !is_module(dir) {
+    let providers = match arguments.ty.is_some() && arguments.module.is_none() && !has_module(dir, Some(0)) {
         true => Providers::new(),
         false => {
             let batch = Batch::of_module(dir, arguments.sources.options())?;
@@ -36,11 +36,6 @@ pub fn run(arguments: &Schema) -> Result<Status, Error> {
         Some(path) => show(path, &providers, arguments)?,
     }
     Ok(Status::Clean)
-}
-
-fn is_module(dir: &Path) -> bool {
-    let mut entries = dir.read_dir().into_iter().flatten().flatten();
-    entries.any(|entry| FileKind::of(&entry.path()) == Some(FileKind::Config))
 }
 
 fn list(out: &mut dyn Write, providers: &Providers) -> io::Result<()> {

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::arguments::Upgrade;
-use super::lookup::{Catalogue, has_modules};
+use super::lookup::{Catalogue, has_module};
 use super::report::{Entry, Report};
 use super::{Status, fix, terminal};
 use crate::diagnostic::{Code, Diagnostic, FilePath, Safety};
@@ -21,7 +21,7 @@ use crate::workspace::{Batch, Error, Options};
 pub fn run(arguments: &Upgrade) -> Result<Status, Error> {
     let catalogue = Catalogue::new(&arguments.sources)?;
     // A state can be checked alone, as a Pulumi project's must be.
-    let with_modules = arguments.state.is_none() || has_modules(&arguments.path)?;
+    let with_modules = arguments.state.is_none() || !arguments.path.is_dir() || has_module(&arguments.path, None);
     let used = if with_modules { used_address(arguments)? } else { None };
     if used.is_none() && arguments.state.is_none() {
         return Err(Error(format!(

@@ -139,7 +139,7 @@ fn stripped<'a>(site: Site<'a>, mut text: &'a Expr) -> Option<Source<'a>> {
             at_ends.push_str(cut.as_string()?);
             text = inner;
         } else if let Some([inner, cut, _]) =
-            call(text, "replace").filter(|[.., by]| by.as_string().is_some_and(|it| it.is_empty()))
+            call::<3>(text, "replace").filter(|[.., by]| by.as_string().is_some_and(|it| it.is_empty()))
         {
             everywhere.push_str(cut.as_string()?);
             text = inner;
