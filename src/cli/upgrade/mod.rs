@@ -127,3 +127,60 @@ impl Unrelated {
         !hides_code && self.0.contains(&Self::key(diagnostic))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use crate::providers::Providers;
+    use crate::schema::changes::{Conversion, DEFECTS, RELEASES};
+    use crate::schema::{BlockSchema, ProviderAddress, ResourceKind};
+    use crate::types::Type;
+
+    fn bundled(source: &str, owner: Option<(ResourceKind, &str)>) -> Arc<BlockSchema> {
+        let provider = Providers::default().bundled(&ProviderAddress::parse(source).unwrap()).unwrap();
+        let schema = provider.schema.as_ref().unwrap();
+        owner.map_or_else(|| schema.configuration(), |(kind, ty)| schema.resource(kind, ty).expect(ty).body)
+    }
+
+    fn type_at<'a>(body: &BlockSchema, mut path: impl Iterator<Item = &'a str>) -> Option<Type> {
+        path.try_fold(body.implied_type().clone(), |ty, name| match ty.element().unwrap_or(&ty) {
+            Type::Object(object) => Some(object.field(name)?.ty.clone()),
+            _ => None,
+        })
+    }
+
+    #[test]
+    fn every_rename_agrees_with_the_real_schema() {
+        let mut wrong = Vec::new();
+        for (release, rename) in RELEASES.iter().flat_map(|release| release.renames.iter().map(move |it| (release, it)))
+        {
+            let body = bundled(release.provider, rename.owner);
+            let new = type_at(&body, rename.old_path().0.into_iter().chain(rename.new.split('.')));
+            let new_fits = new.is_some_and(|ty| match rename.conversion {
+                Conversion::Same | Conversion::Manual(_) => true,
+                Conversion::Listed => ty.element() == Some(&Type::String),
+                Conversion::Negated => ty == Type::Bool,
+                Conversion::Chosen { .. } => ty == Type::String,
+            });
+            let is_retired = type_at(&body, rename.old.split('.')).is_none()
+                || body.attribute(rename.old).is_some_and(|old| old.deprecated)
+                || body.block(rename.old).is_some();
+            if !new_fits || !is_retired {
+                wrong.push(rename);
+            }
+        }
+        assert!(wrong.is_empty(), "{wrong:#?}");
+    }
+
+    #[test]
+    fn every_defect_names_a_real_argument() {
+        for defect in DEFECTS {
+            let body = bundled(defect.provider, Some((ResourceKind::Managed, defect.resource)));
+            // `set_string` was removed long before the bundled helm.
+            for path in defect.paths.iter().filter(|path| **path != "set_string") {
+                assert!(type_at(&body, path.split('.')).is_some(), "{path}");
+            }
+        }
+    }
+}

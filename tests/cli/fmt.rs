@@ -1,0 +1,67 @@
+use crate::assert_refused;
+use crate::support::{Project, Run};
+
+const UNTIDY: &str = "a=1\nlonger=2\n";
+const TIDY: &str = "a      = 1\nlonger = 2\n";
+const FORMATTED: [&str; 6] =
+    ["a.tf", "b.tfvars", "c.tftest.hcl", "d.tfmock.hcl", "e.tfquery.hcl", "sub/ignored.tfvars"];
+const SKIPPED: [&str; 4] = [".hidden.tf", ".terraform/modules/m/a.tf", "other.hcl", "a.tf.json"];
+
+fn tree() -> Project {
+    let files: Vec<_> = FORMATTED.iter().chain(&SKIPPED).map(|path| (*path, UNTIDY)).collect();
+    let project = Project::new(&files);
+    project.write(".gitignore", "ignored.tfvars\n");
+    project
+}
+
+#[test]
+fn a_folder_is_formatted_to_any_depth() {
+    let project = tree();
+    let listed = project.run(&["fmt"]).expect_status(0).stdout.replace('\\', "/");
+    assert_eq!(listed.lines().collect::<Vec<_>>(), FORMATTED);
+    assert_eq!(FORMATTED.map(|path| project.read(path)), [TIDY; 6]);
+    assert_eq!(SKIPPED.map(|path| project.read(path)), [UNTIDY; 4]);
+    assert_eq!(project.run(&["fmt", "--check"]).expect_status(0).stdout, "");
+}
+
+#[test]
+#[ignore = "needs the lab: run tests/run-lab"]
+fn terraform_picks_the_same_files() {
+    assert_eq!(tree().run(&["fmt"]).stdout, tree().terraform(&["fmt", "-recursive"]).stdout);
+}
+
+#[test]
+fn check_writes_nothing() {
+    let project = Project::main(UNTIDY);
+    let run = project.run(&["fmt", "--check", "--diff"]).expect_status(1);
+    assert!(run.stdout.starts_with("main.tf\n--- a/main.tf\n") && run.stdout.contains("+a      = 1\n"), "{run}");
+    assert_eq!(project.read("main.tf"), UNTIDY);
+}
+
+#[test]
+fn standard_input_goes_to_standard_output() {
+    let project = Project::new(&[]);
+    let run = |arguments: &[&str], input: &[u8]| Run::with_input(project.command().arg("fmt").args(arguments), input);
+    assert_eq!(run(&["-"], UNTIDY.as_bytes()).expect_status(0).stdout, TIDY);
+    assert_eq!(run(&["-"], b"a = 1 # \x1b[2J\n").stdout, "a = 1 # \x1b[2J\n", "a pipe gets the text itself");
+    assert_eq!(run(&["--check", "-"], UNTIDY.as_bytes()).expect_status(1).stdout, "");
+    assert_eq!(run(&["-"], b"a = [\n").expect_status(2).stdout, "");
+    assert_refused(run(&["-"], b"\xff"), "standard input");
+    assert_refused(run(&["-", "a.tf"], b""), "`-`");
+}
+
+#[test]
+fn a_file_with_a_syntax_error_is_left_alone_and_the_rest_is_formatted() {
+    let project = Project::new(&[("a.tf", "a=1\nb=\"open\n"), ("b.tf", UNTIDY)]);
+    assert!(project.run(&["fmt"]).expect_status(2).stderr.contains("a.tf:2:"));
+    assert_eq!([project.read("a.tf"), project.read("b.tf")], ["a=1\nb=\"open\n", TIDY]);
+}
+
+#[test]
+fn a_named_file_must_be_hcl() {
+    let project = tree();
+    project.run(&["fmt", "other.hcl"]).expect_status(0);
+    assert_eq!(project.read("other.hcl"), TIDY);
+    assert_refused(project.run(&["fmt", "a.tf.json"]), "a.tf.json");
+    assert_refused(project.run(&["fmt", "absent.tf"]), "absent.tf");
+}

@@ -1,0 +1,65 @@
+use crate::support::{Project, briefs};
+use crate::{BROKEN, assert_refused, project_with};
+
+const OLD: &str = r#"resource "azuread_application" "kiosk" {
+  display_name  = "kiosk"
+  public_client = true
+}
+
+output "client" {
+  value = azuread_application.kiosk.application_id
+}
+"#;
+
+fn on_version_1() -> Project {
+    project_with("hashicorp/azuread", "1.5.0", OLD)
+}
+
+#[test]
+fn what_breaks_is_reported_before_the_version_changes() {
+    let project = on_version_1();
+    assert_eq!(project.check(&[]), []);
+    for name in ["azuread", "hashicorp/azuread"] {
+        let broken = project.run(&["upgrade", name, "--format", "json"]).expect_status(1).diagnostics();
+        assert_eq!(briefs(&broken), ["main.tf:3 error changed-argument", "main.tf:7 error changed-argument"]);
+    }
+    assert!(project.run(&["upgrade", "azuread"]).stdout.contains("`--write` mends 2."));
+    assert_eq!(project.run(&["upgrade", "azuread", "--format", "github"]).stdout.lines().count(), 2);
+    assert_eq!(
+        project.run(&["upgrade", "azuread", "--format", "sarif"]).json()["runs"][0]["results"][1]["level"],
+        "error"
+    );
+    assert_eq!(project.read("main.tf"), OLD);
+}
+
+#[test]
+fn write_mends_what_the_upgrade_breaks_and_nothing_else() {
+    let project = on_version_1();
+    project.write("unrelated.tf", BROKEN);
+    assert_eq!(project.run(&["upgrade", "azuread", "--write", "--format", "json"]).expect_status(0).diagnostics(), []);
+    let main = project.read("main.tf");
+    assert!(main.contains("  fallback_public_client_enabled = true\n") && main.contains("kiosk.client_id\n"), "{main}");
+    assert_eq!(project.read("unrelated.tf"), BROKEN);
+}
+
+#[test]
+fn a_syntax_error_is_shown_since_it_may_hide_what_breaks() {
+    let project =
+        project_with("hashicorp/azuread", "1.5.0", "resource \"azuread_group\" \"a\" {\n  name = \"open\n}\n");
+    let found = project.run(&["upgrade", "azuread", "--format", "json"]).expect_status(1).diagnostics();
+    assert!(found.iter().any(|diagnostic| diagnostic.code == "syntax"), "{found:?}");
+}
+
+#[test]
+fn the_target_comes_from_a_schema_file_or_is_refused() {
+    let project = project_with("acme/shop", "1.0.0", "resource \"shop_shelf\" \"a\" {\n  colour = \"red\"\n}\n");
+    let schema = r#"{"format_version": "1.0", "provider_schemas": {"registry.terraform.io/acme/shop":
+        {"resource_schemas": {"shop_shelf": {"version": 0, "block": {}}}}}}"#;
+    project.write("shop.json", schema);
+    project.write("other.json", schema.replace("acme/shop", "acme/other"));
+    let found = project.run(&["upgrade", "shop", "--schema", "shop.json", "--format", "json"]).diagnostics();
+    assert_eq!(briefs(&found), ["main.tf:2 error unknown-argument"]);
+    assert_refused(project.run(&["upgrade", "shop"]), "--schema");
+    assert_refused(project.run(&["upgrade", "shop", "--schema", "other.json"]), "other.json");
+    assert_refused(project.run(&["upgrade", "aws"]), "`aws`");
+}
