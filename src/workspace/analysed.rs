@@ -12,7 +12,8 @@ use super::ignores::Ignores;
 use super::installed::is_installed;
 use super::load::Surroundings;
 use super::paths::normalise;
-use super::{Error, Options};
+use super::Error;
+use super::config::Config;
 use crate::analysis::{self, Analysis, Child, Inputs, TemplateFile, ValueFileRole};
 use crate::diagnostic::{Diagnostic, FilePath, Fix, Severity};
 use crate::providers::{Pending, Providers};
@@ -76,9 +77,8 @@ impl Analysed {
         self.files().map(|file| &file.path).chain(self.templates.keys()).chain(unreadable)
     }
 
-    /// The schema files that apply to it.
-    pub fn schema_files<'a>(&'a self, options: &'a Options) -> impl Iterator<Item = &'a Path> {
-        options.schema_files.iter().chain(&self.surroundings.config.schema_files).map(|path| path.as_path())
+    pub(super) fn config(&self) -> &Config {
+        &self.surroundings.config
     }
 
     /// The text that was analysed, of one of its own files or of a module that it calls.

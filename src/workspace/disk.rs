@@ -15,7 +15,10 @@ use super::paths::folder_of;
 use super::read::{Listing, read_text};
 use crate::analysis::TemplateFile;
 use crate::diagnostic::FilePath;
+use crate::ide::{self, WorkspaceSymbol};
 use crate::syntax::SourceFile;
+
+type ConfigFile = (FilePath, Result<Arc<Config>, Error>);
 
 #[derive(Default)]
 pub struct Disk {
@@ -26,7 +29,8 @@ pub struct Disk {
     listings: Memo<Arc<Listing>>,
     real_folders: Memo<Option<FilePath>>,
     outlines: Memo<Arc<Outline>>,
-    configs: Memo<Result<Arc<Config>, Error>>,
+    symbols: Memo<Arc<[WorkspaceSymbol]>>,
+    configs: Memo<Option<ConfigFile>>,
     manifests: Memo<Arc<Manifest>>,
 }
 
@@ -58,15 +62,29 @@ impl Disk {
         self.outlines.get_or(dir, || Arc::new(Outline::read(dir, &self.listing(dir))))
     }
 
+    pub fn symbols(&self, path: &FilePath) -> Arc<[WorkspaceSymbol]> {
+        let read = || Some(ide::file_symbols(&SourceFile::parse(path.clone(), read_text(path).ok()?)));
+        self.symbols.get_or(path, || read().unwrap_or_default().into())
+    }
+
     /// The nearest `tfshape.toml` at or above a folder, or else the defaults.
     pub fn config(&self, dir: &Path) -> Result<Arc<Config>, Error> {
+        self.nearest_config(dir).map_or_else(|| Ok(Arc::default()), |(_, config)| config)
+    }
+
+    /// Where that file is, or else where one could be put.
+    pub fn config_path(&self, dir: &Path) -> PathBuf {
+        self.nearest_config(dir).map_or_else(|| dir.join(config::FILE_NAME), |(path, _)| path.to_path_buf())
+    }
+
+    fn nearest_config(&self, dir: &Path) -> Option<ConfigFile> {
         self.configs.get_or(dir, || {
-            let path = dir.join(config::FILE_NAME);
-            match dir.parent() {
-                _ if path.symlink_metadata().is_ok() => Config::read(&path.into()).map(Arc::new),
-                Some(parent) => self.config(parent),
-                None => Ok(Arc::default()),
+            let path: FilePath = dir.join(config::FILE_NAME).into();
+            if path.symlink_metadata().is_err() {
+                return self.nearest_config(dir.parent()?);
             }
+            let config = Config::read(&path).map(Arc::new);
+            Some((path, config))
         })
     }
 
@@ -78,9 +96,13 @@ impl Disk {
     pub fn forget(&self, changed: &FxHashSet<PathBuf>) {
         let holders: FxHashSet<&Path> = changed.iter().map(|path| folder_of(path)).collect();
         let stands = |path: &Path| !path.ancestors().any(|above| changed.contains(above));
-        // The change may be to the target of a link, and name only that.
-        self.sources.retain(|path, _| stands(path) && !path.is_symlink());
-        self.templates.retain(|path, _| stands(path) && !path.is_symlink());
+        // A change may be to the target of a link, and name only that.
+        let is_untouched = |path: &Path| stands(path) && !path.is_symlink();
+        // A tree whose text is the same is kept, and with it every analysis that was made of it.
+        let is_same = |file: &SourceFile| read_text(&file.path).is_ok_and(|text| text == file.text);
+        self.sources.retain(|path, old| is_untouched(path) || old.is_some_and(|old| old.as_deref().is_ok_and(is_same)));
+        self.templates.retain(|path, _| is_untouched(path));
+        self.symbols.retain(|path, _| stands(path));
         self.real_folders.retain(|path, real| stands(path) && real.and_then(Option::as_deref).is_some_and(stands));
         self.listings.retain(|dir, _| stands(dir) && !holders.contains(dir));
         self.outlines.retain(|dir, _| stands(dir) && !holders.contains(dir));

@@ -6,6 +6,7 @@
 mod analysed;
 mod batch;
 mod config;
+mod dependencies;
 mod discovery;
 mod disk;
 mod document;
@@ -13,6 +14,7 @@ mod files;
 mod fixing;
 mod graph;
 mod ignores;
+mod index;
 mod installed;
 mod layout;
 mod load;
@@ -31,8 +33,10 @@ use std::sync::Arc;
 
 pub use analysed::Analysed;
 pub use batch::{Batch, Checked};
+pub use dependencies::{Dependencies, shapes_the_index};
 pub use document::Document;
 pub use fixing::{Change, Fixed};
+pub use index::Index;
 pub use installed::is_installed;
 pub use paths::{folder_of, real_file, real_folder};
 pub use read::read_text;

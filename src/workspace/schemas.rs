@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-
-use rustc_hash::FxHashSet;
+use std::time::SystemTime;
 
 use super::load::{Place, Surroundings};
 use super::memo::Memo;
@@ -19,7 +18,15 @@ pub struct Schemas {
     pub providers: Providers,
     /// A batch waits for installed providers to answer. An editor does not, and asks them in the background.
     pub waits: bool,
-    files: Memo<Result<Arc<SchemaFile>, Error>>,
+    files: Memo<(Stamp, Result<Arc<SchemaFile>, Error>)>,
+}
+
+/// Schema files are large, so one is read again only if its time or size has changed.
+type Stamp = Option<(SystemTime, u64)>;
+
+fn stamp(path: &Path) -> Stamp {
+    let metadata = path.metadata().ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
 }
 
 impl Schemas {
@@ -28,11 +35,11 @@ impl Schemas {
     }
 
     pub fn file(&self, path: &Path) -> Result<Arc<SchemaFile>, Error> {
-        self.files.get_or(path, || SchemaFile::read(path).map_err(Error))
+        self.files.get_or(path, || (stamp(path), SchemaFile::read(path).map_err(Error))).1
     }
 
-    pub fn forget(&self, changed: &FxHashSet<PathBuf>) {
-        self.files.retain(|path, _| !path.ancestors().any(|above| changed.contains(above)));
+    pub fn forget_changed_files(&self) {
+        self.files.retain(|path, read| read.is_some_and(|(then, _)| *then == stamp(path)));
     }
 
     /// By local name. Damaged schema files and providers still to be asked are noted in `surroundings`.

@@ -47,7 +47,7 @@ pub struct LastGraph(Mutex<Option<(OpenOutlines, Arc<Graph>)>>);
 #[derive(Clone, Default)]
 pub struct Basis {
     pub(super) files: Files,
-    pub options: Arc<Options>,
+    pub(super) options: Arc<Options>,
     /// The folders that `options.var_files` were named for.
     pub(super) named_folders: Arc<[FilePath]>,
     /// The folders that are known to hold modules, beside those of the documents.

@@ -1,6 +1,6 @@
 //! The state of an editing session. One writer changes it, in order; readers take snapshots.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -36,8 +36,8 @@ impl Workspace {
 
     /// Hands a file back to the disk, where it may just have been saved.
     pub fn close(&mut self, path: &Path) {
+        self.current.forget(&FxHashSet::from_iter([path.to_owned()]));
         self.change(true, |basis| drop(Arc::make_mut(&mut basis.files.documents).remove(path)));
-        self.forget(&FxHashSet::from_iter([path.to_owned()]));
     }
 
     pub fn set_options(&mut self, options: Options) {
@@ -49,10 +49,8 @@ impl Workspace {
         self.change(true, |basis| basis.seeds = dirs);
     }
 
-    /// Takes note that anything at or below some paths may have changed on disk.
-    pub fn forget(&mut self, changed: &FxHashSet<PathBuf>) {
-        self.current.files.disk.forget(changed);
-        self.current.schemas.forget(changed);
+    /// Takes note that the disk has changed, once [`Snapshot::forget`] has been told where.
+    pub fn reload(&mut self) {
         self.change(true, |_| {});
     }
 

@@ -1,0 +1,64 @@
+//! Edits in the client's terms; rename and formatting.
+
+use std::collections::BTreeMap;
+
+use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
+use tower_lsp::lsp_types::*;
+
+use super::{Subject, View};
+use crate::diagnostic::{Edit, FilePath};
+use crate::ide;
+use crate::workspace::is_installed;
+
+/// LSP's `RequestFailed`: the request was understood, and the message says why it is refused.
+const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
+
+fn refusal(reason: String) -> Error {
+    Error { code: REQUEST_FAILED, message: reason.into(), data: None }
+}
+
+/// Every edit to several files leaves through here, so none reaches an installed module or a text that has changed.
+pub fn workspace_edit(view: &View, edits: &[Edit]) -> Result<WorkspaceEdit> {
+    let mut by_file: BTreeMap<&FilePath, Vec<&Edit>> = BTreeMap::new();
+    edits.iter().for_each(|edit| by_file.entry(&edit.location.path).or_default().push(edit));
+    let mut converted = Vec::new();
+    for (path, edits) in by_file {
+        let refuse = |why: &str| refusal(format!("{} {why}.", path.display()));
+        if is_installed(path) {
+            return Err(refuse("belongs to an installed module"));
+        }
+        let version = view.version(path);
+        if version.is_none() && view.analysed_text(path).is_some_and(|text| Some(text) != view.snapshot.text(path)) {
+            return Err(refuse("has just changed on disk. Try again"));
+        }
+        let (uri, lines) = (view.uris.uri(path).ok_or_else(|| refuse("has no URI"))?, view.lines(path));
+        let edits = edits.into_iter().map(|edit| TextEdit::new(lines.range(edit.location.span), edit.text.clone()));
+        converted.push((uri, version, edits.collect::<Vec<_>>()));
+    }
+    if !view.capabilities.versioned_edits {
+        return Ok(WorkspaceEdit::new(converted.into_iter().map(|(uri, _, edits)| (uri, edits)).collect()));
+    }
+    let changes = converted.into_iter().map(|(uri, version, edits)| TextDocumentEdit {
+        text_document: OptionalVersionedTextDocumentIdentifier { uri, version },
+        edits: edits.into_iter().map(OneOf::Left).collect(),
+    });
+    Ok(WorkspaceEdit { document_changes: Some(DocumentChanges::Edits(changes.collect())), ..WorkspaceEdit::default() })
+}
+
+pub fn prepare_rename(view: View, at: &TextDocumentPositionParams) -> Option<Result<PrepareRenameResponse>> {
+    let (subject, offset) = Subject::at(view, at)?;
+    let span = ide::prepare_rename(subject.document(), offset).map_err(refusal);
+    Some(span.map(|span| PrepareRenameResponse::Range(subject.lines.range(span))))
+}
+
+pub fn rename(view: View, params: &RenameParams) -> Option<Result<WorkspaceEdit>> {
+    let (subject, offset) = Subject::at(view, &params.text_document_position)?;
+    let edits = ide::rename(subject.document(), offset, &params.new_name).map_err(refusal);
+    Some(edits.and_then(|edits| workspace_edit(&subject.view, &edits)))
+}
+
+pub fn format(view: View, uri: &Url, within: Option<Range>) -> Option<Vec<TextEdit>> {
+    let subject = Subject::parsed(view, uri).filter(|subject| !is_installed(&subject.file.path))?;
+    let edits = ide::format(&subject.file, within.map(|range| subject.lines.span(range)));
+    Some(edits.into_iter().map(|edit| TextEdit::new(subject.lines.range(edit.location.span), edit.text)).collect())
+}

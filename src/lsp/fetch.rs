@@ -1,0 +1,52 @@
+//! Asks installed providers for their schemas in the background, and shows that it does.
+
+use std::sync::Arc;
+
+use dashmap::DashSet;
+use tower_lsp::Client;
+use tower_lsp::lsp_types::notification::Progress;
+use tower_lsp::lsp_types::request::WorkDoneProgressCreate;
+use tower_lsp::lsp_types::*;
+
+use super::session::Session;
+use crate::providers::Pending;
+
+pub struct Fetcher {
+    session: Arc<Session>,
+    under_way: Arc<DashSet<Pending>>,
+}
+
+impl Fetcher {
+    pub fn new(session: Arc<Session>) -> Self {
+        Self { session, under_way: Arc::default() }
+    }
+
+    pub fn fetch(&self, pending: &Pending) {
+        if !self.under_way.insert(pending.clone()) {
+            return;
+        }
+        let message = format!("{} {}", pending.address, pending.version);
+        let (session, under_way, pending) = (self.session.clone(), self.under_way.clone(), pending.clone());
+        let fetched = self.session.runtime.spawn_blocking(move || {
+            let snapshot = session.view().snapshot;
+            snapshot.providers().fetch(&pending);
+            under_way.remove(&pending);
+            session.change(|state| state.workspace.reselect_providers());
+        });
+        if self.session.state().capabilities.progress {
+            self.session.runtime.spawn(show_progress(self.session.client.clone(), message, fetched));
+        }
+    }
+}
+
+async fn show_progress(client: Client, message: String, until: impl Future) {
+    let token = NumberOrString::String(format!("tfshape/{}", client.next_request_id()));
+    if client.send_request::<WorkDoneProgressCreate>(WorkDoneProgressCreateParams { token: token.clone() }).await.is_err() {
+        return;
+    }
+    let tell = |step| client.send_notification::<Progress>(ProgressParams { token: token.clone(), value: ProgressParamsValue::WorkDone(step) });
+    let title = "Reading a provider's schema".into();
+    tell(WorkDoneProgress::Begin(WorkDoneProgressBegin { title, message: Some(message), ..Default::default() })).await;
+    until.await;
+    tell(WorkDoneProgress::End(WorkDoneProgressEnd::default())).await;
+}

@@ -1,0 +1,89 @@
+//! What waits for a pause in typing: the providers' validators, and asking the client to redraw.
+
+use std::sync::mpsc::Receiver;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use serde_json::{Map, Value};
+use tower_lsp::lsp_types::notification::Notification;
+
+use super::session::{Session, surviving};
+use crate::workspace::Analysed;
+
+const PAUSE: Duration = Duration::from_millis(150);
+
+pub struct Work {
+    /// Those with an open file.
+    pub modules: Vec<Arc<Analysed>>,
+    pub may_run: bool,
+    pub needs_refresh: bool,
+}
+
+enum SchemasChanged {}
+
+impl Notification for SchemasChanged {
+    type Params = Map<String, Value>;
+    const METHOD: &'static str = "tfshape/schemasChanged";
+}
+
+pub fn run(session: &Session, inbox: &Receiver<Work>) {
+    let mut validated: Vec<Weak<Analysed>> = Vec::new();
+    let mut origins = Vec::new();
+    while let Ok(mut work) = inbox.recv() {
+        while let Ok(newer) = inbox.recv_timeout(PAUSE) {
+            work = Work { needs_refresh: work.needs_refresh || newer.needs_refresh, ..newer };
+        }
+        if work.needs_refresh {
+            refresh(session);
+        }
+        let providers = work.modules.iter().flat_map(|module| module.analysis.inputs.providers.values());
+        let now: Vec<_> = providers.map(|provider| (provider.origin.clone(), provider.reason.clone())).collect();
+        if std::mem::replace(&mut origins, now) != origins && session.state().capabilities.hears_of_schemas {
+            let client = session.client.clone();
+            session.runtime.spawn(async move { client.send_notification::<SchemasChanged>(Map::new()).await });
+        }
+
+        validated.retain(|module| module.strong_count() > 0);
+        for module in work.modules.iter().filter(|_| work.may_run) {
+            let is_runnable = module.analysis.inputs.providers.values().any(|provider| provider.runnable);
+            if is_runnable && !validated.iter().any(|done| done.as_ptr() == Arc::as_ptr(module)) {
+                if surviving(|| validate(session, module)) == Some(false) {
+                    break;
+                }
+                validated.push(Arc::downgrade(module));
+            }
+        }
+    }
+}
+
+/// The answers go to the providers' cache, by each block's value, and the publisher takes them from there: so none
+/// can land on a block that has changed. False if a change cut it short.
+fn validate(session: &Session, module: &Analysed) -> bool {
+    let snapshot = session.view().snapshot;
+    let is_current = || {
+        let state = session.state();
+        Arc::ptr_eq(state.workspace.snapshot(), &snapshot) && state.settings.run_providers
+    };
+    module.validated_diagnostics(snapshot.providers(), &is_current);
+    let is_complete = is_current();
+    session.change(|state| state.validations += 1);
+    is_complete
+}
+
+/// Has the client ask again for what it draws over the text.
+pub fn refresh(session: &Session) {
+    let capabilities = session.state().capabilities;
+    let client = || session.client.clone();
+    if capabilities.refreshes_tokens {
+        let client = client();
+        session.runtime.spawn(async move { client.semantic_tokens_refresh().await });
+    }
+    if capabilities.refreshes_hints {
+        let client = client();
+        session.runtime.spawn(async move { client.inlay_hint_refresh().await });
+    }
+    if capabilities.refreshes_lenses {
+        let client = client();
+        session.runtime.spawn(async move { client.code_lens_refresh().await });
+    }
+}

@@ -1,0 +1,185 @@
+//! Pushes the diagnostics of every module with an open file. One thread does it, so they never arrive out of order.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::mpsc::Sender;
+use std::time::Duration;
+
+use futures::executor::block_on;
+use rustc_hash::{FxHashMap, FxHashSet};
+use tower_lsp::lsp_types as lsp;
+
+use super::fetch::Fetcher;
+use super::pause::Work;
+use super::session::{Session, surviving};
+use super::view::View;
+use super::{diagnostics, watch};
+use crate::diagnostic::FilePath;
+use crate::workspace::{Analysed, Dependencies, Error};
+
+/// How long the first diagnostics wait for the client's settings, which may name a schema.
+const SETTINGS_WAIT: Duration = Duration::from_millis(300);
+/// More in one file would stall the editor at each keystroke. The gravest are kept.
+const MOST_DIAGNOSTICS: usize = 2_000;
+
+/// What was last worked out for one module.
+struct Report {
+    analysed: Arc<Analysed>,
+    validations: u64,
+    /// The versions of the open files that it speaks of.
+    versions: Vec<Option<i32>>,
+    by_file: BTreeMap<FilePath, Vec<lsp::Diagnostic>>,
+}
+
+/// What the client has of one file.
+#[derive(PartialEq)]
+struct Shown {
+    uri: lsp::Url,
+    version: Option<i32>,
+    diagnostics: Vec<lsp::Diagnostic>,
+}
+
+pub struct Publisher {
+    session: Arc<Session>,
+    fetcher: Fetcher,
+    pause: Sender<Work>,
+    watcher: Sender<watch::Notice>,
+    reports: BTreeMap<FilePath, Report>,
+    shown: FxHashMap<FilePath, Shown>,
+    problems: FxHashSet<Error>,
+    dependencies: Dependencies,
+    /// A module has changed through something other than its own open files.
+    needs_refresh: bool,
+}
+
+impl Publisher {
+    pub fn new(session: Arc<Session>, pause: Sender<Work>, watcher: Sender<watch::Notice>) -> Self {
+        Self {
+            fetcher: Fetcher::new(session.clone()),
+            session,
+            pause,
+            watcher,
+            reports: BTreeMap::new(),
+            shown: FxHashMap::default(),
+            problems: FxHashSet::default(),
+            dependencies: Dependencies::default(),
+            needs_refresh: false,
+        }
+    }
+
+    pub fn run(mut self) {
+        let session = self.session.clone();
+        session.wait_for_settings(SETTINGS_WAIT);
+        let mut seen = 0;
+        loop {
+            let state = session.wait_for_change(seen);
+            let (view, edited) = (state.view(), state.last_edited.clone());
+            let (validations, may_run) = (state.validations, state.is_configured && state.settings.run_providers);
+            seen = state.revision;
+            drop(state);
+            surviving(|| {
+                if self.publish_all(&view, edited, validations, seen) {
+                    self.follow_up(&view, may_run);
+                }
+            });
+        }
+    }
+
+    /// Starts with the module being edited. False if a newer change cut it short.
+    fn publish_all(&mut self, view: &View, edited: Option<FilePath>, validations: u64, revision: u64) -> bool {
+        let mut dirs = view.snapshot.open_folders();
+        let closed: Vec<_> = self.reports.extract_if(.., |dir, _| dirs.binary_search(dir).is_err()).collect();
+        let first = edited.map(|path| view.snapshot.owner_of(&path));
+        dirs.sort_by_key(|dir| Some(dir) != first.as_ref());
+        for path in closed.iter().flat_map(|(_, report)| report.by_file.keys()) {
+            self.show(view, path);
+        }
+        for (at, dir) in dirs.iter().enumerate() {
+            if at > 0 && self.session.state().revision != revision {
+                return false;
+            }
+            let report = surviving(|| self.report(view, dir, validations));
+            // The old report is freed after the new one is out. After a panic, stale diagnostics are withdrawn.
+            let old = match report {
+                Some(None) => continue,
+                Some(Some(report)) => self.reports.insert(dir.clone(), report),
+                None => self.reports.remove(dir),
+            };
+            let reports = self.reports.get(dir).into_iter().chain(&old);
+            let mut paths: Vec<FilePath> = reports.flat_map(|report| report.by_file.keys().cloned()).collect();
+            paths.sort_by_key(|path| (view.version(path).is_none(), path.clone()));
+            paths.dedup();
+            paths.iter().for_each(|path| self.show(view, path));
+        }
+        true
+    }
+
+    /// Nothing if the last report stands.
+    fn report(&mut self, view: &View, dir: &FilePath, validations: u64) -> Option<Report> {
+        let analysed = view.snapshot.analysed(dir)?;
+        let mut open: Vec<FilePath> = analysed.paths().filter(|path| view.version(path).is_some()).cloned().collect();
+        open.sort();
+        let versions: Vec<_> = open.iter().map(|path| view.version(path)).collect();
+        if let Some(last) = self.reports.get(dir).filter(|last| last.versions == versions) {
+            let is_same = Arc::ptr_eq(&last.analysed, &analysed);
+            if is_same && last.validations == validations {
+                return None;
+            }
+            self.needs_refresh |= !is_same;
+        }
+        let mut found = analysed.diagnostics(view.snapshot.providers());
+        found.sort_by_key(|diagnostic| diagnostic.severity);
+        let mut by_file: BTreeMap<_, Vec<_>> = open.into_iter().map(|path| (path, Vec::new())).collect();
+        for diagnostic in &found {
+            let listed = by_file.entry(diagnostic.location.path.clone()).or_default();
+            if listed.len() < MOST_DIAGNOSTICS {
+                listed.extend(diagnostics::convert(view, diagnostic));
+            }
+        }
+        Some(Report { analysed, validations, versions, by_file })
+    }
+
+    /// Sends what all modules say of a file, unless the client has that already.
+    fn show(&mut self, view: &View, path: &FilePath) {
+        let mut diagnostics: Vec<lsp::Diagnostic> = Vec::new();
+        for listed in self.reports.values().filter_map(|report| report.by_file.get(path)) {
+            let new: Vec<_> = listed.iter().filter(|diagnostic| !diagnostics.contains(diagnostic)).cloned().collect();
+            diagnostics.extend(new);
+        }
+        diagnostics.sort_by_key(|diagnostic| diagnostic.range.start);
+        let (old, version) = (self.shown.remove(path), view.version(path));
+        let uri = view.uris.uri(path).filter(|_| version.is_some() || !diagnostics.is_empty());
+        let new = uri.map(|uri| Shown { uri, version, diagnostics });
+        let client = &self.session.client;
+        if let Some(old) = old.as_ref().filter(|old| new.as_ref().is_none_or(|new| new.uri != old.uri)) {
+            block_on(client.publish_diagnostics(old.uri.clone(), Vec::new(), None));
+        }
+        if let Some(new) = new {
+            if old.as_ref() != Some(&new) {
+                block_on(client.publish_diagnostics(new.uri.clone(), new.diagnostics.clone(), version));
+            }
+            self.shown.insert(path.clone(), new);
+        }
+    }
+
+    /// Starts all that may follow the diagnostics and must not delay them.
+    fn follow_up(&mut self, view: &View, may_run: bool) {
+        let used = view.snapshot.used();
+        let problems: FxHashSet<Error> = used.iter().flat_map(|analysed| analysed.problems()).cloned().collect();
+        problems.difference(&self.problems).for_each(|problem| self.session.warn(problem.to_string()));
+        self.problems = problems;
+
+        if may_run {
+            used.iter().flat_map(|analysed| analysed.pending()).for_each(|pending| self.fetcher.fetch(pending));
+        }
+        let modules = self.reports.values().map(|report| report.analysed.clone()).collect();
+        drop(self.pause.send(Work { modules, may_run, needs_refresh: std::mem::take(&mut self.needs_refresh) }));
+
+        let dependencies = view.snapshot.dependencies();
+        if dependencies != self.dependencies {
+            self.dependencies = dependencies.clone();
+            drop(self.watcher.send(watch::Notice::Needed(dependencies)));
+        }
+        view.snapshot.drop_unused();
+    }
+}

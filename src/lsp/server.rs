@@ -1,0 +1,288 @@
+//! The protocol's methods. Each changes the state or takes its view before its first `await`.
+
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::sync::Semaphore;
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::request::{GotoDeclarationParams, GotoDeclarationResponse};
+use tower_lsp::lsp_types::*;
+use tower_lsp::{Client, LanguageServer};
+
+use super::capabilities::Capabilities;
+use super::features::{self, LastCompletions, SchemasParams};
+use super::publish::Publisher;
+use super::session::Session;
+use super::settings::{SECTION, Settings};
+use super::view::View;
+use super::watch::{Follower, Notice};
+use super::pause;
+use crate::workspace::real_file;
+
+/// The others queue, where cancelling them costs nothing.
+const REQUESTS_AT_ONCE: usize = 4;
+/// How long providers wait for a client that was asked for its settings and does not answer.
+const SETTINGS_PATIENCE: Duration = Duration::from_secs(5);
+
+pub struct Server {
+    pub session: Arc<Session>,
+    notices: Sender<Notice>,
+    /// Until the watcher starts and takes it.
+    inbox: Mutex<Option<Receiver<Notice>>>,
+    turns: Arc<Semaphore>,
+    completions: Arc<LastCompletions>,
+}
+
+impl Server {
+    pub fn new(client: Client) -> Self {
+        let (notices, inbox) = mpsc::channel();
+        Self {
+            session: Arc::new(Session::new(client)),
+            notices,
+            inbox: Mutex::new(Some(inbox)),
+            turns: Arc::new(Semaphore::new(REQUESTS_AT_ONCE)),
+            completions: Arc::default(),
+        }
+    }
+
+    pub async fn schemas(&self, params: SchemasParams) -> Result<Value> {
+        self.answer(move |view| features::schemas(view, &params)).await
+    }
+
+    async fn answer<T: Send + 'static>(&self, work: impl FnOnce(View) -> T + Send + 'static) -> Result<T> {
+        self.work_on(self.session.view(), work).await
+    }
+
+    /// For a request whose answer would be wrong without the modules that are not open.
+    async fn answer_indexed<T: Send + 'static>(&self, work: impl FnOnce(View) -> T + Send + 'static) -> Result<T> {
+        let mut view = self.session.view();
+        drop(self.session.is_indexed.subscribe().wait_for(|is_indexed| *is_indexed).await);
+        view.snapshot = view.snapshot.with_index_of(self.session.state().workspace.snapshot());
+        self.work_on(view, work).await
+    }
+
+    async fn work_on<T: Send + 'static>(&self, view: View, work: impl FnOnce(View) -> T + Send + 'static) -> Result<T> {
+        let turn = self.turns.clone().acquire_owned().await;
+        let worked = tokio::task::spawn_blocking(move || (work(view), turn)).await;
+        worked.map(|(answer, _)| answer).map_err(|_| Error::internal_error())
+    }
+
+    fn notify(&self, notice: Notice) {
+        drop(self.notices.send(notice));
+    }
+
+    fn start_threads(&self) {
+        let Some(inbox) = self.inbox.lock().unwrap_or_else(PoisonError::into_inner).take() else { return };
+        let (pauses, pause_inbox) = mpsc::channel();
+        let publisher = Publisher::new(self.session.clone(), pauses, self.notices.clone());
+        self.session.spawn("diagnostics", move || publisher.run());
+        let session = self.session.clone();
+        self.session.spawn("validators", move || pause::run(&session, &pause_inbox));
+        let (session, notices) = (self.session.clone(), self.notices.clone());
+        self.session.spawn("watcher", move || Follower::new(session, notices).run(&inbox));
+    }
+
+    fn ask_for_settings(&self) {
+        let session = self.session.clone();
+        tokio::spawn(async move {
+            let item = ConfigurationItem { scope_uri: None, section: Some(SECTION.into()) };
+            let answer = session.client.configuration(vec![item]).await.unwrap_or_default();
+            configure(&session, answer.first().unwrap_or(&Value::Null));
+        });
+    }
+}
+
+fn configure(session: &Session, section: &Value) {
+    let old = session.view();
+    let (settings, mistakes) = session.state().initial_settings.clone().with(section);
+    mistakes.into_iter().for_each(|mistake| session.warn(mistake));
+    let (is_changed, stops_providers) = (settings != *old.settings, old.settings.run_providers && !settings.run_providers);
+    session.change(|state| {
+        state.is_configured = true;
+        state.apply(settings);
+    });
+    if is_changed {
+        pause::refresh(session);
+    }
+    if stops_providers {
+        tokio::task::spawn_blocking(move || old.snapshot.providers().stop());
+    }
+}
+
+#[tower_lsp::async_trait]
+impl LanguageServer for Server {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let capabilities = Capabilities::of(&params.capabilities);
+        let (settings, mistakes) = Settings::default().with(&params.initialization_options.unwrap_or_default());
+        let folders = params.workspace_folders.map(|folders| folders.into_iter().map(|folder| folder.uri).collect());
+        let folders: Vec<Url> = folders.unwrap_or_else(|| params.root_uri.into_iter().collect());
+        self.session.change(|state| {
+            state.capabilities = capabilities;
+            state.folders = folders.iter().filter_map(|uri| Arc::make_mut(&mut state.uris).add_folder(uri)).collect();
+            state.initial_settings = settings.clone();
+            state.is_configured = !capabilities.configuration;
+            state.apply(settings);
+        });
+        mistakes.into_iter().for_each(|mistake| self.session.warn(mistake));
+        self.start_threads();
+        let session = self.session.clone();
+        tokio::spawn(async move {
+            tokio::time::sleep(SETTINGS_PATIENCE).await;
+            if !session.state().is_configured {
+                session.change(|state| state.is_configured = true);
+            }
+        });
+        let server_info = ServerInfo { name: "tfshape".into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
+        Ok(InitializeResult { capabilities: capabilities.of_server(), server_info: Some(server_info) })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        if self.session.state().capabilities.configuration {
+            self.ask_for_settings();
+        }
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        if params.settings.get(SECTION).is_none() && self.session.state().capabilities.configuration {
+            self.ask_for_settings();
+        } else if params.settings.is_object() {
+            configure(&self.session, &params.settings);
+        }
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        self.session.change(|state| {
+            let uris = Arc::make_mut(&mut state.uris);
+            let removed: Vec<_> = params.event.removed.iter().filter_map(|folder| uris.add_folder(&folder.uri)).collect();
+            state.folders.retain(|folder| !removed.contains(folder));
+            state.folders.extend(params.event.added.iter().filter_map(|folder| uris.add_folder(&folder.uri)));
+            state.apply(Settings::clone(&state.settings));
+            self.session.is_indexed.send_replace(false);
+        });
+        self.notify(Notice::FoldersChanged);
+    }
+
+    async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
+        let paths = params.changes.iter().filter_map(|change| change.uri.to_file_path().ok());
+        self.notify(Notice::Changed(paths.map(|path| real_file(&path).to_path_buf()).collect()));
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        self.session.change(|state| state.open(params.text_document));
+        self.notify(Notice::Attention);
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        self.session.change(|state| state.edit(params));
+    }
+
+    async fn did_save(&self, _: DidSaveTextDocumentParams) {
+        self.notify(Notice::Attention);
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.session.change(|state| state.close(&params.text_document.uri));
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        self.answer(move |view| features::hover(view, &params.text_document_position_params)).await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        let last = self.completions.clone();
+        self.answer(move |view| features::completions(view, &params.text_document_position, &last)).await
+    }
+
+    async fn completion_resolve(&self, item: CompletionItem) -> Result<CompletionItem> {
+        let last = self.completions.clone();
+        self.answer(move |view| features::resolve_completion(&view, item, &last)).await
+    }
+
+    async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
+        self.answer(move |view| features::signature_help(view, &params.text_document_position_params)).await
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        let as_links = self.session.state().capabilities.definition_links;
+        self.answer(move |view| features::definitions(view, &params.text_document_position_params, as_links)).await
+    }
+
+    async fn goto_declaration(&self, params: GotoDeclarationParams) -> Result<Option<GotoDeclarationResponse>> {
+        let as_links = self.session.state().capabilities.declaration_links;
+        self.answer(move |view| features::definitions(view, &params.text_document_position_params, as_links)).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        self.answer_indexed(move |view| features::references(view, &params)).await
+    }
+
+    async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {
+        self.answer(move |view| features::highlights(view, &params.text_document_position_params)).await
+    }
+
+    async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
+        self.answer(move |view| features::document_symbols(view, &params.text_document.uri)).await
+    }
+
+    async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {
+        self.answer_indexed(move |view| Some(features::workspace_symbols(&view, &params.query))).await
+    }
+
+    async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
+        self.answer(move |view| features::links(view, &params.text_document.uri)).await
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        if !self.session.state().settings.reference_lens {
+            return Ok(Some(Vec::new()));
+        }
+        self.answer_indexed(move |view| features::lenses(view, &params.text_document.uri)).await
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        self.answer(move |view| features::code_actions(view, &params)).await
+    }
+
+    async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
+        self.answer(move |view| features::prepare_rename(view, &params)).await?.transpose()
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        self.answer_indexed(move |view| features::rename(view, &params)).await?.transpose()
+    }
+
+    async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        self.answer(move |view| features::format(view, &params.text_document.uri, None)).await
+    }
+
+    async fn range_formatting(&self, params: DocumentRangeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        self.answer(move |view| features::format(view, &params.text_document.uri, Some(params.range))).await
+    }
+
+    async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
+        self.answer(move |view| features::semantic_tokens(view, &params.text_document.uri, None).map(Into::into)).await
+    }
+
+    async fn semantic_tokens_range(&self, params: SemanticTokensRangeParams) -> Result<Option<SemanticTokensRangeResult>> {
+        let range = Some(params.range);
+        self.answer(move |view| features::semantic_tokens(view, &params.text_document.uri, range).map(Into::into)).await
+    }
+
+    async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
+        self.answer(move |view| features::folds(view, &params.text_document.uri)).await
+    }
+
+    async fn selection_range(&self, params: SelectionRangeParams) -> Result<Option<Vec<SelectionRange>>> {
+        self.answer(move |view| features::selections(view, &params)).await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        self.answer(move |view| features::inlay_hints(view, &params)).await
+    }
+}

@@ -1,0 +1,61 @@
+//! What on disk the analyses rest on, for a watcher to follow.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+
+use super::config;
+use super::installed::{Manifest, is_installed};
+use super::outline::local_path;
+use super::paths::name_of;
+use super::snapshot::Snapshot;
+use crate::diagnostic::FilePath;
+use crate::providers::Providers;
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Dependencies {
+    /// Files that were read, or would be if they were there.
+    pub files: BTreeSet<PathBuf>,
+    /// The root modules whose installed providers are used.
+    pub roots: BTreeSet<FilePath>,
+}
+
+/// Whether a change to a file can change which folders are walked.
+pub fn shapes_the_index(path: &Path) -> bool {
+    matches!(name_of(path), ".gitignore" | config::FILE_NAME) && !is_installed(path)
+}
+
+impl Snapshot {
+    /// Those of the analyses that were needed so far.
+    pub fn dependencies(&self) -> Dependencies {
+        let mut files = BTreeSet::from_iter(self.options.schema_files.iter().cloned());
+        let mut roots = BTreeSet::new();
+        for analysed in self.used() {
+            let (module, config) = (&analysed.analysis.inputs.module, analysed.config());
+            files.extend(analysed.paths().map(|path| path.to_path_buf()));
+            files.extend(config.schema_files.iter().cloned());
+            files.insert(self.files.disk.config_path(&module.dir));
+            // Any name will do to have a called folder watched, even before it has a file.
+            let called = module.calls.values().filter_map(|call| local_path(&module.dir, call.source()?));
+            files.extend(called.map(|dir| dir.join(config::FILE_NAME)));
+            files.insert(Manifest::path(&analysed.root));
+            roots.insert(analysed.root.clone());
+        }
+        Dependencies { files, roots }
+    }
+
+    /// Drops what was read at or below some paths. Snapshots that are made after this read them again.
+    pub fn forget(&self, changed: &FxHashSet<PathBuf>) {
+        self.files.disk.forget(changed);
+        self.schemas.forget_changed_files();
+    }
+
+    /// Drops what was read of a root's providers, if the change bears on them.
+    pub fn forget_providers(&self, root: &Path, changed: &FxHashSet<PathBuf>) {
+        let watched = Providers::watched_paths(root);
+        if changed.iter().any(|path| watched.iter().any(|watched| path.starts_with(watched) || watched.starts_with(path))) {
+            self.providers().refresh(root);
+        }
+    }
+}
