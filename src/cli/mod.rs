@@ -69,7 +69,7 @@ fn serve(arguments: &Serve) -> Result<ExitCode, Error> {
     if arguments.asks_for_a_port() {
         return Err(Error("the server speaks on standard input and output only; remove `-port`".into()));
     }
-    todo!()
+    crate::lsp::serve().map_err(|error| Error(format!("cannot start the server: {error}")))
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<Status, Error> {
