@@ -33,7 +33,9 @@ impl Capabilities {
         let all = serde_json::to_value(client).unwrap_or_default();
         let has = |pointer: &str| all.pointer(pointer).is_some_and(|value| value == true);
         let lists = |pointer: &str, wanted: &str| {
-            all.pointer(pointer).and_then(|list| list.as_array()).is_some_and(|list| list.iter().any(|item| item == wanted))
+            all.pointer(pointer)
+                .and_then(|list| list.as_array())
+                .is_some_and(|list| list.iter().any(|item| item == wanted))
         };
         let signature = "/textDocument/signatureHelp/signatureInformation";
         Self {
@@ -105,7 +107,10 @@ impl Capabilities {
                 ..Default::default()
             })),
             rename_provider: Some(match self.prepare_rename {
-                true => OneOf::Right(RenameOptions { prepare_provider: yes, work_done_progress_options: work_done_progress_options() }),
+                true => OneOf::Right(RenameOptions {
+                    prepare_provider: yes,
+                    work_done_progress_options: work_done_progress_options(),
+                }),
                 false => OneOf::Left(true),
             }),
             document_formatting_provider: Some(OneOf::Left(true)),

@@ -14,7 +14,10 @@ const PAGES: &str = include_str!("../../docs/diagnostics.md");
 
 pub fn convert(view: &View, diagnostic: &Diagnostic) -> Option<lsp::Diagnostic> {
     let related = diagnostic.related.iter().filter_map(|related| {
-        Some(lsp::DiagnosticRelatedInformation { location: view.location(&related.location)?, message: related.message.clone() })
+        Some(lsp::DiagnosticRelatedInformation {
+            location: view.location(&related.location)?,
+            message: related.message.clone(),
+        })
     });
     Some(lsp::Diagnostic {
         range: view.location(&diagnostic.location)?.range,

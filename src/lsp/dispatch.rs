@@ -18,7 +18,7 @@ type Inbox = UnboundedSender<Option<Incoming>>;
 
 pub async fn run<S>(mut service: S, socket: ClientSocket) -> io::Result<ExitCode>
 where
-    S: Service<Request, Response = Option<Response>, Future: Send + 'static>,
+    S: Service<Request, Response = Option<Response>, Future: Send + 'static> + 'static,
 {
     let (inbox, mut incoming) = mpsc::unbounded_channel();
     // A thread of its own drains the input even while a write blocks, so the two sides cannot wait for each other.
@@ -43,7 +43,9 @@ where
             Incoming::Request(request) => {
                 is_shut_down |= request.method() == "shutdown";
                 if request.method() == "initialize" {
-                    tokio::spawn(follow_process(request.params().and_then(|params| params["processId"].as_i64()), inbox.clone()));
+                    // One that is not there to begin with runs on another machine, or outside a container.
+                    let id = request.params().and_then(|params| params["processId"].as_i64());
+                    tokio::spawn(follow_process(id.filter(|id| is_running(*id)), inbox.clone()));
                 }
                 // The first poll applies the edit or takes the snapshot, so it is made before the next message is read.
                 let mut answer = Box::pin(answer(&mut service, request));
@@ -67,7 +69,8 @@ where
 {
     let id = request.id().cloned();
     AssertUnwindSafe(service.call(request)).catch_unwind().map(|outcome| match outcome {
-        Ok(Ok(answer)) => answer,
+        // tower-lsp leaves a request whose method starts with `$/` unanswered.
+        Ok(Ok(answer)) => answer.or_else(|| Some(Response::from_error(id?, Error::method_not_found()))),
         _ => id.map(|id| Response::from_error(id, Error::internal_error())),
     })
 }
@@ -80,8 +83,7 @@ fn send(inbox: &Inbox, message: Option<impl Serialize>) {
 
 /// A client's death mostly closes the input, but not if another process has inherited the pipe.
 async fn follow_process(id: Option<i64>, inbox: Inbox) {
-    // One that is not there to begin with runs on another machine, or outside a container.
-    let Some(id) = id.filter(|id| is_running(*id)) else { return };
+    let Some(id) = id else { return };
     while is_running(id) {
         tokio::time::sleep(std::time::Duration::from_secs(2)).await;
     }

@@ -41,10 +41,19 @@ impl Fetcher {
 
 async fn show_progress(client: Client, message: String, until: impl Future) {
     let token = NumberOrString::String(format!("tfshape/{}", client.next_request_id()));
-    if client.send_request::<WorkDoneProgressCreate>(WorkDoneProgressCreateParams { token: token.clone() }).await.is_err() {
+    if client
+        .send_request::<WorkDoneProgressCreate>(WorkDoneProgressCreateParams { token: token.clone() })
+        .await
+        .is_err()
+    {
         return;
     }
-    let tell = |step| client.send_notification::<Progress>(ProgressParams { token: token.clone(), value: ProgressParamsValue::WorkDone(step) });
+    let tell = |step| {
+        client.send_notification::<Progress>(ProgressParams {
+            token: token.clone(),
+            value: ProgressParamsValue::WorkDone(step),
+        })
+    };
     let title = "Reading a provider's schema".into();
     tell(WorkDoneProgress::Begin(WorkDoneProgressBegin { title, message: Some(message), ..Default::default() })).await;
     until.await;

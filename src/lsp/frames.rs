@@ -53,7 +53,8 @@ pub fn write(message: &impl Serialize) -> io::Result<()> {
 }
 
 fn decode(body: &str) -> Incoming {
-    let Ok(mut message) = serde_json::from_str::<Value>(body).or_else(|_| serde_json::from_str(&mend_surrogates(body))) else {
+    let Ok(mut message) = serde_json::from_str::<Value>(body).or_else(|_| serde_json::from_str(&mend_surrogates(body)))
+    else {
         return malformed(Id::Null, Error::parse_error());
     };
     let id = message.get("id").and_then(|id| serde_json::from_value(id.clone()).ok()).unwrap_or(Id::Null);
@@ -78,7 +79,8 @@ fn malformed(id: Id, error: Error) -> Incoming {
 /// A JavaScript string can hold half of a surrogate pair. U+FFFD is as long in UTF-16, so positions stay right.
 fn mend_surrogates(json: &str) -> String {
     static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(?<lone>\\ud[89a-f][0-9a-f]{2})").expect("it is valid")
+        Regex::new(r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(?<lone>\\ud[89a-f][0-9a-f]{2})")
+            .expect("it is valid")
     });
     let mend = |escape: &Captures<'_>| if escape.name("lone").is_some() { r"\ufffd" } else { &escape[0] }.to_owned();
     ESCAPE.replace_all(json, mend).into_owned()

@@ -33,7 +33,8 @@ use server::Server;
 pub fn serve() -> std::io::Result<ExitCode> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().thread_stack_size(STACK_BYTES).build()?;
     let status = runtime.block_on(async {
-        let (service, socket) = LspService::build(Server::new).custom_method("tfshape/schemas", Server::schemas).finish();
+        let (service, socket) =
+            LspService::build(Server::new).custom_method("tfshape/schemas", Server::schemas).finish();
         let session = service.inner().session.clone();
         let status = dispatch::run(service, socket).await;
         session.view().snapshot.providers().stop();

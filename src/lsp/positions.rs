@@ -48,7 +48,8 @@ impl Lines {
         let start = rope.line_to_byte(line);
         let units = |byte| rope.char_to_utf16_cu(rope.byte_to_char(byte));
         let is_ascii = rope.len_bytes() == rope.len_chars();
-        let column = if is_ascii || self.encoding == Encoding::Utf8 { byte - start } else { units(byte) - units(start) };
+        let column =
+            if is_ascii || self.encoding == Encoding::Utf8 { byte - start } else { units(byte) - units(start) };
         Position::new(line as u32, column as u32)
     }
 

@@ -13,12 +13,12 @@ use tower_lsp::{Client, LanguageServer};
 
 use super::capabilities::Capabilities;
 use super::features::{self, LastCompletions, SchemasParams};
+use super::pause;
 use super::publish::Publisher;
 use super::session::Session;
 use super::settings::{SECTION, Settings};
 use super::view::View;
 use super::watch::{Follower, Notice};
-use super::pause;
 use crate::workspace::real_file;
 
 /// The others queue, where cancelling them costs nothing.
@@ -98,7 +98,8 @@ fn configure(session: &Session, section: &Value) {
     let old = session.view();
     let (settings, mistakes) = session.state().initial_settings.clone().with(section);
     mistakes.into_iter().for_each(|mistake| session.warn(mistake));
-    let (is_changed, stops_providers) = (settings != *old.settings, old.settings.run_providers && !settings.run_providers);
+    let (is_changed, stops_providers) =
+        (settings != *old.settings, old.settings.run_providers && !settings.run_providers);
     session.change(|state| {
         state.is_configured = true;
         state.apply(settings);
@@ -159,7 +160,8 @@ impl LanguageServer for Server {
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
         self.session.change(|state| {
             let uris = Arc::make_mut(&mut state.uris);
-            let removed: Vec<_> = params.event.removed.iter().filter_map(|folder| uris.add_folder(&folder.uri)).collect();
+            let removed: Vec<_> =
+                params.event.removed.iter().filter_map(|folder| uris.add_folder(&folder.uri)).collect();
             state.folders.retain(|folder| !removed.contains(folder));
             state.folders.extend(params.event.added.iter().filter_map(|folder| uris.add_folder(&folder.uri)));
             state.apply(Settings::clone(&state.settings));
@@ -269,7 +271,10 @@ impl LanguageServer for Server {
         self.answer(move |view| features::semantic_tokens(view, &params.text_document.uri, None).map(Into::into)).await
     }
 
-    async fn semantic_tokens_range(&self, params: SemanticTokensRangeParams) -> Result<Option<SemanticTokensRangeResult>> {
+    async fn semantic_tokens_range(
+        &self,
+        params: SemanticTokensRangeParams,
+    ) -> Result<Option<SemanticTokensRangeResult>> {
         let range = Some(params.range);
         self.answer(move |view| features::semantic_tokens(view, &params.text_document.uri, range).map(Into::into)).await
     }

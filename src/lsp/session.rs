@@ -38,7 +38,11 @@ impl State {
     pub fn apply(&mut self, settings: Settings) {
         let base = self.folders.first().map(|folder| folder.to_path_buf()).unwrap_or_default();
         let schema_files = settings.schemas.iter().map(|path| real_file(&base.join(path)).to_path_buf()).collect();
-        self.workspace.set_options(Options { schema_files, run_providers: settings.run_providers, ..Options::default() });
+        self.workspace.set_options(Options {
+            schema_files,
+            run_providers: settings.run_providers,
+            ..Options::default()
+        });
         self.settings = Arc::new(settings);
     }
 
@@ -94,7 +98,8 @@ impl Session {
     pub fn warn(&self, message: String) {
         tracing::warn!("{message}");
         let client = self.client.clone();
-        self.runtime.spawn(async move { client.show_message(MessageType::WARNING, format!("tfshape: {message}")).await });
+        self.runtime
+            .spawn(async move { client.show_message(MessageType::WARNING, format!("tfshape: {message}")).await });
     }
 
     /// Starts a thread that has the stack to analyse.

@@ -52,7 +52,8 @@ impl Uris {
         if let Some(uri) = self.uris.get(path) {
             return Some(uri.clone());
         }
-        let written = path.ancestors().skip(1).find_map(|dir| Some(self.folders.get(dir)?.join(path.strip_prefix(dir).ok()?)));
+        let written =
+            path.ancestors().skip(1).find_map(|dir| Some(self.folders.get(dir)?.join(path.strip_prefix(dir).ok()?)));
         Url::from_file_path(written.as_deref().unwrap_or(path)).ok()
     }
 }

@@ -55,7 +55,10 @@ impl View {
         let encoding = self.capabilities.encoding;
         match self.snapshot.document(path) {
             Some(document) => Lines::of_buffer(document.rope.clone(), encoding),
-            None => Lines::of_file(&self.analysed_text(path).or_else(|| self.snapshot.text(path)).unwrap_or_default(), encoding),
+            None => Lines::of_file(
+                &self.analysed_text(path).or_else(|| self.snapshot.text(path)).unwrap_or_default(),
+                encoding,
+            ),
         }
     }
 

@@ -100,7 +100,9 @@ impl Follower {
             Notice::Needed(needed) => {
                 // These were read before they were watched.
                 round.changed.extend(needed.files.difference(&self.needed.files).cloned());
-                round.changed.extend(needed.roots.difference(&self.needed.roots).flat_map(|root| Providers::watched_paths(root)));
+                round.changed.extend(
+                    needed.roots.difference(&self.needed.roots).flat_map(|root| Providers::watched_paths(root)),
+                );
                 self.needed = needed;
             }
             Notice::FoldersChanged => round.needs_walk = true,
@@ -153,7 +155,8 @@ impl Follower {
 
     /// What lies in a folder that was not watched until now counts as changed.
     fn watch_needed(&mut self, changed: &mut FxHashSet<PathBuf>) {
-        let installed: Vec<PathBuf> = self.needed.roots.iter().flat_map(|root| Providers::watched_paths(root)).collect();
+        let installed: Vec<PathBuf> =
+            self.needed.roots.iter().flat_map(|root| Providers::watched_paths(root)).collect();
         for dir in installed.iter().filter(|path| path.is_dir()) {
             if self.watches.need(dir, RecursiveMode::Recursive) {
                 changed.insert(dir.clone());
@@ -195,7 +198,10 @@ impl Follower {
         let (dirs, mode): (Vec<&FilePath>, _) = if cfg!(target_os = "linux") {
             let leading: FxHashSet<&Path> = index.modules.iter().flat_map(|dir| dir.ancestors()).collect();
             let (useful, empty): (Vec<_>, Vec<_>) = index.folders.iter().partition(|dir| leading.contains(&***dir));
-            (useful.into_iter().chain(empty.into_iter().take(MOST_EMPTY_FOLDERS)).collect(), RecursiveMode::NonRecursive)
+            (
+                useful.into_iter().chain(empty.into_iter().take(MOST_EMPTY_FOLDERS)).collect(),
+                RecursiveMode::NonRecursive,
+            )
         } else {
             (tops.iter().collect(), RecursiveMode::Recursive)
         };

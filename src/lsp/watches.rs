@@ -26,7 +26,8 @@ impl<W: Watcher> Watches<W> {
 
     /// Whether a watched folder is at or below a path.
     pub fn has_below(&self, path: &Path) -> bool {
-        let first = |set: &BTreeSet<PathBuf>| set.range(path.to_owned()..).next().is_some_and(|dir| dir.starts_with(path));
+        let first =
+            |set: &BTreeSet<PathBuf>| set.range(path.to_owned()..).next().is_some_and(|dir| dir.starts_with(path));
         first(&self.needed) || first(&self.spare)
     }
 
@@ -34,7 +35,9 @@ impl<W: Watcher> Watches<W> {
     pub fn lose(&mut self, path: &Path) {
         for set in [&mut self.needed, &mut self.spare] {
             let below: Vec<_> = set.range(path.to_owned()..).take_while(|dir| dir.starts_with(path)).cloned().collect();
-            below.iter().for_each(|dir| drop(set.remove(dir)));
+            for dir in below {
+                set.remove(&dir);
+            }
         }
     }
 

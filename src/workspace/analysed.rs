@@ -7,13 +7,13 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use super::Error;
+use super::config::Config;
 use super::files::Files;
 use super::ignores::Ignores;
 use super::installed::is_installed;
 use super::load::Surroundings;
 use super::paths::normalise;
-use super::Error;
-use super::config::Config;
 use crate::analysis::{self, Analysis, Child, Inputs, TemplateFile, ValueFileRole};
 use crate::diagnostic::{Diagnostic, FilePath, Fix, Severity};
 use crate::providers::{Pending, Providers};

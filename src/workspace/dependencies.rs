@@ -54,7 +54,10 @@ impl Snapshot {
     /// Drops what was read of a root's providers, if the change bears on them.
     pub fn forget_providers(&self, root: &Path, changed: &FxHashSet<PathBuf>) {
         let watched = Providers::watched_paths(root);
-        if changed.iter().any(|path| watched.iter().any(|watched| path.starts_with(watched) || watched.starts_with(path))) {
+        if changed
+            .iter()
+            .any(|path| watched.iter().any(|watched| path.starts_with(watched) || watched.starts_with(path)))
+        {
             self.providers().refresh(root);
         }
     }

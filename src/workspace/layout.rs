@@ -51,7 +51,7 @@ pub fn owner_of(files: &Files, path: &Path) -> FilePath {
     let dir = folder_of(path);
     let owner = match FileKind::of(path) {
         Some(FileKind::Test) => tested_module(files, dir),
-        Some(FileKind::Values) => valued_module(files, dir),
+        Some(FileKind::Values) => valued_module(files, dir).or_else(|| naming_module(files, path)),
         _ => None,
     };
     owner.unwrap_or(dir).into()
@@ -65,6 +65,13 @@ fn valued_module<'a>(files: &Files, dir: &'a Path) -> Option<&'a Path> {
     let mut plain_folders = dir.ancestors().take(2).take_while(|dir| !files.is_module(dir));
     let conventional = plain_folders.find(|dir| VALUE_FOLDERS.contains(&name_of(dir)))?;
     conventional.parent().filter(|parent| files.is_module(parent))
+}
+
+/// The module whose `tfshape.toml` names a value file that lies in no module's folder.
+fn naming_module<'a>(files: &Files, path: &'a Path) -> Option<&'a Path> {
+    let config = files.disk.config(folder_of(path)).ok()?;
+    let is_named = config.var_files.iter().any(|named| **named == *path) && !files.is_module(folder_of(path));
+    path.ancestors().find(|dir| is_named && *dir == config.dir && files.is_module(dir))
 }
 
 fn is_auto_loaded(path: &Path) -> bool {

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use similar::{Algorithm, DiffTag};
 use tower_lsp::lsp_types::{
-    CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, CodeActionResponse, CodeActionTriggerKind, Position,
-    Range,
+    CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, CodeActionResponse, CodeActionTriggerKind,
+    Position, Range,
 };
 
 use super::edits::workspace_edit;
@@ -110,7 +110,8 @@ fn refactorings(subject: &Subject, selection: Span) -> Vec<CodeAction> {
 }
 
 fn fix_all(subject: &Subject, found: &[Diagnostic]) -> Option<CodeAction> {
-    let changes = subject.view.snapshot.fix_file(&subject.file.path, found).inspect_err(|error| tracing::warn!("{error}"));
+    let changes =
+        subject.view.snapshot.fix_file(&subject.file.path, found).inspect_err(|error| tracing::warn!("{error}"));
     let edits: Vec<Edit> = changes.ok()?.iter().flat_map(changed_lines).collect();
     action(&subject.view, "Apply all safe fixes in this file".into(), FIX_ALL, &edits)
 }

@@ -35,9 +35,11 @@ pub fn completions(view: View, at: &TextDocumentPositionParams, last: &LastCompl
 
 pub fn resolve_completion(view: &View, mut item: CompletionItem, last: &LastCompletions) -> CompletionItem {
     let last = last.0.lock().unwrap_or_else(PoisonError::into_inner);
-    let known = last.iter().find(|known| known.label == item.label && item.kind.is_none_or(|given| given == kind(known.kind)));
+    let known =
+        last.iter().find(|known| known.label == item.label && item.kind.is_none_or(|given| given == kind(known.kind)));
     if let Some(markdown) = known.and_then(Completion::documentation) {
-        item.documentation = Some(Documentation::MarkupContent(markup(markdown, view.capabilities.completion_markdown)));
+        item.documentation =
+            Some(Documentation::MarkupContent(markup(markdown, view.capabilities.completion_markdown)));
     }
     item
 }

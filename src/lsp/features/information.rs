@@ -34,7 +34,11 @@ pub fn signature_help(view: View, at: &TextDocumentPositionParams) -> Option<Sig
         documentation: Some(Documentation::MarkupContent(markup(help.markdown, capabilities.signature_markdown))),
         active_parameter: None,
     };
-    Some(SignatureHelp { signatures: vec![signature], active_signature: Some(0), active_parameter: Some(help.active as u32) })
+    Some(SignatureHelp {
+        signatures: vec![signature],
+        active_signature: Some(0),
+        active_parameter: Some(help.active as u32),
+    })
 }
 
 pub fn inlay_hints(view: View, params: &InlayHintParams) -> Option<Vec<InlayHint>> {

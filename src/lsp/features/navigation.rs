@@ -57,7 +57,8 @@ pub fn lenses(view: View, uri: &Url) -> Option<Vec<CodeLens>> {
     let convert = |lens: ide::Lens| {
         let (range, locations) = (subject.lines.range(lens.span), subject.view.locations(&lens.references));
         let arguments = vec![json!(uri), json!(range.start), json!(locations)];
-        let command = Command::new(counted(locations.len(), "reference"), "tfshape.showReferences".into(), Some(arguments));
+        let command =
+            Command::new(counted(locations.len(), "reference"), "tfshape.showReferences".into(), Some(arguments));
         CodeLens { range, command: Some(command), data: None }
     };
     Some(ide::lenses(subject.document()).into_iter().map(convert).collect())

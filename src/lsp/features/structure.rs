@@ -24,7 +24,11 @@ pub fn document_symbols(view: View, uri: &Url) -> Option<DocumentSymbolResponse>
 pub fn workspace_symbols(view: &View, query: &str) -> Vec<SymbolInformation> {
     let all = view.snapshot.symbols();
     let matching = ide::matching_symbols(all.iter().flat_map(|symbols| symbols.iter()), query).into_iter();
-    matching.filter_map(|symbol| Some(information(symbol.name.clone(), symbol.kind, view.location(&symbol.location)?, None))).collect()
+    matching
+        .filter_map(|symbol| {
+            Some(information(symbol.name.clone(), symbol.kind, view.location(&symbol.location)?, None))
+        })
+        .collect()
 }
 
 #[expect(deprecated, reason = "the struct cannot be built without its deprecated field")]
@@ -43,7 +47,12 @@ fn nested(symbols: Vec<ide::Symbol>, lines: &Lines) -> Vec<DocumentSymbol> {
 }
 
 #[expect(deprecated, reason = "the struct cannot be built without its deprecated field")]
-fn information(name: String, of: ide::SymbolKind, location: Location, container_name: Option<String>) -> SymbolInformation {
+fn information(
+    name: String,
+    of: ide::SymbolKind,
+    location: Location,
+    container_name: Option<String>,
+) -> SymbolInformation {
     SymbolInformation { name, kind: kind(of), tags: None, deprecated: None, location, container_name }
 }
 

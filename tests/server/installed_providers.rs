@@ -1,0 +1,52 @@
+//! Real providers behind the server.
+
+use serde_json::{Value, json};
+
+use crate::client::Client;
+use crate::support::Project;
+
+fn requiring(provider: &str, version: &str) -> String {
+    format!(
+        "terraform {{\n  required_providers {{\n    {provider} = {{ source = \"hashicorp/{provider}\", version = \"{version}\" }}\n  }}\n}}\n"
+    )
+}
+
+fn is_progress(message: &Value, kind: &str) -> bool {
+    message["method"] == "$/progress" && message["params"]["value"]["kind"] == kind
+}
+
+#[test]
+#[ignore = "needs the lab: run tests/run-lab"]
+fn init_switches_to_the_installed_schema_with_progress() {
+    let release = "resource \"helm_release\" \"a\" {\n  name  = \"a\"\n  chart = \"a\"\n  set   = [{ name = \"a\", value = \"b\" }]\n}\n";
+    let project = Project::new(&[("main.tf", release), ("versions.tf", &requiring("helm", "~> 2.0"))]);
+    let mut client = Client::start(&project);
+    client.open("main.tf");
+    client.expect("main.tf", &[]);
+    project.terraform_init();
+    client.expect("main.tf", &["4 block-as-argument"]);
+    client.take(|message| is_progress(message, "begin"));
+    client.take(|message| is_progress(message, "end"));
+}
+
+#[test]
+#[ignore = "needs the lab: run tests/run-lab"]
+fn validators_follow_the_text_and_the_setting() {
+    let main = "resource \"random_string\" \"a\" {\n  length = 0\n}\n";
+    let project = Project::new(&[("main.tf", main), ("versions.tf", &requiring("random", ">= 3.0"))]);
+    project.terraform_init();
+    let mut client = Client::start(&project);
+    client.open("main.tf");
+    client.expect("main.tf", &["2 provider-validation"]);
+
+    // The answer moves with its block at once, and is gone at once when the block changes.
+    client.splice("main.tf", 0..0, "\n");
+    assert_eq!(client.diagnostics("main.tf")[0]["range"]["start"]["line"], 2);
+    client.replace("main.tf", "0", "8");
+    assert_eq!(client.diagnostics("main.tf"), [] as [Value; 0]);
+
+    client.replace("main.tf", "8", "-1");
+    client.expect("main.tf", &["3 provider-validation"]);
+    client.notify("workspace/didChangeConfiguration", json!({ "settings": { "tfshape": { "runProviders": false } } }));
+    client.expect("main.tf", &[]);
+}
