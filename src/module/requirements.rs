@@ -105,9 +105,12 @@ impl Module {
             }
         }
         for ((name, _), configuration) in &self.configurations {
+            if !self.requirements[name].declared {
+                self.problems.extend(invalid_local_name(name, &configuration.header()));
+            }
             if let Some((file, version)) = configuration.attribute("version") {
                 EntryReader { file, problems: &mut self.problems }
-                    .version(&version.value, &mut self.requirements[name]);
+                    .legacy_version(&version.value, &mut self.requirements[name]);
             }
         }
     }
@@ -122,16 +125,11 @@ impl EntryReader<'_> {
     fn read(&mut self, entry: &Attribute) -> Requirement {
         let name = &entry.name.name;
         let location = self.file.location(entry.name.span);
-        if name.chars().any(|c| c == '_' || c.is_ascii_uppercase()) {
-            let summary = format!("`{name}` is not a valid local name for a provider");
-            let detail = "It may hold only lower-case letters, digits and dashes.";
-            self.problems.push(Diagnostic::error(Code::InvalidName, location.clone(), summary).with_detail(detail));
-        }
+        self.problems.extend(invalid_local_name(name, &location));
         let mut requirement = Requirement { declared: true, ..Requirement::implied(name, location) };
         match &entry.value.kind {
             ExprKind::Object(fields) => fields.iter().for_each(|field| self.field(name, field, &mut requirement)),
-            ExprKind::Number(_) => {}
-            ExprKind::String(_) => self.version(&entry.value, &mut requirement),
+            ExprKind::Number(_) | ExprKind::String(_) => self.legacy_version(&entry.value, &mut requirement),
             _ => {
                 requirement.address = None;
                 if is_never_a_string(&entry.value) {
@@ -164,6 +162,17 @@ impl EntryReader<'_> {
         ProviderAddress::parse(text).map_err(rejected).ok()
     }
 
+    /// The older places for a constraint also take a number.
+    fn legacy_version(&mut self, version: &Expr, requirement: &mut Requirement) {
+        match &version.kind {
+            ExprKind::Number(digits) => {
+                self.version(&Expr { span: version.span, kind: ExprKind::String(digits.clone()) }, requirement)
+            }
+            ExprKind::Null => {}
+            _ => self.version(version, requirement),
+        }
+    }
+
     fn version(&mut self, version: &Expr, requirement: &mut Requirement) {
         let Some(text) = self.string(Code::InvalidVersion, "version", version) else { return };
         requirement.version = Some(self.file.location(version.span));
@@ -194,7 +203,7 @@ impl EntryReader<'_> {
     }
 
     fn string<'e>(&mut self, code: Code, argument: &str, expr: &'e Expr) -> Option<&'e Name> {
-        if is_never_a_string(expr) {
+        if is_never_a_string(expr) || matches!(expr.kind, ExprKind::Number(_)) {
             self.reject(code, expr, format!("A provider's `{argument}` must be a constant string"), "");
         }
         expr.unwrapped().as_string()
@@ -205,6 +214,17 @@ impl EntryReader<'_> {
             self.problems.push(Diagnostic::error(code, self.file.location(expr.span), summary).with_detail(detail));
         }
     }
+}
+
+fn invalid_local_name(name: &str, location: &Location) -> Option<Diagnostic> {
+    name.chars().any(|c| c == '_' || c.is_ascii_uppercase()).then(|| {
+        Diagnostic::error(
+            Code::InvalidName,
+            location.clone(),
+            format!("`{name}` is not a valid local name for a provider"),
+        )
+        .with_detail("It may hold only lower-case letters, digits and dashes.")
+    })
 }
 
 /// Whether no evaluation without variables or functions could make a string of it.

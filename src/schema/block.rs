@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::types::{Field, Name, Type};
+use crate::types::{Field, Name, Type, Value, View};
 
 #[derive(Debug, Default)]
 pub struct BlockSchema {
@@ -16,6 +16,7 @@ pub struct BlockSchema {
     /// The body also takes names that are not listed, as `locals` and `backend` do.
     pub open: bool,
     implied_type: OnceLock<Type>,
+    unmarked_type: OnceLock<Type>,
 }
 
 impl BlockSchema {
@@ -43,6 +44,14 @@ impl BlockSchema {
         found.ok().map(|index| &self.blocks[index])
     }
 
+    /// The implied type in a view: `validate` does not know which attributes are sensitive.
+    pub fn implied_type_in(&self, view: View) -> &Type {
+        match view {
+            View::Plan => self.implied_type(),
+            View::Validate => self.unmarked_type.get_or_init(|| unmarked(self.implied_type())),
+        }
+    }
+
     /// The object that a reference to such a block reads.
     pub fn implied_type(&self) -> &Type {
         self.implied_type.get_or_init(|| {
@@ -53,6 +62,16 @@ impl BlockSchema {
             let blocks = self.blocks.iter().map(|block| Field::new(block.name.clone(), block.implied_type()));
             Type::object(attributes.chain(blocks).collect())
         })
+    }
+}
+
+fn unmarked(ty: &Type) -> Type {
+    match ty {
+        _ if !Value::unknown(ty.clone()).deep_marks().sensitive => ty.clone(),
+        Type::Object(object) => Type::object(
+            object.fields.iter().map(|field| Field::new(field.name.clone(), unmarked(&field.ty))).collect(),
+        ),
+        _ => ty.element().map_or(Type::Any, |element| ty.with_element(unmarked(element))),
     }
 }
 

@@ -7,7 +7,7 @@ use super::{Binder, Strictness};
 use crate::analysis::program::{BlockGroup, BoundBlock, Generator, Task, Wanted};
 use crate::analysis::words::suggestions;
 use crate::analysis::{BoundBody, Cause, Finding};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::module::InFile;
 use crate::schema::{BlockSchema, NestedBlock, Provider, ResourceKind, language};
 use crate::syntax::{Attribute, Block, ExprKind, Ident, Item, Name, SourceFile, is_identifier};
@@ -175,7 +175,7 @@ impl Binder<'_> {
         head.rest.iter().for_each(|(file, item)| self.resolve_item_muted(file, item));
         self.bound.pop();
 
-        let content = content.map_or(block.node.body.span, |content| content.node.body.span);
+        let content = content.map_or(Span::empty(block.node.span.end), |content| content.node.span);
         (Generator { slot: self.slot(&block.file), for_each, iterator, content }, tasks)
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::addresses::{is_broken, quoted_reference};
 use super::bodies::Owner;
+use super::items::Contents;
 use super::{Binder, Place, Strictness, schema_of};
 use crate::analysis::Target;
 use crate::analysis::program::{Task, UnitKind, Wanted};
@@ -11,7 +12,10 @@ use crate::analysis::words::{self, suggestions};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::module::{Declaration, InFile, ProviderReference, Repetition};
 use crate::schema::{Provider, ProviderSchema, Trust};
-use crate::syntax::{Attribute, Expr, ExprKind, Name, SourceFile, StepKind, is_identifier};
+use crate::syntax::{Attribute, Expr, ExprKind, Item, Name, SourceFile, StepKind, is_identifier};
+
+/// Arguments that the language keeps from providers, for later versions of itself.
+const RESERVED: [&str; 3] = ["count", "depends_on", "source"];
 
 /// The provider's schema, if code may be judged by it.
 pub fn checkable(provider: &Provider) -> Option<&Arc<dyn ProviderSchema>> {
@@ -23,13 +27,11 @@ impl Binder<'_> {
         for (index, (key, declaration)) in self.module.configurations.iter().enumerate() {
             // `validate` leaves out a configuration that nothing uses.
             let is_used = self.used_providers.contains(key);
-            self.place =
-                Place { strictness: if is_used { Strictness::Full } else { Strictness::Lenient }, ..Place::default() };
+            self.place = Place::default();
             let language = schema_of("provider");
             let mut contents = self.contents_in_force(declaration).titled(&key.0);
             let meta = self.meta_arguments(&mut contents, language);
-            if let Some(alias) =
-                self.within(|place| place.strictness = Strictness::Full, |this| this.text(&meta, "alias"))
+            if let Some(alias) = self.text(&meta, "alias")
                 && let Some(InFile { file, node }) = meta.argument("alias").filter(|_| !is_identifier(&alias))
             {
                 self.reject(Code::InvalidName, file, node.value.span, format!("`{alias}` is not a valid alias"));
@@ -42,6 +44,8 @@ impl Binder<'_> {
                 );
                 self.report(diagnostic.with_detail("Move it to the provider's entry in `required_providers`."));
             }
+            self.refuse_reserved(&mut contents);
+            self.place.strictness = if is_used { Strictness::Full } else { Strictness::Lenient };
             self.place.repetition = Some(Repetition::Single);
             let mut tasks =
                 Vec::from_iter(meta.argument("for_each").map(|for_each| self.task(for_each, Wanted::Anything)));
@@ -60,6 +64,24 @@ impl Binder<'_> {
                 false => self.add_unit(UnitKind::Other, None, vec![Task::PlanOnly(tasks)]),
             }
         }
+    }
+
+    fn refuse_reserved(&mut self, contents: &mut Contents) {
+        let own =
+            |item: &Item| contents.block.is_some_and(|block| block.body.items.iter().any(|it| std::ptr::eq(it, item)));
+        let is_reserved =
+            |item: &Item| own(item) && item.as_attribute().is_some_and(|it| RESERVED.contains(&it.name.name.as_str()));
+        let (reserved, rest) = contents.items.iter().partition::<Vec<_>, _>(|(_, item)| is_reserved(item));
+        for (file, item) in reserved {
+            let name = item.name();
+            self.reject(
+                Code::UnknownArgument,
+                file,
+                name.span,
+                format!("A `provider` block cannot have `{}`", name.name),
+            );
+        }
+        contents.items = rest;
     }
 
     /// The `provider` of a resource, which has one even without the argument, or of an import.

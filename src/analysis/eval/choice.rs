@@ -3,7 +3,7 @@
 use super::{Evaluator, Fault, Voice};
 use crate::analysis::{Cause, Finding};
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::syntax::{BinaryOperator, Conditional, Expr, ExprKind};
+use crate::syntax::{BinaryOperator, Conditional, Expr, ExprKind, Step, StepKind};
 use crate::types::{self, Type, Value};
 
 /// Functions with which code asks what shape a value has before it relies on that shape.
@@ -37,6 +37,9 @@ impl Evaluator<'_> {
         let when_false =
             self.guarded(&choice.condition, taken.map(|taken| !taken), |this| this.expr(&choice.when_false));
         types::conditional(&condition, &when_true, &when_false).unwrap_or_else(|| {
+            if self.is_planning() && picks_one_instance(choice, &when_true.ty, &when_false.ty) {
+                return Value::ANY;
+            }
             self.fail(Fault::Type, |this| {
                 const WIDTH: usize = 80;
                 let (first, second) = (&when_true.ty, &when_false.ty);
@@ -84,6 +87,18 @@ impl Evaluator<'_> {
             self.operand("this operand", expr, &value, &Type::Bool)
         }
     }
+}
+
+/// In `on ? a[0] : b[0]` the branch that is not taken fails, which leaves it no type to differ by.
+fn picks_one_instance(choice: &Conditional, first: &Type, second: &Type) -> bool {
+    let mut indexes = false;
+    let mut visit = |expr: &Expr| {
+        let is_index = |step: &Step| matches!(step.kind, StepKind::Index { .. });
+        indexes |= matches!(&expr.kind, ExprKind::Traversal(_, steps) if steps.iter().any(is_index));
+    };
+    choice.when_true.walk(&mut visit);
+    choice.when_false.walk(&mut visit);
+    indexes && !first.is_primitive() && !second.is_primitive() && first.is_map_like() == second.is_map_like()
 }
 
 fn probes_shape(guard: &Expr) -> bool {

@@ -151,9 +151,8 @@ fn are_never_equal(left: &Value, right: &Value) -> bool {
 }
 
 fn never_equal(evaluator: &Evaluator, whole: &Expr, operator: BinaryOperator, left: &Type, right: &Type) -> Finding {
-    const WIDTH: usize = 40;
     let always = operator == BinaryOperator::NotEqual;
-    let summary = format!("This is always {always}: it compares `{}` with `{}`", left.short(WIDTH), right.short(WIDTH));
+    let summary = format!("This is always {always}: it compares {} with {}", left.describe(), right.describe());
     let diagnostic = Diagnostic::warning(Code::ConstantComparison, evaluator.at(whole.span), summary)
         .with_detail("Values of different types are never equal, since a comparison converts neither.");
     Finding::new(diagnostic, Cause::Comparison { expr: whole.span })

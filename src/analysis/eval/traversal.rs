@@ -228,7 +228,7 @@ impl Evaluator<'_> {
                 program.resources.iter().filter_map(|it| it.provider.as_ref().zip(it.schema.as_ref()))
             {
                 if provider.trust != Trust::Exact {
-                    gather(schema.implied_type(), provider, &mut found);
+                    gather(schema.implied_type_in(self.view), provider, &mut found);
                 }
             }
             found

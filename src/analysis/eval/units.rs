@@ -87,7 +87,10 @@ impl<'a> Evaluator<'a> {
 
     /// `validate` gives no type to a resource that has instances, though it does to a module call.
     fn resource(&mut self, inputs: &Inputs, program: &Program, index: usize, repetition: Option<(Repetition, Value)>) {
-        let ty = program.resources[index].schema.as_ref().map_or(Type::Any, |schema| schema.implied_type().clone());
+        let ty = program.resources[index]
+            .schema
+            .as_ref()
+            .map_or(Type::Any, |schema| schema.implied_type_in(self.view).clone());
         let ephemeral = inputs
             .module
             .resources
