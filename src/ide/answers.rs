@@ -17,6 +17,14 @@ pub struct Hover {
 /// The characters after which an editor should ask for completions unbidden.
 pub const COMPLETION_TRIGGERS: [&str; 4] = [".", "\"", "/", ":"];
 
+/// What an editor can do with a completion.
+#[derive(Clone, Copy, Debug)]
+pub struct Abilities {
+    pub snippets: bool,
+    /// It replaces text after the cursor when told to.
+    pub replaces_ahead: bool,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Completions {
     /// What every item replaces: on one line, and touching the cursor.

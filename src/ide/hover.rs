@@ -180,6 +180,10 @@ impl Writer<'_> {
 
     /// `nodes` end at the object.
     fn key(&mut self, nodes: &[Node<'_>], key: &Name, value: &Expr) -> Option<()> {
+        // In JSON, an object may be the body of a block.
+        if let Some(bound) = self.analysed.bound(place::expressions(nodes).next_back()?.span) {
+            return self.item(bound, key);
+        }
         let wanted = Wanted::at(self.analysed, nodes);
         let Some(Wanted { ty: Type::Object(object), schema }) = &wanted else {
             return self.value(nodes, &crate::rewrite::object_key(key), value.span).map(drop);

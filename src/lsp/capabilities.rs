@@ -13,6 +13,7 @@ pub struct Capabilities {
     pub progress: bool,
     pub versioned_edits: bool,
     pub snippets: bool,
+    pub replaces_ahead: bool,
     pub hover_markdown: bool,
     pub completion_markdown: bool,
     pub signature_markdown: bool,
@@ -29,7 +30,8 @@ pub struct Capabilities {
 }
 
 impl Capabilities {
-    pub fn of(client: &ClientCapabilities) -> Self {
+    pub fn of(params: &InitializeParams) -> Self {
+        let client = &params.capabilities;
         let all = serde_json::to_value(client).unwrap_or_default();
         let has = |pointer: &str| all.pointer(pointer).is_some_and(|value| value == true);
         let lists = |pointer: &str, wanted: &str| {
@@ -44,6 +46,8 @@ impl Capabilities {
             progress: has("/window/workDoneProgress"),
             versioned_edits: has("/workspace/workspaceEdit/documentChanges"),
             snippets: has("/textDocument/completion/completionItem/snippetSupport"),
+            // Neovim's own completion ignores where the range of an item's edit ends.
+            replaces_ahead: params.client_info.as_ref().is_none_or(|info| info.name != "Neovim"),
             hover_markdown: lists("/textDocument/hover/contentFormat", "markdown"),
             completion_markdown: lists("/textDocument/completion/completionItem/documentationFormat", "markdown"),
             signature_markdown: lists(&format!("{signature}/documentationFormat"), "markdown"),

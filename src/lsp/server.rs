@@ -115,7 +115,7 @@ fn configure(session: &Session, section: &Value) {
 #[tower_lsp::async_trait]
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let capabilities = Capabilities::of(&params.capabilities);
+        let capabilities = Capabilities::of(&params);
         let (settings, mistakes) = Settings::default().with(&params.initialization_options.unwrap_or_default());
         let folders = params.workspace_folders.map(|folders| folders.into_iter().map(|folder| folder.uri).collect());
         let folders: Vec<Url> = folders.unwrap_or_else(|| params.root_uri.into_iter().collect());

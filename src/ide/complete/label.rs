@@ -48,7 +48,7 @@ impl<'a> Completer<'a> {
         let name = block.label(1).map_or("name", |name| name);
         let after_labels = file.text[block.header().end as usize..].lines().next().unwrap_or_default().trim();
         let is_empty = block.body.items.is_empty() && block.labels.len() <= 2;
-        if !is_empty || !matches!(after_labels, "" | "{}" | "{") {
+        if !is_empty || !matches!(after_labels, "" | "{}" | "{") || !(self.replaces_ahead || rest.is_empty()) {
             return self.types(kind, None);
         }
         self.found.replace.end += rest.len() as u32;

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use self::snippet::{Snippet, Style};
 use super::markdown::Markdown;
 use super::place::{self, Analysed};
-use super::{Completion, CompletionKind, Completions, Document, Documentation, Workspace};
+use super::{Abilities, Completion, CompletionKind, Completions, Document, Documentation, Workspace};
 use crate::diagnostic::Span;
 use crate::syntax::{self, Name, Node, Token, TokenKind};
 use crate::types::Type;
@@ -30,6 +30,7 @@ struct Completer<'a> {
     analysed: Analysed<'a>,
     workspace: &'a dyn Workspace,
     style: Style<'a>,
+    replaces_ahead: bool,
     /// What has been typed of the word or the string, up to the cursor.
     typed: Span,
     /// The token before `typed`, other than a comment.
@@ -39,9 +40,8 @@ struct Completer<'a> {
     found: Completions,
 }
 
-/// `snippets` says whether the editor understands them.
-pub fn completions(document: Document<'_>, offset: u32, snippets: bool) -> Completions {
-    let Some(mut completer) = Completer::new(document, offset, snippets) else { return Completions::default() };
+pub fn completions(document: Document<'_>, offset: u32, abilities: Abilities) -> Completions {
+    let Some(mut completer) = Completer::new(document, offset, abilities) else { return Completions::default() };
     let in_value = place::argument(&completer.nodes).is_some_and(|it| it.name.span.end < completer.typed.start);
     match completer.previous.map(|token| token.kind) {
         Some(TokenKind::OpenQuote) if in_value => completer.string(),
@@ -60,7 +60,8 @@ pub fn completions(document: Document<'_>, offset: u32, snippets: bool) -> Compl
 
 impl<'a> Completer<'a> {
     /// Nothing in a comment, a heredoc's text, JSON or other HCL.
-    fn new(document: Document<'a>, offset: u32, snippets: bool) -> Option<Self> {
+    fn new(document: Document<'a>, offset: u32, abilities: Abilities) -> Option<Self> {
+        let Abilities { snippets, replaces_ahead } = abilities;
         let analysed = document.analysed().filter(|analysed| !analysed.file.is_json)?;
         let file = analysed.file;
         // Tokens are read from the start of the top-level item, where no string or comment is open.
@@ -92,7 +93,7 @@ impl<'a> Completer<'a> {
         let opener = previous.filter(|token| matches!(token.kind, TokenKind::Dot | TokenKind::OpenQuote));
         let nodes = file.body.ancestors(opener.map_or(typed, |opener| opener.span.cover(typed)));
         let found = Completions { replace: typed, ..Completions::default() };
-        Some(Self { analysed, workspace: document.workspace, style, typed, previous, nodes, found })
+        Some(Self { analysed, workspace: document.workspace, style, replaces_ahead, typed, previous, nodes, found })
     }
 
     /// The rest of the line after the word that the cursor is in.

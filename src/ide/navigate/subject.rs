@@ -33,7 +33,9 @@ impl Subject {
             return Some(subject);
         }
         let used = analysed.tables.references.iter().map(|reference| (reference.span, reference.target.clone()));
-        let bound = analysed.tables.bindings.iter().map(|it| (it.definition, Target::Binding(it.definition)));
+        // `self` is defined by a whole header, which names other things.
+        let bindings = analysed.tables.bindings.iter().filter(|binding| binding.name != "self");
+        let bound = bindings.map(|it| (it.definition, Target::Binding(it.definition)));
         let mut named = used.chain(declared_in(analysed)).chain(bound);
         let (span, target) = named.find(|(span, _)| span.touches(offset))?;
         Self::new(analysed.analysis, span, &target)

@@ -70,7 +70,8 @@ impl Uses {
         for caller in workspace.callers(dir) {
             for (_, call) in calls_of(&caller, dir) {
                 for (file, block) in call.layers() {
-                    let names = block.body.attributes().map(|argument| &argument.name);
+                    let bodies = block.body.blocks_of("_").chain([block]).map(|block| &block.body);
+                    let names = bodies.flat_map(|body| body.attributes()).map(|argument| &argument.name);
                     self.found.extend(names.map(|it| (Target::Variable(it.name.clone()), file.location(it.span))));
                 }
             }

@@ -13,8 +13,8 @@ pub struct LastCompletions(Mutex<Vec<Completion>>);
 
 pub fn completions(view: View, at: &TextDocumentPositionParams, last: &LastCompletions) -> Option<CompletionResponse> {
     let (subject, offset) = Subject::at(view, at)?;
-    let snippets = subject.view.capabilities.snippets;
-    let found = ide::completions(subject.document(), offset, snippets);
+    let (snippets, replaces_ahead) = (subject.view.capabilities.snippets, subject.view.capabilities.replaces_ahead);
+    let found = ide::completions(subject.document(), offset, ide::Abilities { snippets, replaces_ahead });
     let range = (!found.replaces_word).then(|| subject.lines.range(found.replace));
     let is_ranked = found.items.windows(2).any(|pair| pair[0].rank != pair[1].rank);
     let convert = |item: &Completion| CompletionItem {
