@@ -104,3 +104,59 @@ impl<'a> Rewrite<'a> {
         .in_file(here)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+    use crate::rewrite::apply;
+    use crate::syntax::SourceFile;
+
+    fn rewritten(text: &str, change: impl for<'a> Fn(Rewrite<'a>, &'a SourceFile) -> Rewrite<'a>) -> Option<String> {
+        let file = SourceFile::parse(Path::new("/main.tf").into(), text.into());
+        Some(apply(text, &change(Rewrite::of(&file), &file).edits()?))
+    }
+
+    fn span_of(file: &SourceFile, text: &str) -> Span {
+        let start = file.text.find(text).unwrap();
+        Span::new(start, start + text.len())
+    }
+
+    fn without_b(text: &str) -> String {
+        rewritten(text, |rewrite, file| rewrite.remove_item(span_of(file, "bbb = 2"))).unwrap()
+    }
+
+    #[test]
+    fn removing_leaves_no_spare_blank_line_and_aligns_the_rest() {
+        assert_eq!(without_b("x {\n  a   = 1\n  bbb = 2\n}\n"), "x {\n  a = 1\n}\n");
+        assert_eq!(without_b("x {\n  a = 1\n\n  bbb = 2\n}\n"), "x {\n  a = 1\n}\n");
+        assert_eq!(without_b("x {\r\n  bbb = 2\r\n\r\n  a = 1\r\n}"), "x {\r\n  a = 1\r\n}");
+        assert_eq!(without_b("x { bbb = 2 }\n"), "x {}\n");
+        assert_eq!(without_b("x {\n  bbb = 2 # why\n}\n"), "x {\n  # why\n}\n");
+        assert_eq!(without_b("bbb = 2"), "");
+    }
+
+    #[test]
+    fn a_local_goes_before_its_use() {
+        let add = |text| rewritten(text, |rewrite, file| rewrite.add_local(span_of(file, "use"), "new", "[\n1,\n]")).unwrap();
+        assert_eq!(add("# a\nx {\n\ty = use\n}\n"), "locals {\n\tnew = [\n\t\t1,\n\t]\n}\n\n# a\nx {\n\ty = use\n}\n");
+        assert_eq!(add("locals {\n  # a\n  y = use\n}\n"), "locals {\n  new = [\n    1,\n  ]\n  # a\n  y = use\n}\n");
+        assert_eq!(add("locals {}\nx { y = use }\n"), "locals {\n  new = [\n    1,\n  ]\n}\nx { y = use }\n");
+    }
+
+    #[test]
+    fn arguments_go_before_nested_blocks() {
+        let add = |text| {
+            rewritten(text, |rewrite, file| rewrite.add_arguments(&file.body.blocks().next().unwrap().body, "new = 1")).unwrap()
+        };
+        assert_eq!(add("x {\n  y {}\n}\n"), "x {\n  new = 1\n\n  y {}\n}\n");
+        assert_eq!(add("x {\n  a = 1 # why\n\n  y {}\n}\n"), "x {\n  a   = 1 # why\n  new = 1\n\n  y {}\n}\n");
+        assert_eq!(add("x {\n  # later\n}\n"), "x {\n  # later\n  new = 1\n}\n");
+    }
+
+    #[test]
+    fn a_result_that_does_not_parse_is_refused() {
+        assert_eq!(rewritten("a = 1\n", |rewrite, file| rewrite.replace(span_of(file, "1"), "[\n")), None);
+    }
+}
