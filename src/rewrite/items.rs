@@ -139,7 +139,8 @@ mod tests {
 
     #[test]
     fn a_local_goes_before_its_use() {
-        let add = |text| rewritten(text, |rewrite, file| rewrite.add_local(span_of(file, "use"), "new", "[\n1,\n]")).unwrap();
+        let add =
+            |text| rewritten(text, |rewrite, file| rewrite.add_local(span_of(file, "use"), "new", "[\n1,\n]")).unwrap();
         assert_eq!(add("# a\nx {\n\ty = use\n}\n"), "locals {\n\tnew = [\n\t\t1,\n\t]\n}\n\n# a\nx {\n\ty = use\n}\n");
         assert_eq!(add("locals {\n  # a\n  y = use\n}\n"), "locals {\n  new = [\n    1,\n  ]\n  # a\n  y = use\n}\n");
         assert_eq!(add("locals {}\nx { y = use }\n"), "locals {\n  new = [\n    1,\n  ]\n}\nx { y = use }\n");
@@ -148,7 +149,8 @@ mod tests {
     #[test]
     fn arguments_go_before_nested_blocks() {
         let add = |text| {
-            rewritten(text, |rewrite, file| rewrite.add_arguments(&file.body.blocks().next().unwrap().body, "new = 1")).unwrap()
+            rewritten(text, |rewrite, file| rewrite.add_arguments(&file.body.blocks().next().unwrap().body, "new = 1"))
+                .unwrap()
         };
         assert_eq!(add("x {\n  y {}\n}\n"), "x {\n  new = 1\n\n  y {}\n}\n");
         assert_eq!(add("x {\n  a = 1 # why\n\n  y {}\n}\n"), "x {\n  a   = 1 # why\n  new = 1\n\n  y {}\n}\n");

@@ -17,6 +17,7 @@ mod site;
 mod values;
 mod window;
 
+mod equals_sign;
 mod fold_blocks;
 mod key_value;
 mod to_argument;

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::apply::splice;
 use super::comments::{Margins, Notes, attached};
+use super::equals_sign::rejoin;
 use super::names::{RESERVED, free_uses, fresh_name, iterator_of, names_in};
 use super::precedence::ends_in_heredoc;
 use super::values::{braces, object_key};
@@ -31,6 +32,10 @@ pub fn blocks_to_argument<'a>(site: Site<'a>, blocks: &[&'a Block], schema: &Att
     let parent = site.body_around(first.kind.span);
     if parent.attribute(&schema.name).is_some() {
         return Vec::new();
+    }
+    if first.body.damaged && others.is_empty() && first.labels.is_empty() && !schema.ty.is_list_like() {
+        let title = format!("Write `{}` as an argument", schema.name);
+        return Vec::from_iter(rejoin(site, first.kind.span, first.body.span, " = ", title));
     }
     let propose = |(shape, confidence): (Shape, Confidence)| {
         let mut writer = Writer { site, confidence, iterators: Vec::new(), taken: FxHashSet::default() };

@@ -1,6 +1,8 @@
 //! An argument written where the schema has blocks: `part = [{...}, {...}]` to `part {...}` and `part {...}`.
 
 use super::comments::Margins;
+use super::equals_sign::rejoin;
+use super::lines::{after, is_blank};
 use super::{Confidence, Proposal, Site, key_value, to_dynamic};
 use crate::diagnostic::Span;
 use crate::diagnostic::wording::{counted, quoted_list};
@@ -20,11 +22,15 @@ pub fn argument_to_blocks<'a>(site: Site<'a>, attribute: &Attribute, schema: &Ne
     let mut is_damaged = false;
     attribute.value.walk(&mut |expr| is_damaged |= expr.kind == ExprKind::Missing);
     if is_damaged {
-        return Vec::new();
+        let title = format!("Write `{}` as a block", schema.name);
+        return Vec::from_iter(rejoin(site, attribute.name.span, attribute.value.span, " ", title));
     }
+    // The text may end in a comment, which would swallow what follows.
+    let is_followed = !is_blank(after(&site.file.text, attribute.span.end));
     let propose = |reading: Reading| {
         let rewrite = match reading.text.is_empty() {
             true => site.rewrite().remove_item(attribute.span),
+            false if is_followed && !reading.text.ends_with('}') => site.rewrite().replace(attribute.span, reading.text + "\n"),
             false => site.rewrite().replace(attribute.span, reading.text),
         };
         rewrite.propose(reading.confidence, reading.title)
@@ -102,7 +108,8 @@ fn from_tuple(site: Site<'_>, tuple: &Expr, elements: &[Expr], schema: &NestedBl
         blocks.push(format!("{} {body}", schema.name));
     }
     let text = Margins::of(site.file, tuple.span, elements.iter().map(|element| element.span)).paragraphs(&blocks);
-    Some(Reading { text, confidence, title: format!("Write `{}` as {}", schema.name, counted(blocks.len(), "block")) })
+    let count = if blocks.len() == 1 { "a block".into() } else { counted(blocks.len(), "block") };
+    Some(Reading { text, confidence, title: format!("Write `{}` as {count}", schema.name) })
 }
 
 fn labelled(

@@ -13,10 +13,8 @@ pub fn add_key(site: Site<'_>, base: Span, repetition: Repetition) -> Option<Vec
     Some(match repetition {
         Repetition::Count => {
             let count = declaration.and_then(|it| it.attribute("count"));
-            let own = site.repeated_by(base, "count").map(|count| site.text(count));
-            let is_in_step = count.is_some_and(|(file, count)| Some(file.slice(count.value.span)) == own);
             let is_at_most_one = count.is_some_and(|(_, count)| is_at_most_one(&count.value));
-            index_list(site, reference, base, (own.is_some() && !is_at_most_one) || is_in_step, is_at_most_one)
+            index_list(site, reference, base, site.repeated_by(base, "count").is_some() && !is_at_most_one, is_at_most_one)
         }
         _ => {
             let for_each = declaration.and_then(|it| it.attribute("for_each"));
@@ -38,9 +36,18 @@ pub fn wants_all(site: Site<'_>, reference: &Expr) -> bool {
         |name: &str| ["join", "concat", "toset", "tolist", "length", "flatten", "compact", "distinct"].contains(&name);
     match site.parent(reference).map(|parent| &parent.kind) {
         Some(ExprKind::Call(call)) => takes_lists(&call.name.name),
+        Some(ExprKind::Conditional(choice)) if site.wanted(reference).is_none() && choice.condition.span != reference.span => {
+            [&choice.when_true, &choice.when_false].iter().any(|branch| site.type_of(branch).is_list_like())
+        }
         Some(ExprKind::For(each)) => each.head.collection.span == reference.span,
         _ => site.wanted(reference).is_some_and(|wanted| wanted.is_list_like()),
     }
+}
+
+/// Whether a reference is the whole value of an output or a local, which nothing narrows to one instance.
+fn is_exported(site: Site<'_>, reference: &Expr) -> bool {
+    let block = site.blocks_around(reference.span).last();
+    site.parent(reference).is_none() && block.is_some_and(|block| block.kind.name == "output" || block.kind.name == "locals")
 }
 
 /// The keys that could follow `base`, a list at the start of `reference`.
@@ -51,12 +58,10 @@ pub fn index_list<'a>(
     is_in_step: bool,
     is_at_most_one: bool,
 ) -> Vec<Proposal<'a>> {
-    let is_output =
-        site.parent(reference).is_none() && site.blocks_around(base).last().is_some_and(|it| it.kind.name == "output");
     let best = match () {
         () if wants_all(site, reference) && site.type_of(reference).element().is_none() => "[*]",
         () if is_in_step => "[count.index]",
-        () if is_output && !is_at_most_one => "[*]",
+        () if is_exported(site, reference) && !is_at_most_one => "[*]",
         () => "[0]",
     };
     let has_count = site.repeated_by(base, "count").is_some();
@@ -79,9 +84,7 @@ pub fn index_map<'a, 'k>(
     let is_splatted =
         site.file.text[base.end as usize..].starts_with("[*]") || site.file.text[base.end as usize..].starts_with(".*");
     let all = site.rewrite().insert(base.start, "values(").insert(base.end, if is_splatted { ")" } else { ")[*]" });
-    let is_output =
-        site.parent(reference).is_none() && site.blocks_around(base).last().is_some_and(|it| it.kind.name == "output");
-    let wants_all = is_splatted || is_output || wants_all(site, reference);
+    let wants_all = is_splatted || is_exported(site, reference) || wants_all(site, reference);
     let mut proposals =
         vec![all.propose(Confidence::likely_if(wants_all), "Read all instances, with `values(...)[*]`")];
     if !is_splatted {

@@ -5,8 +5,10 @@ pub mod answers;
 mod blocks;
 mod calls;
 mod conditionals;
+mod defaults;
 mod instances;
 pub mod known;
+mod language;
 mod legacy;
 mod mismatch;
 mod names;
@@ -29,6 +31,7 @@ pub fn diagnose(analysis: &Analysis) -> Vec<Diagnostic> {
             finding.diagnostic.fixes = offer(proposals(site, finding).unwrap_or_default());
         }
     }
+    defaults::weigh_type_against_default(analysis, &mut findings);
     known::review(analysis, &mut findings);
     let mut diagnostics: Vec<Diagnostic> = findings.into_iter().map(|finding| finding.diagnostic).collect();
     let hints = legacy::hints(analysis, &diagnostics).into_iter().chain(unused::hints(analysis));
@@ -45,7 +48,7 @@ pub fn refactorings(analysis: &Analysis, at: &Location) -> Vec<Fix> {
 
 fn proposals<'a>(site: Site<'a>, finding: &Finding) -> Option<Vec<Proposal<'a>>> {
     Some(match &finding.cause {
-        Cause::Plain => names::remove_read_only(site, &finding.diagnostic)?,
+        Cause::Plain => vec![language::mend(site, &finding.diagnostic)?],
         Cause::UnknownItem { name, nearest } => names::respell_item(site, *name, nearest),
         Cause::UnknownName { name, nearest } => names::respell(site, *name, nearest),
         Cause::UndeclaredVariable { name, nearest } => names::undeclared_variable(site, *name, nearest),

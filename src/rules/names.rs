@@ -1,8 +1,8 @@
-//! Names that are misspelt or not declared, and arguments that are missing or not wanted.
+//! Names that are misspelt or not declared, and arguments that are missing.
 
 use super::repetition;
 use crate::diagnostic::wording::quoted_list;
-use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::diagnostic::Span;
 use crate::rewrite::Confidence::{self, Likely, Possible};
 use crate::rewrite::{Proposal, Rewrite, Site, constraint, free_uses, placeholder};
 use crate::syntax::{Block, Body, ExprKind, Item, Name};
@@ -134,12 +134,4 @@ pub fn mark_sensitive(site: Site<'_>, body: Span) -> Vec<Proposal<'_>> {
         None => site.rewrite().add_arguments(body, "sensitive = true"),
     };
     vec![rewrite.propose(Likely, "Mark the output as sensitive")]
-}
-
-pub fn remove_read_only<'a>(site: Site<'a>, diagnostic: &Diagnostic) -> Option<Vec<Proposal<'a>>> {
-    let span = Some(diagnostic.location.span).filter(|_| diagnostic.code == Code::ReadOnlyArgument)?;
-    let attribute = site.attribute_around(span).filter(|attribute| attribute.span.start == span.start)?;
-    Some(vec![
-        site.rewrite().remove_item(attribute.span).propose(Possible, format!("Remove `{}`", attribute.name.name)),
-    ])
 }

@@ -3,18 +3,22 @@
 use super::{shapes, text};
 use crate::diagnostic::Span;
 use crate::rewrite::Confidence::{self, Certain, Likely, Possible};
-use crate::rewrite::{Precedence, Proposal, Site};
-use crate::syntax::{Expr, ExprKind};
+use crate::rewrite::{Precedence, Proposal, Site, iterator_of};
+use crate::syntax::{Block, Expr, ExprKind, Name, Step};
 use crate::types::{self, Type, Value};
 
 pub fn for_each<'a>(site: Site<'a>, expr: &Expr) -> Vec<Proposal<'a>> {
     let found = site.value(expr);
-    let as_list = || shapes::reshape(site, expr, &Type::list(Type::Any)).into_iter().map(|it| it.at_most(Likely)).collect();
-    // The collection of a `for`.
+    let dynamic = site.blocks_around(expr.span).next().filter(|block| block.kind.name == "dynamic");
+    // Only wrapping is certain as a conversion. Here it is a guess, and a poor one if the element's attributes are read.
+    let as_list = |wrapping: Confidence| {
+        let proposals = shapes::reshape(site, expr, &Type::list(Type::Any)).into_iter();
+        proposals.map(|it| if it.confidence == Certain { it.at_most(wrapping) } else { it }).collect()
+    };
     if site.parent(expr).is_some() {
-        return as_list();
+        return as_list(Possible);
     }
-    let is_dynamic = site.blocks_around(expr.span).next().is_some_and(|block| block.kind.name == "dynamic");
+    let is_dynamic = dynamic.is_some();
     match (&found.ty, is_dynamic) {
         _ if found.is_null() => vec![site.write_literal(expr, "{}").propose(Likely, "Change to `{}`")],
         (Type::Bool, true) => {
@@ -28,13 +32,20 @@ pub fn for_each<'a>(site: Site<'a>, expr: &Expr) -> Vec<Proposal<'a>> {
         (Type::Number, true) => {
             vec![site.pass_to("range(", expr).propose(Likely, "Make that many blocks, with `range`")]
         }
-        (Type::String, true) => as_list(),
+        (Type::String, true) => as_list(Confidence::likely_if(!dynamic.is_some_and(reads_into_element))),
         (Type::String, false) => {
             vec![site.rewrite().wrap(expr, "toset([", "])").propose(Likely, "Make a set of the one string")]
         }
         (ty, false) if ty.is_list_like() => over_list(site, expr, &found),
         _ => Vec::new(),
     }
+}
+
+fn reads_into_element(dynamic: &Block) -> bool {
+    let mut reads = false;
+    let is_deep = |(root, steps): (&Name, &[Step])| Some(root) == iterator_of(dynamic) && steps.len() > 1;
+    dynamic.body.walk(&mut |expr| reads |= expr.as_reference().is_some_and(is_deep));
+    reads
 }
 
 fn over_list<'a>(site: Site<'a>, expr: &Expr, found: &Value) -> Vec<Proposal<'a>> {

@@ -76,8 +76,8 @@ impl<'a> Candidates<'a, '_> {
                     format!("Change to `{empty}`"),
                 );
             }
-            (ExprKind::Tuple(elements), _) if elements.len() == 1 && self.accepts(&site.value(&elements[0])) => {
-                self.add(site.unwrap_list(expr, &elements[0]), Certain, "Remove the brackets round the value");
+            _ if let Some(inner) = only_elements(expr).find(|inner| self.accepts(&site.value(inner))) => {
+                self.add(site.unwrap_list(expr, inner), Certain, "Remove the brackets round the value");
             }
             (ExprKind::Tuple(elements), _) if matches!(self.wanted, Type::Map(_)) => {
                 return self.pairs_to_map(elements).is_some();
@@ -211,6 +211,15 @@ impl<'a> Candidates<'a, '_> {
             self.add_if_fits(&Type::map(Type::list(element)), wrapped, Likely, "Wrap each value in a list");
         }
     }
+}
+
+/// What `[x]` holds, then what that holds if it is such a list too, and so on.
+fn only_elements(expr: &Expr) -> impl Iterator<Item = &Expr> {
+    std::iter::successors(Some(expr), |outer| match &outer.kind {
+        ExprKind::Tuple(elements) if elements.len() == 1 => elements.first(),
+        _ => None,
+    })
+    .skip(1)
 }
 
 /// `[]`, `{}` or `""`.

@@ -185,7 +185,7 @@ pub fn to_text(candidates: &mut Candidates<'_, '_>) {
                 candidates.add(site.pass_to("join(\",\", ", expr), Possible, JOIN);
             }
             let is_map_value = site.parent(expr).is_some_and(|parent| matches!(parent.kind, ExprKind::Object(_)));
-            let is_document = !can_be_joined(&ty) && !is_resource(expr);
+            let is_document = !can_be_joined(&ty) && !is_resource(expr) && is_meant_as_document(site, expr, &ty);
             let confidence = Confidence::likely_if((is_map_value || is_document) && !candidates.has_best_guess());
             candidates.add(site.pass_to("jsonencode(", expr), confidence, "Encode the value with `jsonencode`");
         }
@@ -212,6 +212,20 @@ pub fn to_text(candidates: &mut Candidates<'_, '_>) {
         }
         _ => {}
     }
+}
+
+/// Whether a structure has several parts, or stands in a template or in an argument that is named like a document.
+fn is_meant_as_document(site: Site<'_>, expr: &Expr, ty: &Type) -> bool {
+    const WORDS: [&str; 20] = [
+        "body", "config", "configuration", "content", "data", "definition", "document", "input", "json", "manifest",
+        "metadata", "parameter", "pattern", "payload", "policy", "rule", "schema", "setting", "string", "value",
+    ];
+    let argument = site.attribute_around(expr.span).map_or("", |attribute| &attribute.name.name);
+    let has_several_parts = |ty: &Type| matches!(ty, Type::Object(object) if object.fields.len() > 1);
+    argument.split('_').any(|word| WORDS.contains(&word.trim_end_matches('s')))
+        || has_several_parts(ty)
+        || ty.iterated().is_some_and(|element| has_several_parts(&element))
+        || site.parent(expr).is_some_and(|parent| matches!(parent.kind, ExprKind::Template(_)))
 }
 
 fn is_resource(expr: &Expr) -> bool {
