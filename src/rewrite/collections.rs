@@ -88,7 +88,8 @@ impl<'a> Site<'a> {
         let (open, close) = brackets(tuple);
         let mut rewrite = self.rewrite().replace(open, "concat(").replace(close, ")");
         let typed: Vec<(&Expr, Type)> = elements.iter().map(|element| (element, self.type_of(element))).collect();
-        let share_line = |a: &Expr, b: &Expr| !self.file.slice(Span { start: a.span.end, end: b.span.start }).contains('\n');
+        let share_line =
+            |a: &Expr, b: &Expr| !self.file.slice(Span { start: a.span.end, end: b.span.start }).contains('\n');
         for run in typed.chunk_by(|a, b| !a.1.is_list_like() && !b.1.is_list_like() && share_line(a.0, b.0)) {
             rewrite = match run {
                 [(set, Type::Set(_))] => rewrite.wrap(set, "tolist(", ")"),

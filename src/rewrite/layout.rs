@@ -110,7 +110,8 @@ fn lay_out_window(
     let changed = |changes: &[Change]| splice(&file.text, window.span, changes.iter().map(|it| (it.span, &it.text)));
     let is_written_elsewhere =
         |comment: &str| times_written(comment) > changes.iter().filter(|change| change.text.contains(comment)).count();
-    let lost: String = lost_comments(old, &changed(&changes)).into_iter()
+    let lost: String = lost_comments(old, &changed(&changes))
+        .into_iter()
         .filter(|comment| !is_written_elsewhere(comment))
         .map(|comment| format!("{comment}\n"))
         .collect();
@@ -137,7 +138,8 @@ fn lost_comments<'a>(old: &'a str, new: &str) -> Vec<&'a str> {
     for comment in syntax::comments(new) {
         *kept.entry(new[comment.range()].trim_end()).or_default() += 1;
     }
-    let mut lost: Vec<&str> = syntax::comments(old).into_iter().map(|comment| old[comment.range()].trim_end()).collect();
+    let mut lost: Vec<&str> =
+        syntax::comments(old).into_iter().map(|comment| old[comment.range()].trim_end()).collect();
     lost.retain(|comment| kept.get_mut(*comment).filter(|count| **count > 0).map(|count| *count -= 1).is_none());
     // Two comments that came to share a line read as one.
     let joined: Vec<&str> = kept.into_iter().filter(|(_, count)| *count > 0).map(|(comment, _)| comment).collect();

@@ -30,7 +30,9 @@ pub fn argument_to_blocks<'a>(site: Site<'a>, attribute: &Attribute, schema: &Ne
     let propose = |reading: Reading| {
         let rewrite = match reading.text.is_empty() {
             true => site.rewrite().remove_item(attribute.span),
-            false if is_followed && !reading.text.ends_with('}') => site.rewrite().replace(attribute.span, reading.text + "\n"),
+            false if is_followed && !reading.text.ends_with('}') => {
+                site.rewrite().replace(attribute.span, reading.text + "\n")
+            }
             false => site.rewrite().replace(attribute.span, reading.text),
         };
         rewrite.propose(reading.confidence, reading.title)

@@ -11,6 +11,7 @@ use crate::syntax::{Expr, Name};
 use crate::types::{self, Type, Value};
 
 /// The expression that blocks are made from.
+#[derive(Clone)]
 struct Source {
     text: String,
     precedence: Precedence,
@@ -59,7 +60,10 @@ fn from_source(scope: &Scope<'_>, source: &Source, schema: &NestedBlock) -> Vec<
             Some(guess(over_entries(scope, source, schema, pair), Confidence::Likely)),
             over_elements(scope, source, schema).map(|reading| guess(reading, Confidence::Possible)),
         ],
-        (Type::Any, None) if schema.most() == Some(1) => vec![of_one(scope, source, schema)],
+        // A splat serves an object, a list of one and a null alike.
+        (Type::Any, None) if schema.most() == Some(1) => {
+            vec![of_one(scope, &Source { may_be_null: true, is_reference: false, ..source.clone() }, schema)]
+        }
         (Type::Any, None) => vec![
             over_elements(scope, source, schema),
             of_one(scope, source, schema).map(|reading| guess(reading, Confidence::Possible)),

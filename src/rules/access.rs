@@ -18,6 +18,7 @@ pub fn mend<'a>(site: Site<'a>, base: Span, step: Span, on: &Type) -> Option<Vec
         (!is_in_splat).then(|| rewrite.propose(confidence, title))
     };
     let mut proposals = Vec::from_iter(repetition::iterator_for_each_value(site, step));
+    proposals.extend(index_in_place_of_splat(site, steps, found));
     match (&found.kind, on) {
         (StepKind::Attribute(_) | StepKind::Index { .. }, Type::String) => {
             let known = site.tables().and_then(|tables| tables.value(base)?.as_str());
@@ -69,6 +70,16 @@ pub fn mend<'a>(site: Site<'a>, base: Span, step: Span, on: &Type) -> Option<Vec
         _ => {}
     }
     Some(proposals)
+}
+
+/// `list[*].id[0]` indexes each `id`, where the first of them all was meant: `list[0].id`.
+fn index_in_place_of_splat<'a>(site: Site<'a>, steps: &[Step], index: &Step) -> Option<Proposal<'a>> {
+    let splat = steps.last()?;
+    let (StepKind::Splat { each, .. }, StepKind::Index { key, .. }) = (&splat.kind, &index.kind) else { return None };
+    let first = each.first().filter(|first| first.span != index.span && index.span.end == splat.span.end)?;
+    let key = format!("[{}]", site.text(key).trim_start_matches('.'));
+    let rewrite = site.rewrite().replace(Span { end: first.span.start, ..splat.span }, &key).replace(index.span, "");
+    is_position(site, index).then(|| rewrite.propose(Likely, format!("Put `{key}` in place of the splat")))
 }
 
 /// The step that holds `span`, and whether a splat leads to it.

@@ -3,7 +3,7 @@
 use super::shapes;
 use crate::rewrite::Confidence::{self, Certain, Likely, Possible};
 use crate::rewrite::{Proposal, Rewrite, Site};
-use crate::syntax::{Call, Expr, ExprKind};
+use crate::syntax::{BinaryOperator, Call, Expr, ExprKind};
 use crate::types::{self, Type};
 
 pub fn refused<'a>(site: Site<'a>, expr: &Expr, argument: Option<usize>) -> Option<Vec<Proposal<'a>>> {
@@ -25,7 +25,7 @@ pub fn refused<'a>(site: Site<'a>, expr: &Expr, argument: Option<usize>) -> Opti
             site.pass_to("keys(", first).propose(Likely, "Look among the map's keys"),
             site.pass_to("values(", first).propose(Possible, "Look among the map's values"),
         ]),
-        "element" | "slice" | "index" | "toset" | "tolist" | "one" | "flatten" | "distinct"
+        "element" | "slice" | "index" | "toset" | "tolist" | "one" | "sum" | "flatten" | "distinct"
             if first_type.is_map_like() =>
         {
             propose(site.pass_to("values(", first), Likely, "Take the map's values")
@@ -36,23 +36,37 @@ pub fn refused<'a>(site: Site<'a>, expr: &Expr, argument: Option<usize>) -> Opti
         "lookup" | "keys" | "values" | "tomap" if !first_type.is_map_like() => {
             Some(shapes::reshape(site, first, &Type::map(Type::Any)))
         }
-        "jsondecode" | "yamldecode" if !first_type.is_primitive() => propose(
-            site.rewrite().substitute_expr(expr.span, first),
-            Likely,
-            "Use the value as it is: it needs no decoding",
-        ),
         _ => None,
     }
 }
 
-/// `join(list, ",")`, with its arguments the wrong way round.
-pub fn swapped_arguments<'a>(site: Site<'a>, argument: &Expr) -> Option<Proposal<'a>> {
-    let ExprKind::Call(call) = &site.parent(argument)?.kind else { return None };
-    let [list, separator] = call.arguments.as_slice() else { return None };
-    let is_swapped =
-        call.name.name == "join" && site.type_of(list).is_list_like() && site.type_of(separator).is_primitive();
-    let rewrite = site.rewrite().substitute_expr(list.span, separator).substitute_expr(separator.span, list);
-    is_swapped.then(|| rewrite.propose(Certain, "Put the separator first"))
+/// An argument or operand of the wrong type, where it is the call or the operator round it that is wrong.
+pub fn misused<'a>(site: Site<'a>, argument: &Expr) -> Option<Proposal<'a>> {
+    let outer = site.parent(argument)?;
+    let is_list = |expr: &Expr| site.type_of(expr).is_list_like();
+    let call = match &outer.kind {
+        ExprKind::Binary(BinaryOperator::Add, left, right) if is_list(left) && is_list(right) => {
+            let joined = format!("concat({}, {})", site.text(left), site.text(right));
+            return Some(site.rewrite().replace(outer.span, joined).propose(Likely, "Join the lists with `concat`"));
+        }
+        ExprKind::Call(call) if !call.expands_last => call,
+        _ => return None,
+    };
+    let without_call = |kept: &Expr| {
+        site.rewrite().substitute_expr(outer.span, kept).propose(Likely, format!("Remove the call of `{}`", call.name.name))
+    };
+    match (call.name.name.as_str(), call.arguments.as_slice()) {
+        ("join", [list, separator]) if is_list(list) && site.type_of(separator).is_primitive() => {
+            let rewrite = site.rewrite().substitute_expr(list.span, separator).substitute_expr(separator.span, list);
+            Some(rewrite.propose(Certain, "Put the separator first"))
+        }
+        ("max" | "min", [list]) if is_list(list) => {
+            Some(site.rewrite().wrap(list, "", "...").propose(Certain, "Pass the elements of the list, with `...`"))
+        }
+        ("split", [_, list]) if is_list(list) => Some(without_call(list)),
+        ("jsondecode" | "yamldecode", [decoded]) if !site.type_of(decoded).is_primitive() => Some(without_call(decoded)),
+        _ => None,
+    }
 }
 
 fn merge<'a>(site: Site<'a>, call: &Call, found: &[Type]) -> Option<Vec<Proposal<'a>>> {

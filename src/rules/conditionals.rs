@@ -1,7 +1,7 @@
 //! Branches with no type in common, and comparisons of types that are never equal.
 
 use super::shapes::{self, is_empty_literal};
-use crate::rewrite::Confidence::{self, Certain, Likely, Possible};
+use crate::rewrite::Confidence::{self, Likely};
 use crate::rewrite::{Precedence, Proposal, Site};
 use crate::syntax::{BinaryOperator, Expr, ExprKind};
 use crate::types::{self, Number, Type, Value};
@@ -18,28 +18,22 @@ pub fn branches<'a>(site: Site<'a>, expr: &Expr) -> Option<Vec<Proposal<'a>>> {
     let mut proposals = Vec::new();
     for (odd, other) in [(&choice.when_false, &choice.when_true), (&choice.when_true, &choice.when_false)] {
         let (found, kept) = (site.type_of(odd), site.type_of(other));
-        if !suits(&kept)
-            || (is_empty_literal(other) && other.as_string().is_none() && !found.is_primitive() && suits(&found))
-        {
+        // An empty collection yields to a full one.
+        let is_kept_empty = is_empty_literal(other) && !kept.is_primitive();
+        if !suits(&kept) || (is_kept_empty && !is_empty_literal(odd) && !found.is_primitive() && suits(&found)) {
             continue;
         }
-        let agrees = |ty: Type| types::unify(&[ty, kept.clone()]).is_some();
         if is_empty_literal(odd) {
             let empties = [("[]", Type::tuple(Vec::new())), ("{}", Type::object(Vec::new()))];
-            let empty = empties.into_iter().find(|(_, ty)| agrees(ty.clone())).map(|(text, _)| text);
-            let is_sure = odd.as_string().is_none() && !is_empty_literal(other);
-            let change = |text: &str, confidence| {
-                site.rewrite().replace(odd.span, text).propose(confidence, format!("Change to `{text}`"))
+            let empty = empties.into_iter().find(|(_, ty)| types::unify(&[ty.clone(), kept.clone()]).is_some());
+            let confidence = match found.is_primitive() {
+                // Beside a splat, `""` is as likely to stand for one of its elements.
+                true => Confidence::likely_if(!suits(&found) || Precedence::of(other) != Precedence::Splat),
+                false => Confidence::certain_if(!is_kept_empty),
             };
-            proposals.extend(empty.map(|text| {
-                change(
-                    text,
-                    if is_sure { Certain } else { Confidence::likely_if(!suits(&found) || odd.as_string().is_none()) },
-                )
-            }));
-            if argument != Some("for_each") {
-                proposals.push(change("null", Confidence::likely_if(empty.is_none())));
-            }
+            let change = |text: &str, confidence| site.rewrite().replace(odd.span, text).propose(confidence, format!("Change to `{text}`"));
+            proposals.extend(empty.as_ref().map(|(text, _)| change(text, confidence)));
+            proposals.extend((argument != Some("for_each")).then(|| change("null", Confidence::likely_if(empty.is_none()))));
             continue;
         }
         // What the other branch is as a collection, since a tuple of another length agrees with it too.

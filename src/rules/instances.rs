@@ -14,7 +14,13 @@ pub fn add_key(site: Site<'_>, base: Span, repetition: Repetition) -> Option<Vec
         Repetition::Count => {
             let count = declaration.and_then(|it| it.attribute("count"));
             let is_at_most_one = count.is_some_and(|(_, count)| is_at_most_one(&count.value));
-            index_list(site, reference, base, site.repeated_by(base, "count").is_some() && !is_at_most_one, is_at_most_one)
+            index_list(
+                site,
+                reference,
+                base,
+                site.repeated_by(base, "count").is_some() && !is_at_most_one,
+                is_at_most_one,
+            )
         }
         _ => {
             let for_each = declaration.and_then(|it| it.attribute("for_each"));
@@ -36,7 +42,9 @@ pub fn wants_all(site: Site<'_>, reference: &Expr) -> bool {
         |name: &str| ["join", "concat", "toset", "tolist", "length", "flatten", "compact", "distinct"].contains(&name);
     match site.parent(reference).map(|parent| &parent.kind) {
         Some(ExprKind::Call(call)) => takes_lists(&call.name.name),
-        Some(ExprKind::Conditional(choice)) if site.wanted(reference).is_none() && choice.condition.span != reference.span => {
+        Some(ExprKind::Conditional(choice))
+            if site.wanted(reference).is_none() && choice.condition.span != reference.span =>
+        {
             [&choice.when_true, &choice.when_false].iter().any(|branch| site.type_of(branch).is_list_like())
         }
         Some(ExprKind::For(each)) => each.head.collection.span == reference.span,
@@ -47,7 +55,8 @@ pub fn wants_all(site: Site<'_>, reference: &Expr) -> bool {
 /// Whether a reference is the whole value of an output or a local, which nothing narrows to one instance.
 fn is_exported(site: Site<'_>, reference: &Expr) -> bool {
     let block = site.blocks_around(reference.span).last();
-    site.parent(reference).is_none() && block.is_some_and(|block| block.kind.name == "output" || block.kind.name == "locals")
+    site.parent(reference).is_none()
+        && block.is_some_and(|block| block.kind.name == "output" || block.kind.name == "locals")
 }
 
 /// The keys that could follow `base`, a list at the start of `reference`.

@@ -1,6 +1,6 @@
 //! Arguments of the language itself that take one fixed form, and those that cannot be set.
 
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::rewrite::Confidence::{Certain, Likely, Possible};
 use crate::rewrite::{Proposal, Site};
 use crate::syntax::ExprKind;
@@ -12,24 +12,38 @@ pub fn mend<'a>(site: Site<'a>, diagnostic: &Diagnostic) -> Option<Proposal<'a>>
     if diagnostic.code == Code::ReadOnlyArgument && attribute.span.start == span.start {
         return Some(site.rewrite().remove_item(attribute.span).propose(Possible, format!("Remove `{name}`")));
     }
-    let expr = site.expr(span)?;
+    let expr = site.exprs_around(span).next()?;
     let is_whole = expr.span == attribute.value.span;
     let is_type = diagnostic.code == Code::InvalidTypeConstraint;
     match (name, &expr.kind) {
-        (_, ExprKind::Object(_)) if is_type && site.parent(expr).is_none_or(|parent| matches!(parent.kind, ExprKind::Object(_))) => {
+        (_, ExprKind::Object(_))
+            if is_type && site.parent(expr).is_none_or(|parent| matches!(parent.kind, ExprKind::Object(_))) =>
+        {
             Some(site.pass_to("object(", expr).propose(Likely, "Change to `object({...})`"))
         }
         (_, ExprKind::Tuple(elements)) if is_type && is_whole && elements.len() == 1 => {
-            let list = site.rewrite().replace(span, format!("list({})", site.text(&elements[0])));
+            let list = site.rewrite().replace(expr.span, format!("list({})", site.text(&elements[0])));
             Some(list.propose(Possible, "Change to `list(...)`"))
         }
         ("depends_on" | "ignore_changes" | "replace_triggered_by", _) if is_whole && expr.as_reference().is_some() => {
             Some(site.wrap_in_list(expr).propose(Certain, "Wrap the reference in a list"))
         }
+        ("ignore_changes", _) if site.text(&attribute.value) == "[\"*\"]" => {
+            Some(site.rewrite().replace(attribute.value.span, "all").propose(Certain, "Change to `all`"))
+        }
+        ("depends_on", ExprKind::Traversal(_, steps)) if diagnostic.code == Code::InvalidReference => {
+            let names_in_address = if site.text(expr).starts_with("data.") { 2 } else { 1 };
+            let attribute = steps.iter().filter(|step| step.attribute().is_some()).nth(names_in_address)?;
+            let rewrite = site.rewrite().replace(Span { start: attribute.span.start, ..expr.span }, "");
+            Some(rewrite.propose(Certain, "Depend on the whole object"))
+        }
         (_, ExprKind::Tuple(elements)) if elements.len() == 1 => {
-            let is_text = elements[0].as_string().is_some() && site.is_constant(span) && matches!(diagnostic.code, Code::InvalidSource | Code::InvalidVersion);
+            let is_text = elements[0].as_string().is_some()
+                && site.is_constant(span)
+                && matches!(diagnostic.code, Code::InvalidSource | Code::InvalidVersion);
             let is_provider = name == "provider" && is_whole && elements[0].as_reference().is_some();
-            (is_text || is_provider).then(|| site.unwrap_list(expr, &elements[0]).propose(Certain, "Remove the brackets round the value"))
+            (is_text || is_provider)
+                .then(|| site.unwrap_list(expr, &elements[0]).propose(Certain, "Remove the brackets round the value"))
         }
         _ => None,
     }

@@ -48,7 +48,7 @@ pub fn type_constraint<'a>(site: Site<'a>, expr: &Expr) -> Option<Vec<Proposal<'
     Some(vec![change(&format!("{written}({sure})"), Certain), change(&format!("{written}({other})"), Possible)])
 }
 
-pub fn quoted_reference<'a>(site: Site<'a>, expr: &Expr) -> Option<Vec<Proposal<'a>>> {
+pub fn quoted_reference<'a>(site: Site<'a>, expr: &Expr) -> Option<Proposal<'a>> {
     let text = match expr.as_string() {
         Some(text) => {
             let (parsed, errors) = syntax::parse_expression(&site.file.path, text);
@@ -57,7 +57,7 @@ pub fn quoted_reference<'a>(site: Site<'a>, expr: &Expr) -> Option<Vec<Proposal<
         }
         None => site.text(Some(expr.unwrapped()).filter(|inner| inner.as_reference().is_some())?),
     };
-    Some(vec![site.rewrite().replace(expr.span, text).propose(Certain, "Remove the quotes")])
+    Some(site.rewrite().replace(expr.span, text).propose(Certain, "Remove the quotes"))
 }
 
 /// Old forms that still work. Their fixes are never preferred, so that `fix` leaves valid code as it is.

@@ -18,7 +18,7 @@ pub fn mend<'a>(site: Site<'a>, whole: Wanted<'_>, culprit: Wanted<'_>, mismatch
     if let MismatchReason::MissingAttributes(missing) = &mismatch.reason {
         proposals.extend(complete_object(site, culprit, missing).unwrap_or_default());
     }
-    proposals.extend(calls::swapped_arguments(site, whole.0));
+    proposals.extend(calls::misused(site, whole.0));
     let mut faults = Vec::new();
     collect_faults(site, whole, &mut faults);
     match list_in_list(site, culprit) {

@@ -74,6 +74,8 @@ fn proposals<'a>(site: Site<'a>, finding: &Finding) -> Option<Vec<Proposal<'a>>>
         Cause::Access { base, step, on } => access::mend(site, *base, *step, on)?,
         Cause::RemovedFunction { call } => legacy::removed_function(site, site.expr(*call)?)?,
         Cause::LegacyType { expr } => legacy::type_constraint(site, site.expr(*expr)?)?,
-        Cause::QuotedReference { expr } => legacy::quoted_reference(site, site.expr(*expr)?)?,
+        Cause::QuotedReference { expr } => {
+            vec![legacy::quoted_reference(site, site.expr(*expr)?).or_else(|| language::mend(site, &finding.diagnostic))?]
+        }
     })
 }

@@ -1,8 +1,8 @@
 //! Names that are misspelt or not declared, and arguments that are missing.
 
 use super::repetition;
-use crate::diagnostic::wording::quoted_list;
 use crate::diagnostic::Span;
+use crate::diagnostic::wording::quoted_list;
 use crate::rewrite::Confidence::{self, Likely, Possible};
 use crate::rewrite::{Proposal, Rewrite, Site, constraint, free_uses, placeholder};
 use crate::syntax::{Block, Body, ExprKind, Item, Name};
@@ -54,6 +54,7 @@ pub fn respell<'a>(site: Site<'a>, name: Span, nearest: &[Name]) -> Vec<Proposal
     let nearest: Vec<&Name> =
         nearest.iter().filter(|meant| !is_key_in_use(meant) && (is_plain || !site.file.is_json)).collect();
     let mut proposals = Vec::from_iter(repetition::iterator_for_each_value(site, name));
+    proposals.extend(repetition::missing_value_step(site, name));
     proposals.extend(change_to(&nearest, |meant| with_references(site, name, meant)));
     proposals
 }

@@ -62,11 +62,12 @@ fn over_list<'a>(site: Site<'a>, expr: &Expr, found: &Value) -> Vec<Proposal<'a>
     let is_known_early = found.is_wholly_known() || !reads_resources;
     let item = site.element_name(expr);
     let by_position = site.for_over(expr, &format!("{{ for index, {item}"), &format!("index => {item} }}"));
-    let by_position =
-        (!matches!(found.ty, Type::Set(_))).then(|| by_position.propose(Possible, "Make a map by position"));
+    let is_computed = !is_known_early && Precedence::of(expr) == Precedence::Splat && element == Type::String;
+    let by_position = by_position.propose(Confidence::likely_if(is_computed), "Make a map by position");
+    let by_position = (!matches!(found.ty, Type::Set(_))).then_some(by_position);
     let mut proposals = match element {
         Type::String | Type::Any if !matches!(found.ty, Type::Set(_)) => {
-            let confidence = Confidence::certain_if(is_known_early && element == Type::String);
+            let confidence = if is_computed { Possible } else { Confidence::certain_if(is_known_early && element == Type::String) };
             vec![site.pass_to("toset(", expr).propose(confidence, "Convert the list with `toset`")]
         }
         Type::Number | Type::Bool => {
@@ -175,4 +176,17 @@ pub fn iterator_for_each_value<'a>(site: Site<'a>, name: Span) -> Option<Proposa
     let rewrite =
         site.rewrite().replace(Span { start: reference.span.start, end: value.span.end }, format!("{iterator}.value"));
     Some(rewrite.propose(Likely, format!("Read it from `{iterator}.value`")))
+}
+
+/// `each.name` for `each.value.name`, and the same for an iterator.
+pub fn missing_value_step<'a>(site: Site<'a>, name: Span) -> Option<Proposal<'a>> {
+    let (root, steps) = site.exprs_around(name).next()?.as_reference()?;
+    let step = steps.first().filter(|step| step.span.contains(name))?;
+    let for_each = match site.iterators(name).find(|(iterator, _)| *iterator == root) {
+        Some((_, block)) => &block.body.attribute("for_each")?.value,
+        None => site.repeated_by(name, "for_each").filter(|_| root == "each")?,
+    };
+    let Type::Object(element) = site.type_of(for_each).iterated()? else { return None };
+    element.field(&step.attribute()?.name)?;
+    Some(site.rewrite().insert(step.span.start, ".value").propose(Likely, format!("Read it from `{root}.value`")))
 }

@@ -18,7 +18,7 @@ pub fn interpolated<'a>(site: Site<'a>, expr: &Expr) -> Vec<Proposal<'a>> {
 
 const JOIN: &str = "Join the elements with commas";
 
-/// `tier = silver` in a value file.
+/// `tier = silver`. Outside a value file it may also be a reference that lacks its `var.` or `local.`.
 pub fn quote_bare_word(site: Site<'_>, word: Span) -> Option<Vec<Proposal<'_>>> {
     let is_reference = |outer: &&Expr| outer.span.start == word.start && outer.as_reference().is_some();
     let expr = site.exprs_around(word).take_while(is_reference).last()?;
@@ -31,8 +31,13 @@ pub fn quote_bare_word(site: Site<'_>, word: Span) -> Option<Vec<Proposal<'_>>> 
     let quoted = site.rewrite().replace(expr.span, syntax::quote(site.text(expr)));
     let keyword = ["true", "false", "null"].into_iter().find(|it| steps.is_empty() && root.eq_ignore_ascii_case(it));
     let lowered = keyword.map(|it| site.rewrite().replace(expr.span, it).propose(Likely, format!("Change to `{it}`")));
-    let confidence = Confidence::certain_if(steps.is_empty() && keyword.is_none());
-    Some(lowered.into_iter().chain([quoted.propose(confidence, "Put the text in quotes")]).collect())
+    let (is_constant, module) = (site.is_constant(word), &site.analysis.inputs.module);
+    let declared = [("var", module.variables.contains_key(root)), ("local", module.locals.contains_key(root))];
+    let references = declared.into_iter().filter(|(_, is_declared)| *is_declared && !is_constant).map(|(prefix, _)| {
+        site.rewrite().insert(expr.span.start, format!("{prefix}.")).propose(Likely, format!("Change to `{prefix}.{root}`"))
+    });
+    let confidence = Confidence::certain_if(is_constant && steps.is_empty() && keyword.is_none());
+    Some(lowered.into_iter().chain(references).chain([quoted.propose(confidence, "Put the text in quotes")]).collect())
 }
 
 fn called(expr: &Expr) -> Option<&str> {
@@ -73,7 +78,7 @@ pub fn decoder(source: &str, text: Option<&str>) -> Option<&'static str> {
     }
 }
 
-/// A primitive where something else is wanted.
+/// A primitive where something else is wanted, and anything where a bool is.
 pub fn from_text(candidates: &mut Candidates<'_, '_>) {
     let (site, expr, wanted) = (candidates.site, candidates.expr, candidates.wanted);
     let text = known_text(site, expr, &candidates.found);
@@ -89,6 +94,14 @@ pub fn from_text(candidates: &mut Candidates<'_, '_>) {
         (Type::Number, Type::Bool) if matches!(site.text(expr), "0" | "1") => {
             let literal = (site.text(expr) == "1").to_string();
             candidates.add(site.write_literal(expr, &literal), Likely, format!("Change to `{literal}`"));
+        }
+        (found, Type::Bool) if candidates.can_compute && (*found == Type::Number || found.element().is_some()) => {
+            let (test, title) = match found {
+                Type::Number => (format!("{} > 0", Precedence::Sum.operand(site.file, expr)), "Test whether it is above 0"),
+                _ => (format!("length({}) > 0", site.text(expr)), "Test whether it has elements"),
+            };
+            let confidence = Confidence::likely_if(called(expr) == Some("length"));
+            candidates.add(site.rewrite().substitute(expr.span, &test, Precedence::Comparison), confidence, title);
         }
         (Type::Bool, Type::Number) if candidates.can_compute => {
             candidates.add(one_or_zero(site, expr), Likely, "Change to 1 if it is true, and 0 if not");
@@ -217,8 +230,26 @@ pub fn to_text(candidates: &mut Candidates<'_, '_>) {
 /// Whether a structure has several parts, or stands in a template or in an argument that is named like a document.
 fn is_meant_as_document(site: Site<'_>, expr: &Expr, ty: &Type) -> bool {
     const WORDS: [&str; 20] = [
-        "body", "config", "configuration", "content", "data", "definition", "document", "input", "json", "manifest",
-        "metadata", "parameter", "pattern", "payload", "policy", "rule", "schema", "setting", "string", "value",
+        "body",
+        "config",
+        "configuration",
+        "content",
+        "data",
+        "definition",
+        "document",
+        "input",
+        "json",
+        "manifest",
+        "metadata",
+        "parameter",
+        "pattern",
+        "payload",
+        "policy",
+        "rule",
+        "schema",
+        "setting",
+        "string",
+        "value",
     ];
     let argument = site.attribute_around(expr.span).map_or("", |attribute| &attribute.name.name);
     let has_several_parts = |ty: &Type| matches!(ty, Type::Object(object) if object.fields.len() > 1);

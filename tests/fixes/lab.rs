@@ -1,0 +1,69 @@
+//! Real Terraform judges what the fixes write.
+
+use std::fs;
+
+use crate::cases;
+use crate::page::{self, Example, Files, Kind, PAGES};
+use crate::support::{Project, repository};
+
+fn examples() -> impl Iterator<Item = Example> {
+    let pages = PAGES.iter().map(|path| fs::read_to_string(repository(path)).unwrap());
+    pages.flat_map(|page| page::examples(&page)).filter(|example| example.kind != Kind::NoFix)
+}
+
+/// Validates many modules in one run, since starting a large provider takes seconds.
+fn assert_valid(modules: impl Iterator<Item = (String, Files)>) {
+    let variable = regex::Regex::new(r#"(?m)^variable "(\w+)"|"variable": \{"(\w+)""#).unwrap();
+    let project = Project::new(&[]);
+    let mut root = String::from("variable \"unknown\" {}\n");
+    for (name, files) in modules {
+        let folder: String = name.chars().map(|it| if it.is_ascii_alphanumeric() { it } else { '_' }).collect();
+        root += &format!("module \"m_{folder}\" {{\n  source = \"./{folder}\"\n");
+        for (path, text) in &files {
+            project.write(format!("{folder}/{path}"), text);
+            for declared in variable.captures_iter(text).filter(|_| !path.contains('/')) {
+                root += &format!("  {} = var.unknown\n", declared.get(1).or(declared.get(2)).unwrap().as_str());
+            }
+        }
+        root += "}\n";
+    }
+    project.write("main.tf", root);
+    project.terraform_init();
+    let errors = project.terraform_validate().into_iter().filter(|diagnostic| diagnostic.is_error());
+    let errors: Vec<String> = errors.map(|error| format!("{} {}", error.brief(), error.message())).collect();
+    assert!(errors.is_empty(), "{}", errors.join("\n"));
+}
+
+#[test]
+#[ignore = "needs the lab: run tests/run-lab"]
+fn terraform_validates_the_fixed_examples() {
+    // Where a value is left for the user to fill in, the provider may well refuse the stand-in.
+    let complete = examples().filter(|example| !example.title.contains("fill"));
+    assert_valid(complete.enumerate().map(|(index, example)| (format!("{index} {}", example.heading), example.after)));
+}
+
+#[test]
+#[ignore = "needs the lab: run tests/run-lab"]
+fn terraform_validates_the_fixed_cases() {
+    for case in cases::all().iter().filter(|case| case.mechanical_fix && case.can_be_validated()) {
+        let project = case.fixed();
+        project.terraform_init();
+        let errors: Vec<_> = project.terraform_validate().into_iter().filter(|it| it.is_error()).collect();
+        assert_eq!(errors, [], "{}", case.folder.display());
+    }
+}
+
+#[test]
+#[ignore = "needs the lab: run tests/run-lab"]
+fn terraform_leaves_the_fixed_examples_as_they_are() {
+    let project = Project::new(&[]);
+    for (index, example) in examples().enumerate() {
+        for (side, files) in [("before", &example.before), ("after", &example.after)] {
+            files.iter().for_each(|(path, text)| project.write(format!("{side}/{index}/{path}"), text));
+        }
+    }
+    let unformatted = |side: &str| project.terraform(&["fmt", "-check", "-recursive", side]).stdout.replace(side, "");
+    let (before, after) = (unformatted("before"), unformatted("after"));
+    assert!(!before.is_empty(), "some examples start unformatted");
+    assert!(after.lines().all(|file| before.lines().any(|other| other == file)), "{before}\n{after}");
+}

@@ -1,0 +1,14 @@
+//! The fixes and refactorings, through the real binary.
+
+#[path = "../server/client.rs"]
+mod client;
+#[path = "../support/mod.rs"]
+mod support;
+
+mod cases;
+mod editor;
+mod examples;
+mod lab;
+mod page;
+mod properties;
+mod scale;
