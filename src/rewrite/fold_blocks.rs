@@ -14,7 +14,7 @@ pub fn fold_blocks<'a>(site: Site<'a>, parent: &Body, block: &Block) -> Option<P
     let mut runs = parent.items.chunk_by(|a, b| is_like(a) && is_like(b));
     let run = runs.find(|run| run.len() > 1 && run.iter().any(|item| item.span() == block.span))?;
     let blocks: Vec<&Block> = run.iter().filter_map(Item::as_block).map(|block| &**block).collect();
-    if blocks.iter().any(|it| !it.labels.is_empty() || it.body.damaged || it.body.blocks().next().is_some()) {
+    if blocks.iter().any(|it| !it.labels.is_empty() || site.is_damaged(it.span) || it.body.blocks().next().is_some()) {
         return None;
     }
     let arguments = blocks.iter().flat_map(|block| block.body.attributes());

@@ -29,7 +29,7 @@ pub(super) fn from_object(
 
 /// `external_policies { node = [...] }`, a block whose arguments are the entries.
 pub fn map_like_block<'a>(site: Site<'a>, block: &Block, schema: &NestedBlock) -> Option<Proposal<'a>> {
-    let pair = schema.key_value().filter(|_| block.kind.name == schema.name && !block.body.damaged)?;
+    let pair = schema.key_value().filter(|_| block.kind.name == schema.name && !site.is_damaged(block.span))?;
     let entry = |item: &'_ Item| item.as_attribute().map(|it| syntax::quote(&it.name.name));
     let keys: Vec<String> = block.body.items.iter().map(entry).collect::<Option<_>>()?;
     let entries: Vec<_> = keys.into_iter().zip(block.body.attributes().map(|attribute| &attribute.value)).collect();

@@ -71,7 +71,8 @@ fn with_blocks_opened(file: &SourceFile, changes: Vec<Change>) -> Vec<Change> {
         let item = body.items.first()?.span();
         let is_one_line = !file.text[body.span.start as usize..item.start as usize].contains('\n');
         let outgrows = change.text.contains('\n') || (change.span == item && !change.text.is_empty());
-        (is_one_line && outgrows && change.span.end < body.span.end).then_some(body.span)
+        (is_one_line && outgrows && file.slice(body.span).ends_with('}') && change.span.end < body.span.end)
+            .then_some(body.span)
     };
     let mut bodies: Vec<Span> = changes.iter().filter_map(one_line_body).collect();
     bodies.dedup();

@@ -43,6 +43,14 @@ impl<'a> Site<'a> {
         })
     }
 
+    /// Whether a syntax error lies in `span`, where a bracket may then be missing.
+    pub fn is_damaged(self, span: Span) -> bool {
+        self.file
+            .errors
+            .iter()
+            .any(|error| error.location.span.start <= span.end && span.start <= error.location.span.end)
+    }
+
     /// The expression with exactly this span.
     pub fn expr(self, span: Span) -> Option<&'a Expr> {
         self.exprs_around(span).next().filter(|expr| expr.span == span)

@@ -33,9 +33,10 @@ pub fn blocks_to_argument<'a>(site: Site<'a>, blocks: &[&'a Block], schema: &Att
     if parent.attribute(&schema.name).is_some() {
         return Vec::new();
     }
-    if first.body.damaged && others.is_empty() && first.labels.is_empty() && !schema.ty.is_list_like() {
+    if blocks.iter().any(|block| site.is_damaged(block.span)) {
+        let can_be_object = others.is_empty() && first.labels.is_empty() && !schema.ty.is_list_like();
         let title = format!("Write `{}` as an argument", schema.name);
-        return Vec::from_iter(rejoin(site, first.kind.span, first.body.span, " = ", title));
+        return Vec::from_iter(rejoin(site, first.kind.span, first.body.span, " = ", title).filter(|_| can_be_object));
     }
     let propose = |(shape, confidence): (Shape, Confidence)| {
         let mut writer = Writer { site, confidence, iterators: Vec::new(), taken: FxHashSet::default() };
@@ -84,8 +85,7 @@ fn is_labelled(block: &Block) -> bool {
 
 /// The body that a block has or generates.
 fn content(block: &Block) -> Option<&Body> {
-    let body = if block.kind.name == "dynamic" { &block.body.blocks_of("content").next()?.body } else { &block.body };
-    (!block.body.damaged && !body.damaged).then_some(body)
+    Some(if block.kind.name == "dynamic" { &block.body.blocks_of("content").next()?.body } else { &block.body })
 }
 
 /// The values of a body that holds a key-like and a value-like argument, and nothing else.

@@ -19,9 +19,7 @@ pub(super) struct Reading {
 
 /// Every way to write an argument as blocks of `schema`, surest first.
 pub fn argument_to_blocks<'a>(site: Site<'a>, attribute: &Attribute, schema: &NestedBlock) -> Vec<Proposal<'a>> {
-    let mut is_damaged = false;
-    attribute.value.walk(&mut |expr| is_damaged |= expr.kind == ExprKind::Missing);
-    if is_damaged {
+    if site.is_damaged(attribute.span) {
         let title = format!("Write `{}` as a block", schema.name);
         return Vec::from_iter(rejoin(site, attribute.name.span, attribute.value.span, " ", title));
     }

@@ -11,7 +11,8 @@ use crate::diagnostic::wording::counted;
 use crate::syntax::{self, Block, Body, Expr, ExprKind, Item, Name, Node, Step};
 
 pub fn unroll_dynamic<'a>(site: Site<'a>, block: &Block) -> Option<Proposal<'a>> {
-    let iterator = iterator_of(block).filter(|_| block.body.attribute("labels").is_none())?;
+    let iterator =
+        iterator_of(block).filter(|_| block.body.attribute("labels").is_none() && !site.is_damaged(block.span))?;
     let content = &block.body.blocks_of("content").next()?.body;
     let collection = &block.body.attribute("for_each")?.value;
     let (margins, turns) = turns(site, collection)?;

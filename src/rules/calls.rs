@@ -53,7 +53,9 @@ pub fn misused<'a>(site: Site<'a>, argument: &Expr) -> Option<Proposal<'a>> {
         _ => return None,
     };
     let without_call = |kept: &Expr| {
-        site.rewrite().substitute_expr(outer.span, kept).propose(Likely, format!("Remove the call of `{}`", call.name.name))
+        site.rewrite()
+            .substitute_expr(outer.span, kept)
+            .propose(Likely, format!("Remove the call of `{}`", call.name.name))
     };
     match (call.name.name.as_str(), call.arguments.as_slice()) {
         ("join", [list, separator]) if is_list(list) && site.type_of(separator).is_primitive() => {
@@ -64,7 +66,9 @@ pub fn misused<'a>(site: Site<'a>, argument: &Expr) -> Option<Proposal<'a>> {
             Some(site.rewrite().wrap(list, "", "...").propose(Certain, "Pass the elements of the list, with `...`"))
         }
         ("split", [_, list]) if is_list(list) => Some(without_call(list)),
-        ("jsondecode" | "yamldecode", [decoded]) if !site.type_of(decoded).is_primitive() => Some(without_call(decoded)),
+        ("jsondecode" | "yamldecode", [decoded]) if !site.type_of(decoded).is_primitive() => {
+            Some(without_call(decoded))
+        }
         _ => None,
     }
 }

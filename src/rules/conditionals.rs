@@ -31,9 +31,12 @@ pub fn branches<'a>(site: Site<'a>, expr: &Expr) -> Option<Vec<Proposal<'a>>> {
                 true => Confidence::likely_if(!suits(&found) || Precedence::of(other) != Precedence::Splat),
                 false => Confidence::certain_if(!is_kept_empty),
             };
-            let change = |text: &str, confidence| site.rewrite().replace(odd.span, text).propose(confidence, format!("Change to `{text}`"));
+            let change = |text: &str, confidence| {
+                site.rewrite().replace(odd.span, text).propose(confidence, format!("Change to `{text}`"))
+            };
             proposals.extend(empty.as_ref().map(|(text, _)| change(text, confidence)));
-            proposals.extend((argument != Some("for_each")).then(|| change("null", Confidence::likely_if(empty.is_none()))));
+            proposals
+                .extend((argument != Some("for_each")).then(|| change("null", Confidence::likely_if(empty.is_none()))));
             continue;
         }
         // What the other branch is as a collection, since a tuple of another length agrees with it too.

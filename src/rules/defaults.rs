@@ -51,7 +51,8 @@ fn ill_typed_default<'a>(site: Site<'a>, finding: &Finding) -> Option<(&'a Name,
     let default =
         variable.body.attribute("default").filter(|it| it.value.span == *culprit && mismatch.path.is_empty())?;
     // `[]` for `{}` says nothing against the type, and neither does an object that lacks an attribute.
-    let is_slip = mismatch.wanted.element().is_some() && is_empty_literal(&default.value) && !mismatch.found.is_primitive();
+    let is_slip =
+        mismatch.wanted.element().is_some() && is_empty_literal(&default.value) && !mismatch.found.is_primitive();
     let is_other_kind = !(is_slip || mismatch.found.is_map_like() && mismatch.wanted.is_map_like());
     is_other_kind.then_some((variable.label(0)?, &variable.body.attribute("type")?.value, &default.value))
 }

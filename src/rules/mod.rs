@@ -47,6 +47,11 @@ pub fn refactorings(analysis: &Analysis, at: &Location) -> Vec<Fix> {
 }
 
 fn proposals<'a>(site: Site<'a>, finding: &Finding) -> Option<Vec<Proposal<'a>>> {
+    // A value that is still being typed gets no fix, unless its syntax errors come from the mistake itself.
+    let argument = site.attribute_around(finding.diagnostic.location.span);
+    if argument.is_some_and(|it| site.is_damaged(it.span)) && !matches!(finding.cause, Cause::BlockAsArgument { .. }) {
+        return None;
+    }
     Some(match &finding.cause {
         Cause::Plain => vec![language::mend(site, &finding.diagnostic)?],
         Cause::UnknownItem { name, nearest } => names::respell_item(site, *name, nearest),
@@ -75,7 +80,10 @@ fn proposals<'a>(site: Site<'a>, finding: &Finding) -> Option<Vec<Proposal<'a>>>
         Cause::RemovedFunction { call } => legacy::removed_function(site, site.expr(*call)?)?,
         Cause::LegacyType { expr } => legacy::type_constraint(site, site.expr(*expr)?)?,
         Cause::QuotedReference { expr } => {
-            vec![legacy::quoted_reference(site, site.expr(*expr)?).or_else(|| language::mend(site, &finding.diagnostic))?]
+            vec![
+                legacy::quoted_reference(site, site.expr(*expr)?)
+                    .or_else(|| language::mend(site, &finding.diagnostic))?,
+            ]
         }
     })
 }

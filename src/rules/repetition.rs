@@ -67,7 +67,8 @@ fn over_list<'a>(site: Site<'a>, expr: &Expr, found: &Value) -> Vec<Proposal<'a>
     let by_position = (!matches!(found.ty, Type::Set(_))).then_some(by_position);
     let mut proposals = match element {
         Type::String | Type::Any if !matches!(found.ty, Type::Set(_)) => {
-            let confidence = if is_computed { Possible } else { Confidence::certain_if(is_known_early && element == Type::String) };
+            let confidence =
+                if is_computed { Possible } else { Confidence::certain_if(is_known_early && element == Type::String) };
             vec![site.pass_to("toset(", expr).propose(confidence, "Convert the list with `toset`")]
         }
         Type::Number | Type::Bool => {

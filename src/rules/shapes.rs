@@ -76,7 +76,8 @@ impl<'a> Candidates<'a, '_> {
                     format!("Change to `{empty}`"),
                 );
             }
-            (ExprKind::Tuple(elements), _) if matches!(self.wanted, Type::Map(_)) && self.pairs_to_map(elements).is_some() => {}
+            (ExprKind::Tuple(elements), _)
+                if matches!(self.wanted, Type::Map(_)) && self.pairs_to_map(elements).is_some() => {}
             _ if let Some(inner) = only_elements(expr).find(|inner| self.accepts(&site.value(inner))) => {
                 self.add(site.unwrap_list(expr, inner), Certain, "Remove the brackets round the value");
             }

@@ -34,7 +34,9 @@ pub fn quote_bare_word(site: Site<'_>, word: Span) -> Option<Vec<Proposal<'_>>> 
     let (is_constant, module) = (site.is_constant(word), &site.analysis.inputs.module);
     let declared = [("var", module.variables.contains_key(root)), ("local", module.locals.contains_key(root))];
     let references = declared.into_iter().filter(|(_, is_declared)| *is_declared && !is_constant).map(|(prefix, _)| {
-        site.rewrite().insert(expr.span.start, format!("{prefix}.")).propose(Likely, format!("Change to `{prefix}.{root}`"))
+        site.rewrite()
+            .insert(expr.span.start, format!("{prefix}."))
+            .propose(Likely, format!("Change to `{prefix}.{root}`"))
     });
     let confidence = Confidence::certain_if(is_constant && steps.is_empty() && keyword.is_none());
     Some(lowered.into_iter().chain(references).chain([quoted.propose(confidence, "Put the text in quotes")]).collect())
@@ -97,7 +99,9 @@ pub fn from_text(candidates: &mut Candidates<'_, '_>) {
         }
         (found, Type::Bool) if candidates.can_compute && (*found == Type::Number || found.element().is_some()) => {
             let (test, title) = match found {
-                Type::Number => (format!("{} > 0", Precedence::Sum.operand(site.file, expr)), "Test whether it is above 0"),
+                Type::Number => {
+                    (format!("{} > 0", Precedence::Sum.operand(site.file, expr)), "Test whether it is above 0")
+                }
                 _ => (format!("length({}) > 0", site.text(expr)), "Test whether it has elements"),
             };
             let confidence = Confidence::likely_if(called(expr) == Some("length"));

@@ -19,7 +19,8 @@ pub fn pick(project: &Project, files: &Files, title: &str) -> String {
         end += line.len();
         let start = end - line.trim_start().len();
         let mut params = client.document(FILE);
-        params["range"] = json!({ "start": client.position(FILE, start), "end": client.position(FILE, start + line.trim().len()) });
+        params["range"] =
+            json!({ "start": client.position(FILE, start), "end": client.position(FILE, start + line.trim().len()) });
         params["context"] = json!({ "diagnostics": diagnostics });
         let actions: Vec<Value> = serde_json::from_value(client.request("textDocument/codeAction", params)).unwrap();
         for action in actions {

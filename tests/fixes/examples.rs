@@ -46,7 +46,7 @@ fn run_page(path: &str) {
     assert!(faults.is_empty(), "{path}\n{}", faults.join("\n"));
 }
 
-fn project_of(files: &Files) -> Project {
+pub fn project_of(files: &Files) -> Project {
     Project::new(&files.iter().map(|(path, text)| (path.as_str(), text.as_str())).collect::<Vec<_>>())
 }
 

@@ -3,6 +3,7 @@
 use std::fs;
 
 use crate::cases;
+use crate::examples::project_of;
 use crate::page::{self, Example, Files, Kind, PAGES};
 use crate::support::{Project, repository};
 
@@ -55,15 +56,11 @@ fn terraform_validates_the_fixed_cases() {
 
 #[test]
 #[ignore = "needs the lab: run tests/run-lab"]
-fn terraform_leaves_the_fixed_examples_as_they_are() {
-    let project = Project::new(&[]);
-    for (index, example) in examples().enumerate() {
-        for (side, files) in [("before", &example.before), ("after", &example.after)] {
-            files.iter().for_each(|(path, text)| project.write(format!("{side}/{index}/{path}"), text));
-        }
+fn what_terraform_found_formatted_stays_so() {
+    let is_formatted = |files: &Files| project_of(files).terraform(&["fmt", "-check", "-recursive"]).status == 0;
+    let formatted: Vec<Example> = examples().filter(|example| is_formatted(&example.before)).collect();
+    assert!(!formatted.is_empty());
+    for example in formatted {
+        assert!(is_formatted(&example.after), "{}", example.heading);
     }
-    let unformatted = |side: &str| project.terraform(&["fmt", "-check", "-recursive", side]).stdout.replace(side, "");
-    let (before, after) = (unformatted("before"), unformatted("after"));
-    assert!(!before.is_empty(), "some examples start unformatted");
-    assert!(after.lines().all(|file| before.lines().any(|other| other == file)), "{before}\n{after}");
 }

@@ -45,7 +45,14 @@ pub fn examples(page: &str) -> Vec<Example> {
         let heading = page[..at].lines().rev().find_map(|line| line.strip_prefix("### ")).unwrap();
         let (diff, _) = page[at + OPENING.len()..].split_once(CLOSING).unwrap();
         let place = start..at + OPENING.len() + diff.len() + CLOSING.len();
-        Example { heading: heading.into(), kind, title: title.into(), before: side(diff, '+'), after: side(diff, '-'), place }
+        Example {
+            heading: heading.into(),
+            kind,
+            title: title.into(),
+            before: side(diff, '+'),
+            after: side(diff, '-'),
+            place,
+        }
     };
     page.match_indices(OPENING).map(read).collect()
 }

@@ -55,7 +55,8 @@ fn maps() -> Vec<Map> {
     let entry = entry.prop_map(|(key, value, is_list, comments)| Entry { key, value, is_list, comments });
     let map = (vec(entry, 2..7), any::<bool>(), any::<bool>(), select(&["  ", "\t", "    "][..]));
     let map = map.prop_map(|(entries, has_commas, has_crlf, indent)| {
-        let is_first = |(index, entry): &(usize, &Entry)| entries[..*index].iter().all(|other| other.key.1 != entry.key.1);
+        let is_first =
+            |(index, entry): &(usize, &Entry)| entries[..*index].iter().all(|other| other.key.1 != entry.key.1);
         let entries = entries.iter().enumerate().filter(is_first).map(|(_, entry)| entry.clone()).collect();
         Map { entries, has_commas, has_crlf, indent }
     });
@@ -104,7 +105,10 @@ impl Map {
         let (name, before, after) = if is_list { ("values", "[", "\n]") } else { ("value", "", "") };
         let pair = |(number, entry): (usize, &Entry)| {
             entry.among_comments(number, "", |comment, value| {
-                format!("{open}\n\t\tname = {} {comment}\n\t\t{name} = {before}{value}{after}\n\t{close}", entry.quoted_key())
+                format!(
+                    "{open}\n\t\tname = {} {comment}\n\t\t{name} = {before}{value}{after}\n\t{close}",
+                    entry.quoted_key()
+                )
             })
         };
         self.entries.iter().enumerate().map(pair).collect()
@@ -201,7 +205,10 @@ fn key_value_blocks_to_a_map() {
 #[test]
 fn blocks_to_a_list_of_objects() {
     let write = |map: &Map| {
-        format!("resource \"helm_release\" \"a\" {{\n\tname = \"a\"\n\tchart = \"a\"\n{}}}\n", map.pairs("set {", "}", false))
+        format!(
+            "resource \"helm_release\" \"a\" {{\n\tname = \"a\"\n\tchart = \"a\"\n{}}}\n",
+            map.pairs("set {", "}", false)
+        )
     };
     assert_kept("main.tf", write, |file| {
         let objects = argument(inside(file), "set").as_array().unwrap().iter().map(|object| entries(object, text));

@@ -21,7 +21,8 @@ fn every_value_of_a_large_map() {
 
 #[test]
 fn every_local_of_a_large_block() {
-    let locals = |value: &str| format!("locals {{\n{}}}\n", repeated(|index| format!("  k{index:04} = {value} # note\n")));
+    let locals =
+        |value: &str| format!("locals {{\n{}}}\n", repeated(|index| format!("  k{index:04} = {value} # note\n")));
     let project = Project::main(&locals("list(1)"));
     project.fix(&[]).expect_status(0);
     assert!(project.read("main.tf") == locals("[1]"));
@@ -29,7 +30,8 @@ fn every_local_of_a_large_block() {
 
 #[test]
 fn every_block_of_a_large_file() {
-    let project = Project::main(&repeated(|index| format!("data \"aws_vpc\" \"k{index}\" {{ filter = {{ a = \"b\" }} }}\n")));
+    let project =
+        Project::main(&repeated(|index| format!("data \"aws_vpc\" \"k{index}\" {{ filter = {{ a = \"b\" }} }}\n")));
     project.fix(&[]).expect_status(0);
     assert_eq!(project.read("main.tf").matches("    values = [\"b\"]\n").count(), MANY);
 }
