@@ -13,7 +13,11 @@ pub fn run(arguments: Fix) -> Result<Status, Error> {
     if arguments.diff {
         let mut changes = fixed.groups.iter().flatten();
         terminal::print(|out| changes.try_for_each(|change| diff::write(out, change)))?;
-        terminal::note(format_args!("Would apply {}.", tally(&fixed)));
+        terminal::note(if fixed.applied == 0 {
+            "Nothing to fix.".into()
+        } else {
+            format!("Would apply {}.", tally(&fixed))
+        });
         return Ok(Status::Clean);
     }
     if save(&fixed, Format::Text)? == Status::Failed {
@@ -53,7 +57,6 @@ pub fn save(fixed: &Fixed, format: Format) -> Result<Status, Error> {
 fn tally(fixed: &Fixed) -> String {
     let files = counted(fixed.groups.iter().map(Vec::len).sum(), "file");
     match fixed.applied {
-        0 => "no fix".into(),
         1 => format!("1 fix to {files}"),
         many => format!("{many} fixes to {files}"),
     }

@@ -61,6 +61,8 @@ pub struct Place {
 pub struct Excerpt {
     pub text: String,
     pub highlight: Range<usize>,
+    /// It starts in the middle of a long line.
+    pub is_cut: bool,
 }
 
 struct File {
@@ -106,7 +108,11 @@ impl<'a> Places<'a> {
         let until = text.floor_char_boundary(end.byte.clamp(start.byte, start.byte + HIGHLIGHT_BYTES));
         let after = &text[until..text.floor_char_boundary(until + MARGIN_BYTES)];
         let to = until + after.find(['\r', '\n']).unwrap_or(after.len());
-        Some(Excerpt { text: text[from..to].into(), highlight: start.byte - from..until - from })
+        Some(Excerpt {
+            text: text[from..to].into(),
+            highlight: start.byte - from..until - from,
+            is_cut: from > start.line_start,
+        })
     }
 }
 

@@ -58,14 +58,14 @@ pub fn render(entry: &Entry, colour: bool) -> String {
     if colour { Renderer::styled() } else { Renderer::plain() }.render(&groups)
 }
 
-/// The place is named apart from the excerpt, whose first line may be cut and so cannot tell the column.
 fn source(place: &Place, excerpt: Option<&Excerpt>, kind: AnnotationKind) -> Vec<Element<'static>> {
-    let origin = Origin::path(one_line(&place.filename)).line(place.start.line).char_column(place.start.column);
-    let snippet = excerpt.map(|Excerpt { text, highlight }| {
-        let [before, inside, after] =
-            [&text[..highlight.start], &text[highlight.clone()], &text[highlight.end..]].map(printable);
-        let annotation = kind.span(before.len()..before.len() + inside.len());
-        Snippet::source([before, inside, after].concat()).line_start(place.start.line).annotation(annotation).into()
-    });
-    std::iter::once(origin.into()).chain(snippet).collect()
+    let name = one_line(&place.filename);
+    let origin = Origin::path(name.clone()).line(place.start.line).char_column(place.start.column).into();
+    let Some(Excerpt { text, highlight, is_cut }) = excerpt else { return vec![origin] };
+    let [before, inside, after] =
+        [&text[..highlight.start], &text[highlight.clone()], &text[highlight.end..]].map(printable);
+    let annotation = kind.span(before.len()..before.len() + inside.len());
+    let snippet = Snippet::source([before, inside, after].concat()).line_start(place.start.line).annotation(annotation);
+    // A snippet works out its own column, which is wrong if its line has lost its start.
+    if *is_cut { vec![origin, snippet.into()] } else { vec![snippet.path(name).into()] }
 }

@@ -1,10 +1,10 @@
 //! Other ways to write a `set` value that has commas.
 
-use super::super::renames::rename_block;
 use super::value::{Items, SetValue, unescaped};
 use super::{Form, Setting};
 use crate::diagnostic::Span;
 use crate::rewrite::{Confidence, Precedence, Proposal, Rewrite, Site};
+use crate::rules::known::renames::rename_block;
 use crate::syntax::{self, Attribute, Expr, ExprKind};
 
 /// `name[0]`, `name[1]`...: one block for each item, so that no value has a comma.

@@ -5,11 +5,12 @@ mod value;
 
 use super::{content_of, provider_of, resolve};
 use crate::analysis::Analysis;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Location};
 use crate::rewrite::{Proposal, Site, offer};
 use crate::schema::changes::{self, Defect, Fault};
 use crate::schema::{Provider, ResourceKind, Trust, Version};
 use crate::syntax::{Attribute, Block, Expr, ExprKind, Item};
+use crate::types::Value;
 use value::SetValue;
 
 const TYPES: [&str; 2] = ["helm_release", "helm_template"];
@@ -105,7 +106,7 @@ fn settings<'a>(site: Site<'a>, item: &'a Item, kinds: &[&str]) -> Vec<Setting<'
 impl<'a> Setting<'a> {
     fn diagnostic(
         &self,
-        make: fn(Code, crate::diagnostic::Location, String) -> Diagnostic,
+        make: fn(Code, Location, String) -> Diagnostic,
         code: Code,
         summary: &str,
         proposals: impl IntoIterator<Item = Proposal<'a>>,
@@ -133,7 +134,7 @@ fn escaped_list(setting: &Setting<'_>, defect: &Defect) -> Option<Diagnostic> {
 /// In the versions that pass a value on as it is.
 fn split_value(setting: &Setting<'_>, has_set_list: bool) -> Option<Diagnostic> {
     let Setting { site, kind, ty, .. } = *setting;
-    let is_parsed = |ty: crate::types::Value| ty.is_null() || ty.as_str().is_some_and(|ty| ty != "literal");
+    let is_parsed = |ty: Value| ty.is_null() || ty.as_str().is_some_and(|ty| ty != "literal");
     if !ty.is_none_or(|ty| is_parsed(site.value(ty))) {
         return None;
     }

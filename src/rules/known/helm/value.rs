@@ -1,7 +1,7 @@
 //! What is known of the text of a `set` value, and how Helm's parser will read it.
 
-use super::super::{call, resolve};
 use crate::rewrite::{Precedence, Site};
+use crate::rules::known::{call, resolve};
 use crate::syntax::{self, Expr, ExprKind, TemplatePartKind};
 use crate::types::{self, Type, Value};
 

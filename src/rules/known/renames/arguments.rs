@@ -1,14 +1,14 @@
 //! An argument or a block that is written under its old name.
 
-use super::super::uses;
 use super::{Change, reads};
 use crate::analysis::{BoundBody, Target};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::module::ResourceAddress;
 use crate::rewrite::{Confidence, Precedence, Proposal, Rewrite, Site, attached, blocks_to_argument, iterator_of};
+use crate::rules::known::{named, uses};
 use crate::schema::changes::{self, Conversion, Rename};
 use crate::syntax::{self, Attribute, Block, Body, Expr, ExprKind, Node};
-use crate::types::Type;
+use crate::types::{Type, Value};
 
 /// Returns the span of the item's body and the name that the item should have there.
 pub fn reword(site: Site<'_>, diagnostic: &mut Diagnostic) -> Option<(Span, &'static str)> {
@@ -109,11 +109,11 @@ fn convert<'a>(site: Site<'a>, value: &Expr, conversion: Conversion) -> Option<R
 }
 
 fn may_be_unset(site: Site<'_>, value: &Expr) -> bool {
-    let is_text = |value: &crate::types::Value| value.as_str().is_some_and(|text| text.is_empty());
-    let variable = super::super::named(value, "var").and_then(|name| site.analysis.interface.variables.get(name));
+    let is_empty = |value: &Value| value.as_str().is_some_and(|text| text.is_empty());
+    let variable = named(value, "var").and_then(|name| site.analysis.interface.variables.get(name));
     let mut has_empty_part = false;
     value.walk(&mut |part| has_empty_part |= part.as_string().is_some_and(|text| text.is_empty()));
-    has_empty_part || site.may_be_null(value) || variable.and_then(|it| it.default.as_ref()).is_some_and(is_text)
+    has_empty_part || site.may_be_null(value) || variable.and_then(|it| it.default.as_ref()).is_some_and(is_empty)
 }
 
 /// Moves an argument, with its comments, into a nested block.
@@ -152,18 +152,25 @@ fn move_argument<'a>(site: Site<'a>, attribute: &Attribute, bound: &BoundBody, r
     let (extents, mut texts): (Vec<Span>, Vec<String>) = movers.unzip();
     texts.sort_by_key(|text| text.ends_with("}\n"));
     let block = format!("{} {{\n{}}}", blocks.first()?, texts.concat());
-    Some(replace_items(site, outer, &extents, &block))
+    replace_items(site, outer, &extents, &block)
 }
 
 /// Removes items, and adds a block after those that stay.
-fn replace_items<'a>(site: Site<'a>, body: &Body, extents: &[Span], block: &str) -> Rewrite<'a> {
-    let stays = body.items.iter().rev().find(|item| !extents.iter().any(|extent| extent.contains(item.span())));
-    let (rewrite, removed) = match (stays, extents) {
-        (Some(last), _) => (site.rewrite().insert_after(body, last.span(), &format!("\n{block}")), extents),
-        (None, [first, others @ ..]) => (site.rewrite().replace(*first, block), others),
-        (None, []) => (site.rewrite(), extents),
+fn replace_items<'a>(site: Site<'a>, body: &Body, extents: &[Span], block: &str) -> Option<Rewrite<'a>> {
+    let stays = body.items.iter().rfind(|item| !extents.iter().any(|extent| extent.contains(item.span())));
+    let (start, gap) = match stays {
+        Some(last) => (attached(site.file, body, last.span()).0.end, "\n\n"),
+        None => (extents.first()?.start, ""),
     };
-    removed.iter().fold(rewrite, |rewrite, extent| rewrite.remove_item(*extent))
+    // The items after the last one that stays go in one piece, with the blank lines between them.
+    let tail = Span { start, end: extents.last()?.end.max(start) };
+    let rewrite = site.rewrite().replace(tail, format!("{gap}{block}"));
+    Some(
+        extents
+            .iter()
+            .filter(|extent| extent.start < start)
+            .fold(rewrite, |rewrite, extent| rewrite.remove_item(*extent)),
+    )
 }
 
 /// Where the old name lives on with another meaning, its reads raise no error, so they are renamed with the argument.
