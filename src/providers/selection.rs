@@ -8,13 +8,17 @@ use super::release::Known;
 use super::{Pending, Providers, Request};
 use crate::schema::{Provider, Trust};
 
+const NAME_A_FILE: &str = "name a schema file made with `terraform providers schema -json`";
+const UPGRADE: &str = "run `terraform init -upgrade`";
+
 /// Takes the first source that applies: a schema file, the installed binary or its cached answer, the bundle.
 pub fn select(providers: &Providers, request: Request<'_>) -> (Provider, Option<Pending>) {
     let Request { address, constraints, .. } = request;
     let root = providers.root(request.root);
     let locked = root.iter().flatten().find(|selected| selected.address == *address);
-    // Terraform does not use a locked version that the constraints have left behind.
-    let outdated = locked.filter(|locked| !constraints.allows(&locked.version));
+    // `terraform validate` uses what is installed even after the constraints have left it behind, but `init` will not
+    // install it again.
+    let outdated = locked.filter(|locked| locked.binary.is_none() && !constraints.allows(&locked.version));
     let locked = locked.filter(|_| outdated.is_none());
     let (binary, obstacle) = usable_binary(providers, request, locked, outdated);
     let mut provider = Provider {
@@ -46,7 +50,11 @@ pub fn select(providers: &Providers, request: Request<'_>) -> (Provider, Option<
                 let place = if locked.binary.is_some() { "installed" } else { "cached" };
                 provider.schema = Some(entry.schema.clone());
                 provider.origin = format!("the {place} schema of {address} {version}");
-                provider.reason = "The lock file selects this version.".to_owned();
+                provider.reason = if constraints.allows(version) {
+                    "The lock file selects this version.".to_owned()
+                } else {
+                    format!("The lock file selects this version, but `{constraints}` rules it out: {UPGRADE}.")
+                };
                 return (provider, None);
             }
             (Known::Failure(failure), Some(_)) => provider.failure = Some(failure),
@@ -76,7 +84,6 @@ fn usable_binary<'a>(
     locked: Option<&'a Selected>,
     outdated: Option<&Selected>,
 ) -> (Option<&'a Arc<Binary>>, String) {
-    const NAME_A_FILE: &str = "name a schema file made with `terraform providers schema -json`";
     let binary = locked.and_then(|locked| locked.binary.as_ref());
     let obstacle = match (binary, outdated) {
         _ if !request.run_providers => {
@@ -84,7 +91,7 @@ fn usable_binary<'a>(
         }
         (None, None) => format!("For the exact schema, run `terraform init`, or {NAME_A_FILE}."),
         (None, Some(Selected { version, .. })) => {
-            format!("The constraint also rules out the locked version, {version}: run `terraform init -upgrade`.")
+            format!("The constraint rules out the locked version, {version}: {UPGRADE}.")
         }
         (Some(binary), _) => match binary.refusal(&providers.guard) {
             Some(why) => format!("The installed binary is not run, because {why}; {NAME_A_FILE}."),

@@ -69,13 +69,17 @@ struct Inquiry<'a> {
 }
 
 impl<'a> Inquiry<'a> {
-    /// Nothing if the block was read by a schema file that the installed binary does not agree with.
     fn new(configuration: &'a Configuration, respondent: &'a Respondent) -> Option<Self> {
+        // Terraform does not validate a `provider` block that sets nothing.
+        if configuration.resource.is_none() && configuration.places.iter().all(|(path, _)| path.is_empty()) {
+            return None;
+        }
         let installed = &respondent.entry.schema;
         let (schema, subject): (Arc<BlockSchema>, _) = match &configuration.resource {
             Some((kind, name)) => (installed.resource(*kind, name)?.body, format!("{} {name} ", kind.keyword())),
             None => (installed.configuration(), String::new()),
         };
+        // The block may have been read by a schema file that the installed binary does not agree with.
         if !Arc::ptr_eq(&schema, &configuration.schema) && schema.implied_type() != configuration.schema.implied_type()
         {
             return None;

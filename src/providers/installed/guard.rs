@@ -110,3 +110,22 @@ fn list_tracked(work_tree: &Path) -> Tracked {
     keys.sort_unstable();
     Ok(keys)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_downloaded_module_is_no_root_to_run_binaries_from() {
+        let scratch = tempfile::tempdir().unwrap();
+        let check = |root: PathBuf| Guard::default().check(&root, &root.join(".terraform/providers/binary"));
+        assert_eq!(check(scratch.path().join("modules/a")), Ok(()));
+        assert!(check(scratch.path().join(".terraform/modules/a/examples/b")).is_err());
+    }
+
+    #[test]
+    fn spellings_that_a_file_system_may_confuse_have_one_key() {
+        assert_eq!(key("Caf\u{e9}/.Terraform"), key("cafe\u{301}\\.terraform"));
+        assert_ne!(key("a/.terraform"), key("b/.terraform"));
+    }
+}

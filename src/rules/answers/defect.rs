@@ -7,20 +7,28 @@ use std::collections::HashSet;
 
 use super::{Answer, Place, title, value_at};
 use crate::analysis::{Analysis, Configuration, Target};
-use crate::diagnostic::{Code, Diagnostic, Location, wording};
+use crate::diagnostic::{Code, Diagnostic, Fix, Location, wording};
 use crate::rules::known;
-use crate::syntax::Node;
 use crate::types::Name;
 
-pub fn is_about_an_unknown(answer: &Answer, configuration: &Configuration) -> bool {
-    answer.is_error
-        && answer.summary.contains("Value Conversion Error")
-        && answer.detail.contains("unknown value")
-        && !configuration.value.is_wholly_known()
-}
-
-pub fn explain(analysis: &Analysis, configuration: &Configuration, answer: &Answer, place: &Place<'_>) -> Diagnostic {
-    let variables = variables_in(analysis, unknown_expressions(analysis, configuration, answer));
+/// Nothing unless the answer is such a failure.
+pub fn explain(
+    analysis: &Analysis,
+    configuration: &Configuration,
+    answer: &Answer,
+    place: &Place<'_>,
+) -> Option<Diagnostic> {
+    if !answer.is_error || !answer.summary.contains("Value Conversion Error") {
+        return None;
+    }
+    let (collections, primitives) = unknown_expressions(analysis, configuration, answer);
+    // Providers mostly overlook an unknown collection, and may then complain of a null in its place.
+    let expressions = match (collections.is_empty(), answer.detail.contains("unknown value")) {
+        (false, _) => collections,
+        (true, true) => primitives,
+        (true, false) => return None,
+    };
+    let variables = variables_in(analysis, expressions);
     let provider = title(&configuration.provider);
     let names = wording::quoted_list(variables.iter().map(|(name, _)| format!("var.{name}")), "or");
     let (cause, advice) = match variables[..] {
@@ -38,32 +46,32 @@ pub fn explain(analysis: &Analysis, configuration: &Configuration, answer: &Answ
         .with_detail(advice);
     let is_alone = variables.len() == 1;
     for (name, location) in variables {
-        diagnostic = diagnostic.with_related(location, format!("`var.{name}` is used here"));
+        let fix = known::move_to_local(analysis, &name);
+        diagnostic.fixes.extend(fix.map(|fix| Fix { preferred: fix.preferred && is_alone, ..fix }));
+        if location != diagnostic.location {
+            diagnostic = diagnostic.with_related(location, format!("`var.{name}` is used here"));
+        }
     }
-    diagnostic
+    Some(diagnostic)
 }
 
-/// The arguments, and the `for_each` of the dynamic blocks, that give the unknown values at or around the answer's path.
-fn unknown_expressions(analysis: &Analysis, configuration: &Configuration, answer: &Answer) -> Vec<Location> {
-    let mut found = Vec::new();
+/// The arguments that give the unknown values at or around the answer's path: first those of collections and objects,
+/// the `for_each` of dynamic blocks among them, and then those of primitives.
+fn unknown_expressions(
+    analysis: &Analysis,
+    configuration: &Configuration,
+    answer: &Answer,
+) -> (Vec<Location>, Vec<Location>) {
+    let (mut collections, mut primitives) = (Vec::new(), Vec::new());
     for (path, location) in &configuration.places {
         let is_related = path.starts_with(&answer.path) || answer.path.starts_with(path);
         let value = value_at(&configuration.value, path).filter(|value| is_related && !value.is_wholly_known());
         let (Some(value), Some(file)) = (value, analysis.file(&location.path)) else { continue };
-        match file.body.ancestors(location.span)[..] {
-            [.., Node::Block(parent), Node::Block(block)] if !value.is_known() => {
-                let kind = &block.generated_kind().name;
-                let dynamic = parent.body.blocks_of("dynamic").filter(|other| other.generated_kind().name == *kind);
-                let collections = dynamic.filter_map(|dynamic| dynamic.body.attribute("for_each"));
-                found.extend(collections.map(|for_each| (true, file.location(for_each.value.span))));
-            }
-            [.., Node::Block(_)] => {}
-            _ => found.push((!value.ty.is_primitive(), location.clone())),
+        if (Place { file, span: location.span, value: None }).expr().is_some() {
+            if value.ty.is_primitive() { &mut primitives } else { &mut collections }.push(location.clone());
         }
     }
-    // Providers nearly always allow for an unknown string or number, and overlook an unknown collection.
-    let has_collection = found.iter().any(|(is_collection, _)| *is_collection);
-    found.into_iter().filter(|(is_collection, _)| *is_collection == has_collection).map(|(_, place)| place).collect()
+    (collections, primitives)
 }
 
 /// The variables that expressions read, directly or through locals, each with one of its uses.

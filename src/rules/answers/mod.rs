@@ -12,6 +12,8 @@ use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::schema::{BlockSchema, Provider};
 use crate::types::{Name, PathStep};
 
+/// Each costs a search of its block, and the rest show once these are mended.
+const ANSWERS_PER_BLOCK: usize = 100;
 const SUMMARY_CHARACTERS: usize = 400;
 const DETAIL_CHARACTERS: usize = 2_000;
 
@@ -46,18 +48,15 @@ pub fn diagnose<'a>(
 ) -> Vec<Diagnostic> {
     let mut added: Vec<Diagnostic> = Vec::new();
     let mut earlier: Vec<&Answer> = Vec::new();
-    for answer in answers {
+    for answer in answers.into_iter().take(ANSWERS_PER_BLOCK) {
         let repeat = earlier.iter().filter(|&&other| other == answer).count();
         earlier.push(answer);
         let Some(place) = Place::of(analysis, configuration, answer, repeat) else { continue };
         if is_said(answer, &place, configuration, said) {
             continue;
         }
-        let diagnostic = if defect::is_about_an_unknown(answer, configuration) {
-            defect::explain(analysis, configuration, answer, &place)
-        } else {
-            quote(answer, &place, &configuration.provider)
-        };
+        let diagnostic = defect::explain(analysis, configuration, answer, &place)
+            .unwrap_or_else(|| quote(answer, &place, &configuration.provider));
         if !added.iter().any(|other| is_same_mistake(other, &diagnostic)) {
             added.push(diagnostic);
         }

@@ -25,8 +25,13 @@ impl<'a> Place<'a> {
         repeat: usize,
     ) -> Option<Self> {
         let path = culprit(configuration, answer, repeat).unwrap_or_else(|| answer.path.clone());
-        let written = configuration.places.iter().filter(|(written, _)| path.starts_with(written));
-        let (written, location) = written.max_by_key(|(written, _)| written.len())?;
+        let longest =
+            configuration.places.iter().map(|(written, _)| written).filter(|written| path.starts_with(written));
+        let written = longest.max_by_key(|written| written.len())?;
+        // Blocks of one kind have the first header, and then each `for_each`, of which the last made them unknown.
+        let mut locations = configuration.places.iter().filter(|(other, _)| other == written);
+        let is_unknown = value_at(&configuration.value, written).is_some_and(|value| !value.is_known());
+        let (_, location) = if is_unknown { locations.next_back() } else { locations.next() }?;
         let file = analysis.file(&location.path)?;
         let mut place = Self { file, span: location.span, value: value_at(&configuration.value, &path) };
         if let Some((expr, value)) = place.expr().zip(value_at(&configuration.value, written)) {

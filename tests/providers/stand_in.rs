@@ -1,0 +1,275 @@
+//! A provider that does as a test tells it.
+//!
+//! Its binary is a shell script. The script's handshake points to a gRPC server inside the test, which has the script
+//! crash or flood by writing a command to a FIFO.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use prost::Message;
+use prost::bytes::Bytes;
+use rmpv::Value;
+use tempfile::TempDir;
+use tonic::codegen::http::{HeaderMap, Request, Response};
+
+use crate::support::Project;
+use crate::{lock_file, requires};
+
+pub const SOURCE: &str = "registry.terraform.io/example/widget";
+pub const PANIC: &str = "echo 'panic: out of widgets' >&2; echo 'goroutine 1 [running]:' >&2; exit 2";
+pub const FLOOD: &str = "yes $(printf '%04000d' 0) >&2";
+
+/// A module with a mistake on line 3 that only the stand-in's schema shows.
+pub const MISSPELT: &str = "resource \"widget_thing\" \"a\" {\n  name  = \"a\"\n  color = \"red\"\n}\n";
+
+pub fn module(main: &str) -> Project {
+    Project::new(&[("main.tf", main), ("versions.tf", &requires("example/widget", ""))])
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Behaviour {
+    pub protocol_5: bool,
+    pub needs_schema_call: bool,
+    /// Shell commands that run before the handshake.
+    pub at_start: &'static str,
+    /// "hang", "crash", "flood", "garbage" or "empty". All but the last also work as a resource's `name`.
+    pub at_schema: &'static str,
+}
+
+pub struct StandIn {
+    folder: TempDir,
+    behaviour: Behaviour,
+    calls: Arc<Mutex<Vec<String>>>,
+    _server: tokio::runtime::Runtime,
+}
+
+impl StandIn {
+    pub fn new(behaviour: Behaviour) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let server = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
+        let listener = server.block_on(async { tokio::net::UnixListener::bind(folder.path().join("socket")) }).unwrap();
+        let service = Service { folder: folder.path().to_owned(), behaviour, calls: Arc::default() };
+        let calls = service.calls.clone();
+        server.spawn(async move {
+            while let Ok((stream, _)) = listener.accept().await {
+                tokio::spawn(service.clone().serve(stream));
+            }
+        });
+        Self { folder, behaviour, calls, _server: server }
+    }
+
+    /// Installs a well-behaved one at the top of a project.
+    pub fn in_project(project: &Project) -> Self {
+        let stand_in = Self::new(Behaviour::default());
+        stand_in.install(project, "");
+        stand_in
+    }
+
+    /// The folder of its binary, below a data folder such as `.terraform`.
+    pub fn package(data_folder: &str) -> PathBuf {
+        let system = std::env::consts::OS.replace("macos", "darwin");
+        let processor = std::env::consts::ARCH.replace("x86_64", "amd64").replace("aarch64", "arm64");
+        format!("{data_folder}/providers/{SOURCE}/1.0.0/{system}_{processor}").into()
+    }
+
+    /// Does to a root what `terraform init` would.
+    pub fn install(&self, project: &Project, root: &str) {
+        self.write_binary(&project.path(root).join(Self::package(".terraform")));
+        project.write(Path::new(root).join(".terraform.lock.hcl"), lock_file(SOURCE, "1.0.0", "h1:one"));
+    }
+
+    pub fn write_binary(&self, package: &Path) {
+        let (folder, at_start) = (self.folder.path().display(), self.behaviour.at_start);
+        let protocol = if self.behaviour.protocol_5 { 5 } else { 6 };
+        let script = format!(
+            "#!/bin/sh\n\
+             mkfifo '{folder}'/orders.$$\n\
+             sleep 600 > /dev/null 2>&1 &\n\
+             echo $$ $! >> '{folder}/starts'\n\
+             {at_start}\n\
+             echo '1|{protocol}|unix|{folder}/socket|grpc|'\n\
+             read -r order < '{folder}'/orders.$$\n\
+             eval \"$order\"\n"
+        );
+        let path = package.join("terraform-provider-widget_v1.0.0");
+        fs::create_dir_all(package).unwrap();
+        fs::write(&path, script).unwrap();
+        fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    pub fn starts(&self) -> usize {
+        starts(self.folder.path()).len()
+    }
+
+    /// The provider's methods that were called, in order.
+    pub fn calls(&self) -> Vec<String> {
+        self.calls.lock().unwrap().clone()
+    }
+
+    /// Waits until no process of it is left, nor any that it started.
+    #[track_caller]
+    pub fn expect_gone(&self) {
+        let is_running = |&id: &i32| {
+            let is_zombie = fs::read_to_string(format!("/proc/{id}/stat")).is_ok_and(|stat| stat.contains(") Z "));
+            // SAFETY: signal 0 only asks whether the process exists.
+            !is_zombie && unsafe { libc::kill(id, 0) } == 0
+        };
+        wait_until(|| !starts(self.folder.path()).iter().flatten().any(is_running));
+    }
+}
+
+#[track_caller]
+pub fn wait_until(is_done: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !is_done() {
+        assert!(start.elapsed() < Duration::from_secs(60), "waited in vain");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// The id of each script, and that of its child.
+fn starts(folder: &Path) -> Vec<Vec<i32>> {
+    let text = fs::read_to_string(folder.join("starts")).unwrap_or_default();
+    text.lines().map(|line| line.split(' ').map(|id| id.parse().unwrap()).collect()).collect()
+}
+
+#[derive(Clone)]
+struct Service {
+    folder: PathBuf,
+    behaviour: Behaviour,
+    calls: Arc<Mutex<Vec<String>>>,
+}
+
+impl Service {
+    async fn serve(self, stream: tokio::net::UnixStream) {
+        let Ok(mut connection) = h2::server::handshake(stream).await else { return };
+        while let Some(Ok((request, respond))) = connection.accept().await {
+            tokio::spawn(self.clone().answer(request, respond));
+        }
+    }
+
+    async fn answer(
+        self,
+        request: Request<h2::RecvStream>,
+        mut respond: h2::server::SendResponse<Bytes>,
+    ) -> Option<()> {
+        let service = if self.behaviour.protocol_5 { "/tfplugin5.Provider/" } else { "/tfplugin6.Provider/" };
+        let method = request.uri().path().strip_prefix(service)?.to_owned();
+        let (mut body, mut frame) = (request.into_body(), Vec::new());
+        while let Some(data) = body.data().await {
+            frame.extend(data.ok()?);
+        }
+        self.calls.lock().unwrap().push(method.clone());
+        let (fault, mut reply) = match method.as_str() {
+            "GetSchema" | "GetProviderSchema" => (self.behaviour.at_schema.to_owned(), schema(self.behaviour)),
+            "ValidateResourceTypeConfig" | "ValidateResourceConfig" => validate(&frame[5..]),
+            _ => (String::new(), Vec::new()),
+        };
+        match fault.as_str() {
+            "hang" => std::future::pending().await,
+            "crash" => self.order(PANIC).await,
+            "flood" => self.order(FLOOD).await,
+            "garbage" => reply = vec![0xff; 16],
+            "empty" => reply.clear(),
+            _ => {}
+        }
+        let response = Response::builder().header("content-type", "application/grpc").body(()).unwrap();
+        let mut stream = respond.send_response(response, false).ok()?;
+        stream.send_data([&[0][..], &(reply.len() as u32).to_be_bytes(), &reply].concat().into(), false).ok()?;
+        stream.send_trailers(HeaderMap::from_iter([("grpc-status".parse().unwrap(), 0.into())])).ok()
+    }
+
+    /// Has the latest script run a command, and never answers.
+    async fn order(&self, command: &str) {
+        let fifo = self.folder.join(format!("orders.{}", starts(&self.folder).pop().unwrap()[0]));
+        let line = format!("{command}\n");
+        std::thread::spawn(move || fs::write(fifo, line));
+        std::future::pending().await
+    }
+}
+
+/// A field of a protobuf message that holds a string or another message.
+fn field(tag: u32, content: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    prost::encoding::bytes::encode(tag, &content.as_ref().to_vec(), &mut bytes);
+    bytes
+}
+
+fn number(tag: u8, value: u8) -> Vec<u8> {
+    vec![tag << 3, value]
+}
+
+/// `widget_thing` has a required `name`, a `colour`, a deprecated `size`, a list `shades`, and a set of `rule` blocks
+/// with a `protocol`.
+fn schema(behaviour: Behaviour) -> Vec<u8> {
+    let (required, optional, deprecated) = (number(4, 1), number(5, 1), number(9, 1));
+    let attribute = |name: &str, ty: &str, flags: &[u8]| field(2, [&field(1, name), &field(2, ty), flags].concat());
+    let rule = [field(1, "rule"), field(2, attribute("protocol", "\"string\"", &required)), number(3, 3)].concat();
+    let block = [
+        attribute("name", "\"string\"", &required),
+        attribute("colour", "\"string\"", &[&optional[..], &field(3, "How it looks.")].concat()),
+        attribute("size", "\"number\"", &[&optional[..], &deprecated].concat()),
+        attribute("shades", "[\"list\",\"string\"]", &optional),
+        field(3, rule),
+    ];
+    let resource = field(2, [field(1, "widget_thing"), field(2, field(2, block.concat()))].concat());
+    [resource, field(6, number(2, u8::from(!behaviour.needs_schema_call)))].concat()
+}
+
+#[derive(Message)]
+struct ValidateRequest {
+    #[prost(message, required, tag = "2")]
+    configuration: DynamicValue,
+}
+
+#[derive(Message)]
+struct DynamicValue {
+    #[prost(bytes = "vec", tag = "1")]
+    msgpack: Vec<u8>,
+}
+
+/// The resource's name, and the response. The words are modelled on those of the providers' SDKs.
+fn validate(request: &[u8]) -> (String, Vec<u8>) {
+    let packed = ValidateRequest::decode(request).unwrap().configuration.msgpack;
+    let value = rmpv::decode::read_value(&mut &packed[..]).unwrap();
+    assert_eq!(value.as_map().unwrap().len(), 5, "every attribute is sent");
+    let step = |name: &str| field(1, field(1, name));
+    let say = |severity, summary: &str, detail: &str, path: Vec<u8>| {
+        field(1, [number(1, severity), field(2, summary), field(3, detail), field(4, path)].concat())
+    };
+    let one_of = |name: &str, value: &Value, allowed: [&str; 2], path| match value.as_str() {
+        Some(text) if !allowed.contains(&text) => {
+            say(1, &format!("expected {name} to be one of [{:?} {:?}], got {text}", allowed[0], allowed[1]), "", path)
+        }
+        _ => Vec::new(),
+    };
+    let mut reply = one_of("colour", &value["colour"], ["red", "green"], step("colour"));
+    for (index, shade) in value["shades"].as_array().into_iter().flatten().enumerate() {
+        reply.extend(one_of(
+            "shades",
+            shade,
+            ["dark", "light"],
+            [step("shades"), field(1, number(3, index as u8))].concat(),
+        ));
+    }
+    match &value["rule"] {
+        Value::Array(rules) => {
+            reply.extend(
+                rules
+                    .iter()
+                    .flat_map(|rule| one_of("rule.0.protocol", &rule["protocol"], ["tcp", "udp"], step("rule"))),
+            );
+        }
+        _ => reply.extend(say(1, "Value Conversion Error", "Received unknown value.", step("rule"))),
+    }
+    if !value["size"].is_nil() {
+        reply.extend(say(2, "Argument is deprecated", "", step("size")));
+    }
+    if value["name"].as_str() == Some("loud") {
+        reply.extend(say(2, "Too \u{1b}[31mloud\n::error::", "Hush.", Vec::new()));
+    }
+    (value["name"].as_str().unwrap_or_default().to_owned(), reply)
+}
