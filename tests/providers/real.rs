@@ -64,12 +64,7 @@ fn aws_validates_over_protocol_5() {
     let found = expect_marked_errors(
         "hashicorp/aws",
         "6.46.0",
-        r#"provider "aws" {
-  assume_role {
-    role_arn = "not-an-arn" # error
-  }
-}
-variable "cidr" {
+        r#"variable "cidr" {
   default = "unknown, so not checked"
 }
 resource "aws_vpc" "a" {
@@ -110,6 +105,14 @@ resource "aws_ssm_parameter" "a" {
     );
     let fixes: Vec<_> = found.iter().flat_map(|found| &found.fixes).map(|fix| (fix.title.as_str(), fix.safe)).collect();
     assert_eq!(fixes, [("Change to \"dedicated\"", false), ("Change to \"Allow\"", true)]);
+}
+
+#[test]
+#[ignore = "needs the lab: run tests/run-lab"]
+fn a_provider_block_is_validated_too() {
+    let main = "provider \"helm\" {\n  helm_driver = \"secrte\" # error\n}\n\
+        resource \"helm_release\" \"a\" {\n  name  = \"a\"\n  chart = \"a\"\n}\n";
+    expect_marked_errors("hashicorp/helm", "2.17.0", main);
 }
 
 #[test]
