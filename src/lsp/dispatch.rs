@@ -32,7 +32,9 @@ where
     })?;
     let (outgoing, mut answers) = socket.split();
     let outbox = inbox.clone();
-    tokio::spawn(outgoing.for_each(move |message| std::future::ready(send(&outbox, Some(message)))));
+    tokio::spawn(
+        outgoing.for_each(move |message| std::future::ready(send(&outbox, Some(without_null_params(message))))),
+    );
 
     let mut is_shut_down = false;
     while let Some(Some(message)) = incoming.recv().await {
@@ -48,7 +50,7 @@ where
                     tokio::spawn(follow_process(id.filter(|id| is_running(*id)), inbox.clone()));
                 }
                 // The first poll applies the edit or takes the snapshot, so it is made before the next message is read.
-                let mut answer = Box::pin(answer(&mut service, request));
+                let mut answer = Box::pin(answer(&mut service, without_null_params(request)));
                 match answer.as_mut().now_or_never() {
                     Some(answer) => send(&inbox, answer),
                     None => {
@@ -73,6 +75,15 @@ where
         Ok(Ok(answer)) => answer.or_else(|| Some(Response::from_error(id?, Error::method_not_found()))),
         _ => id.map(|id| Response::from_error(id, Error::internal_error())),
     })
+}
+
+/// JSON-RPC has no `null` parameters, but tower-lsp reads and writes them for "none", and then refuses them.
+fn without_null_params(request: Request) -> Request {
+    if request.params().is_none_or(|params| !params.is_null() && request.method() != "shutdown") {
+        return request;
+    }
+    let (method, id, _) = request.into_parts();
+    id.into_iter().fold(Request::build(method), |built, id| built.id(id)).finish()
 }
 
 fn send(inbox: &Inbox, message: Option<impl Serialize>) {

@@ -53,20 +53,14 @@ pub fn write(message: &impl Serialize) -> io::Result<()> {
 }
 
 fn decode(body: &str) -> Incoming {
-    let Ok(mut message) = serde_json::from_str::<Value>(body).or_else(|_| serde_json::from_str(&mend_surrogates(body)))
+    let Ok(message) = serde_json::from_str::<Value>(body).or_else(|_| serde_json::from_str(&mend_surrogates(body)))
     else {
         return malformed(Id::Null, Error::parse_error());
     };
     let id = message.get("id").and_then(|id| serde_json::from_value(id.clone()).ok()).unwrap_or(Id::Null);
-    let decoded = match message.as_object_mut() {
-        Some(fields) if fields.contains_key("method") => {
-            // Clients send `null` or `{}` for "no parameters", which tower-lsp refuses.
-            if fields["method"] == "shutdown" || fields.get("params").is_some_and(Value::is_null) {
-                fields.remove("params");
-            }
-            serde_json::from_value(message).map(Incoming::Request)
-        }
-        _ => serde_json::from_value(message).map(Incoming::Response),
+    let decoded = match message.get("method") {
+        Some(_) => serde_json::from_value(message).map(Incoming::Request),
+        None => serde_json::from_value(message).map(Incoming::Response),
     };
     decoded.unwrap_or_else(|_| malformed(id, Error::invalid_request()))
 }

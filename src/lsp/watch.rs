@@ -44,7 +44,9 @@ pub struct Follower {
     session: Arc<Session>,
     watches: Watches<RecommendedWatcher>,
     needed: Dependencies,
-    index: Index,
+    /// The workspace folders that were last walked, and their modules.
+    tops: Vec<FilePath>,
+    modules: Arc<[FilePath]>,
     has_warned: bool,
 }
 
@@ -57,7 +59,14 @@ impl Follower {
             Err(error) => tracing::debug!("while watching files: {error}"),
         });
         let watches = Watches::new(watcher.ok());
-        Self { session, watches, needed: Dependencies::default(), index: Index::default(), has_warned: false }
+        Self {
+            session,
+            watches,
+            needed: Dependencies::default(),
+            tops: Vec::new(),
+            modules: Arc::default(),
+            has_warned: false,
+        }
     }
 
     pub fn run(mut self, notices: &Receiver<Notice>) {
@@ -77,7 +86,10 @@ impl Follower {
                 }
             }
             surviving(|| self.act(std::mem::take(&mut round)));
-            self.session.is_indexed.send_replace(true);
+            // Under the lock, so that a folder added meanwhile is not taken for walked.
+            let state = self.session.state();
+            self.session.is_indexed.send_replace(state.folders == self.tops);
+            drop(state);
             let Ok(notice) = notices.recv() else { return };
             quiet = if self.note(notice, &mut round) { QUIET_AFTER_INSTALL } else { QUIET };
         }
@@ -116,7 +128,7 @@ impl Follower {
         if is_folder {
             self.watches.lose(&path);
         }
-        let is_in_module = self.index.modules.binary_search_by(|dir| (**dir).cmp(folder_of(&path))).is_ok();
+        let is_in_module = self.modules.binary_search_by(|dir| (**dir).cmp(folder_of(&path))).is_ok();
         let moves_modules = is_folder || kind == Some(FileKind::Config) && !(is_in_module && path.exists());
         round.needs_walk |= moves_modules && !is_installed(&path) || shapes_the_index(&path);
         let is_needed = self.needed.files.range(path.clone()..).next().is_some_and(|file| file.starts_with(&path));
@@ -128,11 +140,12 @@ impl Follower {
 
     fn act(&mut self, mut round: Round) {
         let snapshot = self.session.view().snapshot;
+        round.needs_walk |= self.session.state().folders != self.tops;
         if !round.changed.is_empty() {
             self.watch_needed(&mut round.changed);
             self.forget(&snapshot, &round.changed);
             if !round.needs_walk {
-                snapshot.read_ahead(&self.index.modules);
+                snapshot.read_ahead(&self.modules);
             }
             self.session.change(|state| state.workspace.reload());
         }
@@ -176,6 +189,7 @@ impl Follower {
 
     fn walk(&mut self, snapshot: &Snapshot) {
         let tops = self.session.state().folders.clone();
+        self.tops = tops.clone();
         let mut index = snapshot.index(&tops);
         // Something may have changed between a folder's walk and its watch.
         loop {
@@ -187,9 +201,10 @@ impl Follower {
             index = snapshot.index(&tops);
         }
         snapshot.read_ahead(&index.modules);
-        let modules = if index.modules == self.index.modules { self.index.modules.clone() } else { index.modules };
-        self.index = Index { modules: modules.clone(), folders: Vec::new() };
-        self.session.change(|state| state.workspace.set_modules(modules));
+        if index.modules != self.modules {
+            self.modules = index.modules;
+        }
+        self.session.change(|state| state.workspace.set_modules(self.modules.clone()));
     }
 
     /// Returns the folders that were not watched before.

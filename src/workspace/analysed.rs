@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Error;
 use super::config::Config;
@@ -25,6 +25,8 @@ pub struct Analysed {
     /// The module whose lock file and installed providers and modules this one uses.
     pub root: FilePath,
     surroundings: Surroundings,
+    /// Configuration, value and test files, and those of which only the syntax is checked.
+    files: BTreeMap<FilePath, Arc<SourceFile>>,
     /// Every template that was asked for, found or not.
     templates: BTreeMap<FilePath, Option<Arc<TemplateFile>>>,
     /// Our own diagnostics, before the user's settings. A module that is only called never needs them.
@@ -38,7 +40,9 @@ impl Analysed {
             templates.borrow_mut().entry(normalise(path).into()).or_insert_with_key(|path| files.template(path)).clone()
         };
         let analysis = Arc::new(analysis::analyse(inputs, &read));
-        Self { analysis, root, surroundings, templates: templates.into_inner(), said: OnceLock::new() }
+        let files =
+            analysis.files().chain(&surroundings.others).map(|file| (file.path.clone(), file.clone())).collect();
+        Self { analysis, root, surroundings, files, templates: templates.into_inner(), said: OnceLock::new() }
     }
 
     /// Whether analysing these would give this very result. Trees, schemas and interfaces are compared by identity.
@@ -62,13 +66,12 @@ impl Analysed {
             && self.templates.iter().all(|(path, old)| pairwise(old, &files.template(path), Arc::ptr_eq))
     }
 
-    /// Configuration, value and test files, and those of which only the syntax is checked.
     pub fn files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
-        self.analysis.files().chain(&self.surroundings.others)
+        self.files.values()
     }
 
     pub fn file(&self, path: &Path) -> Option<&Arc<SourceFile>> {
-        self.files().find(|file| *file.path == *path)
+        self.files.get(path)
     }
 
     /// Every file that was read for it, or would have been if it were there.
@@ -83,11 +86,11 @@ impl Analysed {
 
     /// The text that was analysed, of one of its own files or of a module that it calls.
     pub fn text(&self, path: &Path) -> Option<Arc<str>> {
-        let called = self.analysis.inputs.children.values().flat_map(|child| match child {
+        let mut called = self.analysis.inputs.children.values().flat_map(|child| match child {
             Child::Loaded(interface) => interface.module.files.as_slice(),
             Child::NotInstalled | Child::NotFound => &[],
         });
-        self.files().chain(called).find(|file| *file.path == *path).map(|file| file.text.clone())
+        self.file(path).or_else(|| called.find(|file| *file.path == *path)).map(|file| file.text.clone())
     }
 
     pub fn problems(&self) -> &[Error] {
@@ -145,8 +148,8 @@ impl Analysed {
         said.extend(self.surroundings.failures.iter().cloned());
         // Terraform does not read a stray file, which may be a sample with blanks to fill.
         let strays = self.analysis.inputs.value_files.iter().filter(|values| values.role == ValueFileRole::Stray);
-        let strays: Vec<&FilePath> = strays.map(|values| &values.file.path).collect();
-        for diagnostic in said.iter_mut().filter(|diagnostic| strays.contains(&&diagnostic.location.path)) {
+        let strays: FxHashSet<&FilePath> = strays.map(|values| &values.file.path).collect();
+        for diagnostic in said.iter_mut().filter(|diagnostic| strays.contains(&diagnostic.location.path)) {
             diagnostic.severity = diagnostic.severity.max(Severity::Warning);
         }
         said

@@ -103,9 +103,11 @@ impl Disk {
         self.sources.retain(|path, old| is_untouched(path) || old.is_some_and(|old| old.as_deref().is_ok_and(is_same)));
         self.templates.retain(|path, _| is_untouched(path));
         self.symbols.retain(|path, _| stands(path));
-        self.real_folders.retain(|path, real| stands(path) && real.and_then(Option::as_deref).is_some_and(stands));
-        self.listings.retain(|dir, _| stands(dir) && !holders.contains(dir));
-        self.outlines.retain(|dir, _| stands(dir) && !holders.contains(dir));
+        let is_as_read = |dir: &Path| stands(dir) && !holders.contains(dir);
+        self.real_folders
+            .retain(|path, real| is_as_read(path) && real.and_then(Option::as_deref).is_some_and(is_as_read));
+        self.listings.retain(|dir, _| is_as_read(dir));
+        self.outlines.retain(|dir, _| is_as_read(dir));
         self.configs.clear();
         self.manifests.clear();
     }

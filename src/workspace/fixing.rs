@@ -158,7 +158,7 @@ impl Snapshot {
         if !diagnostics.iter().filter(|found| found.location.path == *path).filter_map(automatic_fix).any(is_safe) {
             return Ok(Vec::new());
         }
-        let modules = BTreeMap::from([(self.owner_of(path), Scope::Files(vec![path.clone()]))]);
+        let modules = BTreeMap::from([(self.owner_of(path), Scope::Files([path.clone()].into()))]);
         let batch =
             Batch { snapshot: Self::new(Basis { memory: None, ..Basis::clone(self) }), modules: Arc::new(modules) };
         Ok(batch.fix(|_, fix| is_safe(fix))?.groups.into_iter().flatten().collect())

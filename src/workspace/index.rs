@@ -13,7 +13,6 @@ use crate::ide::{self, WorkspaceSymbol};
 use crate::syntax::FileKind;
 
 /// The folders below an editor's workspace folders. Both lists are sorted.
-#[derive(Default)]
 pub struct Index {
     pub modules: Arc<[FilePath]>,
     pub folders: Vec<FilePath>,

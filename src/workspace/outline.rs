@@ -1,7 +1,9 @@
 //! The little that must be known of a module before any is analysed: whom it calls, and what versions it allows.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use regex::bytes::Regex;
 
 use super::installed::data_dir;
 use super::paths::normalise;
@@ -10,6 +12,12 @@ use crate::diagnostic::FilePath;
 use crate::module::Module;
 use crate::schema::{Constraints, ProviderAddress};
 use crate::syntax::{FileKind, Name, SourceFile};
+
+/// Matches every file with a `module`, `terraform` or `provider` block, in HCL or JSON, and few others.
+static MAY_MATTER: LazyLock<Regex> = LazyLock::new(|| {
+    let block = r#"(?m-u)(?:^|\*/|\xEF\xBB\xBF)[ \t]*(?:module|terraform|provider)[ \t]*[^=.\s]"#;
+    Regex::new(&format!(r#"{block}|"(?:module|terraform|provider)"\s*:"#)).expect("it is valid")
+});
 
 /// How far `terraform init` has been run in a folder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,7 +50,12 @@ impl Outline {
     }
 
     pub fn read(dir: &FilePath, listing: &Listing) -> Self {
-        let parse = |path: &FilePath| Some(Arc::new(SourceFile::parse(path.clone(), read_text(path).ok()?)));
+        let parse = |path: &FilePath| {
+            // An empty text keeps a `.tofu` file hiding its `.tf` twin.
+            let text =
+                Some(read_text(path).ok()?).filter(|text| MAY_MATTER.is_match(text.as_bytes())).unwrap_or_default();
+            Some(Arc::new(SourceFile::parse(path.clone(), text)))
+        };
         let files = listing.of_kind(FileKind::Config).filter_map(parse).collect();
         Self::of(&Module::new(dir.clone(), files, false), listing)
     }

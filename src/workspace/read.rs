@@ -1,14 +1,14 @@
 //! Reading files and folders without trusting them.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::paths::name_of;
-use crate::diagnostic::{Code, Diagnostic, FilePath, Location, Span};
+use crate::diagnostic::{Code, Diagnostic, FilePath, Location, Severity, Span};
 use crate::limits::FILE_BYTES;
-use crate::syntax::{FileKind, Name};
+use crate::syntax::{self, FileKind, Name};
 
 /// Reads a plain UTF-8 file of a size within the limit. Never blocks on a FIFO or a device.
 pub fn read_text(path: &FilePath) -> Result<Arc<str>, Box<Diagnostic>> {
@@ -27,18 +27,29 @@ pub fn read_text(path: &FilePath) -> Result<Arc<str>, Box<Diagnostic>> {
         return Err(too_large(path));
     }
     // Files of the kernel claim to be empty and may never end, so read no more than is claimed.
-    let mut text = String::with_capacity(metadata.len() as usize);
-    match File::open(path).and_then(|file| file.take(metadata.len()).read_to_string(&mut text)) {
-        Ok(_) => Ok(text.into()),
-        Err(error) if error.kind() == io::ErrorKind::InvalidData => Err(unreadable(&"it is not UTF-8 text")),
-        Err(error) => Err(unreadable(&error)),
-    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    let read = File::open(path).and_then(|file| file.take(metadata.len()).read_to_end(&mut bytes));
+    read.map_err(|error| unreadable(&error))?;
+    std::str::from_utf8(&bytes).map(Arc::from).map_err(|_| {
+        let mut failure = unreadable(&"it is not UTF-8 text");
+        if is_accepted_by_terraform(&bytes) {
+            failure.severity = Severity::Warning;
+        }
+        failure
+    })
+}
+
+/// Terraform lets a comment hold any bytes.
+fn is_accepted_by_terraform(bytes: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(bytes);
+    let invalid_in = |span: Span| text[span.range()].matches(char::REPLACEMENT_CHARACTER).count();
+    syntax::comments(&text).into_iter().map(invalid_in).sum::<usize>() == invalid_in(Span::new(0, text.len()))
 }
 
 pub fn too_large(path: &FilePath) -> Box<Diagnostic> {
     let summary =
         format!("`{}` is not checked: it is larger than the limit of {} MiB", name_of(path), FILE_BYTES >> 20);
-    Box::new(Diagnostic::error(Code::LimitExceeded, start_of(path), summary))
+    Box::new(Diagnostic::warning(Code::LimitExceeded, start_of(path), summary))
 }
 
 pub fn start_of(path: &FilePath) -> Location {

@@ -1,6 +1,6 @@
 //! The modules and files that the paths on a command line stand for.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use ropey::Rope;
@@ -18,7 +18,7 @@ use crate::syntax::FileKind;
 #[derive(Clone)]
 pub enum Scope {
     Whole,
-    Files(Vec<FilePath>),
+    Files(BTreeSet<FilePath>),
 }
 
 impl Scope {
@@ -91,8 +91,8 @@ impl Selection {
     }
 
     fn add_to(&mut self, owner: FilePath, file: FilePath) {
-        if let Scope::Files(files) = self.modules.entry(owner).or_insert(Scope::Files(Vec::new())) {
-            files.push(file);
+        if let Scope::Files(files) = self.modules.entry(owner).or_insert(Scope::Files(BTreeSet::new())) {
+            files.insert(file);
         }
     }
 }

@@ -39,14 +39,16 @@ fn what_cannot_be_read_gets_a_diagnostic_and_causes_no_other() {
     let project =
         Project::new(&[("main.tf", BROKEN), ("other.tf", "locals { a = nope(1) }\n"), ("folder.tf/readme", "")]);
     project.write("binary.tf", b"\xff\xfe");
+    project.write("comment.tf", b"# caf\xe9\n");
     std::fs::File::create(project.path("huge.tf")).unwrap().set_len(1 << 30).unwrap();
     std::os::unix::fs::symlink("loop.tf", project.path("loop.tf")).unwrap();
     std::os::unix::fs::symlink(".", project.path("again")).unwrap();
     Run::of(std::process::Command::new("mkfifo").arg(project.path("pipe.tf"))).expect_status(0);
     let wanted = [
         "binary.tf:1 error unreadable-file",
+        "comment.tf:1 warning unreadable-file",
         "folder.tf:1 warning unreadable-file",
-        "huge.tf:1 error limit-exceeded",
+        "huge.tf:1 warning limit-exceeded",
         "loop.tf:1 error unreadable-file",
         "other.tf:1 error unknown-function",
         "pipe.tf:1 error unreadable-file",
@@ -159,7 +161,7 @@ fn value_files_get_errors_only_where_terraform_loads_them() {
         ("envs/backend.tfvars", "bucket = \"b\"\nkey = \"k\"\nsize = []\n"),
         ("envs/prod/terraform.tfvars", wrong),
         ("elsewhere/other.tfvars", wrong),
-        ("sample.tfvars", "size = <yours>\n"),
+        ("sample.tfvars", "size = \n"),
         ("values.txt", wrong),
     ]);
     let mut wanted = vec![
