@@ -99,7 +99,7 @@ impl Follower {
     fn note(&mut self, notice: Notice, round: &mut Round) -> bool {
         match notice {
             Notice::Changed(paths) => {
-                let is_install = paths.iter().any(|path| is_installed(path));
+                let is_install = paths.iter().any(|path| self.is_written_by_init(path));
                 paths.into_iter().for_each(|path| self.note_change(path, round));
                 return is_install;
             }
@@ -133,9 +133,17 @@ impl Follower {
         round.needs_walk |= moves_modules && !is_installed(&path) || shapes_the_index(&path);
         let is_needed = self.needed.files.range(path.clone()..).next().is_some_and(|file| file.starts_with(&path));
         let is_hcl = kind.is_some() || path.extension().is_some_and(|extension| extension == "hcl");
-        if is_folder || is_hcl || is_needed || is_installed(&path) || shapes_the_index(&path) {
+        if is_folder || is_hcl || is_needed || self.is_written_by_init(&path) || shapes_the_index(&path) {
             round.changed.insert(path);
         }
+    }
+
+    fn provider_paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.needed.roots.iter().flat_map(|root| Providers::watched_paths(root))
+    }
+
+    fn is_written_by_init(&self, path: &Path) -> bool {
+        is_installed(path) || self.provider_paths().any(|watched| path.starts_with(watched))
     }
 
     fn act(&mut self, mut round: Round) {
@@ -168,8 +176,7 @@ impl Follower {
 
     /// What lies in a folder that was not watched until now counts as changed.
     fn watch_needed(&mut self, changed: &mut FxHashSet<PathBuf>) {
-        let installed: Vec<PathBuf> =
-            self.needed.roots.iter().flat_map(|root| Providers::watched_paths(root)).collect();
+        let installed: Vec<PathBuf> = self.provider_paths().collect();
         for dir in installed.iter().filter(|path| path.is_dir()) {
             if self.watches.need(dir, RecursiveMode::Recursive) {
                 changed.insert(dir.clone());

@@ -8,7 +8,7 @@ use ignore::WalkBuilder;
 
 use super::Error;
 use super::disk::Disk;
-use super::installed::is_data_dir;
+use super::installed::is_install_dir;
 use super::paths::{folder_of, name_of};
 use crate::diagnostic::FilePath;
 use crate::syntax::FileKind;
@@ -25,8 +25,8 @@ pub struct Found {
 }
 
 /// Whether a folder holds what a tool copied or generated.
-pub fn is_skipped(dir: &Path) -> bool {
-    is_data_dir(dir) || matches!(name_of(dir), ".git" | ".terragrunt-cache")
+fn is_skipped(dir: &Path) -> bool {
+    is_install_dir(dir) || matches!(name_of(dir), ".git" | ".terragrunt-cache")
 }
 
 /// Links to folders are not followed, so a loop of them costs nothing.

@@ -6,12 +6,13 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::paths::{name_of, normalise, real_folder};
+use super::paths::{folder_of, name_of, normalise, real_folder};
 use super::read::read_text;
 use crate::diagnostic::FilePath;
 use crate::schema::{Constraints, Version};
 
 pub const LOCK_FILE: &str = ".terraform.lock.hcl";
+const MANIFEST: &str = "modules.json";
 const USUAL_DATA_DIR: &str = ".terraform";
 
 static DATA_DIR: LazyLock<PathBuf> =
@@ -25,19 +26,25 @@ pub fn data_dir(root: &Path) -> PathBuf {
     normalise(&root.join(&*DATA_DIR))
 }
 
-pub fn is_data_dir(dir: &Path) -> bool {
-    name_of(dir) == USUAL_DATA_DIR || DATA_DIR.file_name().is_some() && dir.ends_with(&*DATA_DIR)
+/// Whether `terraform init` fills a folder. `TF_DATA_DIR` may name one that holds the user's own code too, so there
+/// only the installed modules count.
+pub fn is_install_dir(dir: &Path) -> bool {
+    match name_of(dir) {
+        USUAL_DATA_DIR => true,
+        "modules" => folder_of(dir).ends_with(&*DATA_DIR) && dir.join(MANIFEST).is_file(),
+        _ => false,
+    }
 }
 
 /// Whether `terraform init` put the path there, and would overwrite an edit to it.
 pub fn is_installed(path: &Path) -> bool {
-    path.ancestors().any(is_data_dir)
+    path.ancestors().any(is_install_dir)
 }
 
 /// The root module that installed a path, where the path tells.
 pub fn installer_of(path: &Path) -> Option<&Path> {
-    let data = path.ancestors().filter(|dir| is_data_dir(dir)).last()?;
-    data.ancestors().skip(1).find(|root| data_dir(root) == data)
+    let installed = path.ancestors().filter(|dir| is_install_dir(dir)).last()?;
+    installed.ancestors().find(|root| installed.starts_with(data_dir(root)))
 }
 
 /// `modules.json`: where each call was installed, by the names of the calls from the root down, joined by dots.
@@ -72,7 +79,7 @@ impl Manifest {
     }
 
     pub fn path(root: &Path) -> PathBuf {
-        data_dir(root).join("modules").join("modules.json")
+        data_dir(root).join("modules").join(MANIFEST)
     }
 
     /// Where a call is installed, unless its source or version has changed since.

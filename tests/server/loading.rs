@@ -130,8 +130,11 @@ fn installed_modules_are_found_through_the_root_at_any_depth() {
 #[test]
 fn the_data_folder_can_be_moved() {
     let project = with_installed_modules("data", "acme/outer/aws", "~> 1.0");
-    let found = Run::of(project.command().env("TF_DATA_DIR", "data").args(["check", "--format", "json"])).diagnostics();
-    assert_eq!(lines(&found), [("app/main.tf", 5)]);
+    project.write("data/own/main.tf", BROKEN);
+    for data in [project.path("data"), "data".into()] {
+        let run = Run::of(project.command().env("TF_DATA_DIR", data).args(["check", "--format", "json"]));
+        assert_eq!(lines(&run.diagnostics()), [("app/main.tf", 5), ("data/own/main.tf", 1)]);
+    }
 }
 
 #[test]
