@@ -45,7 +45,7 @@ fn validators_follow_the_text_and_the_setting() {
     client.replace("main.tf", "0", "8");
     assert_eq!(client.diagnostics("main.tf"), [] as [Value; 0]);
 
-    client.replace("main.tf", "8", "-1");
+    client.replace("main.tf", "8", "0\n  upper  = false");
     client.expect("main.tf", &["3 provider-validation"]);
     client.notify("workspace/didChangeConfiguration", json!({ "settings": { "tfshape": { "runProviders": false } } }));
     client.expect("main.tf", &[]);
