@@ -14,7 +14,7 @@ use super::pause::Work;
 use super::session::{Session, surviving};
 use super::view::View;
 use super::{diagnostics, watch};
-use crate::diagnostic::FilePath;
+use crate::diagnostic::{Code, FilePath};
 use crate::workspace::{Analysed, Dependencies, Error};
 
 /// How long the first diagnostics wait for the client's settings, which may name a schema.
@@ -26,6 +26,8 @@ const MOST_DIAGNOSTICS: usize = 2_000;
 struct Report {
     analysed: Arc<Analysed>,
     validations: u64,
+    /// Some of its diagnostics are a provider's.
+    has_answers: bool,
     /// The versions of the open files that it speaks of.
     versions: Vec<Option<i32>>,
     by_file: BTreeMap<FilePath, Vec<lsp::Diagnostic>>,
@@ -127,7 +129,12 @@ impl Publisher {
             }
             self.needs_refresh |= !is_same;
         }
-        let mut found = analysed.diagnostics(view.snapshot.providers());
+        // Looking up answers evaluates every block again, which a keystroke does only to keep some on show.
+        let is_quiet = self.reports.get(dir).is_some_and(|last| !last.has_answers && last.validations == validations);
+        let mut found =
+            if is_quiet { analysed.own_diagnostics() } else { analysed.diagnostics(view.snapshot.providers()) };
+        let answers = [Code::ProviderValidation, Code::ProviderDefect, Code::ProviderFailed];
+        let has_answers = found.iter().any(|diagnostic| answers.contains(&diagnostic.code));
         found.sort_by_key(|diagnostic| diagnostic.severity);
         let mut by_file: BTreeMap<_, Vec<_>> = open.into_iter().map(|path| (path, Vec::new())).collect();
         for diagnostic in &found {
@@ -136,7 +143,7 @@ impl Publisher {
                 listed.extend(diagnostics::convert(view, diagnostic));
             }
         }
-        Some(Report { analysed, validations, versions, by_file })
+        Some(Report { analysed, validations, has_answers, versions, by_file })
     }
 
     /// Sends what all modules say of a file, unless the client has that already.

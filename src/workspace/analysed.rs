@@ -101,6 +101,10 @@ impl Analysed {
         &self.surroundings.pending
     }
 
+    pub fn own_diagnostics(&self) -> Vec<Diagnostic> {
+        self.settled(|_| Vec::new())
+    }
+
     /// Our own diagnostics, and what the providers have already said of the same blocks. It waits for nothing.
     pub fn diagnostics(&self, providers: &Providers) -> Vec<Diagnostic> {
         self.settled(|said| providers.validate_cached(&self.analysis, said))
