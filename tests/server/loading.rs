@@ -173,6 +173,8 @@ fn value_files_get_errors_only_where_terraform_loads_them() {
         "sample.tfvars:1 warning syntax",
     ];
     assert_found(&project, &[], &wanted);
+    // The named file overrides the loaded one, whose value then fails no plan.
+    wanted[0] = "a.auto.tfvars.json:1 warning type-mismatch";
     wanted.push("values.txt:1 error type-mismatch");
     assert_found(&project, &["--var-file", "values.txt"], &wanted);
 }
