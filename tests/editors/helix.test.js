@@ -1,0 +1,91 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Helix } from "./support/helix.js";
+import { pageBlock } from "./support/page.js";
+import { KOPS, User, fixture, read } from "./support/user.js";
+import { untilEqual } from "./support/wait.js";
+
+const LANGUAGES = ".config/helix/languages.toml";
+const ONE_PROBLEM = / NOR .*● 1 /;
+
+async function setUp(t) {
+  const user = new User(t);
+  user.installBinary();
+  const health = await user.follow(pageBlock("hx --health hcl"));
+  assert.match(health, /✓ tfshape: .*bin\/tfshape/);
+  return user;
+}
+
+test("shows the kops diagnostic, explains it on hover and fixes it", async (t) => {
+  const user = await setUp(t);
+  const file = user.copyModule(KOPS);
+  const hx = await Helix.open(user, file);
+  await hx.untilShows(ONE_PROBLEM);
+  await hx.type("]d");
+  await hx.untilShows(/map-as-blocks/);
+
+  const example = /external_policies \{/;
+  await hx.type(" k");
+  await hx.untilShows(example);
+  await hx.escape(example);
+
+  await hx.type(" a");
+  await hx.untilShows(/Rewrite/);
+  await hx.press("Enter");
+  await hx.untilShows(/key = "node"/);
+  await hx.command("write");
+  await untilEqual(() => read(file), read(fixture("kops-fixed.tf")));
+});
+
+test("completes, renames and formats on save, in a .tofu file", async (t) => {
+  const user = await setUp(t);
+  user.write(LANGUAGES, pageBlock("config.tfshape"), { flag: "a" });
+  const file = user.write("module/main.tofu", read(fixture("editing/main.tf")));
+  const hx = await Helix.open(user, file);
+  // The hint on the unused local shows that the server is ready.
+  await hx.untilShows(/● +6 /);
+
+  await hx.type("10ggglmiwclocal.har");
+  await hx.untilShows(/local\.har\b[^]*harvest/);
+  await hx.press("Tab");
+  await hx.press("Enter");
+  await hx.untilShows(/value = local\.harvest/);
+  await hx.escape(/ INS /);
+
+  await hx.type("6ggglhh r");
+  await hx.untilShows(/rename-to: ?crop/);
+  await hx.press("C-u");
+  await hx.type("fruit");
+  await hx.press("Enter");
+  await hx.untilShows(/variable "fruit"/);
+
+  await hx.command("write");
+  await untilEqual(() => read(file), read(fixture("editing-done.tf")));
+});
+
+test("checks a .tfvars file", async (t) => {
+  const user = await setUp(t);
+  user.write("module/main.tf", 'variable "size" {\n  type = number\n}\n');
+  const hx = await Helix.open(user, user.write("module/terraform.tfvars", "size = []\n"));
+  await hx.untilShows(ONE_PROBLEM);
+  await hx.type("]d");
+  await hx.untilShows(/type-mismatch/);
+});
+
+test("switches to the installed schema when terraform init runs", async (t) => {
+  const user = await setUp(t);
+  const file = user.copyModule(fixture("helm"));
+  user.write("my modules/helm/main.tf", "\nlocals {\n  unused = 1\n}\n", { flag: "a" });
+  const hx = await Helix.open(user, file);
+  await hx.untilShows(/● +9 /);
+  const bundled = /bundled schema/;
+  await hx.type("5gggs k");
+  await hx.untilShows(bundled);
+  await hx.escape(bundled);
+  assert.doesNotMatch(await hx.screen(), ONE_PROBLEM);
+
+  await user.initWithHelm2(file);
+  await hx.untilShows(/block-as-argument/);
+  await hx.type(" k");
+  await hx.untilShows(/installed.*2\.17/);
+});

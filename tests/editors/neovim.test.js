@@ -1,0 +1,106 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Neovim } from "./support/neovim.js";
+import { pageBlock } from "./support/page.js";
+import { CHECKOUT, KOPS, User, fixture, read } from "./support/user.js";
+import { untilEqual, untilMatch } from "./support/wait.js";
+
+const INIT = ".config/nvim/init.lua";
+
+async function setUp(t) {
+  const user = new User(t);
+  user.installBinary();
+  await user.follow(pageBlock("nvim/pack"));
+  return user;
+}
+
+test("shows the kops diagnostic, explains it on hover and fixes it", async (t) => {
+  const user = await setUp(t);
+  const file = user.copyModule(KOPS);
+  const nvim = await Neovim.open(user, file);
+  await untilMatch(() => nvim.problems(), /^\d+: map-as-blocks$/);
+
+  await nvim.keys("]d");
+  assert.match(await nvim.hover(), /external_policies \{\s+key\s+=/);
+
+  // `gra` would stop at a prompt, where Neovim answers no remote command.
+  await nvim.lua("vim.lsp.buf.code_action({ apply = true, filter = function(action) return action.isPreferred end })");
+  await untilEqual(() => nvim.problems(), "");
+  await nvim.keys(":silent write<CR>");
+  await untilEqual(() => read(file), read(fixture("kops-fixed.tf")));
+});
+
+test("completes, renames and formats on save", async (t) => {
+  const user = await setUp(t);
+  user.write(INIT, pageBlock("BufWritePre"), { flag: "a" });
+  const file = user.copyModule(fixture("editing"));
+  const nvim = await Neovim.open(user, file);
+  await nvim.untilAttached();
+
+  await nvim.keys("10G$ciwlocal.har<C-x><C-o>");
+  await untilMatch(() => nvim.text(), /value = local\.harvest/);
+  await nvim.keys("<Esc>6Gfc");
+  await nvim.lua('vim.lsp.buf.rename("fruit")');
+  await untilMatch(() => nvim.text(), /variable "fruit"/);
+
+  // The page's format on save gives up after Neovim's default second, which a loaded machine can exceed.
+  await untilEqual(async () => {
+    await nvim.lua('vim.cmd("silent write")');
+    return read(file);
+  }, read(fixture("editing-done.tf")));
+});
+
+test("switches to the installed schema when terraform init runs", async (t) => {
+  const user = await setUp(t);
+  const file = user.copyModule(fixture("helm"));
+  const nvim = await Neovim.open(user, file);
+  await nvim.untilAttached();
+  await nvim.keys("5G^");
+  assert.match(await nvim.hover(), /bundled/);
+  assert.equal(await nvim.problems(), "");
+
+  await user.initWithHelm2(file);
+  await untilEqual(() => nvim.problems(), "5: block-as-argument");
+  assert.match(await nvim.hover(), /installed.*2\\?\.17/);
+});
+
+test("attaches to each of Terraform's files, and to no other JSON", async (t) => {
+  const user = await setUp(t);
+  const nvim = await Neovim.open(user, user.write("module/package.json", "{}"));
+  const filetypes = {
+    "empty.tf": "terraform",
+    "main.tofu": "terraform",
+    "main.tftest.hcl": "terraform",
+    "terraform.tfvars": "terraform-vars",
+    "terragrunt.hcl": "hcl",
+    "main.tf.json": "json",
+    "terraform.tfvars.json": "json",
+  };
+  for (const [name, filetype] of Object.entries(filetypes)) {
+    user.write(`module/${name}`, filetype === "json" ? "{}" : "");
+    await nvim.lua(`vim.cmd("silent split ${name} | resize")`);
+    assert.equal(await nvim.lua("vim.bo.filetype"), filetype, name);
+    await nvim.untilAttached();
+  }
+  assert.equal(await nvim.lua('#vim.lsp.get_clients({ bufnr = vim.fn.bufnr("package.json") })'), 0);
+});
+
+test("installs with vim.pack, and reports its health", async (t) => {
+  const user = new User(t);
+  user.installBinary();
+  user.write(INIT, pageBlock("vim.pack.add").replace("/path/to/tfshape", CHECKOUT));
+  const nvim = await Neovim.open(user, user.copyModule(KOPS));
+  await untilMatch(() => nvim.problems(), /map-as-blocks/);
+
+  const health = await nvim.health();
+  assert.match(health, /OK tfshape \d/);
+  assert.match(health, /OK kops: .*bundled/);
+  assert.doesNotMatch(health, /WARNING|ERROR/);
+});
+
+test("says what to do when the binary is missing", async (t) => {
+  const user = await setUp(t);
+  user.write(INIT, 'vim.lsp.config("tfshape", { cmd = { "no-such-tfshape" } })', { flag: "a" });
+  const nvim = await Neovim.open(user, user.write("notes.txt", ""));
+  assert.match(await nvim.health(), /ERROR `no-such-tfshape` was not found[^]*cargo install/);
+});

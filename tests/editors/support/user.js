@@ -1,0 +1,100 @@
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { promisify } from "node:util";
+import { TIMEOUT_MS } from "./wait.js";
+
+export const CHECKOUT = path.resolve(import.meta.dirname, "../../..");
+export const KOPS = path.join(CHECKOUT, "examples/kops");
+export const LAB = pathFromEnvironment("TFSHAPE_LAB");
+export const BINARY = pathFromEnvironment("TFSHAPE_BIN");
+
+function pathFromEnvironment(name) {
+  assert.ok(process.env[name], `${name} is not set: run tests/run-lab`);
+  return path.resolve(process.env[name]);
+}
+
+export function fixture(name) {
+  return path.join(CHECKOUT, "tests/editors/fixtures", name);
+}
+
+export function read(file) {
+  return fs.readFileSync(file, "utf8");
+}
+
+/** A new user: an empty home folder, and none of the environment of whoever runs the tests. */
+export class User {
+  #cleanUps = [];
+
+  constructor(test) {
+    this.home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "tfshape-")));
+    const folders = [this.path("bin"), path.join(LAB, "env/bin"), path.join(LAB, "env2/bin")];
+    this.env = {
+      HOME: this.home,
+      PATH: [...folders, process.env.PATH].join(path.delimiter),
+      SHELL: "/bin/sh",
+      LANG: "C.UTF-8",
+      CHECKPOINT_DISABLE: "1",
+    };
+    fs.mkdirSync(this.path("bin"));
+    test.after(async () => {
+      for (const cleanUp of this.#cleanUps.reverse()) {
+        await cleanUp();
+      }
+      fs.rmSync(this.home, { recursive: true, force: true, maxRetries: 20 });
+    });
+  }
+
+  /** Runs `cleanUp` when the test ends, before the home folder goes. */
+  onExit(cleanUp) {
+    this.#cleanUps.push(cleanUp);
+  }
+
+  path(name) {
+    return path.join(this.home, name);
+  }
+
+  installBinary() {
+    fs.symlinkSync(BINARY, this.path("bin/tfshape"));
+  }
+
+  write(name, text, options) {
+    fs.mkdirSync(path.dirname(this.path(name)), { recursive: true });
+    fs.writeFileSync(this.path(name), text, options);
+    return this.path(name);
+  }
+
+  /** Copies a module into the home folder, and returns the path of its `main.tf`. */
+  copyModule(source) {
+    const folder = this.path(`my modules/${path.basename(source)}`);
+    fs.cpSync(source, folder, { recursive: true });
+    return path.join(folder, "main.tf");
+  }
+
+  async run(program, args, cwd = this.home) {
+    const running = promisify(execFile)(program, args, { cwd, env: this.env, timeout: TIMEOUT_MS });
+    running.child.stdin.end();
+    return (await running).stdout;
+  }
+
+  /** Runs lines of the set-up page. */
+  follow(lines, cwd = CHECKOUT) {
+    return this.run("bash", ["-ec", lines], cwd);
+  }
+
+  /** Installs the real helm 2.17 into the module that holds `file`. */
+  initWithHelm2(file) {
+    return this.run("terraform", ["init", `-plugin-dir=${path.join(LAB, "older/plugins")}`], path.dirname(file));
+  }
+}
+
+/** Ends a child process when the test ends, and waits until it has gone. */
+export function stopOnExit(user, child) {
+  const exited = new Promise((resolve) => child.once("exit", resolve));
+  user.onExit(() => {
+    child.kill();
+    return exited;
+  });
+}

@@ -1,0 +1,135 @@
+import { execFileSync, spawn } from "node:child_process";
+import path from "node:path";
+import { chromium } from "playwright-core";
+import { LAB, stopOnExit } from "./user.js";
+import { TIMEOUT_MS, eventually, untilMatch } from "./wait.js";
+
+// conda-forge's own wrapper splits arguments at spaces, and keeps extensions outside the home folder.
+const CODE_SERVER = path.join(LAB, "code-server/share/code-server/out/node/entry.js");
+const ATTEMPT_MS = 5000;
+
+/** No network, and nothing that opens by itself and takes the keyboard. */
+const QUIET = {
+  "telemetry.telemetryLevel": "off",
+  "update.mode": "none",
+  "extensions.autoCheckUpdates": false,
+  "extensions.ignoreRecommendations": true,
+  "json.schemaDownload.enable": false,
+  "chat.disableAIFeatures": true,
+  "git.enabled": false,
+  "workbench.startupEditor": "none",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.colorTheme": "Default Dark Modern",
+  "security.workspace.trust.startupPrompt": "never",
+  "files.autoSave": "off",
+  "editor.minimap.enabled": false,
+  "terminal.integrated.gpuAcceleration": "off",
+};
+
+/** Gives the user a `code` command, which is code-server. */
+export function installCode(user) {
+  user.env.EXTENSIONS_GALLERY = "{}";
+  user.write("bin/code", `#!/bin/sh\nexec "${process.execPath}" "${CODE_SERVER}" "$@"\n`, { mode: 0o755 });
+}
+
+export function writeSettings(user, settings) {
+  user.write(".local/share/code-server/User/settings.json", JSON.stringify({ ...QUIET, ...settings }));
+}
+
+/** VS Code as code-server serves it, in headless Chromium. */
+export class VsCode {
+  static async open(user, file, { restricted = false } = {}) {
+    const args = ["--auth=none", "--bind-addr=127.0.0.1:0", "--disable-telemetry", "--disable-update-check"];
+    const server = spawn("code", restricted ? args : [...args, "--disable-workspace-trust"], {
+      env: user.env,
+      stdio: ["ignore", "pipe", "inherit"],
+    });
+    stopOnExit(user, server);
+    let output = "";
+    server.stdout.on("data", (chunk) => (output += chunk));
+    const listening = /HTTP server listening on (\S+)\s/;
+    await untilMatch(() => output, listening);
+
+    const browser = await chromium.launch({
+      executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
+      args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+      timeout: TIMEOUT_MS,
+    });
+    user.onExit(() => browser.close());
+    const page = await browser.newPage({ viewport: { width: 1100, height: 680 } });
+    page.setDefaultTimeout(TIMEOUT_MS);
+    await page.goto(`${listening.exec(output)[1]}?folder=${encodeURIComponent(path.dirname(file))}`);
+
+    const editor = new VsCode(page);
+    await editor.openFile(path.basename(file));
+    return editor;
+  }
+
+  constructor(page) {
+    this.page = page;
+    this.keyboard = page.keyboard;
+    this.status = page.locator('.statusbar-item[id="tfshape.tfshape.schemas"]');
+  }
+
+  /** A key that VS Code gets before it is ready for it is lost, so `action` is repeated until `result` shows. */
+  async retry(action, result) {
+    await eventually(async () => {
+      await action();
+      await result.first().waitFor({ timeout: ATTEMPT_MS });
+    });
+  }
+
+  openFile(name) {
+    return this.retry(
+      () => this.page.getByRole("treeitem", { name }).dblclick(),
+      this.page.locator(`.monaco-editor.focused[data-uri$="/${name}"] .view-line`),
+    );
+  }
+
+  /** Runs a command from the Command Palette. */
+  async command(title) {
+    const row = this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: title });
+    await this.#quickInput(`>${title}`, row);
+  }
+
+  async goTo(line, column) {
+    await this.#quickInput(`:${line}:${column}`, this.page.locator(".quick-input-list", { hasText: `line ${line}` }));
+    await this.shows(".statusbar", `Ln ${line}, Col ${column}`);
+  }
+
+  async #quickInput(text, offer) {
+    const input = this.page.locator(".quick-input-widget input[type=text]");
+    await this.retry(async () => {
+      await this.keyboard.press("F1");
+      await input.fill(text, { timeout: ATTEMPT_MS });
+    }, offer.filter({ visible: true }));
+    await this.keyboard.press("Enter");
+  }
+
+  find(selector, text) {
+    return this.page.locator(selector, { hasText: text }).filter({ visible: true });
+  }
+
+  shows(selector, text) {
+    return this.find(selector, text).first().waitFor();
+  }
+
+  untilText(text) {
+    return this.shows(".editor-instance .view-lines", text);
+  }
+
+  untilErrors(count) {
+    return this.shows('[id="status.problems"]', new RegExp(`^\\s*${count}\\s+0\\s*$`));
+  }
+
+  /** What the status item's tooltip says. */
+  untilStatus(pattern) {
+    return untilMatch(() => this.status.getAttribute("aria-label"), pattern);
+  }
+
+  /** Toasts hide themselves after a while; the notification centre keeps them. */
+  async untilNotified(text) {
+    await this.command("Notifications: Show Notifications");
+    await this.shows(".notifications-center .notification-list-item", text);
+  }
+}

@@ -1,0 +1,161 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { after, before, test } from "node:test";
+import { pageBlock } from "./support/page.js";
+import { BINARY, CHECKOUT, KOPS, User, fixture, read } from "./support/user.js";
+import { VsCode, installCode, writeSettings } from "./support/vscode.js";
+import { untilEqual } from "./support/wait.js";
+
+const packed = fs.mkdtempSync(path.join(os.tmpdir(), "tfshape-vsix-"));
+const ON_SAVE = JSON.parse(pageBlock("formatOnSave"));
+
+before(() => {
+  const command = pageBlock("npm run package").trim().split("\n").at(-1);
+  execFileSync("bash", ["-ec", `${command} -- --server "$0" --out "$1/tfshape.vsix"`, BINARY, packed], { cwd: CHECKOUT });
+});
+after(() => fs.rmSync(packed, { recursive: true }));
+
+async function setUp(t, settings = {}) {
+  const user = new User(t);
+  installCode(user);
+  await user.follow(pageBlock("--install-extension"), packed);
+  writeSettings(user, settings);
+  return user;
+}
+
+test("shows the kops diagnostic, explains it on hover and fixes it", async (t) => {
+  const user = await setUp(t);
+  const file = user.copyModule(KOPS);
+  const code = await VsCode.open(user, file);
+  await code.untilErrors(1);
+  await code.untilStatus(/kops: .*bundled/);
+
+  const line = read(file).split("\n").findIndex((text) => text.includes("external_policies =")) + 1;
+  await code.goTo(line, 5);
+  await code.retry(() => code.command("Show or Focus Hover"), code.find(".monaco-hover", /external_policies\s\{/));
+  await code.shows(".monaco-hover", "map-as-blocks");
+  if (process.env.TFSHAPE_SCREENSHOT) {
+    await code.page.screenshot({ path: process.env.TFSHAPE_SCREENSHOT });
+  }
+  await code.keyboard.press("Escape");
+
+  await code.retry(() => code.keyboard.press("Control+."), code.find(".action-widget .focused", "Rewrite"));
+  await code.keyboard.press("Enter");
+  await code.untilErrors(0);
+  await code.keyboard.press("Control+s");
+  await untilEqual(() => read(file), read(fixture("kops-fixed.tf")));
+});
+
+test("completes, renames and formats on save, in a .tofu file", async (t) => {
+  const user = await setUp(t, ON_SAVE);
+  const file = user.write("module/main.tofu", read(fixture("editing/main.tf")));
+  const code = await VsCode.open(user, file);
+  await code.shows(".squiggly-inline-unnecessary", "harvest");
+
+  await code.goTo(10, 11);
+  await code.keyboard.press("Shift+End");
+  await code.keyboard.insertText("local.har");
+  await code.retry(() => code.keyboard.press("Control+Space"), code.find(".suggest-widget .focused", "harvest"));
+  await code.keyboard.press("Tab");
+  await code.untilText(/=\slocal\.harvest/);
+
+  await code.goTo(6, 24);
+  const input = code.page.locator(".rename-box input:focus");
+  await code.retry(() => code.keyboard.press("F2"), input);
+  await input.fill("fruit");
+  await code.keyboard.press("Enter");
+  await code.untilText(/variable\s"fruit"/);
+
+  await code.keyboard.press("Control+s");
+  await untilEqual(() => read(file), read(fixture("editing-done.tf")));
+});
+
+test("fixes all by command and on save, and checks the JSON forms", async (t) => {
+  const user = await setUp(t, ON_SAVE);
+  const file = user.copyModule(KOPS);
+  const code = await VsCode.open(user, file);
+  await code.untilErrors(1);
+  await code.command("tfshape: Fix All in This File");
+  await code.untilErrors(0);
+  await code.keyboard.press("Control+z");
+  await code.untilErrors(1);
+
+  await code.keyboard.press("Control+s");
+  await untilEqual(() => read(file), read(fixture("kops-fixed.tf")));
+  await code.untilErrors(0);
+
+  // The mistake is never saved, so the server can only know it from the editor.
+  user.write("my modules/kops/more.tf.json", '{"output": {"a": {"value": ""}}}');
+  await code.openFile("more.tf.json");
+  await code.goTo(1, 29);
+  await code.keyboard.insertText("${var.missing}");
+  await code.untilErrors(1);
+});
+
+test("in Restricted Mode a workspace can neither start a provider nor name a binary", async (t) => {
+  const user = await setUp(t);
+  const file = user.copyModule(fixture("helm"));
+  await user.initWithHelm2(file);
+  const serverPath = user.write("my modules/helm/planted", `#!/bin/sh\ntouch "${user.path("ran")}"\n`, { mode: 0o755 });
+  const settings = { "tfshape.runProviders": true, "tfshape.serverPath": serverPath };
+  user.write("my modules/helm/.vscode/settings.json", JSON.stringify(settings));
+
+  const code = await VsCode.open(user, file, { restricted: true });
+  await code.shows(".statusbar", "Restricted Mode");
+  await code.untilStatus(/helm: .*bundled[^]*Restricted Mode/);
+  await code.command("tfshape: Show Where Schemas Came From");
+  await code.shows(".quick-input-list", /bundled/);
+  await code.keyboard.press("Escape");
+  assert.deepEqual(fs.globSync(".cache/tfshape/**/*helm*", { cwd: user.home }), []);
+
+  await code.command("Workspaces: Manage Workspace Trust");
+  await code.page.getByRole("button", { name: /^Trust/ }).first().click();
+  await code.openFile("main.tf");
+  await code.untilStatus(/helm: .*installed.*2\.17/);
+  await code.untilErrors(1);
+  assert.notDeepEqual(fs.globSync(".cache/tfshape/**/*helm*", { cwd: user.home }), []);
+  assert.ok(!fs.existsSync(user.path("ran")));
+});
+
+test("says what to do when the server is missing or keeps crashing, and recovers", async (t) => {
+  const user = await setUp(t);
+  const server = user.path("bin/server");
+  writeSettings(user, { "tfshape.serverPath": server });
+  const code = await VsCode.open(user, user.copyModule(KOPS));
+  await code.untilNotified(/could not start its server.*Set tfshape\.serverPath/);
+
+  user.write("bin/server", '#!/bin/sh\n[ "$1" = --version ] || { echo "out of luck" >&2; exit 1; }\n', { mode: 0o755 });
+  await code.command("tfshape: Restart the Server");
+  await code.untilNotified(/keeps crashing/);
+
+  user.write("bin/server", `#!/bin/sh\nexec "${BINARY}" "$@"\n`);
+  await code.command("tfshape: Restart the Server");
+  await code.untilErrors(1);
+  await code.command("tfshape: Show the Log");
+  await code.shows(".output-view .view-lines", /Starting\stfshape\s\d/);
+});
+
+test("works beside HashiCorp's extension, and runs init in a terminal", async (t) => {
+  const user = await setUp(t, { "tfshape.initProgram": "tofu" });
+  const standIn = {
+    publisher: "hashicorp",
+    name: "terraform",
+    version: "0.0.1",
+    engines: { vscode: "^1.91.0" },
+    contributes: { languages: [{ id: "terraform", extensions: [".tf"] }] },
+  };
+  const folder = path.dirname(user.write("stand-in/package.json", JSON.stringify(standIn)));
+  const vsce = path.join(CHECKOUT, "editors/vscode/node_modules/.bin/vsce");
+  await user.run(vsce, ["package", "--no-dependencies", "--allow-missing-repository", "--skip-license"], folder);
+  await user.run("code", ["--install-extension", "terraform-0.0.1.vsix"], folder);
+
+  const code = await VsCode.open(user, user.write("module/main.tf", 'output "a" {\n  value = var.missing\n}\n'));
+  await code.untilErrors(1);
+  await code.untilNotified(/set terraform\.languageServer\.enable to false/);
+
+  await code.command("tfshape: Run Init for This Module");
+  await code.shows(".xterm-rows", /OpenTofu\shas\sbeen\ssuccessfully\sinitialized/);
+});
