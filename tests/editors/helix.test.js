@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { stripVTControlCharacters } from "node:util";
 import { Helix } from "./support/helix.js";
 import { pageBlock } from "./support/page.js";
 import { KOPS, User, fixture, read } from "./support/user.js";
@@ -12,7 +13,7 @@ async function setUp(t) {
   const user = new User(t);
   user.installBinary();
   const health = await user.follow(pageBlock("hx --health hcl"));
-  assert.match(health, /✓ tfshape: .*bin\/tfshape/);
+  assert.match(stripVTControlCharacters(health), /✓ tfshape: .*bin\/tfshape/);
   return user;
 }
 

@@ -123,11 +123,12 @@ test("in Restricted Mode a workspace can neither start a provider nor name a bin
 test("says what to do when the server is missing or keeps crashing, and recovers", async (t) => {
   const user = await setUp(t);
   const server = user.path("bin/server");
-  writeSettings(user, { "tfshape.serverPath": server });
+  writeSettings(user, { "tfshape.serverPath": server }, "Machine");
   const code = await VsCode.open(user, user.copyModule(KOPS));
   await code.untilNotified(/could not start its server.*Set tfshape\.serverPath/);
 
-  user.write("bin/server", '#!/bin/sh\n[ "$1" = --version ] || { echo "out of luck" >&2; exit 1; }\n', { mode: 0o755 });
+  const crashing = fixture("crashing-server.js");
+  user.write("bin/server", `#!/bin/sh\nexec "${process.execPath}" "${crashing}" "$@"\n`, { mode: 0o755 });
   await code.command("tfshape: Restart the Server");
   await code.untilNotified(/keeps crashing/);
 

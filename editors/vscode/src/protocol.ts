@@ -7,7 +7,7 @@ export interface ProviderSchema {
   address: string;
   origin: string;
   reason: string;
-  trust: "exact" | "approximate" | "partial" | "editorOnly" | "none";
+  trust: "exact" | "approximate" | "partial" | "editorOnly" | "pending" | "none";
   failure: string | null;
 }
 

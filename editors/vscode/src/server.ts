@@ -8,6 +8,7 @@ import {
   type InitializeParams,
   LanguageClient,
   RevealOutputChannelOn,
+  State,
 } from "vscode-languageclient/node";
 import { documentSelector } from "./documents";
 import { schemasChanged } from "./protocol";
@@ -19,6 +20,11 @@ class Client extends LanguageClient {
   protected override fillInitializeParams(params: InitializeParams): void {
     super.fillInitializeParams(params);
     params.capabilities.experimental = { tfshapeSchemas: true };
+  }
+
+  /** Logs only: the library's own notifications, several for one failure, would bury the one that says what to do. */
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
   }
 }
 
@@ -78,18 +84,18 @@ export class Server {
       this.client = this.createClient(binary, cwd);
       await this.client.start();
     } catch (error) {
-      this.log.error(String(error));
-      void this.fail(
-        `tfshape could not start its server, ${binary}. Set tfshape.serverPath to a working tfshape binary, ` +
-          "or clear that setting and install the extension that was built for this platform.",
-      );
+      this.failedToStart(binary, error);
     }
   }
 
   private createClient(command: string, cwd: string): Client {
     const errorHandler: ErrorHandler = {
-      error: async (...args) => ({ ...(await standard.error(...args)), handled: true }),
+      error: (...args) => standard.error(...args),
       closed: async () => {
+        if (client.state === State.Starting) {
+          this.failedToStart(command, "The server ended before it answered.");
+          return { action: CloseAction.DoNotRestart };
+        }
         const result = await standard.closed();
         if (result.action === CloseAction.DoNotRestart) {
           void this.fail(
@@ -97,7 +103,7 @@ export class Server {
               'Look in the log for the cause, then run "tfshape: Restart the Server".',
           );
         }
-        return { ...result, handled: true };
+        return result;
       },
     };
     const client = new Client(
@@ -109,6 +115,10 @@ export class Server {
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
         initializationOptions: serverSettings,
+        initializationFailedHandler: (error) => {
+          this.failedToStart(command, error);
+          return false;
+        },
         middleware: {
           workspace: {
             configuration: ({ items }) => items.map(({ section }) => (section === SECTION ? serverSettings() : null)),
@@ -125,7 +135,18 @@ export class Server {
     return client;
   }
 
+  private failedToStart(binary: string, cause: unknown): void {
+    this.log.error(String(cause));
+    void this.fail(
+      `tfshape could not start its server, ${binary}. Set tfshape.serverPath to a working tfshape binary, ` +
+        "or clear that setting and install the extension that was built for this platform.",
+    );
+  }
+
   private async fail(message: string): Promise<void> {
+    if (this.failed) {
+      return;
+    }
     this.failed = true;
     this.changed.fire();
     const choice = await vscode.window.showErrorMessage(message, "Show Log", "Open Settings");

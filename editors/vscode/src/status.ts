@@ -75,16 +75,23 @@ export class SchemaStatus implements vscode.Disposable {
   }
 }
 
-function summary(providers: ProviderSchema[]): string {
+function icon(providers: ProviderSchema[]): string {
+  if (providers.some(({ trust }) => trust === "pending")) {
+    return "$(sync~spin)";
+  }
   const unchecked = providers.some(({ trust, failure }) => failure !== null || ["none", "editorOnly"].includes(trust));
+  return unchecked ? "$(warning)" : "$(check)";
+}
+
+function summary(providers: ProviderSchema[]): string {
   const names = providers.slice(0, NAMES_SHOWN).map(({ name }) => name);
   if (providers.length > NAMES_SHOWN) {
     names.push(`+${String(providers.length - NAMES_SHOWN)}`);
   }
-  return `${unchecked ? "$(warning)" : "$(check)"} tfshape${names.length > 0 ? ": " : ""}${names.join(", ")}`;
+  return `${icon(providers)} tfshape${names.length > 0 ? ": " : ""}${names.join(", ")}`;
 }
 
-function details(providers: ProviderSchema[]): vscode.MarkdownString {
+function details(providers: ProviderSchema[]): string {
   const paragraphs = providers.map(({ name, origin, reason, failure }) => `${name}: ${origin}. ${failure ?? reason}`);
   if (providers.length === 0) {
     paragraphs.push("This module uses no provider.");
@@ -92,9 +99,5 @@ function details(providers: ProviderSchema[]): vscode.MarkdownString {
   if (!vscode.workspace.isTrusted) {
     paragraphs.push("In Restricted Mode no provider is started.");
   }
-  const markdown = new vscode.MarkdownString();
-  for (const paragraph of paragraphs) {
-    markdown.appendText(paragraph).appendMarkdown("\n\n");
-  }
-  return markdown;
+  return paragraphs.join("\n\n");
 }

@@ -27,8 +27,10 @@ export function read(file) {
 /** A new user: an empty home folder, and none of the environment of whoever runs the tests. */
 export class User {
   #cleanUps = [];
+  #test;
 
   constructor(test) {
+    this.#test = test;
     this.home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "tfshape-")));
     const folders = [this.path("bin"), path.join(LAB, "env/bin"), path.join(LAB, "env2/bin")];
     this.env = {
@@ -50,6 +52,11 @@ export class User {
   /** Runs `cleanUp` when the test ends, before the home folder goes. */
   onExit(cleanUp) {
     this.#cleanUps.push(cleanUp);
+  }
+
+  /** Prints what `describe` returns if the test fails, before its editor is closed. */
+  onFailure(describe) {
+    this.onExit(async () => this.#test.passed || console.error(await describe().catch(String)));
   }
 
   path(name) {

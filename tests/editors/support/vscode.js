@@ -29,11 +29,14 @@ const QUIET = {
 /** Gives the user a `code` command, which is code-server. */
 export function installCode(user) {
   user.env.EXTENSIONS_GALLERY = "{}";
+  // VS Code takes its environment from a login shell, and /etc/profile may reset PATH.
+  user.write(".profile", `export PATH="${user.env.PATH}"\n`);
   user.write("bin/code", `#!/bin/sh\nexec "${process.execPath}" "${CODE_SERVER}" "$@"\n`, { mode: 0o755 });
 }
 
-export function writeSettings(user, settings) {
-  user.write(".local/share/code-server/User/settings.json", JSON.stringify({ ...QUIET, ...settings }));
+/** code-server is a remote window, where machine-scoped settings have a file of their own. */
+export function writeSettings(user, settings, scope = "User") {
+  user.write(`.local/share/code-server/${scope}/settings.json`, JSON.stringify({ ...QUIET, ...settings }));
 }
 
 /** VS Code as code-server serves it, in headless Chromium. */
@@ -42,7 +45,7 @@ export class VsCode {
     const args = ["--auth=none", "--bind-addr=127.0.0.1:0", "--disable-telemetry", "--disable-update-check"];
     const server = spawn("code", restricted ? args : [...args, "--disable-workspace-trust"], {
       env: user.env,
-      stdio: ["ignore", "pipe", "inherit"],
+      stdio: ["ignore", "pipe", "ignore"],
     });
     stopOnExit(user, server);
     let output = "";
@@ -58,6 +61,7 @@ export class VsCode {
     user.onExit(() => browser.close());
     const page = await browser.newPage({ viewport: { width: 1100, height: 680 } });
     page.setDefaultTimeout(TIMEOUT_MS);
+    user.onFailure(async () => `The window shows:\n${await page.locator("body").innerText()}`);
     await page.goto(`${listening.exec(output)[1]}?folder=${encodeURIComponent(path.dirname(file))}`);
 
     const editor = new VsCode(page);
@@ -80,10 +84,12 @@ export class VsCode {
   }
 
   openFile(name) {
-    return this.retry(
-      () => this.page.getByRole("treeitem", { name }).dblclick(),
-      this.page.locator(`.monaco-editor.focused[data-uri$="/${name}"] .view-line`),
-    );
+    const focused = this.page.locator(`.monaco-editor.focused[data-uri$="/${name}"] .view-line`);
+    return this.retry(async () => {
+      await this.page.getByRole("treeitem", { name }).dblclick({ timeout: ATTEMPT_MS });
+      // A pointer that rests on the row brings up a tooltip, which covers the next one.
+      await this.page.mouse.move(0, 0);
+    }, focused);
   }
 
   /** Runs a command from the Command Palette. */
