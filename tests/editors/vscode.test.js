@@ -33,16 +33,20 @@ test("shows the kops diagnostic, explains it on hover and fixes it", async (t) =
   await code.untilErrors(1);
   await code.untilStatus(/kops: .*bundled/);
 
+  await code.command("Focus Problems");
+  await code.shows(".markers-panel", "key/value blocks");
+  await code.openFile("main.tf");
+
   const line = read(file).split("\n").findIndex((text) => text.includes("external_policies =")) + 1;
-  await code.goTo(line, 5);
+  await code.goTo(line, 19);
   await code.retry(() => code.command("Show or Focus Hover"), code.find(".monaco-hover", /external_policies\s\{/));
   await code.shows(".monaco-hover", "map-as-blocks");
-  if (process.env.TFSHAPE_SCREENSHOT) {
-    await code.page.screenshot({ path: process.env.TFSHAPE_SCREENSHOT });
-  }
   await code.keyboard.press("Escape");
 
   await code.retry(() => code.keyboard.press("Control+."), code.find(".action-widget .focused", "Rewrite"));
+  if (process.env.TFSHAPE_SCREENSHOT) {
+    await code.page.screenshot({ path: process.env.TFSHAPE_SCREENSHOT });
+  }
   await code.keyboard.press("Enter");
   await code.untilErrors(0);
   await code.keyboard.press("Control+s");
