@@ -7,7 +7,6 @@ import { after, before, test } from "node:test";
 import { pageBlock } from "./support/page.js";
 import { BINARY, CHECKOUT, KOPS, User, fixture, read } from "./support/user.js";
 import { VsCode, installCode, writeSettings } from "./support/vscode.js";
-import { untilEqual } from "./support/wait.js";
 
 const packed = fs.mkdtempSync(path.join(os.tmpdir(), "tfshape-vsix-"));
 const ON_SAVE = JSON.parse(pageBlock("formatOnSave"));
@@ -33,7 +32,7 @@ test("shows the kops diagnostic, explains it on hover and fixes it", async (t) =
   await code.untilErrors(1);
   await code.untilStatus(/kops: .*bundled/);
 
-  await code.command("Focus Problems");
+  await code.command("Problems: Focus on Problems View");
   await code.shows(".markers-panel", "key/value blocks");
   await code.openFile("main.tf");
 
@@ -49,8 +48,7 @@ test("shows the kops diagnostic, explains it on hover and fixes it", async (t) =
   }
   await code.keyboard.press("Enter");
   await code.untilErrors(0);
-  await code.keyboard.press("Control+s");
-  await untilEqual(() => read(file), read(fixture("kops-fixed.tf")));
+  await code.untilSavedAs(file, read(fixture("kops-fixed.tf")));
 });
 
 test("completes, renames and formats on save, in a .tofu file", async (t) => {
@@ -73,8 +71,7 @@ test("completes, renames and formats on save, in a .tofu file", async (t) => {
   await code.keyboard.press("Enter");
   await code.untilText(/variable\s"fruit"/);
 
-  await code.keyboard.press("Control+s");
-  await untilEqual(() => read(file), read(fixture("editing-done.tf")));
+  await code.untilSavedAs(file, read(fixture("editing-done.tf")));
 });
 
 test("fixes all by command and on save, and checks the JSON forms", async (t) => {
@@ -87,8 +84,7 @@ test("fixes all by command and on save, and checks the JSON forms", async (t) =>
   await code.keyboard.press("Control+z");
   await code.untilErrors(1);
 
-  await code.keyboard.press("Control+s");
-  await untilEqual(() => read(file), read(fixture("kops-fixed.tf")));
+  await code.untilSavedAs(file, read(fixture("kops-fixed.tf")));
   await code.untilErrors(0);
 
   // The mistake is never saved, so the server can only know it from the editor.
@@ -117,9 +113,10 @@ test("in Restricted Mode a workspace can neither start a provider nor name a bin
 
   await code.command("Workspaces: Manage Workspace Trust");
   await code.page.getByRole("button", { name: /^Trust/ }).first().click();
+  await code.untilErrors(1);
+  await code.command("View: Close All Editors");
   await code.openFile("main.tf");
   await code.untilStatus(/helm: .*installed.*2\.17/);
-  await code.untilErrors(1);
   assert.notDeepEqual(fs.globSync(".cache/tfshape/**/*helm*", { cwd: user.home }), []);
   assert.ok(!fs.existsSync(user.path("ran")));
 });

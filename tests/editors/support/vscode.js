@@ -1,8 +1,8 @@
 import { execFileSync, spawn } from "node:child_process";
 import path from "node:path";
 import { chromium } from "playwright-core";
-import { LAB, stopOnExit } from "./user.js";
-import { TIMEOUT_MS, eventually, untilMatch } from "./wait.js";
+import { LAB, read, stopOnExit } from "./user.js";
+import { TIMEOUT_MS, eventually, untilEqual, untilMatch } from "./wait.js";
 
 // conda-forge's own wrapper splits arguments at spaces, and keeps extensions outside the home folder.
 const CODE_SERVER = path.join(LAB, "code-server/share/code-server/out/node/entry.js");
@@ -110,6 +110,14 @@ export class VsCode {
       await input.fill(text, { timeout: ATTEMPT_MS });
     }, offer.filter({ visible: true }));
     await this.keyboard.press("Enter");
+  }
+
+  /** VS Code drops a format on save if the cursor moves meanwhile, as it does after a rename, so this saves again. */
+  untilSavedAs(file, expected) {
+    return eventually(async () => {
+      await this.keyboard.press("Control+s");
+      await untilEqual(() => read(file), expected, ATTEMPT_MS);
+    });
   }
 
   find(selector, text) {
