@@ -42,11 +42,13 @@ test("shows the kops diagnostic, explains it on hover and fixes it", async (t) =
   await code.shows(".monaco-hover", "map-as-blocks");
   await code.keyboard.press("Escape");
 
-  await code.retry(() => code.keyboard.press("Control+."), code.find(".action-widget .focused", "Rewrite"));
+  const fix = code.find(".action-widget .focused", "Rewrite");
+  await code.retry(() => code.keyboard.press("Control+."), fix);
   if (process.env.TFSHAPE_SCREENSHOT) {
     await code.page.screenshot({ path: process.env.TFSHAPE_SCREENSHOT });
   }
-  await code.keyboard.press("Enter");
+  const accept = async () => (await fix.isVisible()) && code.keyboard.press("Enter");
+  await code.retry(accept, code.find(".editor-instance .view-lines", /key\s=\s"node"/));
   await code.untilErrors(0);
   await code.untilSavedAs(file, read(fixture("kops-fixed.tf")));
 });

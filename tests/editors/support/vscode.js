@@ -84,9 +84,10 @@ export class VsCode {
   }
 
   openFile(name) {
+    const row = this.page.locator(".explorer-folders-view").getByRole("treeitem", { name });
     const focused = this.page.locator(`.monaco-editor.focused[data-uri$="/${name}"] .view-line`);
     return this.retry(async () => {
-      await this.page.getByRole("treeitem", { name }).dblclick({ timeout: ATTEMPT_MS });
+      await row.dblclick({ timeout: ATTEMPT_MS });
       // A pointer that rests on the row brings up a tooltip, which covers the next one.
       await this.page.mouse.move(0, 0);
     }, focused);
