@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { cpSync } from "node:fs";
+import path from "node:path";
 import { test } from "node:test";
 import { Neovim } from "./support/neovim.js";
 import { pageBlock } from "./support/page.js";
@@ -88,7 +90,11 @@ test("attaches to each of Terraform's files, and to no other JSON", async (t) =>
 test("installs with vim.pack, and reports its health", async (t) => {
   const user = new User(t);
   user.installBinary();
-  user.write(INIT, pageBlock("vim.pack.add").replace("/path/to/tfshape", CHECKOUT));
+  // vim.pack installs a default branch, which the checkout may not have.
+  const repository = user.path("tfshape");
+  cpSync(path.join(CHECKOUT, "editors/neovim"), path.join(repository, "editors/neovim"), { recursive: true });
+  await user.follow("git init && git add . && git -c user.name=test -c user.email= commit -m test", repository);
+  user.write(INIT, pageBlock("vim.pack.add").replace("/path/to/tfshape", repository));
   const nvim = await Neovim.open(user, user.copyModule(KOPS));
   await untilMatch(() => nvim.problems(), /map-as-blocks/);
 

@@ -35,6 +35,7 @@ test("shows the kops diagnostic, explains it on hover and fixes it", async (t) =
   await code.command("Problems: Focus on Problems View");
   await code.shows(".markers-panel", "key/value blocks");
   await code.openFile("main.tf");
+  await code.keyboard.press("Control+b");
 
   const line = read(file).split("\n").findIndex((text) => text.includes("external_policies =")) + 1;
   await code.goTo(line, 19);
