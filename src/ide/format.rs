@@ -4,6 +4,7 @@ use similar::{Algorithm, DiffTag};
 
 use super::place;
 use crate::diagnostic::{Edit, Span};
+use crate::rewrite;
 use crate::syntax::{self, SourceFile};
 
 struct Change<'a> {
@@ -28,6 +29,21 @@ pub fn format(file: &SourceFile, within: Option<Span>) -> Vec<Edit> {
         }
         changes.retain(|change| meets(lines, change));
     }
+    as_edits(file, &changes)
+}
+
+/// `edits`, or larger ones if the file is laid out as the formatter would and they would spoil that.
+/// A rewrite aligns only the lines near it, and a run of arguments can be longer.
+pub fn keeping_layout(file: &SourceFile, edits: Vec<Edit>) -> Vec<Edit> {
+    let edited = rewrite::apply(&file.text, &edits);
+    let tidied = (!file.is_json).then(|| syntax::format_layout(&edited)).flatten().filter(|tidied| *tidied != edited);
+    match tidied.filter(|_| syntax::format_layout(&file.text).as_deref() == Some(&*file.text)) {
+        Some(tidied) => as_edits(file, &changes(&file.text, &tidied)),
+        None => edits,
+    }
+}
+
+fn as_edits(file: &SourceFile, changes: &[Change<'_>]) -> Vec<Edit> {
     changes.iter().map(|change| Edit { location: file.location(change.span), text: change.text.to_owned() }).collect()
 }
 

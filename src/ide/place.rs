@@ -49,6 +49,13 @@ impl<'a> Analysed<'a> {
         self.tables.bindings.iter().filter(move |binding| binding.scope.contains(span))
     }
 
+    /// The `each`, `count` or `self` that a traversal starts with. The tables list no references to these.
+    pub fn implied_binding(self, expr: &Expr) -> Option<&'a Binding> {
+        let (root, _) = expr.as_reference().filter(|(root, _)| matches!(root.as_str(), "each" | "count" | "self"))?;
+        let innermost = self.bindings_at(expr.span).filter(|it| it.name == *root).min_by_key(|it| it.scope.len());
+        innermost.filter(|_| self.reference_starting(expr).is_none())
+    }
+
     /// The schemas of exactly this body.
     pub fn bound(self, body: Span) -> Option<&'a BoundBody> {
         self.tables.body_at(body).filter(|bound| bound.span == body)
@@ -61,20 +68,19 @@ impl<'a> Analysed<'a> {
 
     /// The provider's schema of the resource, or of the nested block of it, that a traversal reaches after `steps`.
     pub fn schema_reached(self, traversal: &Expr, steps: &[&Step]) -> Option<(&'a BoundBody, Arc<BlockSchema>)> {
-        let reference = self.reference_starting(traversal)?;
-        let bound = match &reference.target {
-            Target::Resource(address) => {
+        let (bound, start) = match self.reference_starting(traversal) {
+            Some(Reference { target: Target::Resource(address), whole, .. }) => {
                 let declaration = self.analysis.inputs.module.resources.get(address)?;
-                Self::new(self.analysis, &declaration.file)?.bound(declaration.block.body.span)?
+                (Self::new(self.analysis, &declaration.file)?.bound(declaration.block.body.span)?, whole.end)
             }
-            Target::Binding(_) if traversal.as_reference()?.0 == "self" => {
-                self.bound(blocks(&self.file.body.ancestors(traversal.span)).next()?.body.span)?
+            None if traversal.as_reference()?.0 == "self" => {
+                (self.bound(blocks(&self.file.body.ancestors(traversal.span)).next()?.body.span)?, 0)
             }
             _ => return None,
         };
         let mut schema = bound.schema.clone()?;
         let names = steps.iter().filter_map(|step| step.attribute());
-        for name in names.filter(|name| name.span.start >= reference.whole.end) {
+        for name in names.filter(|name| name.span.start >= start) {
             schema = nested_schema(&schema, &name.name)?;
         }
         Some((bound, schema))

@@ -32,7 +32,7 @@ impl<'a> Completer<'a> {
             self.all_required(schema, &others);
             if !schema.blocks().is_empty() && !self.found.items.iter().any(|item| item.label == "dynamic") {
                 let insert = self.following().is_empty().then(|| self.snippet().block(language::dynamic()).finish());
-                let documentation = lazily(|page, _| Some(describe::block(page, language::dynamic())));
+                let documentation = lazily(|page, _| describe::block(page, language::dynamic()));
                 self.add("dynamic", CompletionKind::Block, rank::UNLIKELY).documented(&documentation).insert = insert;
             }
         }
@@ -107,13 +107,13 @@ fn written_name(item: &Item) -> &str {
 pub fn documentation(schema: &Arc<BlockSchema>, bound: Option<&BoundBody>) -> Documentation {
     let (schema, source) = (schema.clone(), bound.and_then(|it| Some((it.provider.clone()?, it.resource.clone()))));
     lazily(move |page, name| {
-        match schema.attribute(name) {
-            Some(attribute) => describe::attribute(page, attribute),
-            None => describe::block(page, schema.block(name)?),
+        match (schema.attribute(name), schema.block(name)) {
+            (Some(attribute), _) => describe::attribute(page, attribute),
+            (_, Some(block)) => describe::block(page, block),
+            _ => return,
         }
         if let Some((provider, resource)) = &source {
             describe::provenance(page, provider, resource.as_ref().map(|(kind, ty)| (*kind, &**ty)));
         }
-        Some(())
     })
 }

@@ -99,8 +99,7 @@ impl<'a> Completer<'a> {
                 snippet.finish()
             });
             let provider = provider.clone();
-            let documentation =
-                lazily(move |page, ty| Some(describe::provider_type(page, &provider, Some((kind, ty)))));
+            let documentation = lazily(move |page, ty| describe::provider_type(page, &provider, Some((kind, ty))));
             let rank = if name.starts_with(typed) { rank::PLAIN } else { rank::UNLIKELY };
             self.add(name.clone(), CompletionKind::Type, rank).documented(&documentation).insert = insert;
         }

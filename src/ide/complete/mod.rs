@@ -123,6 +123,7 @@ impl Completion {
         self.detail = match ty {
             Type::Any => Name::default(),
             Type::String => Name::new_static("string"),
+            Type::Number => Name::new_static("number"),
             Type::Bool => Name::new_static("bool"),
             Type::Object(_) => Name::new_static("object"),
             _ => ty.short(WIDTH).into(),
@@ -137,9 +138,10 @@ impl Completion {
 }
 
 /// The documentation of a group of items, written from an item's label when the editor asks for it.
-fn lazily(write: impl Fn(&mut Markdown, &str) -> Option<()> + Send + Sync + 'static) -> Documentation {
+fn lazily(write: impl Fn(&mut Markdown, &str) + Send + Sync + 'static) -> Documentation {
     Documentation(Arc::new(move |label| {
         let mut page = Markdown::default();
-        write(&mut page, label).map(|()| page.finish())
+        write(&mut page, label);
+        Some(page.finish()).filter(|markdown| !markdown.is_empty())
     }))
 }

@@ -44,8 +44,10 @@ impl<'a> Completer<'a> {
     fn variables(&mut self, prefix: &'static str, wanted: Option<&Type>) {
         let interface = self.analysed.analysis.interface.clone();
         let documentation = lazily(move |page, label| {
-            let name = label.strip_prefix(prefix)?;
-            Some(describe::variable(page, &format!("var.{name}"), interface.variables.get(name)?))
+            let name = label.trim_start_matches(prefix);
+            if let Some(variable) = interface.variables.get(name) {
+                describe::variable(page, &format!("var.{name}"), variable);
+            }
         });
         for (name, variable) in &self.analysed.analysis.interface.variables {
             let item = self.add(prefixed(prefix, name), CompletionKind::Variable, fit(&variable.ty, wanted));
@@ -71,8 +73,7 @@ impl<'a> Completer<'a> {
 
     fn add_typed(&mut self, label: Name, kind: CompletionKind, ty: Type, wanted: Option<&Type>) {
         let item = self.add(label, kind, fit(&ty, wanted)).typed(&ty);
-        item.documentation =
-            (!ty.is_primitive()).then(|| lazily(move |page, label| Some(describe::typed(page, label, &ty))));
+        item.documentation = (!ty.is_primitive()).then(|| lazily(move |page, label| describe::typed(page, label, &ty)));
     }
 
     fn fixed(&mut self, typed: &str, wanted: Option<&Type>) {
@@ -97,7 +98,7 @@ impl<'a> Completer<'a> {
                 let child = place::child(self.analysed.analysis, &declaration.name().name);
                 let child = child.filter(|_| kind == CompletionKind::Module).cloned();
                 self.add(label, kind, rank::PLAIN).documentation =
-                    child.map(|child| lazily(move |page, _| Some(describe::interface(page, &child))));
+                    child.map(|child| lazily(move |page, _| describe::interface(page, &child)));
             }
         }
     }
@@ -190,9 +191,10 @@ impl<'a> Completer<'a> {
             (Some((bound, schema)), _) => Some(body::documentation(schema, Some(bound))),
             (_, Some(Target::Call(call))) => place::child(self.analysed.analysis, call).cloned().map(|child| {
                 lazily(move |page, name| {
-                    describe::typed(page, name, &child.outputs.get(name)?.ty);
-                    page.description(describe::output_description(&child, name));
-                    Some(())
+                    if let Some(output) = child.outputs.get(name) {
+                        describe::typed(page, name, &output.ty);
+                        page.description(describe::output_description(&child, name));
+                    }
                 })
             }),
             _ => None,

@@ -118,8 +118,11 @@ impl<'a> Completer<'a> {
     }
 
     fn functions(&mut self) {
-        let documentation =
-            lazily(|page, name| Some(describe::function(page, &Callee::built_in(functions::lookup(name)?))));
+        let documentation = lazily(|page, name| {
+            if let Some(function) = functions::lookup(name) {
+                describe::function(page, &Callee::built_in(function));
+            }
+        });
         let has_parentheses = self.following().starts_with('(');
         let offer = |this: &mut Self, name: &str, result: &Type, documentation| {
             let insert = (!has_parentheses && this.style.snippets)
@@ -139,7 +142,7 @@ impl<'a> Completer<'a> {
                 let (owned, url) = (signature.clone(), provider.documentation_url(None));
                 let documentation = lazily(move |page, name| {
                     let callee = Callee { name, signature: &owned, availability: Availability::Both, url: url.clone() };
-                    Some(describe::function(page, &callee))
+                    describe::function(page, &callee);
                 });
                 offer(self, &format!("provider::{local_name}::{name}"), &signature.result, documentation);
             }

@@ -114,6 +114,9 @@ impl Search<'_> {
         whole.extend(route);
         match (reference, &expr.kind) {
             (Some(reference), _) => self.in_target(analysed, &reference.target, &whole),
+            (None, _) if let Some(binding) = analysed.implied_binding(expr) => {
+                self.in_binding(analysed, binding.definition, &whole);
+            }
             (None, ExprKind::Traversal(base, _)) if base.as_variable().is_none() => {
                 self.in_value(analysed, base, &whole)
             }

@@ -110,12 +110,20 @@ impl Tracer<'_> {
         name: Span,
         layers: Layers,
     ) -> Flow {
-        if analysed.binding(name).is_none() {
-            return Flow::Lost;
-        }
+        let Some(binding) = analysed.binding(name) else { return Flow::Lost };
         let target = Target::Binding(name);
-        let uses = analysed.references_to(&target).map(|reference| analysed.file.location(reference.span));
-        self.pending.extend(uses.map(|at| (analysis.clone(), at, layers.clone())));
+        let mut uses: Vec<Span> = analysed.references_to(&target).map(|reference| reference.span).collect();
+        if let Some(block) =
+            place::blocks(&analysed.file.body.ancestors(name)).next().filter(|_| binding.name == "each")
+        {
+            block.body.walk(&mut |expr| {
+                let is_use = expr.as_variable().is_some()
+                    && analysed.implied_binding(expr).is_some_and(|it| it.definition == name);
+                uses.extend(is_use.then_some(expr.span));
+            });
+        }
+        self.pending
+            .extend(uses.into_iter().map(|span| (analysis.clone(), analysed.file.location(span), layers.clone())));
         Flow::Ends
     }
 
@@ -130,7 +138,7 @@ impl Tracer<'_> {
                     let inner = std::mem::replace(&mut at, expr.span);
                     self.through(analysis, analysed, expr, inner, layers)
                 }
-                Node::Attribute(attribute) => self.into_argument(analysis, analysed, &nodes, attribute, at, layers),
+                Node::Attribute(attribute) => self.at_argument(analysis, analysed, &nodes, attribute, at, layers),
                 // The label of a block that overrides the call.
                 Node::Block(_) => Flow::Ends,
             };
@@ -259,7 +267,7 @@ impl Tracer<'_> {
         }
     }
 
-    fn into_argument(
+    fn at_argument(
         &mut self,
         analysis: &Arc<Analysis>,
         analysed: Analysed<'_>,

@@ -43,6 +43,11 @@ impl Subject {
 
     /// The cursor is on the part of a reference before its name, such as `var`.
     pub fn led_to(analysed: Analysed<'_>, offset: u32) -> Option<Self> {
+        if let Some(root) = place::expressions(&place::nodes_at(analysed.file, offset)).next_back()
+            && let Some(binding) = analysed.implied_binding(root)
+        {
+            return Self::new(analysed.analysis, root.span, &Target::Binding(binding.definition));
+        }
         let around = analysed.tables.references.iter().filter(|reference| reference.whole.touches(offset));
         let reference = around.min_by_key(|reference| reference.whole.len())?;
         Self::new(analysed.analysis, reference.whole, &reference.target)

@@ -26,21 +26,16 @@ pub fn refactorings(document: Document<'_>, selection: Span) -> Vec<Refactoring>
 fn takes_any_expression(analysed: Analysed<'_>, nodes: &[Node<'_>]) -> bool {
     let (Some(argument), Some(top)) = (place::argument(nodes), place::blocks(nodes).next()) else { return false };
     let name = argument.name.name.as_str();
-    let is_meta = analysed
-        .bound_innermost(nodes)
-        .is_none_or(|bound| bound.language.as_ref().is_some_and(|language| language.attribute(name).is_some()));
-    let innermost = place::blocks(nodes).next_back().map_or("", |block| block.kind.name.as_str());
+    let language = analysed.bound_innermost(nodes).and_then(|bound| bound.language.as_ref());
+    let is_meta = language.is_some_and(|language| language.attribute(name).is_some());
     let is_evaluated = matches!(name, "count" | "for_each" | "value" | "condition" | "error_message" | "labels" | "id");
-    let at_destroy = place::blocks(nodes).any(|block| {
-        let when = block.body.attribute("when").filter(|_| block.kind.name == "provisioner");
-        block.kind.name == "connection" || when.is_some()
+    // What runs at destroy time may read only `self`, and a `connection` serves such provisioners too.
+    let may_run_at_destroy = place::blocks(nodes).any(|block| {
+        block.kind.name == "connection" || block.kind.name == "provisioner" && block.body.attribute("when").is_some()
     });
     !matches!(top.kind.name.as_str(), "variable" | "terraform" | "moved" | "removed")
-        && !at_destroy
-        && (!is_meta
-            || is_evaluated
-            || innermost == "locals"
-            || analysed.bound_innermost(nodes).is_none() && innermost != "dynamic")
+        && !may_run_at_destroy
+        && (!is_meta || is_evaluated)
 }
 
 fn any_part(expr: &Expr, mut test: impl FnMut(&Expr) -> bool) -> bool {

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 
 use super::navigate::subject::{self, Subject};
 use super::navigate::uses::{self, Uses};
-use super::{Document, Refusal, Workspace, navigate, place};
+use super::{Document, Refusal, Workspace, format, navigate, place};
 use crate::analysis::{Analysis, Target};
 use crate::diagnostic::{Edit, FilePath, Location, Span};
 use crate::module::ResourceAddress;
@@ -230,14 +230,15 @@ impl Changes {
             let changes: Vec<_> = changes.into_iter().map(|(span, text)| (place::unquoted(file, span), text)).collect();
             let rewrite = changes.iter().fold(Rewrite::of(file), |it, (span, text)| it.replace_verbatim(*span, text));
             // Next to a syntax error the lines cannot be aligned, but the names must change all the same.
-            edits.extend(rewrite.edits().unwrap_or_else(|| {
+            let written = rewrite.edits().unwrap_or_else(|| {
                 let ending = place::line_ending(&file.text);
                 let plain = |(span, text): (Span, String)| Edit {
                     location: file.location(span),
                     text: text.replace('\n', ending),
                 };
                 changes.into_iter().map(plain).collect()
-            }));
+            });
+            edits.extend(format::keeping_layout(file, written));
         }
         Ok(edits)
     }
