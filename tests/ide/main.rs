@@ -1,0 +1,15 @@
+//! The editor features, through the real server.
+
+#[path = "../server/client.rs"]
+mod client;
+#[path = "../support/mod.rs"]
+mod support;
+
+mod completion;
+mod editor;
+mod hover;
+mod navigation;
+mod refactoring;
+mod rename;
+mod robustness;
+mod structure;

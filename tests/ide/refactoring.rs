@@ -1,0 +1,95 @@
+use crate::editor::{Editor, string};
+
+/// The editor after the refactoring whose title starts so, if it is offered.
+fn refactor(files: &[(&str, &str)], title: &str) -> Option<Editor> {
+    let mut editor = Editor::new(files);
+    let action = editor.list("codeAction").into_iter().find(|action| string(&action["title"]).starts_with(title))?;
+    editor.client.apply(&action["edit"]);
+    Some(editor)
+}
+
+fn after(text: &str, title: &str) -> Option<String> {
+    refactor(&[("main.tf", text)], title).map(|editor| editor.text())
+}
+
+fn in_resource(lines: &str) -> String {
+    format!("resource \"terraform_data\" \"a\" {{\n  {lines}\n}}\n")
+}
+
+#[test]
+fn an_expression_is_extracted_to_a_local() {
+    let extracted = after(&in_resource("input = upper(‸\"a${1}\"‸)"), "Extract to `local.").unwrap();
+    assert_eq!(
+        extracted,
+        format!("locals {{\n  input = \"a${{1}}\"\n}}\n\n{}", in_resource("input = upper(local.input)"))
+    );
+    let beside = after("locals {\n  a = [‸[for x in [1] : x]‸]\n}\n", "Extract to `local.").unwrap();
+    assert_eq!(beside, "locals {\n  a_2 = [for x in [1] : x]\n  a   = [local.a_2]\n}\n");
+}
+
+#[test]
+fn what_would_change_its_meaning_is_not_extracted() {
+    let cases = [
+        "for_each = {}\n  input = ‸each.key‸",
+        "count = 1\n  input = ‸\"a${count.index}\"‸",
+        "input = [for x in [1] : ‸x + 1‸]",
+        "input = try(‸var.v.a‸, 1)",
+        "input = var.v == null ? 1 : ‸var.v.a‸",
+        "count = 0\n  input = ‸var.v[0]‸",
+        "count = 2\n  input = ‸uuid()‸",
+        "depends_on = ‸[]‸",
+        "lifecycle {\n    prevent_destroy = ‸true‸\n  }",
+        "provisioner \"local-exec\" {\n    when = destroy\n    command = ‸\"a\"‸\n  }",
+    ];
+    for lines in cases {
+        assert_eq!(after(&format!("variable \"v\" {{}}\n{}", in_resource(lines)), "Extract"), None, "{lines}");
+    }
+    assert_eq!(after("variable \"v\" {\n  default = ‸1‸\n}\n", "Extract"), None);
+    assert_eq!(after("module \"m\" {\n  source = ‸\"./a\"‸\n}\n", "Extract"), None);
+}
+
+#[test]
+fn a_constant_is_extracted_to_a_variable_with_its_type() {
+    let text = "resource \"demo_server\" \"a\" {\n  zones = [\"a\", ‸\"b\"]\n}\n";
+    let editor = refactor(&[("main.tf", text), ("variables.tf", "")], "Extract to `var.zones`").unwrap();
+    assert_eq!(editor.text(), "resource \"demo_server\" \"a\" {\n  zones = var.zones\n}\n");
+    assert_eq!(
+        editor.client.text("variables.tf"),
+        "variable \"zones\" {\n  type    = list(string)\n  default = [\"a\", \"b\"]\n}\n"
+    );
+    let compared = after(&in_resource("input = [1] == ‸[1]‸"), "Extract to `var.").unwrap();
+    assert!(compared.contains("type    = tuple([number])"), "{compared}");
+    assert_eq!(after(&in_resource("input = ‸upper(\"a\")‸"), "Extract to `var."), None);
+}
+
+#[test]
+fn a_local_is_inlined_with_parentheses_where_they_are_needed() {
+    let inlined = |value: &str, uses: &str| after(&format!("locals {{\n  ‸a = {value}\n  b = {uses}\n}}\n"), "Inline");
+    let only = |value: &str| Some(format!("locals {{\n  b = {value}\n}}\n"));
+    assert_eq!(inlined("1 + 2", "[local.a, local.a * 3, 4 - local.a]"), only("[1 + 2, (1 + 2) * 3, 4 - (1 + 2)]"));
+    assert_eq!(inlined("var.v[*].id", "local.a[0]"), only("(var.v[*].id)[0]"));
+    assert_eq!(inlined("\"x\"", "\"${local.a}-y\""), only("\"x-y\""));
+    assert_eq!(inlined("<<EOT\nx\nEOT", "local.a"), only("<<EOT\nx\nEOT"));
+    assert_eq!(inlined("uuid()", "[local.a, local.a]"), None);
+    assert_eq!(inlined("var.v", "[for var in [1] : local.a]"), None);
+    let alone = after(&format!("locals {{\n  a = 1\n}}\n\n{}", in_resource("input = local.‸a")), "Inline");
+    assert_eq!(alone, Some(in_resource("input = 1")));
+}
+
+#[test]
+fn an_overridden_local_is_not_inlined() {
+    let files = [("main.tf", "locals {\n  ‸a = 1\n  b = local.a\n}\n"), ("override.tf", "locals {\n  a = 2\n}\n")];
+    assert!(refactor(&files, "Inline").is_none());
+}
+
+#[test]
+fn a_module_call_is_filled_with_its_required_inputs() {
+    let child = "variable \"name\" { type = string }\nvariable \"set\" {}\nvariable \"n\" { default = 1 }\nvariable \"ids\" { type = list(number) }\n";
+    let files = [("main.tf", "module \"‸m\" {\n  source = \"./child\"\n  set    = 1\n}\n"), ("child/main.tf", child)];
+    let editor = refactor(&files, "Fill in").unwrap();
+    assert_eq!(
+        editor.text(),
+        "module \"m\" {\n  source = \"./child\"\n  set    = 1\n  name   = \"\"\n  ids    = []\n}\n"
+    );
+    editor.assert_valid();
+}
