@@ -34,6 +34,10 @@ mod lsp;
 
 mod cli;
 
+#[cfg(test)]
+#[path = "../tests/differential/mod.rs"]
+mod differential;
+
 /// Runs the `tfshape` command line on the arguments of this process.
 pub fn run() -> std::process::ExitCode {
     cli::run()

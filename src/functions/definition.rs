@@ -20,8 +20,10 @@ pub struct Function {
     pub availability: Availability,
     rule: Rule,
     marking: Marking,
-    /// An argument of unknown type does not end the call in `validate`.
-    sees_any: bool,
+    /// From this position on, an argument of unknown type does not end the call in `validate`.
+    sees_any_from: usize,
+    /// `validate` converts the arguments only once all are known.
+    converts_late: bool,
 }
 
 enum Rule {
@@ -52,14 +54,18 @@ impl Function {
         if self.name == "can" && arguments.is_empty() {
             return Ok(Value::bool(false));
         }
+        let is_deferred = self.converts_late && view == View::Validate && !arguments.iter().all(Value::is_known);
+        if is_deferred && arguments.len() == self.signature.parameters.len() {
+            return Ok(Value::ANY);
+        }
         let mut arguments = self.signature.convert(arguments)?;
         let marks = match self.marking {
             Marking::Deep => all_marks(&arguments, Value::deep_marks),
             Marking::Shallow => all_marks(&arguments, |argument| argument.marks),
             Marking::ByRule => Marks::NONE,
         };
-        let ends_early = view == View::Validate && !self.sees_any;
-        if ends_early && let Some(untyped) = arguments.iter().position(|argument| argument.ty == Type::Any) {
+        let blind = if view == View::Validate { self.sees_any_from } else { 0 };
+        if let Some(untyped) = arguments.iter().take(blind).position(|argument| argument.ty == Type::Any) {
             self.signature.refuse_nulls(&arguments[..=untyped])?;
             return Ok(Value::ANY.marked(marks));
         }
@@ -106,8 +112,14 @@ impl Function {
         self
     }
 
+    /// Lets the last parameter take a value of unknown type.
     pub(super) fn sees_any(self) -> Function {
-        Function { sees_any: true, ..self }
+        let sees_any_from = self.signature.parameters.len() - usize::from(self.signature.variadic.is_none());
+        Function { sees_any_from, ..self }
+    }
+
+    pub(super) fn converts_late(self) -> Function {
+        Function { converts_late: true, ..self }
     }
 
     pub(super) fn marking(self, marking: Marking) -> Function {
@@ -135,7 +147,8 @@ pub(super) fn define(name: &'static str, result: Type, summary: &'static str) ->
         availability: Availability::Both,
         rule: Rule::Opaque,
         marking: Marking::Deep,
-        sees_any: false,
+        sees_any_from: usize::MAX,
+        converts_late: false,
     }
 }
 

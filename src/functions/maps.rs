@@ -73,9 +73,6 @@ fn values(call: &Call<'_>) -> Outcome {
 
 fn lookup(call: &Call<'_>) -> Outcome {
     let (map, key, default) = (&call[0], call[1].as_str(), call.arguments.get(2));
-    if map.ty == Type::Any && !call.is_plan() {
-        return Ok(Value::ANY);
-    }
     if call.arguments.len() > 3 {
         return Err(CallError::TooMany { most: 3 });
     }

@@ -31,7 +31,8 @@ pub(super) fn functions() -> Vec<Function> {
         define("fileset", Type::set(Type::String), "The files below a folder that match a pattern.")
             .takes_strings(["path", "pattern"]),
         template("templatefile", "path", "Renders a template file with the given variables."),
-        template("templatestring", "template", "Renders the template that a string holds, with the given variables."),
+        template("templatestring", "template", "Renders the template that a string holds, with the given variables.")
+            .converts_late(),
         define("timestamp", Type::String, "The time of the apply, in RFC 3339 form."),
         define("plantimestamp", Type::String, "The time of the plan, in RFC 3339 form."),
         define("formatdate", Type::String, "Formats a timestamp by a specification such as `YYYY-MM-DD`.")

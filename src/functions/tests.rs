@@ -74,6 +74,12 @@ fn other_mistakes_wait_for_a_plan() {
         merge(unknown(any), [1])
             => (unknown): any
             => argument 1: wants a map or an object, but this is a tuple of numbers
+        lookup(unknown(any), null)
+            => (unknown): any
+            => argument 1: does not take null for `key`
+        templatestring([], unknown(any))
+            => (unknown): any
+            => argument 0: tuple([]) for string
         contains(unknown(map(string)), "a")
             => (unknown): bool
             => argument 0: wants a list or a set, but this is a map of strings

@@ -61,7 +61,7 @@ pub fn index(value: &Value, key: &Value) -> Result<Value, AccessError> {
     } else {
         element(value, &key)?.marked(value.marks)
     };
-    Ok(if matches!(value.ty, Type::Object(_)) { found } else { found.marked(key.marks) })
+    Ok(if matches!(value.ty, Type::Object(_) | Type::Mapping(_)) { found } else { found.marked(key.marks) })
 }
 
 fn element(value: &Value, key: &Value) -> Result<Value, AccessError> {

@@ -105,6 +105,10 @@ pub fn conditional(condition: &Value, when_true: &Value, when_false: &Value) -> 
         Some(choice) => {
             let (taken, other) = if choice { (when_true, when_false) } else { (when_false, when_true) };
             match convert(taken, &ty) {
+                // A number or a collection may be converted to anything. A bool is kept for the sake of conditions.
+                _ if ty == Type::Any && !taken.is_null() && !matches!(taken.ty, Type::String | Type::Bool) => {
+                    Value::ANY
+                }
                 // What the value is converted to depends on a type that is not known.
                 _ if !ty.is_exact() && ty != Type::Any && !other.is_wholly_known() && !taken.is_null() => {
                     if taken.ty.parts().next().is_some() { Value::unknown(ty) } else { convert(taken, &ty).ok()? }

@@ -102,6 +102,7 @@ fn branches_convert_to_one_type() {
     assert_eq!(evaluated("true ? null : [1]"), "null: tuple([number])");
     assert_eq!(evaluated("unknown(bool) ? unknown(set(string)) : []"), "(unknown): set(string)");
     assert_eq!(evaluated("unknown(bool) ? unknown(any) : []"), "(unknown): any");
+    assert_eq!(evaluated("true ? {} : unknown(any)"), "(unknown): any");
     assert_eq!(evaluated("true ? 1 : false"), "fails");
     assert_eq!(evaluated("true ? [] : {}"), "fails");
     assert_eq!(evaluated(r#"true ? { a = "x", b = [] } : {}"#), "fails");

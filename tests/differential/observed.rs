@@ -1,0 +1,185 @@
+//! Reads what `terraform console` prints, and holds our types and values against it.
+
+use crate::types::{Data, Field, Name, Type, Value};
+
+pub struct Observed {
+    ty: Type,
+    value: Printed,
+}
+
+#[derive(Debug)]
+enum Printed {
+    Unknown,
+    Sensitive,
+    Null,
+    String(String),
+    /// A number or a bool.
+    Word(String),
+    /// With empty keys for the elements of a list, set or tuple.
+    Parts(Vec<(Name, Printed)>),
+}
+
+/// The elements of a tuple, from its printed type and value.
+pub fn parse(types: &str, values: &str) -> Vec<Observed> {
+    let Printed::Parts(values) = parse_value(&mut { values }, 0) else { panic!("not a tuple: {values}") };
+    let mut rest = types.trim_start().strip_prefix("tuple([").unwrap();
+    let types = parse_parts(&mut rest, "])", |rest| parse_type(rest));
+    types.into_iter().zip(values).map(|(ty, (_, value))| Observed { ty, value }).collect()
+}
+
+fn skip(rest: &mut &str, prefix: &str) -> bool {
+    rest.trim_start().strip_prefix(prefix).map(|after| *rest = after).is_some()
+}
+
+fn take_until<'a>(rest: &mut &'a str, end: &str) -> &'a str {
+    let taken;
+    (taken, *rest) = rest.split_once(end).unwrap();
+    taken
+}
+
+fn parse_parts<T>(rest: &mut &str, close: &str, part: impl Fn(&mut &str) -> T) -> Vec<T> {
+    let mut parts = Vec::new();
+    while !skip(rest, close) {
+        parts.push(part(rest));
+        skip(rest, ",");
+    }
+    parts
+}
+
+fn parse_type(rest: &mut &str) -> Type {
+    for (word, ty) in [("dynamic", Type::Any), ("string", Type::String), ("number", Type::Number), ("bool", Type::Bool)]
+    {
+        if skip(rest, word) {
+            return ty;
+        }
+    }
+    match take_until(rest, "(").trim() {
+        "tuple" if skip(rest, "[") => Type::tuple(parse_parts(rest, "])", parse_type)),
+        "object" if skip(rest, "{") => Type::object(parse_parts(rest, "})", |rest| {
+            // Names are printed bare, so their own white space is not to be trusted.
+            Field::new(take_until(rest, ": ").trim().into(), parse_type(rest))
+        })),
+        kind => {
+            let element = parse_parts(rest, ")", parse_type).remove(0);
+            match kind {
+                "list" => Type::list(element),
+                "set" => Type::set(element),
+                "map" => Type::map(element),
+                _ => panic!("not a type: {kind}"),
+            }
+        }
+    }
+}
+
+fn parse_value(rest: &mut &str, indent: usize) -> Printed {
+    let value = if skip(rest, "(known after apply)") {
+        Printed::Unknown
+    } else if skip(rest, "(sensitive value)") {
+        Printed::Sensitive
+    } else if ["tolist(", "toset(", "tomap(", "tostring(", "tonumber(", "tobool("].iter().any(|call| skip(rest, call)) {
+        parse_parts(rest, ")", |rest| parse_value(rest, indent)).remove(0)
+    } else if skip(rest, "[") {
+        Printed::Parts(parse_parts(rest, "]", |rest| (Name::default(), parse_value(rest, indent + 2))))
+    } else if skip(rest, "{") {
+        Printed::Parts(parse_parts(rest, "}", |rest| {
+            let Printed::String(key) = parse_value(rest, indent + 2) else { panic!("not a key before {rest:.200}") };
+            skip(rest, "=");
+            (key.into(), parse_value(rest, indent + 2))
+        }))
+    } else if skip(rest, "<<-EOT") {
+        let margin = format!("\n{}", " ".repeat(indent));
+        Printed::String(take_until(rest, &format!("{margin}EOT")).replace(&margin, "\n")[1..].to_owned())
+    } else if rest.trim_start().starts_with('"') {
+        Printed::String(parse_quoted(rest))
+    } else {
+        let word;
+        *rest = rest.trim_start();
+        (word, *rest) = rest.split_at(rest.find([',', ')', ' ', '\n']).unwrap());
+        assert!(!word.is_empty(), "not a value: {rest:.200}");
+        if word == "null" { Printed::Null } else { Printed::Word(word.to_owned()) }
+    };
+    if skip(rest, "/*") {
+        take_until(rest, "*/");
+    }
+    value
+}
+
+/// Go's quoting is JSON's, for the characters that the operands hold.
+fn parse_quoted(rest: &mut &str) -> String {
+    let mut strings = serde_json::Deserializer::from_str(rest).into_iter();
+    let text = strings.next().unwrap().unwrap_or_else(|_| panic!("not a string: {rest:.200}"));
+    *rest = &rest[strings.byte_offset()..];
+    text
+}
+
+impl Observed {
+    pub fn is_constant(&self) -> bool {
+        self.value.is_constant()
+    }
+
+    /// How our value contradicts this one. With `is_strict`, knowing more than Terraform does is a fault too.
+    pub fn objection(&self, ours: &Value, is_strict: bool) -> Option<String> {
+        if !type_allows(&ours.ty, &self.ty, is_strict) {
+            return Some(format!("type {} for {}", ours.ty, self.ty));
+        }
+        (!self.value.is_allowed_by(ours, is_strict)).then(|| format!("value {} for {:?}", ours.short(200), self.value))
+    }
+}
+
+fn type_allows(ours: &Type, theirs: &Type, is_strict: bool) -> bool {
+    let allows = |(ours, theirs)| type_allows(ours, theirs, is_strict);
+    match (ours, theirs) {
+        (Type::Any, _) => true,
+        (_, Type::Any) => !is_strict,
+        (Type::Sequence(element), Type::List(_) | Type::Tuple(_))
+        | (Type::Mapping(element), Type::Map(_) | Type::Object(_)) => {
+            !is_strict && theirs.parts().all(|part| allows((element, part)))
+        }
+        (Type::Object(own), Type::Object(other)) => {
+            let mut fields = own.fields.iter();
+            own.fields.len() == other.fields.len()
+                && fields
+                    .all(|field| other.field(field.name.trim()).is_some_and(|other| allows((&field.ty, &other.ty))))
+        }
+        _ => {
+            std::mem::discriminant(ours) == std::mem::discriminant(theirs)
+                && ours.parts().count() == theirs.parts().count()
+                && ours.parts().zip(theirs.parts()).all(allows)
+        }
+    }
+}
+
+impl Printed {
+    fn is_constant(&self) -> bool {
+        match self {
+            Printed::Unknown | Printed::Sensitive => false,
+            Printed::Parts(parts) => parts.iter().all(|(_, part)| part.is_constant()),
+            _ => true,
+        }
+    }
+
+    fn is_allowed_by(&self, ours: &Value, is_strict: bool) -> bool {
+        match (self, &ours.data) {
+            // The console does not tell whether an unknown is sensitive.
+            (Printed::Unknown, data) => !is_strict || *data == Data::Unknown,
+            // A known value that lacked the mark would show in a hover.
+            (Printed::Sensitive, data) => ours.deep_marks().sensitive || matches!(data, Data::Unknown | Data::Null),
+            _ if ours.marks.sensitive => false,
+            (_, Data::Unknown) | (Printed::Null, Data::Null) => true,
+            (Printed::String(theirs), Data::String(ours)) => theirs == ours,
+            (Printed::Word(theirs), Data::Bool(ours)) => *theirs == ours.to_string(),
+            (Printed::Word(theirs), Data::Number(ours)) => *theirs == ours.to_string(),
+            (Printed::Parts(theirs), Data::Elements(ours)) => {
+                theirs.len() == ours.len()
+                    && theirs.iter().zip(ours.iter()).all(|((_, it), ours)| it.is_allowed_by(ours, is_strict))
+            }
+            (Printed::Parts(theirs), Data::Entries(entries)) => {
+                theirs.len() == entries.len()
+                    && theirs
+                        .iter()
+                        .all(|(key, it)| ours.get(key).is_some_and(|ours| it.is_allowed_by(ours, is_strict)))
+            }
+            _ => false,
+        }
+    }
+}

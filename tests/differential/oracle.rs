@@ -1,0 +1,88 @@
+//! Asks Terraform about thousands of expressions in three runs: `validate` for verdicts, `console` for types and values.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::observed::{self, Observed};
+use super::operands;
+
+/// Terraform reads a file anew for each error in it.
+const EXPRESSIONS_PER_FILE: usize = 20;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Variables {
+    Unknown,
+    Known,
+}
+
+pub fn evaluate(expressions: &[String], variables: Variables) -> Vec<Result<Observed, String>> {
+    let dir = tempfile::tempdir().unwrap();
+    let dir = dir.path();
+    fs::write(dir.join("note.txt"), "A file to read.").unwrap();
+    fs::write(
+        dir.join("variables.tf"),
+        operands::declarations() + &format!("locals {{\n  real = {}\n}}\n", operands::real_values()),
+    )
+    .unwrap();
+    // A local named as its file, with one expression to a line from the third on.
+    let write = |name: &str, expressions: &[&String]| {
+        let lines: String = expressions.iter().map(|expression| format!("{expression},\n")).collect();
+        let lines = if variables == Variables::Known { lines.replace("var.", "local.real.") } else { lines };
+        fs::write(dir.join(format!("{name}.tf")), format!("locals {{\n  {name} = [\n{lines}  ]\n}}\n")).unwrap();
+    };
+
+    let all: Vec<&String> = expressions.iter().collect();
+    let files: Vec<_> =
+        all.chunks(EXPRESSIONS_PER_FILE).enumerate().map(|(at, part)| (format!("part{at}"), part)).collect();
+    files.iter().for_each(|(name, part)| write(name, part));
+    let report: serde_json::Value = serde_json::from_str(&run("terraform", dir, &["validate", "-json"], "")).unwrap();
+    let mut errors = BTreeMap::new();
+    for error in report["diagnostics"].as_array().unwrap().iter().filter(|it| it["severity"] == "error") {
+        let file = error["range"]["filename"].as_str().and_then(|name| name.strip_prefix("part")?.strip_suffix(".tf"));
+        let file: usize = file.unwrap_or_else(|| panic!("an error in no expression: {error}")).parse().unwrap();
+        let line = error["range"]["start"]["line"].as_u64().unwrap() as usize;
+        let reason = error["detail"].as_str().unwrap().lines().next().unwrap_or_default();
+        errors.insert(file * EXPRESSIONS_PER_FILE + line - 3, reason.to_owned());
+    }
+    files.iter().for_each(|(name, _)| fs::remove_file(dir.join(format!("{name}.tf"))).unwrap());
+
+    let accepted = expressions.iter().enumerate().filter(|(number, _)| !errors.contains_key(number));
+    write("all", &accepted.map(|(_, expression)| expression).collect::<Vec<_>>());
+    let ask = |question| run("terraform", dir, &["console"], question);
+    let observed = observed::parse(&ask("type(local.all)"), &ask("local.all"));
+    assert_eq!(observed.len() + errors.len(), expressions.len());
+    let mut observed = observed.into_iter();
+    (0..expressions.len())
+        .map(|number| errors.remove(&number).map_or_else(|| Ok(observed.next().unwrap()), Err))
+        .collect()
+}
+
+/// Each function's number of fixed parameters, and whether it takes more.
+pub fn arities(program: &str) -> BTreeMap<String, (usize, bool)> {
+    let dir = tempfile::tempdir().unwrap();
+    let report: serde_json::Value =
+        serde_json::from_str(&run(program, dir.path(), &["metadata", "functions", "-json"], "")).unwrap();
+    let functions = report["function_signatures"].as_object().unwrap().iter().filter(|(name, _)| !name.contains("::"));
+    let arity = |it: &serde_json::Value| {
+        (it["parameters"].as_array().map_or(0, Vec::len), it["variadic_parameter"].is_object())
+    };
+    functions.map(|(name, function)| (name.clone(), arity(function))).collect()
+}
+
+fn run(program: &str, dir: &Path, arguments: &[&str], input: &str) -> String {
+    let lab = PathBuf::from(std::env::var_os("TFSHAPE_LAB").expect("TFSHAPE_LAB names the lab: run tests/run-lab"));
+    fs::write(dir.join("input"), input).unwrap();
+    fs::write(dir.join("empty.tfrc"), "").unwrap();
+    let output = Command::new(lab.join("env/bin").join(program))
+        .args(arguments)
+        .current_dir(dir)
+        .env("CHECKPOINT_DISABLE", "1")
+        .env("TF_CLI_CONFIG_FILE", dir.join("empty.tfrc"))
+        .stdin(fs::File::open(dir.join("input")).unwrap())
+        .output()
+        .unwrap();
+    assert!(output.stderr.is_empty(), "{program} {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
