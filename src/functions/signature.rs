@@ -50,11 +50,6 @@ impl Signature {
         Ok(Value::unknown(self.result.clone()).marked(all_marks(&arguments, Value::deep_marks)))
     }
 
-    /// The parameter that takes the argument at `position`.
-    pub fn parameter(&self, position: usize) -> Option<&Parameter> {
-        self.parameters.get(position).or(self.variadic.as_ref())
-    }
-
     pub(super) fn convert(&self, arguments: &[Value]) -> Result<Vec<Value>, CallError> {
         let count = self.parameters.len();
         if arguments.len() < count {

@@ -23,9 +23,9 @@ pub use self::convert::{check, convert};
 pub use self::mismatch::{Mismatch, MismatchReason, PathStep};
 pub use self::number::Number;
 pub use self::operators::{binary, conditional, equals, operand_type, unary};
-pub use self::ty::{Field, ObjectType, TupleType, Type};
+pub use self::ty::{Field, ObjectType, Type};
 pub use self::unify::{common, unify};
-pub use self::value::{Data, Elements, Entries, Marks, Value};
+pub use self::value::{Data, Marks, Value};
 pub use crate::syntax::Name;
 
 /// How much is taken as known.

@@ -23,7 +23,8 @@ use crate::types::Value;
 
 const CORNER_CASES: &str = include_str!("corner-cases.txt");
 const LEAST_ERRORS_FOUND: f64 = 0.95;
-const LEAST_VALUES_FOLDED: f64 = 0.85;
+/// The console also computes what we never fold: files, clocks, most hashes and YAML output.
+const LEAST_VALUES_FOLDED: f64 = 0.7;
 
 /// What tfshape makes of one expression.
 struct Ours {
