@@ -99,7 +99,9 @@ fn run(example: &Example) -> (Example, Vec<String>) {
         old.fix(&[]);
         promise(read_back(&old, &after) != after, "it is applied without `--unsafe`".into());
     }
-    for (style, restyle) in STYLES {
+    // Code with no indentation gives no sign of how it would be indented.
+    let is_indented = example.before.values().any(|text| text.contains("\n "));
+    for (style, restyle) in STYLES.into_iter().filter(|(style, _)| is_indented || !style.contains("tabs")) {
         let restyled = |files: &Files| files.iter().map(|(path, text)| (path.clone(), restyle(path, text))).collect();
         let (before, expected): (Files, Files) = (restyled(&example.before), restyled(&after));
         let (actual, _) = apply(example, &before);
