@@ -5,13 +5,26 @@ use rustc_hash::FxHashSet;
 use super::Finding;
 use crate::diagnostic::{Code, Location};
 
-/// What `validate` does not look at: the contents of `dynamic` blocks that it does not expand.
+/// What `validate` does not look at, because of `dynamic` blocks.
 #[derive(Debug, Default)]
 pub struct Unreached {
-    /// Arguments that it sees but does not evaluate.
-    pub values: Vec<Location>,
-    /// Bodies that it does not even compare with their schema.
-    pub bodies: Vec<Location>,
+    /// Arguments and bodies whose references it does not resolve.
+    pub references: Vec<Location>,
+    /// Bodies that it does not compare with their schema.
+    pub structure: Vec<Location>,
+}
+
+fn is_of_reference(code: Code) -> bool {
+    use Code::*;
+    matches!(
+        code,
+        UndeclaredReference
+            | InvalidReference
+            | UnknownAttribute
+            | InvalidIndex
+            | MissingInstanceKey
+            | UnexpectedInstanceKey
+    )
 }
 
 pub fn grade(
@@ -22,9 +35,12 @@ pub fn grade(
 ) -> Vec<Finding> {
     let mut findings = bound;
     if !findings.is_empty() {
-        let unreached = Places::new(unreached.values.into_iter().chain(unreached.bodies));
-        let soften =
-            |finding: Finding| if unreached.meets(&finding.diagnostic.location) { finding.softened() } else { finding };
+        let (references, structure) =
+            (Places::new(unreached.references.into_iter()), Places::new(unreached.structure.into_iter()));
+        let soften = |finding: Finding| {
+            let unreached = if is_of_reference(finding.diagnostic.code) { &references } else { &structure };
+            if unreached.meets(&finding.diagnostic.location) { finding.softened() } else { finding }
+        };
         findings = findings.into_iter().map(soften).collect();
     }
 

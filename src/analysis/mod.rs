@@ -41,6 +41,8 @@ pub struct Analysis {
     tables: Vec<FileTables>,
     validated: Values,
     planned: Values,
+    /// Terraform's view of the module, for the files that `.tofu` files hide.
+    without_tofu: Option<Box<Analysis>>,
 }
 
 pub fn analyse(inputs: Inputs, templates: TemplateReader<'_>) -> Analysis {
@@ -49,30 +51,39 @@ pub fn analyse(inputs: Inputs, templates: TemplateReader<'_>) -> Analysis {
     let planned = Evaluator::of_module(&inputs, &program, View::Plan).reading(templates).recording(&mut tables).run();
     tables.iter_mut().for_each(FileTables::finish);
 
-    let findings = grading::grade(bound, validated.findings, validated.unreached, planned.findings);
+    let mut findings = grading::grade(bound, validated.findings, validated.unreached, planned.findings);
+    let without_tofu = inputs.module.without_tofu.clone().map(|module| {
+        let mut other =
+            analyse(Inputs { module, value_files: Vec::new(), test_files: Vec::new(), ..inputs.clone() }, templates);
+        let is_hidden = |finding: &Finding| program.slot(&finding.diagnostic.location.path).is_none();
+        findings.extend(std::mem::take(&mut other.findings).into_iter().filter(is_hidden));
+        Box::new(other)
+    });
     let outputs = inputs.module.outputs.keys().cloned().zip(planned.values.outputs.iter().cloned()).collect();
     let interface =
         Interface::new(inputs.module.clone(), program.variables.clone(), outputs, program.output_types.clone());
     let (validated, planned) = (validated.values, planned.values);
-    Analysis { inputs, interface: Arc::new(interface), findings, program, tables, validated, planned }
+    Analysis { inputs, interface: Arc::new(interface), findings, program, tables, validated, planned, without_tofu }
 }
 
 impl Analysis {
     /// Configuration, value and test files.
     pub fn files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
-        self.program.files.iter()
+        let of_terraform = self.without_tofu.iter().flat_map(|other| &other.program.files);
+        self.program.files.iter().chain(of_terraform.filter(|file| self.program.slot(&file.path).is_none()))
     }
 
     pub fn file(&self, path: &Path) -> Option<&Arc<SourceFile>> {
-        self.slot(path).map(|slot| &self.program.files[slot])
+        self.holder(path).map(|(analysis, slot)| &analysis.program.files[slot])
     }
 
     pub fn tables(&self, path: &Path) -> Option<&FileTables> {
-        self.slot(path).map(|slot| &self.tables[slot])
+        self.holder(path).map(|(analysis, slot)| &analysis.tables[slot])
     }
 
-    fn slot(&self, path: &Path) -> Option<usize> {
-        self.program.files.iter().position(|file| *file.path == *path)
+    /// The view in which a file is in force, and its slot there.
+    fn holder(&self, path: &Path) -> Option<(&Analysis, usize)> {
+        self.program.slot(path).map(|slot| (self, slot)).or_else(|| self.without_tofu.as_ref()?.holder(path))
     }
 
     /// What a reference to a variable, local, output, resource or module call yields, in the plan view.
@@ -101,8 +112,9 @@ impl Analysis {
         let bindings = self.tables(path).into_iter().flat_map(|tables| &tables.bindings);
         let mut bindings: Vec<&Binding> = bindings.filter(|binding| binding.scope.touches(offset)).collect();
         bindings.sort_by_key(|binding| std::cmp::Reverse(binding.scope.len()));
-        Evaluator::of_module(&self.inputs, &self.program, View::Plan)
-            .knowing(&self.planned)
+        let view = self.holder(path).map_or(self, |(analysis, _)| analysis);
+        Evaluator::of_module(&view.inputs, &view.program, View::Plan)
+            .knowing(&view.planned)
             .evaluate_with(&bindings, expr)
     }
 

@@ -1,6 +1,7 @@
 //! What binding leaves for evaluation: each declaration as a list of tasks, in the order of dependency.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -23,6 +24,12 @@ pub struct Program {
     pub units: Vec<Unit>,
     /// The references, by slot and start, that have a finding already and so have no type.
     pub rejected: FxHashSet<(usize, u32)>,
+}
+
+impl Program {
+    pub fn slot(&self, path: &Path) -> Option<usize> {
+        self.files.iter().position(|file| *file.path == *path)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -113,6 +120,8 @@ pub struct BlockGroup {
 #[derive(Debug)]
 pub struct BoundBlock {
     pub header: Location,
+    /// The block itself, or the `content` of a `dynamic` one.
+    pub extent: Span,
     /// The key of a block in a map.
     pub label: Option<Name>,
     pub generator: Option<Generator>,

@@ -15,6 +15,11 @@ use crate::syntax::{Block, Body, Item, Name, SourceFile, is_identifier};
 const RESERVED_VARIABLES: [&str; 9] =
     ["source", "version", "providers", "count", "for_each", "lifecycle", "depends_on", "locals", "_"];
 
+pub fn is_tofu(file: &SourceFile) -> bool {
+    let name = file.path.file_name().unwrap_or_default().to_string_lossy();
+    name.ends_with(".tofu") || name.ends_with(".tofu.json")
+}
+
 /// In the order that they apply: by name, override files last.
 pub fn files_in_force(mut files: Vec<Arc<SourceFile>>) -> Vec<Arc<SourceFile>> {
     let name = |file: &SourceFile| file.path.file_name().unwrap_or_default().to_string_lossy().into_owned();

@@ -36,6 +36,8 @@ pub struct Module {
     pub requirements: Declared<Name, Requirement>,
     /// Duplicates, bad names, overrides of nothing and malformed requirements.
     pub problems: Vec<Diagnostic>,
+    /// The folder as Terraform reads it, with no `.tofu` files, if any of those hides one of its files.
+    pub without_tofu: Option<Arc<Module>>,
     /// Some file could not be read at all.
     incomplete: bool,
     /// The words in text that was meant to declare something but could not be understood.
@@ -45,9 +47,14 @@ pub struct Module {
 impl Module {
     /// `files` are all configuration files of the folder. `incomplete` says that some could not be read.
     pub fn new(dir: FilePath, files: Vec<Arc<SourceFile>>, incomplete: bool) -> Self {
+        let in_force = collect::files_in_force(files.clone());
+        let without_tofu = (in_force.len() < files.len()).then(|| {
+            Self::new(dir.clone(), files.into_iter().filter(|file| !collect::is_tofu(file)).collect(), incomplete)
+        });
         let mut module = Self {
             dir,
-            files: collect::files_in_force(files),
+            files: in_force,
+            without_tofu: without_tofu.map(Arc::new),
             variables: Declared::default(),
             locals: Declared::default(),
             outputs: Declared::default(),

@@ -4,12 +4,9 @@ use std::sync::Arc;
 
 use super::collect::duplicate;
 use super::{Module, is_override};
-use crate::diagnostic::wording::{did_you_mean, nearest};
 use crate::diagnostic::{Code, Diagnostic, Location};
 use crate::schema::{Constraints, ProviderAddress};
 use crate::syntax::{Attribute, Block, Expr, ExprKind, Name, ObjectEntry, SourceFile, StepKind, is_identifier};
-
-const ENTRY_KEYS: [&str; 3] = ["source", "version", "configuration_aliases"];
 
 /// A provider that the module uses, named in `required_providers` or not.
 #[derive(Clone, Debug)]
@@ -100,7 +97,7 @@ impl Module {
             if !self.requirements.contains_key(&name) {
                 let mut requirement = Requirement::implied(&name, user.header());
                 // Broken text may hold its entry, with another source or version.
-                requirement.address.take_if(|_| self.may_declare(&name));
+                requirement.address.take_if(|_| self.unread_words.contains(&name));
                 self.requirements.insert(name, requirement);
             }
         }
@@ -146,12 +143,7 @@ impl EntryReader<'_> {
             Some("version") => self.version(&field.value, requirement),
             Some("source") => requirement.address = self.source(&field.value),
             Some("configuration_aliases") => requirement.configuration_aliases = self.aliases(name, &field.value),
-            Some(other) => {
-                requirement.address = None;
-                let summary = format!("An entry of `required_providers` has no `{other}`");
-                self.reject(Code::UnknownArgument, &field.key, summary, &did_you_mean(&nearest(other, ENTRY_KEYS)));
-            }
-            None => requirement.address = None,
+            _ => requirement.address = None,
         }
     }
 

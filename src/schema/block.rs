@@ -55,6 +55,9 @@ impl BlockSchema {
     /// The object that a reference to such a block reads.
     pub fn implied_type(&self) -> &Type {
         self.implied_type.get_or_init(|| {
+            if self.open {
+                return Type::Any;
+            }
             let attributes = self.attributes.iter().map(|attribute| Field {
                 sensitive: attribute.sensitive,
                 ..Field::new(attribute.name.clone(), attribute.implied_type())

@@ -120,7 +120,7 @@ impl Binder<'_> {
         let header = block.file.location(block.node.header());
         if block.node.kind.name == "dynamic" && !block.node.labels.is_empty() {
             let (generator, tasks) = self.dynamic(block, schema, owner);
-            return BoundBlock { header, label: None, generator: Some(generator), tasks };
+            return BoundBlock { header, extent: generator.content, label: None, generator: Some(generator), tasks };
         }
         let mut contents = Contents::of_block(block);
         if let Some(schema) = schema.filter(|schema| !owner.is_advisory && is_written_as_map(&block.node, schema)) {
@@ -132,7 +132,7 @@ impl Binder<'_> {
         if contents.items.is_empty() {
             tasks = self.loose(&Contents::of_block(block).items, false);
         }
-        BoundBlock { header, label: block.node.label(0).cloned(), generator: None, tasks }
+        BoundBlock { header, extent: block.node.span, label: block.node.label(0).cloned(), generator: None, tasks }
     }
 
     fn dynamic(

@@ -121,6 +121,7 @@ impl Binder<'_> {
         match body.block(&name.name) {
             Some(block) if matches!(block.nesting, Nesting::Single | Nesting::Group) => Ok(Reached::Body(&block.body)),
             Some(blocks) => Ok(Reached::Blocks(blocks)),
+            None if body.open => Ok(Reached::Value(Value::ANY)),
             None => {
                 let names = body.attributes().iter().map(|it| &it.name).chain(body.blocks().iter().map(|it| &it.name));
                 let is_top = self.program.resources[index].schema.as_deref().is_some_and(|top| std::ptr::eq(top, body));

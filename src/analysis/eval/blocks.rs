@@ -2,51 +2,62 @@
 
 use super::loops::any_turn;
 use super::repetition::key_and_value;
-use super::{Evaluator, Fault};
+use super::{Evaluator, Fault, Voice};
 use crate::analysis::program::{BlockGroup, BoundBlock, Generator, Task};
 use crate::diagnostic::wording::counted;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Location};
 use crate::schema::{NestedBlock, Nesting};
 use crate::types::Value;
 
 impl Evaluator<'_> {
     pub(super) fn blocks(&mut self, group: &BlockGroup) {
-        let counts: Vec<Option<usize>> = group.blocks.iter().map(|block| self.block(block)).collect();
+        let counts = self.each_block(group, false);
         if let Some(schema) = &group.schema {
             self.check_count(group, schema, &counts);
         }
     }
 
-    /// Returns how many blocks it stands for, if that is known.
-    fn block(&mut self, block: &BoundBlock) -> Option<usize> {
-        let Some(generator) = &block.generator else {
-            self.tasks(&block.tasks);
+    /// Returns how many blocks each stands for, where that is known. `is_unknown` holds inside a block of unknown number.
+    fn each_block(&mut self, group: &BlockGroup, is_unknown: bool) -> Vec<Option<usize>> {
+        // At the first unknown block of a type, `validate` stops looking inside those of that type.
+        let mut has_stopped = false;
+        let count = |block: &BoundBlock| {
+            let collection = block.generator.as_ref().map(|generator| self.generated_by(generator));
+            let count = if has_stopped {
+                self.unreached.structure.push(extent(block));
+                self.perhaps(Voice::Quiet, |this| this.block(block, collection, is_unknown))
+            } else {
+                self.block(block, collection, is_unknown)
+            };
+            has_stopped |= !self.is_planning() && (count.is_none() || (is_unknown && count != Some(0)));
+            count
+        };
+        group.blocks.iter().map(count).collect()
+    }
+
+    fn block(&mut self, block: &BoundBlock, collection: Option<Value>, is_unknown: bool) -> Option<usize> {
+        let body = |this: &mut Self| if is_unknown { this.pass_over(&block.tasks) } else { this.tasks(&block.tasks) };
+        let Some((generator, collection)) = block.generator.as_ref().zip(collection) else {
+            body(self);
             return Some(1);
         };
-        let collection = self.generated_by(generator);
         let turns = self.turns_over(&collection);
-        self.for_any_turn(turns.as_deref(), |this| {
-            this.with_iterator(generator, any_turn(&collection), |this| this.tasks(&block.tasks));
-        });
-        match turns {
-            None if self.is_planning() => return None,
-            None => {
+        self.for_any_turn(turns.as_deref(), |this| this.with_iterator(generator, any_turn(&collection), body));
+        let Some(turns) = turns else {
+            if !self.is_planning() {
                 self.with_iterator(generator, (Value::ANY, Value::ANY), |this| this.pass_over(&block.tasks));
-                return None;
             }
-            Some(turns) if turns.is_empty() => {
-                self.enter(generator.slot);
-                self.unreached.bodies.push(self.at(generator.content));
-                Some(0)
-            }
-            Some(turns) => {
-                let count = turns.len();
-                for turn in turns {
-                    self.for_one_turn(|this| this.with_iterator(generator, turn, |this| this.tasks(&block.tasks)));
-                }
-                Some(count)
-            }
+            return None;
+        };
+        let count = turns.len();
+        if count == 0 {
+            self.unreached.references.push(extent(block));
+            self.unreached.structure.push(extent(block));
         }
+        for turn in turns {
+            self.for_one_turn(|this| this.with_iterator(generator, turn, body));
+        }
+        Some(count)
     }
 
     pub(super) fn generated_by(&mut self, generator: &Generator) -> Value {
@@ -76,21 +87,11 @@ impl Evaluator<'_> {
             match task {
                 Task::Argument(site, _) => {
                     self.enter(site.slot);
-                    self.unreached.values.push(self.at(site.attribute.value.span));
+                    self.unreached.references.push(self.at(site.attribute.value.span));
                 }
-                Task::Blocks(group) => group.blocks.iter().for_each(|block| self.pass_over_block(block)),
+                Task::Blocks(group) => drop(self.each_block(group, true)),
                 Task::Inputs(..) | Task::PlanOnly(_) | Task::Scope { .. } => {}
             }
-        }
-    }
-
-    fn pass_over_block(&mut self, block: &BoundBlock) {
-        let Some(generator) = &block.generator else { return self.pass_over(&block.tasks) };
-        if super::repetition::is_switched_off(&self.generated_by(generator)) {
-            self.enter(generator.slot);
-            self.unreached.bodies.push(self.at(generator.content));
-        } else {
-            self.with_iterator(generator, (Value::ANY, Value::ANY), |this| this.pass_over(&block.tasks));
         }
     }
 
@@ -118,6 +119,10 @@ impl Evaluator<'_> {
             self.fail(Fault::Value, |_| Diagnostic::error(Code::BlockCount, first.header.clone(), summary));
         }
     }
+}
+
+fn extent(block: &BoundBlock) -> Location {
+    Location { span: block.extent, ..block.header.clone() }
 }
 
 fn blocks_are(count: usize, name: &str) -> String {

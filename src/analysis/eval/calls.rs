@@ -9,7 +9,7 @@ use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::functions::{self, Availability, CallError, Function, Signature};
 use crate::schema::Trust;
 use crate::syntax::{Call, Expr, ExprKind, Name};
-use crate::types::{Type, Value, convert};
+use crate::types::{Type, Value};
 
 /// A call that builds this many nodes costs as much as one turn of a loop.
 const NODES_PER_TURN: usize = 64;
@@ -27,7 +27,7 @@ impl Evaluator<'_> {
         }
         let function = functions::lookup(&call.name.name);
         match (function, call.arguments.as_slice()) {
-            (Some(function), [_, ..]) if matches!(function.name, "try" | "can") && !call.expands_last => {
+            (Some(function), _) if matches!(function.name, "try" | "can") => {
                 return self.guarding_call(whole, call, function);
             }
             (_, [value, ty]) if is_type_argument(&call.name.name, 1) => return self.conversion(value, ty),
@@ -77,12 +77,16 @@ impl Evaluator<'_> {
 
     /// `try` and `can`, which take the failures of their arguments as data.
     fn guarding_call(&mut self, whole: Span, call: &Call, function: &Function) -> Value {
-        if function.name == "can" && call.arguments.len() > 1 {
+        if call.arguments.is_empty() {
+            return self.refuse_call(whole, call, &function.signature, &[], CallError::TooFew { least: 1 });
+        }
+        if function.name == "can" && call.arguments.len() > 1 && !call.expands_last {
             return self.refuse_call(whole, call, &function.signature, &[], CallError::TooMany { most: 1 });
         }
         let attempts = call.arguments.iter().map(|argument| self.perhaps(Voice::Quiet, |this| this.attempt(argument)));
         let succeeded: Vec<Value> = attempts.flatten().collect();
         match (succeeded.is_empty(), function.name) {
+            _ if call.expands_last => Value::ANY,
             (false, _) => function.call(&succeeded, self.view).unwrap_or(Value::ANY),
             (true, "can") => Value::bool(false),
             (true, _) => {
@@ -100,10 +104,10 @@ impl Evaluator<'_> {
 
     fn conversion(&mut self, expr: &Expr, ty: &Expr) -> Value {
         let (value, wanted) = (self.expr(expr), self.constraint(ty));
-        if self.is_planning() || value.is_wholly_known() {
+        if self.is_planning() || value.is_known() {
             self.converted(Subject::Described("the value"), expr, &value, &wanted).unwrap_or(Value::ANY)
         } else {
-            convert(&value, &wanted).ok().filter(|converted| converted.ty.is_exact()).unwrap_or(Value::ANY)
+            Value::unknown(wanted.without_optional()).marked(value.marks)
         }
     }
 

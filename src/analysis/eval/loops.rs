@@ -139,7 +139,8 @@ impl Evaluator<'_> {
                 Yield::Entry(key, value) => entries.push((key, value)),
             }
             marks = marks.union(if is_turn { turn_marks } else { Marks::NONE });
-            true
+            // After an unknown turn, `validate` no longer checks keys and conditions.
+            is_settled || this.is_planning()
         });
         let result = if self.failures != before {
             Value::ANY
