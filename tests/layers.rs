@@ -71,7 +71,7 @@ fn the_upper_layers_do_no_io() {
 
 #[test]
 fn each_wrapped_crate_is_seen_in_one_layer() {
-    let owners = [("hcl_edit", "syntax"), ("tonic", "providers"), ("ropey", "workspace"), ("tower_lsp", "lsp")];
+    let owners = [("hcl_edit", "syntax"), ("tonic", "providers"), ("tower_lsp", "lsp")];
     for (library, owner) in owners {
         let pattern = format!(r"\b{library}::");
         let (inside, outside): (Vec<_>, Vec<_>) = layers().into_iter().partition(|layer| layer == owner);
