@@ -13,7 +13,8 @@ const ON_SAVE = JSON.parse(pageBlock("formatOnSave"));
 
 before(() => {
   const command = pageBlock("npm run package").trim().split("\n").at(-1);
-  execFileSync("bash", ["-ec", `${command} -- --server "$0" --out "$1/tfshape.vsix"`, BINARY, packed], { cwd: CHECKOUT });
+  const script = `${command} -- --server "$0" --out "$1/tfshape.vsix"`;
+  execFileSync("bash", ["-ec", script, BINARY, packed], { cwd: CHECKOUT });
 });
 after(() => fs.rmSync(packed, { recursive: true }));
 
