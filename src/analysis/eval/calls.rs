@@ -58,7 +58,21 @@ impl Evaluator<'_> {
     /// The arguments, with `...` expanded. Nothing if one failed or their number is not known.
     fn arguments(&mut self, call: &Call) -> Option<Vec<Value>> {
         let before = self.failures;
-        let mut values: Vec<Value> = call.arguments.iter().map(|argument| self.expr(argument)).collect();
+        let mut values = match call.arguments.split_last() {
+            Some((last, others)) if call.expands_last || call.name.name.ends_with("templatestring") => {
+                // While the last is unknown, `validate` does not evaluate the others.
+                let last = self.expr(last);
+                let evaluate = |this: &mut Self| others.iter().map(|argument| this.expr(argument)).collect::<Vec<_>>();
+                let mut values = if last.is_wholly_known() || self.is_planning() {
+                    evaluate(self)
+                } else {
+                    self.perhaps(Voice::Quiet, evaluate)
+                };
+                values.push(last);
+                values
+            }
+            _ => call.arguments.iter().map(|argument| self.expr(argument)).collect(),
+        };
         if self.failures != before || call.arguments.iter().any(|argument| matches!(argument.kind, ExprKind::Missing)) {
             return None;
         }
