@@ -43,6 +43,17 @@ fn write_mends_what_the_upgrade_breaks_and_nothing_else() {
 }
 
 #[test]
+fn a_read_whose_meaning_changes_in_silence_is_reported() {
+    let main = OLD.replace("  public_client = true\n", "").replace("application_id", "public_client");
+    let project = project_with("hashicorp/azuread", "~> 1.5", &main);
+    let found = project.run(&["upgrade", "azuread", "--format", "json"]).diagnostics();
+    assert_eq!(briefs(&found), ["main.tf:6 warning changed-argument"]);
+    project.run(&["upgrade", "azuread", "--write"]).expect_status(0);
+    assert_eq!(project.read("main.tf"), main.replace("public_client", "fallback_public_client_enabled"));
+    assert_eq!(project_with("hashicorp/azuread", "~> 3.0", &main).check(&[]), []);
+}
+
+#[test]
 fn a_syntax_error_is_shown_since_it_may_hide_what_breaks() {
     let project =
         project_with("hashicorp/azuread", "1.5.0", "resource \"azuread_group\" \"a\" {\n  name = \"open\n}\n");

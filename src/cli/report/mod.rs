@@ -21,8 +21,8 @@ pub struct Report {
     /// Errors and warnings. Hints appear only in editors.
     pub entries: Vec<Entry>,
     pub modules: usize,
-    /// The command that applies the safe fixes.
-    pub fix_command: &'static str,
+    /// It is about a version that the modules do not use yet.
+    pub is_upgrade: bool,
 }
 
 impl Report {
@@ -32,11 +32,7 @@ impl Report {
             progress.advance();
             Entry::of_module(checked, &checked.diagnostics)
         })?;
-        Ok(Self {
-            entries: entries.into_iter().flatten().collect(),
-            modules: batch.module_count(),
-            fix_command: "tfshape fix",
-        })
+        Ok(Self { entries: entries.into_iter().flatten().collect(), modules: batch.module_count(), is_upgrade: false })
     }
 
     fn count(&self, severity: Severity) -> usize {

@@ -25,11 +25,12 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
 
     let preferred = report.entries.iter().flat_map(|entry| &entry.fixes).filter(|fix| fix.preferred);
     let (safe, guessed): (Vec<_>, Vec<_>) = preferred.partition(|fix| fix.safety == Safety::Safe);
+    let (command, when) = if report.is_upgrade { ("--write", " after the upgrade,") } else { ("tfshape fix", "") };
     if !safe.is_empty() {
-        writeln!(out, "`{}` mends {}.", report.fix_command, safe.len())?;
+        writeln!(out, "`{command}` mends {}.", safe.len())?;
     }
     if !guessed.is_empty() {
-        writeln!(out, "`tfshape fix --unsafe` mends {} by guessing the intent.", guessed.len())?;
+        writeln!(out, "`tfshape fix --unsafe` mends {}{when} by guessing the intent.", guessed.len())?;
     }
     Ok(())
 }

@@ -41,7 +41,7 @@ pub fn run(arguments: &Upgrade) -> Result<Status, Error> {
         let installed = root.and_then(|root| catalogue.installed(&root, &address));
         stored = state::check(path, &target, installed.as_deref(), catalogue.providers())?;
     }
-    let mut report = Report { entries: Vec::new(), modules: 0, fix_command: "--write" };
+    let mut report = Report { entries: Vec::new(), modules: 0, is_upgrade: true };
     if used.is_some() {
         let unrelated = Unrelated::find(&arguments.path, &target)?;
         let mut batch = batch(&arguments.path, Some(target))?;
@@ -133,7 +133,7 @@ mod tests {
     use std::sync::Arc;
 
     use crate::providers::Providers;
-    use crate::schema::changes::{Conversion, DEFECTS, RELEASES};
+    use crate::schema::changes::{Conversion, DEFECTS, renames};
     use crate::schema::{BlockSchema, ProviderAddress, ResourceKind};
     use crate::types::Type;
 
@@ -153,8 +153,7 @@ mod tests {
     #[test]
     fn every_rename_agrees_with_the_real_schema() {
         let mut wrong = Vec::new();
-        for (release, rename) in RELEASES.iter().flat_map(|release| release.renames.iter().map(move |it| (release, it)))
-        {
+        for (release, rename) in renames() {
             let body = bundled(release.provider, rename.owner);
             let new = type_at(&body, rename.old_path().0.into_iter().chain(rename.new.split('.')));
             let new_fits = new.is_some_and(|ty| match rename.conversion {

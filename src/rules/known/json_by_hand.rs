@@ -1,6 +1,6 @@
 //! A JSON list of strings taken apart with `split`, where `jsondecode` would do.
 
-use super::{call, literal, named, resolve, uses};
+use super::{call, literal, named, resolve, uses, variable_default};
 use crate::analysis::{Analysis, Target};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::rewrite::{Confidence, Precedence, Rewrite, Site, free_uses, offer};
@@ -43,9 +43,7 @@ impl Source<'_> {
 
     /// Whether its value, or its variable's default, is a JSON list of strings. Nothing if neither is known.
     fn is_json(self) -> Option<bool> {
-        let (site, expr) = resolve(self.site, self.expr);
-        let variable = named(expr, "var").and_then(|name| site.analysis.interface.variables.get(name));
-        let value = variable.and_then(|variable| variable.default.clone()).unwrap_or_else(|| site.value(expr));
+        let value = variable_default(self.site, self.expr).cloned().unwrap_or_else(|| self.site.value(self.expr));
         let decoded = literal::decode_collection(value.as_str().filter(|text| !text.is_empty())?);
         Some(decoded.is_some_and(|list| list.elements().is_some_and(|all| all.iter().all(|it| it.ty == Type::String))))
     }

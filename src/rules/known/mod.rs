@@ -18,12 +18,18 @@ use crate::module::Declaration;
 use crate::rewrite::Site;
 use crate::schema::Provider;
 use crate::syntax::{Block, Body, Expr, ExprKind, Name, Step};
+use crate::types::Value;
 
 /// Rewords, replaces or adds findings. They have their general fixes already.
 pub fn review(analysis: &Analysis, findings: &mut Vec<Finding>) {
     renames::reword(analysis, findings);
     json_strings::reword(analysis, findings);
-    let added = [defects::check(analysis), helm::check(analysis), json_by_hand::check(analysis)];
+    let added = [
+        renames::check(analysis, findings),
+        defects::check(analysis),
+        helm::check(analysis),
+        json_by_hand::check(analysis),
+    ];
     let plain = |diagnostic: Diagnostic| Finding { diagnostic, cause: Cause::Plain };
     findings.extend(added.into_iter().flatten().map(plain));
 }
@@ -70,6 +76,11 @@ fn resolve<'a>(mut site: Site<'a>, mut expr: &'a Expr) -> (Site<'a>, &'a Expr) {
         (site, expr) = (Site { file: &local.file, ..site }, &local.node.value);
     }
     (site, expr.unwrapped())
+}
+
+/// The default of the variable that an expression is, through any locals.
+fn variable_default<'a>(site: Site<'a>, expr: &'a Expr) -> Option<&'a Value> {
+    site.analysis.interface.variables.get(named(resolve(site, expr).1, "var")?)?.default.as_ref()
 }
 
 /// The arguments of a call to `function`, if the expression is one with `N` of them.

@@ -4,9 +4,9 @@ mod defects;
 mod renames;
 
 pub use defects::{DEFECTS, Defect, Fault};
-pub use renames::RELEASES;
 
 use super::{ProviderAddress, ResourceKind, Version};
+use renames::RELEASES;
 
 /// The names that one version of a provider took away.
 #[derive(Debug)]
@@ -80,9 +80,18 @@ pub fn renames_from<'a>(
     provider: &'a ProviderAddress,
     name: &'a str,
 ) -> impl Iterator<Item = (&'static Release, &'static Rename)> + 'a {
-    let releases = RELEASES.iter().filter(|release| is_provider(provider, release.provider));
-    let all = releases.flat_map(|release| release.renames.iter().map(move |rename| (release, rename)));
-    all.filter(move |(_, rename)| rename.old.rsplit('.').next() == Some(name))
+    renames().filter(move |(release, rename)| {
+        rename.old.rsplit('.').next() == Some(name) && is_provider(provider, release.provider)
+    })
+}
+
+/// Every rename in one type, of whichever provider.
+pub fn renames_of_type(kind: ResourceKind, ty: &str) -> impl Iterator<Item = (&'static Release, &'static Rename)> {
+    renames().filter(move |(_, rename)| rename.owner == Some((kind, ty)))
+}
+
+pub fn renames() -> impl Iterator<Item = (&'static Release, &'static Rename)> {
+    RELEASES.iter().flat_map(|release| release.renames.iter().map(move |rename| (release, rename)))
 }
 
 pub fn defects_of(provider: &ProviderAddress) -> impl Iterator<Item = &'static Defect> {

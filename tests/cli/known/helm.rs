@@ -10,6 +10,10 @@ variable "host" {
   type = string
 }
 
+variable "both" {
+  default = "x,y"
+}
+
 locals {
   joined = "{${join(",", var.hosts)}}"
   pairs  = { a = "x,y" }
@@ -62,6 +66,22 @@ fn an_escaped_list_becomes_indexed_names() {
 }
 
 #[test]
+fn an_escaped_list_in_a_dynamic_block_is_flattened() {
+    let content = "    content {\n      name  = set.key\n      value = \"{${join(\",\", set.value)}}\"\n    }\n";
+    let dynamic = format!("  dynamic \"set\" {{\n    for_each = {{ a = [\"x\"] }}\n{content}  }}\n");
+    let wanted = r#"    for_each = flatten([
+      for set in [for key, value in { a = ["x"] } : { key = key, value = value }] : [
+        for index, item in set.value : { name = "${set.key}[${index}]", value = item }
+      ]
+    ])
+    content {
+      name  = set.value.name
+      value = set.value.value
+"#;
+    assert_has(&fixed(&release("0.10.0", &dynamic), &[]), wanted);
+}
+
+#[test]
 fn a_bare_comma_is_escaped_or_made_a_list() {
     for (value, escaped, listed) in [
         (r#""a\\,b,c""#, r#""a\\,b\\,c""#, r#""{a\\,b,c}""#),
@@ -79,6 +99,7 @@ fn a_comma_is_found_in_every_form_of_set() {
     let dynamic = "  dynamic \"set\" {\n    for_each = local.pairs\n    content {\n      name  = set.key\n      value = set.value\n    }\n  }\n";
     for (version, settings) in [
         ("2.17.0", dynamic),
+        ("2.17.0", &block("var.both")),
         ("2.17.0", &block("\"a,b\"").replace("set", "set_sensitive")),
         ("~> 3.0", "  set = concat([{ name = \"a\", value = \"${var.host},b\" }], [])\n"),
         ("~> 3.0", "  set = [for name, value in local.pairs : { name = name, value = value }]\n"),

@@ -3,14 +3,18 @@
 use super::value::{Items, SetValue, unescaped};
 use super::{Form, Setting};
 use crate::diagnostic::Span;
-use crate::rewrite::{Confidence, Precedence, Proposal, Rewrite, Site};
+use crate::rewrite::{Confidence, Precedence, Proposal, Rewrite, Site, iterator_of};
 use crate::rules::known::renames::rename_block;
-use crate::syntax::{self, Attribute, Expr, ExprKind};
+use crate::syntax::{self, Attribute, Block, Expr, ExprKind};
 
 /// `name[0]`, `name[1]`...: one block for each item, so that no value has a comma.
 pub fn index_names<'a>(setting: &Setting<'a>, value: &SetValue) -> Option<Proposal<'a>> {
     let Setting { site, kind, name, form: Form::Block(block), .. } = *setting else { return None };
-    if block.kind.name == "dynamic" || block.body.items.len() != 2 {
+    let title = "Set each item under an indexed name";
+    if block.kind.name == "dynamic" {
+        return Some(index_generated_names(setting, block, value.items()?)?.propose(Confidence::Certain, title));
+    }
+    if block.body.items.len() != 2 {
         return None;
     }
     let arguments = |index: &str, value: &str| {
@@ -27,7 +31,26 @@ pub fn index_names<'a>(setting: &Setting<'a>, value: &SetValue) -> Option<Propos
             format!("dynamic \"{kind}\" {{\nfor_each = {list}\ncontent {content}\n}}")
         }
     };
-    Some(site.rewrite().replace(block.span, text).propose(Confidence::Certain, "Set each item under an indexed name"))
+    Some(site.rewrite().replace(block.span, text).propose(Confidence::Certain, title))
+}
+
+/// A `dynamic` block cannot hold another of its kind, so its `for_each` becomes the list of all names and items.
+fn index_generated_names<'a>(setting: &Setting<'a>, block: &Block, items: Items) -> Option<Rewrite<'a>> {
+    let Setting { site, name, value, .. } = *setting;
+    let (iterator, collection) = (iterator_of(block)?, &block.body.attribute("for_each")?.value);
+    let [index, item] = ["index", "item"].map(|wanted| site.fresh_name(value.span, wanted));
+    // The outer loop binds what the iterator was, so that the name and the list read as before.
+    let turns = format!(
+        "[for key, value in {} : {{ key = key, value = value }}]",
+        Precedence::Or.operand(site.file, collection)
+    );
+    let entry = format!("{{ name = {}, value = {item} }}", enclose(site, name, "", &format!("[${{{index}}}]")));
+    let entries = format!(
+        "flatten([\nfor {iterator} in {turns} : [\nfor {index}, {item} in {} : {entry}\n]\n])",
+        items.into_list()
+    );
+    let rewrite = site.rewrite().replace(collection.span, entries).replace(name.span, format!("{iterator}.value.name"));
+    Some(rewrite.replace(value.span, format!("{iterator}.value.value")))
 }
 
 /// `can_escape_all` says that no comma is escaped already.
@@ -55,10 +78,7 @@ pub fn make_list<'a>(setting: &Setting<'a>) -> Proposal<'a> {
 /// In the form that `set` is written in, which is the one that the schema has.
 pub fn use_set_list<'a>(setting: &Setting<'a>, value: &SetValue) -> Option<Proposal<'a>> {
     let site = setting.site;
-    let list = match value.items()? {
-        Items::Each(items) => format!("[{}]", items.join(", ")),
-        Items::List(list) => list,
-    };
+    let list = value.items()?.into_list();
     let rewrite = match setting.form {
         Form::Block(block) => rename_block(site.rewrite(), block, "set_list").replace(setting.value.span, list),
         Form::Object { argument, object } => move_object(setting, argument, object, &list)?,

@@ -151,11 +151,11 @@ fn split_value(setting: &Setting<'_>, has_set_list: bool) -> Option<Diagnostic> 
         );
         return Some(hint.with_detail("The provider then joins the items itself."));
     }
-    let iterated = value::iterated(site, setting.value);
-    if !value.is_split() && !iterated.iter().any(SetValue::is_split) {
+    let instances = value::instances(site, setting.value);
+    if !value.is_split() && !instances.iter().any(SetValue::is_split) {
         return None;
     }
-    let can_escape_all = !iterated.iter().chain([&value]).any(SetValue::has_escaped_comma);
+    let can_escape_all = !instances.iter().chain([&value]).any(SetValue::has_escaped_comma);
     let proposals = fixes::escape(setting, can_escape_all).into_iter().chain([fixes::make_list(setting)]);
     let warning =
         setting.diagnostic(Diagnostic::warning, Code::HelmComma, "Helm splits this value at its comma", proposals);

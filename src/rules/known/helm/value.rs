@@ -1,7 +1,7 @@
 //! What is known of the text of a `set` value, and how Helm's parser will read it.
 
 use crate::rewrite::{Precedence, Site};
-use crate::rules::known::{call, resolve};
+use crate::rules::known::{call, resolve, variable_default};
 use crate::syntax::{self, Expr, ExprKind, TemplatePartKind};
 use crate::types::{self, Type, Value};
 
@@ -30,6 +30,15 @@ pub struct SetValue {
 pub enum Items {
     Each(Vec<String>),
     List(String),
+}
+
+impl Items {
+    pub fn into_list(self) -> String {
+        match self {
+            Self::Each(items) => format!("[{}]", items.join(", ")),
+            Self::List(list) => list,
+        }
+    }
 }
 
 impl SetValue {
@@ -176,8 +185,12 @@ fn read(outer: Site<'_>, written: &Expr, pieces: &mut Vec<Piece>, budget: &mut u
     }
 }
 
-/// The constant strings that an expression such as `set.value` takes, as a `dynamic` block or a `for` goes round.
-pub fn iterated(site: Site<'_>, expr: &Expr) -> Vec<SetValue> {
+/// The constant strings that an unknown expression is seen to take: a variable's default, or each `set.value` as a
+/// `dynamic` block or a `for` goes round.
+pub fn instances(site: Site<'_>, expr: &Expr) -> Vec<SetValue> {
+    if let Some(default) = variable_default(site, expr) {
+        return Vec::from_iter(default.as_str().map(|text| SetValue::constant(text)));
+    }
     let Some((root, steps)) = expr.unwrapped().as_reference() else { return Vec::new() };
     let Some(mut names) = steps.iter().map(|step| Some(&step.attribute()?.name)).collect::<Option<Vec<_>>>() else {
         return Vec::new();
@@ -190,7 +203,8 @@ pub fn iterated(site: Site<'_>, expr: &Expr) -> Vec<SetValue> {
         let (_, block) = site.iterators(expr.span).find(|(iterator, _)| *iterator == root)?;
         (!names.is_empty() && names.remove(0) == "value").then_some(&block.body.attribute("for_each")?.value)
     });
-    let elements = collection.and_then(|collection| site.value(collection).pairs()).unwrap_or_default();
+    let elements =
+        collection.and_then(|it| variable_default(site, it).map_or_else(|| site.value(it).pairs(), Value::pairs));
     let constant = |(_, element): (Value, Value)| {
         // An element that carries its own `type` may be literal.
         if element.get("type").is_some_and(|ty| ty.as_str().is_some_and(|ty| ty == "literal")) {
@@ -199,5 +213,5 @@ pub fn iterated(site: Site<'_>, expr: &Expr) -> Vec<SetValue> {
         let value = names.iter().try_fold(element, |value, name| types::attribute(&value, name).ok())?;
         Some(SetValue::constant(value.as_str()?))
     };
-    elements.into_iter().filter_map(constant).collect()
+    elements.into_iter().flatten().filter_map(constant).collect()
 }

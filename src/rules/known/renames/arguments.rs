@@ -1,11 +1,11 @@
 //! An argument or a block that is written under its old name.
 
-use super::{Change, reads};
-use crate::analysis::{BoundBody, Target};
+use super::{Change, reused};
+use crate::analysis::BoundBody;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::module::ResourceAddress;
 use crate::rewrite::{Confidence, Precedence, Proposal, Rewrite, Site, attached, blocks_to_argument, iterator_of};
-use crate::rules::known::{named, uses};
+use crate::rules::known::variable_default;
 use crate::schema::changes::{self, Conversion, Rename};
 use crate::syntax::{self, Attribute, Block, Body, Expr, ExprKind, Node};
 use crate::types::{Type, Value};
@@ -109,11 +109,9 @@ fn convert<'a>(site: Site<'a>, value: &Expr, conversion: Conversion) -> Option<R
 }
 
 fn may_be_unset(site: Site<'_>, value: &Expr) -> bool {
-    let is_empty = |value: &Value| value.as_str().is_some_and(|text| text.is_empty());
-    let variable = named(value, "var").and_then(|name| site.analysis.interface.variables.get(name));
-    let mut has_empty_part = false;
+    let mut has_empty_part = variable_default(site, value).is_some_and(|default| *default == Value::string(""));
     value.walk(&mut |part| has_empty_part |= part.as_string().is_some_and(|text| text.is_empty()));
-    has_empty_part || site.may_be_null(value) || variable.and_then(|it| it.default.as_ref()).is_some_and(is_empty)
+    has_empty_part || site.may_be_null(value)
 }
 
 /// Moves an argument, with its comments, into a nested block.
@@ -173,16 +171,13 @@ fn replace_items<'a>(site: Site<'a>, body: &Body, extents: &[Span], block: &str)
     )
 }
 
-/// Where the old name lives on with another meaning, its reads raise no error, so they are renamed with the argument.
+/// Where the old name lives on with another meaning, the argument may be all that shows which its reads mean.
 fn with_reads<'a>(site: Site<'a>, mut proposal: Proposal<'a>, attribute: &Attribute, rename: &Rename) -> Proposal<'a> {
     let labels = site.blocks_around(attribute.span).last().and_then(|block| Some((block.label(0)?, block.label(1)?)));
     let (Some((ty, name)), Some((kind, _))) = (labels, rename.owner) else { return proposal };
-    let target = Target::Resource(ResourceAddress { kind, ty: ty.clone(), name: name.clone() });
-    for (user, reference) in uses(site.analysis, &target) {
-        let read = user.exprs_around(reference.whole).next().and_then(reads::last_name);
-        if let Some(read) = read.filter(|read| read.name == rename.old) {
-            proposal.rewrite = proposal.rewrite.in_file(user.file).rename(read.span, rename.new);
-        }
+    let address = ResourceAddress { kind, ty: ty.clone(), name: name.clone() };
+    for (user, read) in reused::reads_of(site.analysis, address, rename) {
+        proposal.rewrite = proposal.rewrite.in_file(user.file).rename(read.span, rename.new);
     }
     proposal
 }

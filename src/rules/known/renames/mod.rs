@@ -1,9 +1,11 @@
-//! Names that a provider's release took away. The analysis has found that each does not fit; this says what became of it.
+//! Names that a provider's release took away. The analysis finds that one does not fit; this says what became of it.
 
 mod arguments;
 mod reads;
+mod reused;
 
 pub use arguments::rename_block;
+pub use reused::check;
 
 use rustc_hash::FxHashSet;
 
