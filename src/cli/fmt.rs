@@ -36,7 +36,7 @@ pub fn run(arguments: &Fmt) -> Result<Status, Error> {
     Ok(worst)
 }
 
-/// As Terraform does, this skips hidden files and folders, and takes no notice of git.
+/// As Terraform does, this skips hidden files and folders, and takes no notice of git. `tfshape.toml` may exclude more.
 fn find_files(path: &Path) -> Result<Vec<FilePath>, Error> {
     let unreadable = |error: &dyn std::fmt::Display| Error(format!("cannot read {}: {error}", path.display()));
     let is_searched = |path: &Path| SEARCHED.iter().any(|suffix| path.to_string_lossy().ends_with(suffix));
@@ -55,7 +55,7 @@ fn find_files(path: &Path) -> Result<Vec<FilePath>, Error> {
             files.push(path.into());
         }
     }
-    Ok(files)
+    workspace::without_excluded(files)
 }
 
 fn format_file(path: FilePath, arguments: &Fmt) -> Result<Status, Error> {

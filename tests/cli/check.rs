@@ -54,7 +54,7 @@ fn a_file_is_checked_with_its_module_and_reported_alone() {
 #[test]
 fn a_file_that_is_not_utf8_does_not_stop_the_others() {
     let project = Project::main("output \"a\" {\n  value = uper(\"a\")\n}\n");
-    project.write("latin.tf", b"# caf\xe9\n");
+    project.write("latin.tf", b"locals {\n  a = \"caf\xe9\"\n}\n");
     assert_eq!(briefs(&project.check(&[])), ["latin.tf:1 error unreadable-file", "main.tf:2 error unknown-function"]);
     assert!(project.run(&["check"]).stdout.contains("latin.tf"));
 }

@@ -31,6 +31,12 @@ fn terraform_picks_the_same_files() {
 }
 
 #[test]
+fn excluded_paths_are_left_alone() {
+    let project = Project::new(&[("legacy/a.tf", UNTIDY), ("tfshape.toml", "exclude = [\"legacy/\"]\n")]);
+    project.run(&["fmt", "--check"]).expect_status(0);
+}
+
+#[test]
 fn check_writes_nothing() {
     let project = Project::main(UNTIDY);
     let run = project.run(&["fmt", "--check", "--diff"]).expect_status(1);
