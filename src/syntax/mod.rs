@@ -21,3 +21,6 @@ pub use parser::{parse_expression, parse_template};
 pub use query::Node;
 pub use tokens::{comments, tokens};
 pub use tree::*;
+
+#[cfg(test)]
+mod tests;

@@ -62,8 +62,7 @@ impl<'a> Line<'a> {
         let equals = code.iter().position(|token| token.kind == TokenKind::Assign);
         let equals = equals.filter(|at| *at > 0 && bracket_change(&code[*at..]) == 0);
         let (start, value) = code.split_at(equals.unwrap_or(code.len()));
-        let value_change: isize = value.iter().map(|token| token.kind.bracket_change()).sum();
-        let indent = 2 * indentation.level_of_line(bracket_change(start) + value_change);
+        let indent = 2 * indentation.level_of_line(bracket_change(start));
         Self { cells: [Cell::new(text, start, indent), Cell::new(text, value, 1), Cell::new(text, comment, 1)], ending }
     }
 
@@ -85,13 +84,24 @@ impl Cell {
                 written.graphemes(true).count()
             };
             let before = index.checked_sub(1).map(|before| tokens[before].kind);
-            if tokens.get(index + 1).is_some_and(|next| has_space(before, token.kind, written == "in", next.kind)) {
+            let after = &tokens[index + 1..];
+            if after.first().is_some_and(|next| has_space(before, token.kind, written == "in", next.kind))
+                || token.kind == TokenKind::Number && would_join_number(source, after)
+            {
                 text.push(' ');
                 width += 1;
             }
         }
         Some(Self { text, width, padding })
     }
+}
+
+/// Whether the tokens after a number would become part of it with no space between, as in `a.0 .1`.
+/// Terraform joins them, and so breaks the file.
+fn would_join_number(source: &str, after: &[Token]) -> bool {
+    let [dot, next, ..] = after else { return false };
+    let joined = || format!("0.{}", &source[next.span.range()]);
+    dot.kind == TokenKind::Dot && lexer::code(&joined(), 0).span.len() > 1
 }
 
 /// How many more brackets are opened than closed, before any heredoc.

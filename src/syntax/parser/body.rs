@@ -102,7 +102,7 @@ impl Parser<'_> {
             let closes = match line.first.kind {
                 End => break,
                 CloseBrace => skipped,
-                other => other.bracket_change() < 0 && self.scope.awaited & 1 << other as u8 == 0,
+                other => other.bracket_change() < 0 && !self.scope.awaits(other),
             };
             if line.indent < indent || line.indent == indent && !closes {
                 break;
@@ -218,6 +218,9 @@ impl Parser<'_> {
             return;
         }
         self.scope = Scope { depth: outer.depth + 1, ..outer };
+        // What hangs under a broken header may as well be the rest of a list, so its mistakes are not real.
+        let was_guessing = self.recovery.guessing;
+        self.recovery.guessing |= extent == Extent::Indented;
         while !self.at(CloseBrace) && !self.at(End) && !self.next_line_leaves(body, indent, extent) {
             self.advance();
             if !self.at(CloseBrace) && !self.at(End) {
@@ -243,6 +246,7 @@ impl Parser<'_> {
         } else {
             body.span.end = self.previous.end;
         }
+        self.recovery.guessing = was_guessing;
         drop_repeated_arguments(self.path, body, &mut self.errors);
     }
 
@@ -289,9 +293,13 @@ pub(in crate::syntax) fn drop_repeated_arguments(path: &FilePath, body: &mut Bod
         match first.entry(name.name.clone()) {
             Entry::Vacant(entry) => drop(entry.insert(name.span)),
             Entry::Occupied(entry) => errors.push(
-                Diagnostic::error(Code::Syntax, location(name.span), format!("`{}` is set twice", name.name))
-                    .with_detail("An argument may be set only once in a block.")
-                    .with_related(location(*entry.get()), "It is first set here"),
+                Diagnostic::error(
+                    Code::Syntax,
+                    location(name.span),
+                    format!("`{}` is set twice", name.name.escape_debug()),
+                )
+                .with_detail("An argument may be set only once in a block.")
+                .with_related(location(*entry.get()), "It is first set here"),
             ),
         }
     }

@@ -65,7 +65,7 @@ impl Parser<'_> {
                     self.unmute();
                 }
             }
-            if self.at_bracket_end() && (self.at_line_end() || self.scope.awaited & 1 << self.token.kind as u8 != 0) {
+            if self.at_bracket_end() && (self.at_line_end() || self.scope.awaits(self.token.kind)) {
                 break;
             }
             self.entry(&mut entries);

@@ -175,7 +175,8 @@ impl Parser<'_> {
     }
 
     fn steps(&mut self) -> Vec<Step> {
-        let mut steps = Vec::new();
+        // Most references have one or two, and the default of four would be much of the tree's memory.
+        let mut steps = Vec::with_capacity(2);
         while self.at(Dot) || self.at(OpenBracket) {
             let start = self.token.span.start;
             let kind = if !self.eat(Dot) {

@@ -68,6 +68,16 @@ struct Scope {
     depth: usize,
 }
 
+impl Scope {
+    fn awaiting(self, closer: TokenKind) -> Self {
+        Self { awaited: self.awaited | (1 << closer as u8), ..self }
+    }
+
+    fn awaits(self, kind: TokenKind) -> bool {
+        self.awaited & (1 << kind as u8) != 0
+    }
+}
+
 struct Parser<'a> {
     path: &'a FilePath,
     text: &'a str,

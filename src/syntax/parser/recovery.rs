@@ -13,8 +13,8 @@ use crate::syntax::tree::{Expr, ExprKind};
 pub(super) struct State {
     /// A mistake has been reported, and what follows may only be its echo.
     pub muted: bool,
-    /// What is being read will be thrown away.
-    pub skipping: bool,
+    /// What is being read follows a mistake and may be something else altogether, so it stays muted.
+    pub guessing: bool,
     /// The text ended inside braces or a heredoc.
     pub ran_off_end: bool,
     /// Where the first heredoc that never ends starts.
@@ -46,7 +46,7 @@ impl Parser<'_> {
 
     /// From here on, a mistake is a new one.
     pub(super) fn unmute(&mut self) {
-        self.recovery.muted = self.recovery.skipping;
+        self.recovery.muted = self.recovery.guessing;
     }
 
     pub(super) fn limit_exceeded(&mut self, span: Span, summary: String) {
@@ -170,8 +170,7 @@ impl Parser<'_> {
     /// Takes an opening bracket, and returns the scope to restore at its `closer`.
     pub(super) fn open(&mut self, closer: TokenKind, skips_newlines: bool) -> Scope {
         let outer = self.scope;
-        self.scope =
-            Scope { skips_newlines, awaited: outer.awaited | 1 << closer as u8, depth: outer.depth + 1, ..outer };
+        self.scope = Scope { skips_newlines, depth: outer.depth + 1, ..outer.awaiting(closer) };
         self.advance();
         outer
     }
@@ -197,7 +196,12 @@ impl Parser<'_> {
             self.expected(wanted);
             self.skip_until(Self::at_bracket_end);
         }
-        let ends_outer = outer.awaited & 1 << self.token.kind as u8 != 0 || self.at(CloseBrace) && self.starts_line();
+        // A brace that is left over would end the block round it, so it is worth looking further for.
+        if closer == CloseBrace && !self.at_line_end() && !whole {
+            self.expected(wanted);
+            self.skip_until(|parser| parser.scope.awaits(parser.token.kind));
+        }
+        let ends_outer = outer.awaits(self.token.kind) || self.at(CloseBrace) && self.starts_line();
         self.scope = outer;
         if self.at(closer) {
             self.advance();
@@ -216,7 +220,7 @@ impl Parser<'_> {
 
     /// Skips tokens, and whole brackets and strings, up to the end of the line or to where `stop` says.
     pub(super) fn skip_until(&mut self, stop: impl Fn(&Self) -> bool) {
-        let was_skipping = std::mem::replace(&mut self.recovery.skipping, true);
+        let was_guessing = std::mem::replace(&mut self.recovery.guessing, true);
         self.recovery.muted = true;
         while !self.at_line_end() && !stop(self) {
             if self.at_opener() {
@@ -225,7 +229,7 @@ impl Parser<'_> {
                 self.advance();
             }
         }
-        self.recovery.skipping = was_skipping;
+        self.recovery.guessing = was_guessing;
     }
 
     /// If the bracket or string that opens here is too deep to recurse into, skips it and returns its span.

@@ -1,7 +1,7 @@
 //! Quoted strings, heredocs and template files, read as a flat run of pieces.
 
+use super::Parser;
 use super::template_parts::{self, Piece, PieceKind};
-use super::{Parser, Scope};
 use crate::diagnostic::Span;
 use crate::syntax::lexer::{self, Delimiter, Token, TokenKind::*};
 use crate::syntax::literal;
@@ -140,7 +140,7 @@ impl<'a> Parser<'a> {
         let outer = self.scope;
         self.token = opener;
         self.open(CloseBrace, true);
-        self.scope = Scope { awaited: self.scope.awaited | 1 << CloseSequence as u8, ..self.scope };
+        self.scope = self.scope.awaiting(CloseSequence);
         let mut kind = match opener.kind {
             OpenInterpolation => PieceKind::Interpolation(self.expression()),
             _ => self.directive(),
@@ -156,6 +156,9 @@ impl<'a> Parser<'a> {
         match (&mut kind, brace) {
             (PieceKind::Interpolation(expr), Some(_)) => self.spoil(expr, "`}`"),
             (_, Some(_)) => self.expected("`}`"),
+            (PieceKind::Interpolation(expr), None) if !self.at_line_end() && !self.at(OpenQuote) => {
+                self.spoil(expr, "`}`")
+            }
             (_, None) => self.unclosed(opener.span),
         }
         Piece { span: Span::new(opener.start(), brace.map_or(from, |at| from + at + 1)), kind }
