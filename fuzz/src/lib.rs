@@ -1,0 +1,13 @@
+//! tfshape's syntax layer, compiled by itself so that the product's API need not expose it.
+
+#[path = "../../src/limits.rs"]
+pub mod limits;
+
+#[path = "../../src/diagnostic/mod.rs"]
+pub mod diagnostic;
+
+#[path = "../../src/syntax/mod.rs"]
+pub mod syntax;
+
+#[path = "../../src/syntax/tests/invariants.rs"]
+pub mod invariants;
