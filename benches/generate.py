@@ -1,0 +1,62 @@
+"""Valid Terraform code of any size, the same on every run."""
+
+from pathlib import Path
+from string import Template
+
+UNIT = Template("""\
+variable "subnets_$n" {
+  description = "The subnets of group $n"
+  type        = map(object({ cidr = string, public = optional(bool, false) }))
+  default     = {}
+}
+
+locals {
+  public_$n = { for name, subnet in var.subnets_$n : name => subnet.cidr if subnet.public }
+}
+
+resource "$kind" "group_$n" {
+  for_each = length(var.subnets_$n) > 0 ? local.public_$n : {}
+
+  $text = cidrsubnet(each.value, 2, 1)
+  $tags = merge(
+    { Name = format("%s-%s", each.key, "group-$n") },
+    { Range = "range-$${each.value}" },
+  )
+}
+
+output "ids_$n" {
+  description = "The identifiers of group $n"
+  value       = [for group in $kind.group_$n : group.id]
+}
+
+""")
+UNIT_LINES = UNIT.template.count("\n")
+AWS = {"kind": "aws_vpc", "text": "cidr_block", "tags": "tags"}
+# Terraform validates this kind with no provider installed.
+BUILT_IN = {"kind": "terraform_data", "text": "input", "tags": "triggers_replace"}
+
+
+def module(folder: Path, lines: int, resource: dict[str, str], first: int = 0, extra: str = "") -> Path:
+    """Writes a module of one file, and returns the file."""
+    folder.mkdir(parents=True)
+    units = (UNIT.substitute(resource, n=first + n) for n in range(lines // UNIT_LINES))
+    (folder / "main.tf").write_text("".join(units) + extra)
+    return folder / "main.tf"
+
+
+def repository(folder: Path, modules: int) -> Path:
+    """Writes modules of 250 lines, no two alike, of which every fifth calls the next four. Returns one root's file."""
+    for index in range(modules):
+        children = range(index + 1, min(index + 5, modules)) if index % 5 == 0 else []
+        calls = "".join(f'module "m{child}" {{\n  source = "../m{child}"\n}}\n' for child in children)
+        module(folder / f"stack{index // 5}" / f"m{index}", 250, AWS, first=index * 10, extra=calls)
+    return folder / "stack0" / "m0" / "main.tf"
+
+
+def values(folder: Path, keys: int) -> Path:
+    """Writes a module with a map of numbers in its tfvars file, and returns that file."""
+    folder.mkdir(parents=True)
+    (folder / "main.tf").write_text('variable "ports" {\n  type = map(number)\n}\n')
+    entries = "".join(f"  service_{n:06} = {n}\n" for n in range(keys))
+    (folder / "terraform.tfvars").write_text(f"ports = {{\n{entries}}}\n")
+    return folder / "terraform.tfvars"

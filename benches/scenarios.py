@@ -1,0 +1,126 @@
+"""What is measured. Each scenario gives figures by name; a name ends with its unit."""
+
+import math
+import os
+import re
+import subprocess
+import time
+from pathlib import Path
+from statistics import median
+
+import generate
+from client import BenchmarkError, Buffer, Json, serve
+
+Figures = dict[str, float]
+
+NO_PROVIDERS: Json = {"runProviders": False}
+RESOURCE = re.compile(r'^resource ".*\{\n', re.MULTILINE)
+
+
+def p95_ms(seconds: list[float]) -> float:
+    return sorted(seconds)[math.ceil(0.95 * len(seconds)) - 1] * 1000
+
+
+def with_unknown_argument(path: Path) -> str:
+    """Plants the mistake in the first resource, so that each edit moves nearly the whole file."""
+    return RESOURCE.sub(lambda header: header[0] + "  PROBE = 1\n  \n", path.read_text(), count=1)
+
+
+def main_file(module: Path) -> Path:
+    files = [path for path in module.glob("*.tf") if RESOURCE.search(path.read_text())]
+    if not files:
+        raise BenchmarkError(f"{module} has no .tf file with a resource in it")
+    return max(files, key=lambda path: path.stat().st_size)
+
+
+def command(arguments: list[str], folder: Path, runs: int) -> tuple[float, float]:
+    """The median milliseconds and the peak megabytes of a command that must succeed, after one run to warm caches."""
+    times, peaks = [], []
+    for _ in range(runs + 1):
+        started = time.perf_counter()
+        process = subprocess.Popen(arguments, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        times.append((time.perf_counter() - started) * 1000)
+        peaks.append(usage.ru_maxrss * 1024 / 1e6)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            raise BenchmarkError(f"`{' '.join(arguments)}` fails in {folder}. Is the module valid and initialised?")
+    return median(times[1:]), max(peaks[1:])
+
+
+def editing(server_command: list[str], options: Json | None, module: Path, runs: int) -> Figures:
+    path = main_file(module)
+    text, starts = with_unknown_argument(path), []
+    for _ in range(runs):
+        with serve(server_command, module, options) as server:
+            starts.append(Buffer(server, path, text).first_diagnostic)
+    with serve(server_command, module, options) as server:
+        buffer = Buffer(server, path, text)
+        server.settle()
+        return {
+            "Start to first diagnostic, ms": median(starts) * 1000,
+            "Keystroke to diagnostics, p95, ms": p95_ms([buffer.keystroke() for _ in range(20 * runs)]),
+            "Completion, median, ms": median(buffer.ask("completion", 1, 2) for _ in range(20 * runs)) * 1000,
+            "Hover, median, ms": median(buffer.ask("hover", -1, 12) for _ in range(20 * runs)) * 1000,
+            "Server's peak memory, MB": server.megabytes(),
+        }
+
+
+def warm_provider(tfshape: str, module: Path, runs: int) -> Figures:
+    """Only the aws provider itself can tell that this is no address range."""
+    path = main_file(module)
+    text = 'resource "aws_vpc" "probe" {\n  cidr_block = "PROBE"\n}\n' + path.read_text()
+    with serve([tfshape, "serve"], module, None) as server:
+        buffer = Buffer(server, path, text)
+        server.settle()
+        return {"Keystroke to the provider's diagnostic, p95, ms": p95_ms([buffer.keystroke() for _ in range(4 * runs)])}
+
+
+def repository(tfshape: str, scratch: Path, runs: int) -> Figures:
+    small, large = scratch / "small", scratch / "large"
+    generate.repository(small, 200)
+    path = generate.repository(large, 2000)
+    check = [tfshape, "check", "--no-providers"]
+    (small_time, small_peak), (large_time, large_peak) = command(check, small, runs), command(check, large, runs)
+    with serve([tfshape, "serve"], large, NO_PROVIDERS) as server:
+        buffer = Buffer(server, path, with_unknown_argument(path))
+        # An answer about the last module shows that all are indexed.
+        server.settle()
+        if not server.request("workspace/symbol", {"query": "group_19999"})[1]:
+            raise BenchmarkError("the server did not index the repository")
+        return {
+            "`check` on 2,000 modules, 500,000 lines, ms": large_time,
+            "Its peak memory, MB": large_peak,
+            "Its time against 200 modules, times": large_time / small_time,
+            "Its memory against 200 modules, times": large_peak / small_peak,
+            "The server there: first diagnostic, ms": buffer.first_diagnostic * 1000,
+            "Memory once indexed, MB": server.megabytes("VmRSS"),
+            "Processor time in 5 idle seconds, ms": server.processor_seconds_during(5) * 1000,
+        }
+
+
+def large_files(tfshape: str, scratch: Path, runs: int) -> Figures:
+    code = generate.module(scratch / "code", 50_000, generate.AWS)
+    values = generate.values(scratch / "values", 20_000)
+    figures = {}
+    for name, path, text in [
+        ("50,000-line file", code, with_unknown_argument(code)),
+        ("20,000-key tfvars map", values, values.read_text().replace("{\n", '{\n  PROBE = "text"\n')),
+    ]:
+        with serve([tfshape, "serve"], path.parent, NO_PROVIDERS) as server:
+            buffer = Buffer(server, path, text)
+            server.settle()
+            figures[f"Keystroke in a {name}, p95, ms"] = p95_ms([buffer.keystroke() for _ in range(10 * runs)])
+    return figures
+
+
+def many_edits(tfshape: str, scratch: Path, _runs: int) -> Figures:
+    path = generate.module(scratch / "edited", 1000, generate.AWS)
+    figures = {}
+    with serve([tfshape, "serve"], path.parent, NO_PROVIDERS) as server:
+        buffer = Buffer(server, path, with_unknown_argument(path))
+        for edits in range(1, 10_001):
+            buffer.keystroke()
+            if edits in (1000, 10_000):
+                figures[f"Memory after {edits:,} edits, MB"] = server.megabytes("VmRSS")
+    return figures
