@@ -33,7 +33,7 @@ fn things_named_like_terraform_files() {
 
 #[test]
 fn a_folder_named_like_a_terraform_file() {
-    assert_eq!(codes(&Project::new(&[("main.tf", ""), ("odd.tf/main.tf", MISTAKE)])), [FOUND]);
+    assert_eq!(codes(&Project::new(&[("main.tf", ""), ("odd.tf/main.tf", MISTAKE)])), [FOUND, "unreadable-file"]);
 }
 
 #[test]
