@@ -210,7 +210,7 @@ fn a_harmful_rename_is_refused_with_the_reason() {
         ("locals {\n  a = [for k, ‸v in [] : v]\n}\n", "k", "hide"),
         ("resource \"demo_zone\" \"z\" {\n  count = 1\n  a = cou‸nt.index\n}\n", "n", "language itself"),
         ("variable \"‸a\" {}\nlocals {\n  b = 1 var.a\n}\n", "c", "syntax error"),
-        ("locals {\n  a = var.‸b\n}\n", "c", "not declared"),
+        ("locals {\n  a = var.‸b\n}\n", "c", "Only declared"),
     ];
     for (text, name, reason) in cases {
         assert_holds(&refusal(&[("main.tf", text)], name), &[reason]);

@@ -97,35 +97,36 @@ fn check_ranges(editor: &Editor, file: &str, answer: &Value) {
     }
 }
 
-fn sweep(file: &str, text: &str) {
+fn offsets(text: &str) -> impl Iterator<Item = usize> {
+    (0..=text.len()).filter(|&at| text.is_char_boundary(at) && !text[..at].ends_with('\r'))
+}
+
+fn at_every_position(file: &str, text: &str) {
     let mut editor = Editor::new(&[(file, text), ("c/main.tf", CHILD)]);
-    let offsets = (0..=text.len()).filter(|&at| text.is_char_boundary(at) && !text[..at].ends_with('\r'));
-    for offset in offsets.clone() {
-        ask_all(&mut editor, &AT_A_POSITION, offset);
-    }
-    for end in offsets {
-        editor.show(&text[..end]);
-        ask_all(&mut editor, &AT_A_POSITION, end);
-        ask_all(&mut editor, &FOR_A_DOCUMENT, end);
+    offsets(text).for_each(|offset| ask_all(&mut editor, &AT_A_POSITION, offset));
+}
+
+fn in_every_truncation(file: &str, text: &str) {
+    let mut editor = Editor::new(&[(file, text), ("c/main.tf", CHILD)]);
+    for end in offsets(text) {
+        ask_all(editor.show(&text[..end]), &[&AT_A_POSITION[..], &FOR_A_DOCUMENT].concat(), end);
     }
 }
 
 #[test]
 fn a_configuration_file() {
-    sweep("main.tf", CONFIGURATION);
+    at_every_position("main.tf", CONFIGURATION);
 }
 
 #[test]
-fn a_json_file() {
-    sweep("main.tf.json", JSON);
+fn a_configuration_file_as_it_is_typed() {
+    in_every_truncation("main.tf", CONFIGURATION);
 }
 
 #[test]
-fn a_value_file() {
-    sweep("c/terraform.tfvars", VALUES);
-}
-
-#[test]
-fn a_test_file() {
-    sweep("c/a.tftest.hcl", TEST);
+fn json_value_and_test_files() {
+    for (file, text) in [("main.tf.json", JSON), ("c/terraform.tfvars", VALUES), ("c/a.tftest.hcl", TEST)] {
+        at_every_position(file, text);
+        in_every_truncation(file, text);
+    }
 }

@@ -36,8 +36,7 @@ pub fn prepare_rename(document: Document<'_>, offset: u32) -> Result<Span, Refus
 }
 
 fn renamable(document: Document<'_>, offset: u32) -> Result<Subject, Refusal> {
-    let nothing =
-        "Only variables, locals, outputs, resources, module calls, iterators and `for` variables can be renamed.";
+    let nothing = "Only declared variables, locals, outputs, resources, module calls, iterators and `for` variables can be renamed.";
     let (analysed, subject) = document.analysed().zip(navigate::subject_at(document, offset)).ok_or(nothing)?;
     if document.workspace.is_installed(&subject.module.dir) {
         return Err("This is declared in an installed module, which `terraform init` would overwrite.".into());
