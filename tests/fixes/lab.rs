@@ -46,12 +46,15 @@ fn terraform_validates_the_fixed_examples() {
 #[test]
 #[ignore = "needs the lab: run tests/run-lab"]
 fn terraform_validates_the_fixed_cases() {
-    for case in cases::all().iter().filter(|case| case.mechanical_fix && case.can_be_validated()) {
+    let fixed = cases::all().into_iter().filter(|case| case.mechanical_fix && case.can_be_validated()).map(|case| {
         let project = case.fixed();
-        project.terraform_init();
-        let errors: Vec<_> = project.terraform_validate().into_iter().filter(|it| it.is_error()).collect();
-        assert_eq!(errors, [], "{}", case.folder.display());
-    }
+        let paths = ignore::Walk::new(project.root()).map(|entry| entry.unwrap().into_path());
+        let files = paths.filter(|path| path.is_file()).map(|path| {
+            (path.strip_prefix(project.root()).unwrap().to_str().unwrap().replace('\\', "/"), project.read(&path))
+        });
+        (case.folder.file_name().unwrap().to_str().unwrap().to_owned(), files.collect())
+    });
+    assert_valid(fixed);
 }
 
 #[test]
