@@ -100,10 +100,15 @@ fn a_damaged_state_is_refused_without_being_quoted() {
 fn the_installed_target_says_what_really_fails() {
     let project = project_with("hashicorp/azuread", "~> 3.0", "");
     project.terraform_init();
-    let migrated = judge_in(&project, &application(0), &[]);
+    let migrated =
+        judge_in(&project, &application(0).replace("\"id\"", "\"group_membership_claims\":\"All\",\"id\""), &[]);
     assert!(migrated[0].code == "state-migrated" && migrated[0].detail.contains("installed provider"), "{migrated:?}");
     let failed = judge_in(&project, &application(2), &[]);
-    assert!(failed[0].is_error() && failed[0].detail.contains("The installed provider says"), "{failed:?}");
+    assert!(failed[0].is_error() && failed[0].detail.contains("installed provider failed"), "{failed:?}");
+
+    // The provider's migration panics on a null `group_membership_claims`.
+    let crashed = judge_in(&project, &application(0), &[]);
+    assert!(crashed[0].is_error() && crashed[0].detail.contains("crashed"), "{crashed:?}");
 
     // Every type fits, so only the provider can know that its migration refuses this ID.
     let bad_id = state("azuread_application", 1, json!({ "id": SECRET }));

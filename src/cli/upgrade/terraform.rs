@@ -82,7 +82,8 @@ pub fn check(
             let answer = answer.transpose().unwrap_or_else(|failure| {
                 terminal::note(terminal::one_line(&stored.mask(&failure)));
                 installed = None;
-                None
+                // A migration that crashes here crashes in a plan too. Any other failure says nothing of the state.
+                failure.contains("crashed").then(|| vec![failure])
             });
             asked += usize::from(answer.is_some());
             diagnostics.extend(stored.judge(schema, answer));
@@ -135,7 +136,9 @@ impl Stored<'_> {
         }
         let (fails, detail) = match answer {
             Some(errors) if errors.is_empty() => (false, "The installed provider migrated it in a trial.".into()),
-            Some(errors) => (true, format!("The installed provider says: {}", self.mask(&errors.join(" ")))),
+            Some(errors) => {
+                (true, format!("A trial with the installed provider failed: {}", self.mask(&errors.join(" "))))
+            }
             None if stored < current => {
                 (false, format!("The provider will migrate it from schema version {stored} to {current}."))
             }
