@@ -82,6 +82,20 @@ fn the_callers_git_variables_do_not_hide_the_index() {
 }
 
 #[test]
+fn a_binary_that_a_checkout_under_way_may_have_written_is_not_run() {
+    for (arguments, lock) in [(&[][..], ".git/index.lock"), (&["--separate-git-dir=store"], "store/index.lock")] {
+        let (project, stand_in) = repository();
+        git(&project, &[&["init", "--quiet"], arguments].concat());
+        project.write(lock, "");
+        stand_in.install(&project, "");
+        expect_refused(&project, &stand_in, "git may be checking it out");
+        // As it is while the hooks of `git commit -a` run.
+        project.write(lock, "written");
+        expect_run(&project);
+    }
+}
+
+#[test]
 fn nothing_is_run_when_git_cannot_tell() {
     let (project, stand_in) = repository();
     stand_in.install(&project, "");

@@ -11,6 +11,9 @@ use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::limits;
+use crate::providers::read_plain_file;
+
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
 
@@ -30,6 +33,9 @@ impl Guard {
             return Err("it is part of a downloaded module".to_owned());
         }
         for step in way_to(binary).map_err(|error| format!("the way to it cannot be followed ({error})"))? {
+            if let Some(lock) = step.ancestors().skip(1).find_map(|folder| checkout_lock(folder, &step)) {
+                return Err(format!("git may be checking it out ({} exists)", lock.display()));
+            }
             // The work trees are found here and not by git, which would take a committed bare repository for one.
             for work_tree in step.ancestors().skip(1).filter(|folder| has_index(folder)) {
                 let tracked = self.work_trees.entry(work_tree.to_owned()).or_default().clone();
@@ -80,6 +86,18 @@ fn way_to(file: &Path) -> std::io::Result<Vec<PathBuf>> {
 fn has_index(folder: &Path) -> bool {
     let git = folder.join(".git");
     git.is_file() || git.join("index").exists()
+}
+
+/// The lock of a checkout that may have written a file. Git lists the file in the index only when the checkout ends, and
+/// holds an empty lock until then.
+fn checkout_lock(work_tree: &Path, file: &Path) -> Option<PathBuf> {
+    let mut git = work_tree.join(".git");
+    if let Ok(pointer) = read_plain_file(&git, limits::FILE_BYTES) {
+        git = work_tree.join(pointer.strip_prefix("gitdir:")?.trim());
+    }
+    let lock = git.join("index.lock");
+    let taken = lock.metadata().ok().filter(|lock| lock.len() == 0)?.modified().ok()?;
+    (taken <= file.symlink_metadata().ok()?.modified().ok()?).then_some(lock)
 }
 
 /// Spellings that a file system may take for one path have one key. A collision can only refuse a binary.
