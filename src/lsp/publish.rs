@@ -74,7 +74,11 @@ impl Publisher {
         session.wait_for_settings(SETTINGS_WAIT);
         let mut seen = 0;
         loop {
-            let state = session.wait_for_change(seen);
+            let mut state = session.wait_for_change(seen);
+            // An editor drops the diagnostics of a buffer that it closes, even if it opens the same text again at once.
+            for path in state.opened.drain(..) {
+                self.shown.entry(path).and_modify(|shown| shown.version = None);
+            }
             let (view, edited) = (state.view(), state.last_edited.clone());
             let (validations, may_run) = (state.validations, state.is_configured && state.settings.run_providers);
             seen = state.revision;

@@ -117,8 +117,10 @@ impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let capabilities = Capabilities::of(&params);
         let (settings, mistakes) = Settings::default().with(&params.initialization_options.unwrap_or_default());
-        let folders = params.workspace_folders.map(|folders| folders.into_iter().map(|folder| folder.uri).collect());
-        let folders: Vec<Url> = folders.unwrap_or_else(|| params.root_uri.into_iter().collect());
+        let mut folders: Vec<Url> = params.workspace_folders.into_iter().flatten().map(|folder| folder.uri).collect();
+        if folders.is_empty() {
+            folders.extend(params.root_uri);
+        }
         self.session.change(|state| {
             state.capabilities = capabilities;
             state.folders = folders.iter().filter_map(|uri| Arc::make_mut(&mut state.uris).add_folder(uri)).collect();

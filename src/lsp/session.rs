@@ -28,6 +28,8 @@ pub struct State {
     /// The client has said whether providers may be run, or has had its time to.
     pub is_configured: bool,
     pub last_edited: Option<FilePath>,
+    /// The files that were opened since diagnostics were last brought up to date.
+    pub opened: Vec<FilePath>,
     /// Counts the times that validators have answered.
     pub validations: u64,
     /// Counts all changes.

@@ -12,9 +12,10 @@ use crate::workspace::Document;
 
 impl State {
     pub fn open(&mut self, item: TextDocumentItem) {
+        let is_hcl = is_hcl(Path::new(item.uri.path()), &item.language_id);
         let path = Arc::make_mut(&mut self.uris).open(item.uri, &item.language_id);
-        let is_hcl = is_hcl(&path, &item.language_id);
         self.workspace.put(Document::new(path.clone(), Rope::from_str(&item.text), item.version, is_hcl));
+        self.opened.push(path.clone());
         self.last_edited = Some(path);
     }
 
@@ -40,15 +41,25 @@ impl State {
     }
 
     pub fn close(&mut self, uri: &Url) {
-        if let Some(path) = Arc::make_mut(&mut self.uris).close(uri) {
-            self.workspace.close(&path);
+        let Some(path) = Arc::make_mut(&mut self.uris).close(uri) else { return };
+        self.workspace.close(&path);
+        // A second buffer of the file now takes its place in the module.
+        if let Some((uri, stand_in)) = self.uris.second_buffer_of(&path)
+            && let Some(buffer) = self.workspace.snapshot().document(&stand_in).cloned()
+        {
+            self.close(&uri);
+            let path = Arc::make_mut(&mut self.uris).open(uri, "");
+            self.workspace.put(Document::new(path, buffer.rope.clone(), buffer.version, buffer.is_hcl));
         }
     }
 }
 
 /// For a file whose name does not tell: editors give templates the language of the module that they lie in.
 fn is_hcl(path: &Path, language: &str) -> bool {
-    const NOT_HCL: [&str; 7] = ["tftpl", "tpl", "tmpl", "template", "json", "tfstate", "backup"];
+    const NOT_HCL: [&str; 13] = [
+        "tftpl", "tpl", "tmpl", "template", "gotmpl", "j2", "jinja", "jinja2", "erb", "json", "tfstate", "tfplan",
+        "backup",
+    ];
     const LANGUAGES: [&str; 8] = ["terraform", "opentofu", "hcl", "tf", "terragrunt", "nomad", "packer", "tfvars"];
     let extension = path.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
     extension == "hcl" || !NOT_HCL.contains(&extension) && LANGUAGES.iter().any(|known| language.starts_with(known))

@@ -25,8 +25,10 @@ impl Uris {
         Some(real)
     }
 
+    /// A file that is open already under another spelling, as through a link, is a second buffer with a text of its own.
     pub fn open(&mut self, uri: Url, language: &str) -> FilePath {
-        let path = self.path(&uri).unwrap_or_else(|| stand_in(&uri, language));
+        let is_free = |path: &FilePath| self.uris.get(path).is_none_or(|holder| *holder == uri);
+        let path = self.path(&uri).filter(is_free).unwrap_or_else(|| stand_in(&uri, language));
         if let Some((real, written)) = path.parent().zip(file_path(&uri).as_deref().and_then(Path::parent)) {
             self.folders.insert(real.into(), written.into());
         }
@@ -35,13 +37,19 @@ impl Uris {
         path
     }
 
-    /// The path that is no longer open, unless it still is under another spelling.
+    /// The path that is no longer open.
     pub fn close(&mut self, uri: &Url) -> Option<FilePath> {
         let path = self.paths.remove(uri)?;
         self.uris.remove(&path);
-        let Some((other, _)) = self.paths.iter().find(|(_, open)| **open == path) else { return Some(path) };
-        self.uris.insert(path, other.clone());
-        None
+        Some(path)
+    }
+
+    /// An open buffer that is of a file, and the path that stands in for it.
+    pub fn second_buffer_of(&self, file: &FilePath) -> Option<(Url, FilePath)> {
+        let mut stand_ins = self.paths.iter().filter(|(_, path)| path.file_name() != file.file_name());
+        let is_of_file = |written: PathBuf| written.file_name() == file.file_name() && real_file(&written) == *file;
+        let (uri, path) = stand_ins.find(|(uri, _)| file_path(uri).is_some_and(is_of_file))?;
+        Some((uri.clone(), path.clone()))
     }
 
     pub fn path(&self, uri: &Url) -> Option<FilePath> {
@@ -64,7 +72,7 @@ fn file_path(uri: &Url) -> Option<PathBuf> {
 
 /// A path, alone in a folder that does not exist, for a buffer that is no file.
 fn stand_in(uri: &Url, language: &str) -> FilePath {
-    // Any other scheme shows one file of some module, as in a diff, so only its syntax can be judged.
+    // Any other shows one file of some module, as in a diff, so only its syntax can be judged.
     let name = match (uri.scheme(), language) {
         ("untitled", "terraform" | "opentofu") => "untitled.tf",
         _ if uri.path().ends_with(".json") => "buffer.json",

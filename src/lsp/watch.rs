@@ -109,7 +109,8 @@ impl Follower {
                 round.changed.extend(self.needed.files.iter().map(|file| folder_of(file).to_owned()));
                 round.needs_walk = true;
             }
-            Notice::Needed(needed) => {
+            Notice::Needed(mut needed) => {
+                needed.add_link_targets();
                 // These were read before they were watched.
                 round.changed.extend(needed.files.difference(&self.needed.files).cloned());
                 round.changed.extend(

@@ -21,6 +21,15 @@ pub struct Dependencies {
     pub roots: BTreeSet<FilePath>,
 }
 
+impl Dependencies {
+    /// A change to a linked file is announced in the folder of its target alone.
+    pub fn add_link_targets(&mut self) {
+        let links = self.files.iter().filter(|file| file.is_symlink());
+        let targets: Vec<PathBuf> = links.filter_map(|link| dunce::canonicalize(link).ok()).collect();
+        self.files.extend(targets);
+    }
+}
+
 /// Whether a change to a file can change which folders are walked.
 pub fn shapes_the_index(path: &Path) -> bool {
     matches!(name_of(path), ".gitignore" | config::FILE_NAME) && !is_installed(path)

@@ -23,8 +23,9 @@ pub enum Callee {
     Module(usize),
     /// There is no folder at the path.
     Missing,
-    /// The folder has no configuration, as a git submodule has none before it is fetched.
-    Empty,
+    /// The folder has no configuration, as a git submodule has none before it is fetched; or the caller is a buffer
+    /// that has no place on disk yet.
+    Unknown,
     /// The call leads back to the caller.
     Cycle,
     TooDeep,
@@ -70,16 +71,17 @@ impl Graph {
     pub fn new(files: &Files, seeds: &[FilePath], outline_of: impl Fn(&FilePath) -> Arc<Outline>) -> Self {
         let mut pending: Vec<FilePath> = seeds.iter().flat_map(|dir| modules_above(files, dir)).collect();
         pending.extend_from_slice(seeds);
-        let module_at = |path: &Path| {
-            let dir = files.disk.real_folder(path).ok_or(Callee::Missing)?;
-            if files.is_module(&dir) { Ok(dir) } else { Err(Callee::Empty) }
+        let module_at = |caller: &Path, path: &Path| {
+            let absence = || if files.disk.real_folder(caller).is_some() { Callee::Missing } else { Callee::Unknown };
+            let dir = files.disk.real_folder(path).ok_or_else(absence)?;
+            if files.is_module(&dir) { Ok(dir) } else { Err(Callee::Unknown) }
         };
         let mut found = FxHashMap::default();
         while let Some(dir) = pending.pop() {
             found.entry(dir).or_insert_with_key(|dir| {
                 let outline = outline_of(dir);
                 let targets: Vec<_> =
-                    outline.calls.iter().map(|(name, path)| (name.clone(), module_at(path))).collect();
+                    outline.calls.iter().map(|(name, path)| (name.clone(), module_at(dir, path))).collect();
                 pending.extend(targets.iter().filter_map(|(_, target)| target.clone().ok()));
                 (outline, targets)
             });

@@ -182,6 +182,6 @@ fn refusal(callee: Callee, call: &Declaration) -> Option<Diagnostic> {
                 format!("The call `{name}` is not checked: calls nest deeper than the limit of {MODULE_DEPTH}");
             Some(Diagnostic::warning(Code::LimitExceeded, location, summary))
         }
-        Callee::Module(_) | Callee::Missing | Callee::Empty => None,
+        Callee::Module(_) | Callee::Missing | Callee::Unknown => None,
     }
 }

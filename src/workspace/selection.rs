@@ -56,9 +56,12 @@ impl Selection {
         let mut found = walk(&files.disk, &top);
         found.files.retain(|(file, kind)| is_checked(file, *kind));
         if found.files.is_empty() && !found.any_excluded && !is_excluded {
-            let unreadable = found.failures.into_iter().next();
-            return Err(unreadable
-                .unwrap_or_else(|| Error::at(path, "there are no Terraform files in this folder or below it")));
+            if !files.is_module(&top) {
+                let why = "there are no Terraform files in this folder or below it";
+                return Err(found.failures.into_iter().next().unwrap_or_else(|| Error::at(path, why)));
+            }
+            // Git ignores its files, but the user has named it.
+            self.modules.insert(top.clone(), Scope::Whole);
         }
         found.failures.iter().for_each(|failure| tracing::warn!("{failure}"));
         for (file, _) in found.files {

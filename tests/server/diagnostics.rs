@@ -140,3 +140,69 @@ fn a_value_file_in_a_subfolder_is_checked_with_its_module() {
     client.replace("envs/prod.tfvars", "1", "[]");
     client.expect("envs/prod.tfvars", &["1 type-mismatch"]);
 }
+
+#[test]
+fn a_buffer_that_is_closed_and_opened_at_once_gets_its_diagnostics_again() {
+    let project = Project::main(BROKEN);
+    let mut client = Client::start(&project);
+    client.open("main.tf");
+    for _ in 0..20 {
+        client.expect("main.tf", &["1 undeclared-reference"]);
+        client.published.clear();
+        client.close("main.tf");
+        client.open("main.tf");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn two_buffers_of_one_file_keep_their_own_texts() {
+    let project = Project::new(&[("real/main.tf", BROKEN)]);
+    std::os::unix::fs::symlink("real", project.path("link")).unwrap();
+    let mut client = Client::start(&project);
+    client.open("real/main.tf");
+    client.open("link/main.tf");
+    client.replace("real/main.tf", "output", "\n\n   output");
+    client.replace("link/main.tf", " = ", "=");
+    client.expect("real/main.tf", &["3 undeclared-reference"]);
+
+    let mut params = client.document("link/main.tf");
+    params["options"] = json!({ "tabSize": 2, "insertSpaces": true });
+    let edits = client.request("textDocument/formatting", params);
+    client.apply_edits("link/main.tf", &edits);
+    assert_eq!(client.text("link/main.tf"), BROKEN);
+
+    client.expect("link/main.tf", &[]);
+    client.close("real/main.tf");
+    client.expect("link/main.tf", &["1 undeclared-reference"]);
+    client.expect("real/main.tf", &[]);
+}
+
+#[test]
+fn a_buffer_with_no_place_on_disk_misses_no_folder() {
+    let project = Project::new(&[]);
+    let mut client = Client::start(&project);
+    client.open_text("untitled:Untitled-1", &format!("{BROKEN}{CALLER}"));
+    client.expect("untitled:Untitled-1", &["1 undeclared-reference"]);
+}
+
+#[test]
+fn a_template_of_a_configuration_is_not_parsed_as_one() {
+    let project = Project::new(&[("main.tf", SOUND), ("main.tf.j2", "{% if a %}\n")]);
+    let mut client = Client::start(&project);
+    client.open("main.tf.j2");
+    client.open("main.tf");
+    client.expect("main.tf", &[]);
+    client.set_text("main.tf", BROKEN);
+    client.expect("main.tf", &["1 undeclared-reference"]);
+    assert_eq!(client.shown("main.tf.j2").map_or(0, Vec::len), 0);
+}
+
+#[test]
+fn the_root_uri_serves_where_the_list_of_folders_is_empty() {
+    let project = Project::new(&[("a/main.tf", CHILD)]);
+    let root = Url::from_file_path(project.root()).unwrap();
+    let mut client = Client::start_with(&project, json!({ "workspaceFolders": [], "rootUri": root }));
+    let symbols = client.request("workspace/symbol", json!({ "query": "size" }));
+    assert_eq!(client.file_of(&symbols[0]["location"]["uri"]), "a/main.tf");
+}

@@ -27,6 +27,12 @@ fn copies_and_ignored_folders_are_skipped_but_ignored_value_files_are_read() {
 }
 
 #[test]
+fn a_named_module_is_checked_even_if_git_ignores_its_files() {
+    let project = Project::new(&[(".git/HEAD", ""), (".gitignore", "build/**\n"), ("build/app/main.tf", BROKEN)]);
+    assert_found(&project, &["build/app"], &["build/app/main.tf:1 error undeclared-reference"]);
+}
+
+#[test]
 fn a_named_file_is_checked_with_its_module_and_reported_alone() {
     let project =
         Project::new(&[("a.tf", "output \"a\" { value = [var.size, var.gone] }\n"), ("b.tf", BROKEN), ("c.tf", CHILD)]);

@@ -102,3 +102,18 @@ fn a_new_caller_joins_the_index() {
     project.write("envs/prod/main.tf", CALLER.replace("./child", "../../child"));
     client.expect("child/main.tf", &[]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_linked_file_is_followed_outside_the_workspace() {
+    let project = Project::new(&[("app/main.tf", BROKEN), ("shared/variables.tf", "")]);
+    std::os::unix::fs::symlink("../shared/variables.tf", project.path("app/variables.tf")).unwrap();
+    let mut client = Client::start_with(&project, json!({ "workspaceFolders": null }));
+    client.open("app/main.tf");
+    for _ in 0..2 {
+        client.expect("app/main.tf", &["1 undeclared-reference"]);
+        project.write("shared/variables.tf", "variable \"missing\" {}\n");
+        client.expect("app/main.tf", &[]);
+        project.write("shared/variables.tf", "");
+    }
+}
