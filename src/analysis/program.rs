@@ -100,6 +100,8 @@ pub enum Wanted {
     Type(Type),
     /// `validate` converts it only if it is known.
     TypeOnceKnown(Type),
+    /// `validate` evaluates it, but only a plan converts it.
+    TypeInPlan(Type),
     /// The type of a variable that a test sets.
     Variable(Type),
     /// An argument in a schema.

@@ -10,6 +10,7 @@ use crate::syntax::{Expr, ExprKind, Step, StepKind, is_identifier, quote};
 use crate::types::{AccessError, Mismatch, MismatchReason, Name, PathStep, Type};
 
 const TYPE_WIDTH: usize = 100;
+const MOST_ATTRIBUTES_SEARCHED: usize = 500;
 
 pub fn suggestions<'a>(word: &str, candidates: impl IntoIterator<Item = &'a Name>) -> Vec<Name> {
     nearest(word, candidates.into_iter().map(Name::as_str)).into_iter().map(Name::new).collect()
@@ -175,7 +176,7 @@ fn missing_key(code: Code, location: Location, name: &Name, on: &Type) -> Findin
         return Diagnostic::error(Code::InvalidIndex, location, format!("This map has no key `{name}`")).into();
     };
     let names = || object.fields.iter().map(|field| &field.name);
-    let nearest = suggestions(name, names());
+    let nearest = suggestions(name, names().take(MOST_ATTRIBUTES_SEARCHED));
     let listed = nearest.is_empty() && !object.fields.is_empty();
     let mut finding = unknown_name(code, location, format!("This object has no attribute `{name}`"), nearest);
     if listed {

@@ -41,6 +41,8 @@ pub(super) enum Marking {
     Deep,
     /// The result takes the marks of the arguments themselves, and their parts keep their own.
     Shallow,
+    /// As `Shallow`, but `validate` loses the marks while an argument is unknown.
+    OnceKnown,
     /// The rule sees to it.
     ByRule,
 }
@@ -61,13 +63,14 @@ impl Function {
         let mut arguments = self.signature.convert(arguments)?;
         let marks = match self.marking {
             Marking::Deep => all_marks(&arguments, Value::deep_marks),
-            Marking::Shallow => all_marks(&arguments, |argument| argument.marks),
+            Marking::OnceKnown if view == View::Validate && !arguments.iter().all(Value::is_known) => Marks::NONE,
+            Marking::Shallow | Marking::OnceKnown => all_marks(&arguments, |argument| argument.marks),
             Marking::ByRule => Marks::NONE,
         };
         let blind = if view == View::Validate { self.sees_any_from } else { 0 };
         if let Some(untyped) = arguments.iter().take(blind).position(|argument| argument.ty == Type::Any) {
             self.signature.refuse_nulls(&arguments[..=untyped])?;
-            return Ok(Value::ANY.marked(marks));
+            return Ok(Value::ANY.marked(if self.marking == Marking::Deep { marks } else { Marks::NONE }));
         }
         self.signature.refuse_nulls(&arguments)?;
         if self.marking == Marking::Deep && marks != Marks::NONE {

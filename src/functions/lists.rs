@@ -16,7 +16,7 @@ pub(super) fn functions() -> Vec<Function> {
         define("chunklist", Type::list(list()), "Splits a list into lists of at most the given size.")
             .takes("list", list())
             .takes("size", Type::Number)
-            .marking(Marking::Shallow)
+            .marking(Marking::OnceKnown)
             .infers(chunks),
         define("compact", strings(), "Drops the null and empty strings of a list.").takes("list", strings()).folds(
             |call| {
@@ -27,7 +27,7 @@ pub(super) fn functions() -> Vec<Function> {
         ),
         define("concat", Type::Any, "Joins lists end to end.")
             .takes_many("lists", Type::Any)
-            .marking(Marking::Shallow)
+            .marking(Marking::OnceKnown)
             .infers(concat),
         define("distinct", list(), "Drops the repeats of a list, and keeps its order.").takes("list", list()).infers(
             |call| {
@@ -37,7 +37,7 @@ pub(super) fn functions() -> Vec<Function> {
         ),
         define("flatten", Type::Any, "Replaces each list in a list with its elements, at any depth.")
             .takes("list", Type::Any)
-            .marking(Marking::Shallow)
+            .marking(Marking::OnceKnown)
             .infers(flatten),
         define("matchkeys", list(), "The values whose key at the same index is among those searched for.")
             .takes("values", list())
@@ -49,13 +49,13 @@ pub(super) fn functions() -> Vec<Function> {
             .infers(range),
         define("reverse", Type::Any, "A list in reverse order.")
             .takes("list", Type::Any)
-            .marking(Marking::Shallow)
+            .marking(Marking::OnceKnown)
             .infers(reverse),
         define("slice", Type::Any, "The elements from a start index up to, but without, an end index.")
             .takes("list", Type::Any)
             .takes("start_index", Type::Number)
             .takes("end_index", Type::Number)
-            .marking(Marking::Shallow)
+            .marking(Marking::OnceKnown)
             .infers(slice),
         define("sort", strings(), "Sorts strings by their code points.").takes("list", strings()).folds(|call| {
             let mut texts = call.texts(0)?;

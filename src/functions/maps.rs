@@ -9,10 +9,13 @@ use crate::limits;
 use crate::types::{Marks, Name, Type, Value, attribute, common};
 
 pub(super) fn functions() -> Vec<Function> {
-    let shallow = |name, summary| define(name, Type::Any, summary).marking(Marking::Shallow);
+    let shallow = |name, summary| define(name, Type::Any, summary).marking(Marking::OnceKnown);
     let lists_by_key = || Type::map(Type::list(Type::String));
     vec![
-        shallow("keys", "The keys of a map, in sorted order.").takes("map", Type::Any).infers(keys),
+        define("keys", Type::Any, "The keys of a map, in sorted order.")
+            .takes("map", Type::Any)
+            .marking(Marking::Shallow)
+            .infers(keys),
         shallow("values", "The values of a map, in the order of their keys.").takes("map", Type::Any).infers(values),
         define("lookup", Type::Any, "The value of a key in a map, or a default if the key is absent.")
             .takes("map", Type::Any)
@@ -160,5 +163,5 @@ fn zip(call: &Call<'_>) -> Outcome {
         Type::List(element) => Value::map(Type::clone(element), entries),
         _ => Value::object(entries),
     };
-    Ok(if call.is_computed() { zipped } else { Value::unknown(zipped.ty) }.marked(call[0].deep_marks()))
+    Ok(if call.is_computed() { zipped.marked(call[0].deep_marks()) } else { Value::unknown(zipped.ty) })
 }

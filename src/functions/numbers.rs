@@ -4,14 +4,14 @@ use bigdecimal::RoundingMode;
 
 use super::CallError;
 use super::call::{Call, Outcome};
-use super::definition::{Function, define};
+use super::definition::{Function, Marking, define};
 use crate::types::{Number, Type, Value};
 
 pub(super) fn functions() -> Vec<Function> {
     let of_number = |name, summary| define(name, Type::Number, summary).takes("number", Type::Number);
     let of_numbers = |name, summary| define(name, Type::Number, summary).takes_many("numbers", Type::Number);
     vec![
-        of_number("abs", "The absolute value of a number.").folds(|call| {
+        of_number("abs", "The absolute value of a number.").marking(Marking::OnceKnown).folds(|call| {
             apply(call, |number| if number.is_negative() { number.negated() } else { Some(number.clone()) })
         }),
         of_number("ceil", "Rounds up to a whole number.")

@@ -11,7 +11,7 @@ pub(super) fn functions() -> Vec<Function> {
         define(name, Type::Any, summary)
             .takes(source, Type::String)
             .takes("variables", Type::Any)
-            .marking(Marking::Shallow)
+            .marking(Marking::OnceKnown)
             .infers(render)
     };
     vec![

@@ -29,7 +29,7 @@ pub(super) fn functions() -> Vec<Function> {
         define("element", Type::Any, "The element at an index, which wraps around at the end of the list.")
             .takes("list", Type::Any)
             .takes("index", Type::Number)
-            .marking(Marking::Shallow)
+            .marking(Marking::OnceKnown)
             .infers(element),
         define("length", Type::Number, "How many elements a collection has, or how many characters a string.")
             .takes("value", Type::Any)

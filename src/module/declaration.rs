@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::ProviderReference;
 use crate::diagnostic::Location;
 use crate::schema::ResourceKind;
@@ -67,9 +69,10 @@ impl Declaration {
         }
         let mut items: Vec<(&Arc<SourceFile>, &Item)> = Vec::new();
         for (file, block) in self.layers() {
-            let replaced =
-                |old: &Item| name(old) != "lifecycle" && block.body.items.iter().any(|new| name(new) == name(old));
-            items.retain(|(_, old)| !replaced(old));
+            if !items.is_empty() {
+                let replaced: FxHashSet<&Name> = block.body.items.iter().map(name).collect();
+                items.retain(|(_, old)| name(old) == "lifecycle" || !replaced.contains(name(old)));
+            }
             items.extend(block.body.items.iter().map(|item| (file, item)));
         }
         items

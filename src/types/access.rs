@@ -61,7 +61,12 @@ pub fn index(value: &Value, key: &Value) -> Result<Value, AccessError> {
     } else {
         element(value, &key)?.marked(value.marks)
     };
-    Ok(if matches!(value.ty, Type::Object(_) | Type::Mapping(_)) { found } else { found.marked(key.marks) })
+    Ok(if key.is_known() { found.marked(marks_of_key(value, &key)) } else { found })
+}
+
+/// A key marks the element that it picks, though not an object's attribute.
+fn marks_of_key(value: &Value, key: &Value) -> Marks {
+    if matches!(value.ty, Type::Object(_) | Type::Mapping(_)) { Marks::NONE } else { key.marks }
 }
 
 fn element(value: &Value, key: &Value) -> Result<Value, AccessError> {
@@ -92,6 +97,6 @@ pub fn planned_index(value: &Value, key: &Value) -> Result<Value, AccessError> {
         return index(value, key);
     }
     let typed = if key.ty == Type::Any { &Value::unknown(Type::String) } else { key };
-    let marks = index(value, typed)?.marks;
+    let marks = index(value, typed)?.marks.union(marks_of_key(value, typed));
     Ok(Value::unknown(value.ty.iterated().unwrap_or(Type::Any)).marked(marks))
 }

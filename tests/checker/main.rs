@@ -6,7 +6,7 @@ mod support;
 
 use case::{Case, Judge};
 use rayon::prelude::*;
-use support::{Diagnostic, Run};
+use support::{Diagnostic, Project, Run};
 
 /// Runs `faults_of` on every case, and fails with all that it returns.
 fn for_each_case(faults_of: impl Fn(&Case) -> Vec<String> + Sync) {
@@ -72,4 +72,12 @@ fn terraform_rejects_the_errors_and_nothing_else() {
         };
         vec![format!("{fault}: {:?}", theirs.iter().map(|it| (it.brief(), it.message())).collect::<Vec<_>>())]
     });
+}
+
+#[test]
+fn only_the_first_unknown_names_get_a_suggestion() {
+    let outputs: String = (0..300).map(|number| format!("output \"o{number}\" {{ value = var.regoin }}\n")).collect();
+    let found = Project::new(&[("main.tf", &format!("variable \"region\" {{}}\n{outputs}"))]).check(&[]);
+    let suggested = found.iter().filter(|diagnostic| diagnostic.message().contains("Did you mean `region`?"));
+    assert_eq!((found.len(), suggested.count()), (300, 200));
 }

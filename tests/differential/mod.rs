@@ -78,9 +78,7 @@ fn analyse(expressions: &[String]) -> Vec<Ours> {
 fn expressions() -> Vec<String> {
     let seed = std::env::var("TFSHAPE_SEED").map_or(1, |seed| seed.parse().expect("TFSHAPE_SEED is a number"));
     let corner_cases = CORNER_CASES.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
-    // `validate` calls no function whose arguments it cannot count, but we reject a removed one: every plan would.
-    let is_excused = |text: &str| (text.starts_with("list(") || text.starts_with("map(")) && text.ends_with("...)");
-    corner_cases.map(String::from).chain(generate::expressions(seed)).filter(|text| !is_excused(text)).collect()
+    corner_cases.map(String::from).chain(generate::expressions(seed)).collect()
 }
 
 fn assert_no_faults(faults: &[String]) {

@@ -41,7 +41,10 @@ impl Binder<'_> {
         let is_moved_on = |other: &Arc<Block>| {
             other.body.attribute("from").and_then(|it| endpoint(&it.value)).is_some_and(|it| it.first.0 == to.first.0)
         };
-        if !self.is_declared(&to.first.0) && !self.module.files.iter().any(|file| file.body.blocks().any(is_moved_on)) {
+        if !self.is_declared(&to.first.0)
+            && self.may_search()
+            && !self.module.files.iter().any(|file| file.body.blocks().any(is_moved_on))
+        {
             self.check_spelling(file, &to);
         }
     }
@@ -107,9 +110,9 @@ impl Binder<'_> {
             self.note_reference(file, name.span, Span { start: to.whole.start, end: name.span.end }, target.clone());
         } else if to.is_nested && !self.module.may_declare(&name.name) {
             let summary = format!("This module declares no module call `{}`", name.name);
-            let nearest = suggestions(&name.name, self.module.calls.keys());
+            let nearest = self.suggestions(&name.name, self.module.calls.keys());
             self.report(words::unknown_name(Code::UndeclaredReference, file.location(name.span), summary, nearest));
-        } else {
+        } else if self.may_search() {
             self.check_spelling(file, &to);
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Binder;
 use super::item_findings::{argument_as_block, block_as_argument, missing_arguments, unknown_item, wrong_labels};
@@ -141,7 +141,7 @@ impl Sorted<'_> {
 #[derive(Default)]
 struct Mistakes<'r, 'f> {
     /// Names that are there in the wrong form or spelling.
-    meant: Vec<Name>,
+    meant: FxHashSet<Name>,
     arguments_as_blocks: FxHashMap<&'r Name, (&'r AttributeSchema, Vec<(&'f Arc<SourceFile>, &'f Block)>)>,
 }
 
@@ -223,7 +223,7 @@ impl Binder<'_> {
         if block.labels.len() == labels.len() {
             sorted.add_block(schema, InFile::new(file, block));
         } else {
-            mistakes.meant.push(name.clone());
+            mistakes.meant.insert(name.clone());
             self.resolve_muted(file, &block.body);
             if !block.body.damaged {
                 self.report(wrong_labels(file, block, labels));
@@ -260,12 +260,13 @@ impl Binder<'_> {
             }),
         };
         if in_other_form.is_some() {
-            return mistakes.meant.push(name.name.clone());
+            mistakes.meant.insert(name.name.clone());
+            return;
         }
         if rules.schema.open || rules.callee.is_some_and(|callee| callee.may_declare(&name.name)) {
             return;
         }
-        let finding = unknown_item(file, item, name, contents, schemas());
+        let finding = unknown_item(file, item, name, contents, self.may_search().then(schemas).into_iter().flatten());
         if let Cause::UnknownItem { nearest, .. } = &finding.cause {
             mistakes.meant.extend(nearest.iter().cloned());
         }
@@ -287,14 +288,34 @@ impl Binder<'_> {
         }
     }
 
+    /// Terraform wants each required argument in the block itself, whatever overrides it.
+    fn check_only_overridden(&mut self, contents: &Contents, block: &Block, required: &[&AttributeSchema]) {
+        let mut lacked: FxHashSet<&Name> = required.iter().map(|it| &it.name).collect();
+        for item in &block.body.items {
+            lacked.remove(&item.name().name);
+        }
+        for (file, item) in contents.items.iter().filter(|(file, _)| is_override(file)) {
+            let name = item.name();
+            if lacked.contains(&name.name) {
+                let summary = format!("{} needs the argument `{}` in this block too", contents.place(), name.name);
+                let diagnostic =
+                    Diagnostic::error(Code::MissingArgument, contents.file.location(block.header()), summary)
+                        .with_detail("An override file can change a required argument, but cannot supply it.");
+                self.report(diagnostic.with_related(file.location(name.span), "set only here"));
+            }
+        }
+    }
+
     fn check_missing(&mut self, contents: &Contents, block: &Block, rules: &Rules, is_absent: &dyn Fn(&Name) -> bool) {
         let header = || contents.file.location(block.header());
         let mut missing: Vec<&AttributeSchema> =
             rules.schema.attributes().iter().filter(|it| it.required && is_absent(&it.name)).collect();
-        for (_, item) in &contents.items {
-            if let Ok(position) = missing.binary_search_by(|it| it.name.cmp(&item.name().name)) {
-                missing.remove(position);
+        if !missing.is_empty() {
+            if contents.bodies.len() > 1 && !rules.reads_environment {
+                self.check_only_overridden(contents, block, &missing);
             }
+            let present: FxHashSet<&Name> = contents.items.iter().map(|(_, item)| &item.name().name).collect();
+            missing.retain(|it| !present.contains(&it.name));
         }
         missing.retain(|it| rules.callee.is_none_or(|callee| !callee.variables[&it.name].is_damaged()));
         if !missing.is_empty() {

@@ -67,10 +67,13 @@ impl Binder<'_> {
                 "A condition must read something, or it checks nothing",
             );
         }
-        let wanted = [("condition", Type::Bool), ("error_message", Type::String)];
-        let tasks = wanted
-            .into_iter()
-            .filter_map(|(name, ty)| Some(self.task(sorted.argument(name)?, Wanted::TypeOnceKnown(ty))));
+        let of_resource = self.place.resource.is_some();
+        let wanted = |ty, is_late| if is_late { Wanted::TypeInPlan(ty) } else { Wanted::TypeOnceKnown(ty) };
+        let arguments = [
+            ("condition", wanted(Type::Bool, of_resource)),
+            ("error_message", wanted(Type::String, of_resource || block.node.kind.name == "validation")),
+        ];
+        let tasks = arguments.into_iter().filter_map(|(name, wanted)| Some(self.task(sorted.argument(name)?, wanted)));
         tasks.collect()
     }
 

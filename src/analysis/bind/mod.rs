@@ -17,6 +17,7 @@ mod test_files;
 mod value_files;
 mod values;
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -25,7 +26,7 @@ use self::items::{Contents, Sorted};
 pub use self::providers::checkable;
 use super::eval::Evaluator;
 use super::program::{Program, Repeat, Site, Task, Unit, UnitKind, Wanted};
-use super::words::Subject;
+use super::words::{self, Subject};
 use super::{BoundBody, FileTables, Finding, Inputs, order};
 use crate::diagnostic::wording::quoted_list;
 use crate::diagnostic::{Code, Diagnostic, Location, Severity, Span};
@@ -34,13 +35,15 @@ use crate::schema::{BlockSchema, language};
 use crate::syntax::{Attribute, Block, Body, Ident, Item, Name, SourceFile};
 use crate::types::{Type, Value};
 
+/// How many unknown names in one module are compared with all that they may have meant.
+const MOST_SEARCHES: usize = 200;
+
 pub fn bind(inputs: &Inputs) -> (Program, Vec<FileTables>, Vec<Finding>) {
     let mut binder = Binder::new(inputs);
     binder.find_schemas();
     binder.declare_variables();
     binder.ordered_declarations();
     binder.call_inputs();
-    binder.variable_rules();
     binder.outputs();
     binder.provider_blocks();
     binder.top_level();
@@ -86,12 +89,16 @@ struct Binder<'a> {
     place: Place,
     /// Iterators and `for` variables in scope.
     bound: Vec<Ident>,
-    /// The locals, resources and calls that the declaration in hand reads, numbered in that order.
+    /// The locals, resources, calls and variables that the declaration in hand reads, numbered in that order.
     reads: Vec<usize>,
     /// The `check` block of each data source that is in one.
     scoped: FxHashMap<*const Block, Name>,
     /// The provider configurations, by local name and alias, that something uses.
     used_providers: FxHashSet<(Name, Option<Name>)>,
+    /// The first `backend` or `cloud` block.
+    state_block: Option<Location>,
+    /// What is left of [`MOST_SEARCHES`].
+    searches: Cell<usize>,
 }
 
 impl<'a> Binder<'a> {
@@ -114,6 +121,8 @@ impl<'a> Binder<'a> {
             reads: Vec::new(),
             scoped: scoped.collect(),
             used_providers: FxHashSet::default(),
+            state_block: None,
+            searches: Cell::new(MOST_SEARCHES),
         }
     }
 
@@ -131,6 +140,7 @@ impl<'a> Binder<'a> {
         add(self, Self::local, module.locals.len());
         add(self, Self::resource, module.resources.len());
         add(self, Self::expansion, module.calls.len());
+        add(self, Self::variable_rules, module.variables.len());
         self.place = Place::default();
         for mut component in order::components(&edges) {
             component.sort_unstable();
@@ -143,15 +153,22 @@ impl<'a> Binder<'a> {
 
     /// The name and the place of the declaration with this number.
     fn node(&self, node: usize) -> (String, Location) {
-        let Module { locals, resources, calls, .. } = self.module;
+        let Module { locals, resources, calls, variables, .. } = self.module;
         if let Some((name, local)) = locals.get_index(node) {
             (format!("local.{name}"), local.file.location(local.node.name.span))
         } else if let Some((address, resource)) = resources.get_index(node - locals.len()) {
             (address.to_string(), resource.header())
+        } else if let Some((name, call)) = calls.get_index(node - locals.len() - resources.len()) {
+            (format!("module.{name}"), call.header())
         } else {
-            let call = &calls[node - locals.len() - resources.len()];
-            (format!("module.{}", call.name().name), call.header())
+            let variable = &variables[node - self.variable_node(0)];
+            (format!("var.{}", variable.name().name), variable.header())
         }
+    }
+
+    /// A variable is read only after its validation rules have run.
+    fn variable_node(&self, index: usize) -> usize {
+        self.module.locals.len() + self.module.resources.len() + self.module.calls.len() + index
     }
 
     fn report_cycle(&mut self, members: &[usize]) {
@@ -211,6 +228,15 @@ impl<'a> Binder<'a> {
             Strictness::Lenient => self.findings.push(finding.into().softened()),
             Strictness::Muted => {}
         }
+    }
+
+    /// Takes one search for what a name may have meant, if any is left and its result would be shown.
+    fn may_search(&self) -> bool {
+        self.place.strictness != Strictness::Muted && self.searches.replace(self.searches.get().saturating_sub(1)) > 0
+    }
+
+    fn suggestions<'n>(&self, word: &str, candidates: impl IntoIterator<Item = &'n Name>) -> Vec<Name> {
+        if self.may_search() { words::suggestions(word, candidates) } else { Vec::new() }
     }
 
     fn reject(&mut self, code: Code, file: &SourceFile, span: Span, summary: impl Into<String>) {

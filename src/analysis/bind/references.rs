@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Binder, Strictness};
 use crate::analysis::uses::{Use, for_each_use};
-use crate::analysis::words::{self, suggestions};
+use crate::analysis::words;
 use crate::analysis::{Cause, Finding, Reference, Target};
 use crate::diagnostic::wording::{did_you_mean, nearest, quoted_list};
 use crate::diagnostic::{Code, Diagnostic, Span};
@@ -88,12 +88,13 @@ impl Binder<'_> {
             Code::UndeclaredReference,
             file.location(name.span),
             summary,
-            suggestions(&name.name, declared),
+            self.suggestions(&name.name, declared),
         ))
     }
 
     fn resolve_variable(&mut self, file: &Arc<SourceFile>, found: Use, name: &Ident) -> Resolved {
-        if self.module.variables.contains_key(&name.name) {
+        if let Some(index) = self.module.variables.get_index_of(&name.name) {
+            self.note_read(self.variable_node(index));
             self.note_reference(file, name.span, found.through(1), Target::Variable(name.name.clone()));
             return Ok(());
         }
@@ -195,9 +196,10 @@ impl Binder<'_> {
             return None;
         }
         let declared = || self.module.resources.keys().filter(|other| other.kind == address.kind);
-        let names = suggestions(&name.name, declared().filter(|other| other.ty == ty.name).map(|other| &other.name));
+        let names =
+            self.suggestions(&name.name, declared().filter(|other| other.ty == ty.name).map(|other| &other.name));
         let mut types =
-            suggestions(&ty.name, declared().filter(|other| other.name == name.name).map(|other| &other.ty));
+            self.suggestions(&ty.name, declared().filter(|other| other.name == name.name).map(|other| &other.ty));
         if ty.span == found.root_span {
             types.extend(nearest(&ty.name, ROOTS).into_iter().map(Name::new));
         }

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::bodies::Owner;
 use super::items::{Contents, Sorted};
 use super::{Binder, checkable, schema_of};
 use crate::analysis::program::{Repeat, ResourceBinding, Task, Unit, UnitKind};
-use crate::analysis::words::{self, suggestions};
+use crate::analysis::words;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::module::{Declaration, ProviderReference, Repetition, ResourceAddress};
 use crate::schema::{BlockSchema, Provider, ResourceKind};
@@ -34,8 +36,12 @@ impl Binder<'_> {
         let ResourceAddress { kind, ty, .. } = address;
         let location = declaration.file.location(declaration.block.labels[0].span);
         let summary = format!("The provider `{}` has no {} `{ty}`", provider.address, kind.noun());
-        let mut finding =
-            words::unknown_name(Code::UnknownType, location, summary, suggestions(ty, schema.resource_names(*kind)));
+        let mut finding = words::unknown_name(
+            Code::UnknownType,
+            location,
+            summary,
+            self.suggestions(ty, schema.resource_names(*kind)),
+        );
         if let Some(other) =
             ResourceKind::ALL.into_iter().find(|other| schema.resource_names(*other).binary_search(ty).is_ok())
         {
@@ -106,13 +112,14 @@ impl Binder<'_> {
     pub(super) fn contents_in_force<'f>(&mut self, declaration: &'f Declaration) -> Contents<'f> {
         let contents = Contents::of_declaration(declaration);
         if !declaration.overrides.is_empty() {
-            let is_in_force = |item: &Item| contents.items.iter().any(|(_, kept)| std::ptr::eq(*kept, item));
+            let in_force: FxHashSet<*const Item> =
+                contents.items.iter().map(|(_, kept)| std::ptr::from_ref(*kept)).collect();
             for (file, block) in declaration.layers() {
                 block
                     .body
                     .items
                     .iter()
-                    .filter(|item| !is_in_force(item))
+                    .filter(|item| !in_force.contains(&std::ptr::from_ref(*item)))
                     .for_each(|item| self.resolve_item_muted(file, item));
             }
         }

@@ -1,11 +1,12 @@
 //! The `terraform` block. Its `required_providers` are read with the module's declarations.
 
 use super::item_findings::argument_as_block;
+use super::items::Sorted;
 use super::{Binder, schema_of};
 use crate::analysis::words;
 use crate::diagnostic::wording::nearest;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::module::InFile;
+use crate::module::{InFile, is_override};
 use crate::schema::{AttributeSchema, Constraints, language};
 use crate::syntax::{Block, Expr, ExprKind, Name, SourceFile};
 use crate::types::Type;
@@ -25,14 +26,7 @@ impl Binder<'_> {
                 Diagnostic::error(Code::InvalidVersion, file.location(node.value.span), summary).with_detail(why),
             );
         }
-        if let Some((backend, _)) = sorted.blocks("backend").first().zip(sorted.blocks("cloud").first()) {
-            self.reject(
-                Code::BlockCount,
-                &backend.file,
-                backend.node.header(),
-                "A module cannot have both a `backend` and a `cloud` block",
-            );
-        }
+        self.check_one_state(&sorted);
         for InFile { file, node } in sorted.blocks("required_providers") {
             node.body.attributes().for_each(|entry| self.check_entry_keys(file, &entry.value));
             for entry in node.body.blocks() {
@@ -48,6 +42,22 @@ impl Binder<'_> {
             if matches!(nested.node.kind.name.as_str(), "backend" | "cloud" | "encryption") {
                 self.resolve_muted(&nested.file, &nested.node.body);
             }
+        }
+    }
+
+    /// Repeats of one kind within a `terraform` block are found with its other repeated blocks.
+    fn check_one_state(&mut self, settings: &Sorted) {
+        let blocks = ["backend", "cloud"].into_iter().filter_map(|kind| settings.blocks(kind).first());
+        for InFile { file, node } in blocks.filter(|block| !is_override(&block.file)) {
+            let location = file.location(node.header());
+            let Some(first) = self.state_block.clone() else {
+                self.state_block = Some(location);
+                continue;
+            };
+            let summary = "A module can have only one `backend` or `cloud` block";
+            self.report(
+                Diagnostic::error(Code::BlockCount, location, summary).with_related(first, "the other is here"),
+            );
         }
     }
 

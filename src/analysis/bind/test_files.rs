@@ -133,7 +133,7 @@ impl Binder<'_> {
                 && !file.text.contains(&format!("var.{}", name.name))
             {
                 let summary = format!("The module declares no variable `{}`, so this value is ignored", name.name);
-                let nearest = suggestions(&name.name, self.module.variables.keys());
+                let nearest = self.suggestions(&name.name, self.module.variables.keys());
                 self.report(
                     words::unknown_name(Code::UndeclaredVariable, file.location(name.span), summary, nearest)
                         .softened(),

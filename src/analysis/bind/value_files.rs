@@ -8,7 +8,6 @@ use super::item_findings::argument_as_block;
 use super::items::Contents;
 use super::{Binder, Place, Strictness};
 use crate::analysis::interface::arguments_for;
-use crate::analysis::words::suggestions;
 use crate::analysis::{BoundBody, Cause, Finding, Target, ValueFile, ValueFileRole};
 use crate::diagnostic::wording::did_you_mean;
 use crate::diagnostic::{Code, Diagnostic};
@@ -100,7 +99,7 @@ impl Binder<'_> {
         {
             return;
         }
-        let nearest = suggestions(&name.name, self.module.variables.keys().filter(|name| !set.contains(name)));
+        let nearest = self.suggestions(&name.name, self.module.variables.keys().filter(|name| !set.contains(name)));
         let summary = format!("The module declares no variable `{}`, so this value is ignored", name.name);
         let diagnostic = Diagnostic::warning(Code::UndeclaredVariable, file.location(name.span), summary)
             .with_detail(did_you_mean(&nearest));

@@ -80,31 +80,32 @@ impl Binder<'_> {
         Some(self.with_constants(file, |evaluator| evaluator.declared_type(&node.value)))
     }
 
-    pub(super) fn variable_rules(&mut self) {
-        self.place = Place { repetition: Some(Repetition::Single), ..Place::default() };
-        for (name, declaration) in &self.module.variables {
-            let mut tasks = Vec::new();
-            for rule in declaration.block.body.blocks_of("validation").filter(|rule| rule.labels.is_empty()) {
-                tasks.extend(self.rule(&InFile::new(&declaration.file, rule), schema_of("variable")));
-                let Some(condition) = rule.body.attribute("condition").map(|condition| &condition.value) else {
-                    continue;
-                };
-                let is_own = |found: &Use| found.root == "var" && found.name(0).is_some_and(|it| it.name == *name);
-                let uses = free_uses(condition);
-                let is_rejected = |found: &Use| {
-                    self.program.rejected.contains(&(self.slot(&declaration.file), found.root_span.start))
-                };
-                if !uses.iter().any(|found| is_own(found) || is_rejected(found)) && !is_broken(condition) {
-                    self.reject(
-                        Code::InvalidArgument,
-                        &declaration.file,
-                        condition.span,
-                        format!("The condition must read `var.{name}`"),
-                    );
-                }
+    pub(super) fn variable_rules(&mut self, index: usize) -> Unit {
+        self.place.repetition = Some(Repetition::Single);
+        let declaration = &self.module.variables[index];
+        let name = &declaration.name().name;
+        let mut tasks = Vec::new();
+        for rule in declaration.block.body.blocks_of("validation").filter(|rule| rule.labels.is_empty()) {
+            tasks.extend(self.rule(&InFile::new(&declaration.file, rule), schema_of("variable")));
+            let Some(condition) = rule.body.attribute("condition").map(|condition| &condition.value) else {
+                continue;
+            };
+            let is_own = |found: &Use| found.root == "var" && found.name(0).is_some_and(|it| it.name == *name);
+            let uses = free_uses(condition);
+            let is_rejected =
+                |found: &Use| self.program.rejected.contains(&(self.slot(&declaration.file), found.root_span.start));
+            if !uses.iter().any(|found| is_own(found) || is_rejected(found)) && !is_broken(condition) {
+                self.reject(
+                    Code::InvalidArgument,
+                    &declaration.file,
+                    condition.span,
+                    format!("The condition must read `var.{name}`"),
+                );
             }
-            self.add_unit(UnitKind::Other, None, tasks);
         }
+        let own = self.variable_node(index);
+        self.reads.retain(|node| *node != own);
+        Unit { kind: UnitKind::Other, repeat: None, tasks }
     }
 
     pub(super) fn local(&mut self, index: usize) -> Unit {

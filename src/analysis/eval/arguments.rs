@@ -42,9 +42,12 @@ impl Evaluator<'_> {
         let Attribute { name, value: expr, .. } = &*site.attribute;
         match wanted {
             Wanted::Anything | Wanted::Result => drop(self.expr(expr)),
-            Wanted::Type(ty) | Wanted::TypeOnceKnown(ty) => {
+            Wanted::Type(ty) | Wanted::TypeOnceKnown(ty) | Wanted::TypeInPlan(ty) => {
                 self.want(expr, ty);
-                let is_checked = |value: &Value| value.is_known() || matches!(wanted, Wanted::Type(_));
+                let is_checked = |value: &Value| match wanted {
+                    Wanted::TypeOnceKnown(_) => value.is_known(),
+                    _ => matches!(wanted, Wanted::Type(_)),
+                };
                 if let Some(value) = self.attempt(expr).filter(|value| self.is_planning() || is_checked(value)) {
                     self.fits(Subject::Named(&name.name), expr, &value, ty);
                 }

@@ -1,5 +1,7 @@
 //! Function calls.
 
+use std::borrow::Cow;
+
 use super::{Evaluator, Fault, Scope, Voice};
 use crate::analysis::uses::is_type_argument;
 use crate::analysis::words::{self, Subject, suggestions};
@@ -9,7 +11,7 @@ use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::functions::{self, Availability, CallError, Function, Signature};
 use crate::schema::Trust;
 use crate::syntax::{Call, Expr, ExprKind, Name};
-use crate::types::{Type, Value};
+use crate::types::{Type, Value, common};
 
 /// A call that builds this many nodes costs as much as one turn of a loop.
 const NODES_PER_TURN: usize = 64;
@@ -33,17 +35,17 @@ impl Evaluator<'_> {
             (_, [value, ty]) if is_type_argument(&call.name.name, 1) => return self.conversion(value, ty),
             _ => {}
         }
-        let arguments = self.arguments(call);
+        let written = self.arguments(call);
+        let arguments = written.as_deref().and_then(|written| expanded(call, written));
         let Some(function) = function else { return self.provider_call(whole, call, arguments.as_deref()) };
-        if function.availability == Availability::Removed {
+        // `validate` calls no function whose arguments it cannot count.
+        let is_called = arguments.is_some() || !call.expands_last || self.is_planning();
+        if function.availability == Availability::Removed && is_called {
             return self.fail(Fault::Type, |this| removed(this, whole, function.name));
         }
         let Some(arguments) = arguments else {
-            return if self.is_planning() && function.signature.result.is_primitive() && call.expands_last {
-                Value::unknown(function.signature.result.clone())
-            } else {
-                Value::ANY
-            };
+            let planned = written.as_deref().filter(|_| self.is_planning());
+            return planned.and_then(|written| uncounted_result(function, written)).map_or(Value::ANY, Value::unknown);
         };
         match function.call(&arguments, self.view) {
             Ok(_) if function.name == "templatefile" => self.template_file(call, &arguments),
@@ -55,10 +57,10 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The arguments, with `...` expanded. Nothing if one failed or their number is not known.
+    /// The arguments as written. Nothing if one failed.
     fn arguments(&mut self, call: &Call) -> Option<Vec<Value>> {
         let before = self.failures;
-        let mut values = match call.arguments.split_last() {
+        let values = match call.arguments.split_last() {
             Some((last, others)) if call.expands_last || call.name.name.ends_with("templatestring") => {
                 // While the last is unknown, `validate` does not evaluate the others.
                 let last = self.expr(last);
@@ -77,14 +79,14 @@ impl Evaluator<'_> {
             return None;
         }
         if let Some(expr) = call.arguments.last().filter(|_| call.expands_last) {
-            let last = values.pop()?;
+            let last = values.last()?;
             if last.is_null() || !(last.ty.is_list_like() || last.ty == Type::Any) {
                 let (fault, is) =
                     if last.is_null() { (Fault::Value, "null".to_owned()) } else { (Fault::Type, last.ty.describe()) };
                 let summary = format!("`...` needs a list, a set or a tuple, but this is {is}");
                 self.fail(fault, |this| Diagnostic::error(Code::FunctionArguments, this.at(expr.span), summary));
+                return None;
             }
-            values.extend(last.elements()?.iter().map(|element| element.clone().marked(last.marks)));
         }
         Some(values)
     }
@@ -241,6 +243,30 @@ impl Evaluator<'_> {
                 Cause::Call { call: whole, argument },
             )
         })
+    }
+}
+
+/// The arguments with `...` expanded. Nothing if their number is not known.
+fn expanded<'v>(call: &Call, written: &'v [Value]) -> Option<Cow<'v, [Value]>> {
+    let Some((last, others)) = written.split_last().filter(|_| call.expands_last) else {
+        return Some(Cow::Borrowed(written));
+    };
+    let elements = last.elements()?.iter().map(|element| element.clone().marked(last.marks));
+    Some(others.iter().cloned().chain(elements).collect())
+}
+
+/// The type of the result in a plan, where the last argument is expanded into an unknown number of them.
+fn uncounted_result(function: &Function, written: &[Value]) -> Option<Type> {
+    let (last, others) = written.split_last()?;
+    let joined = |is_joinable: fn(&Type) -> bool| {
+        let element = last.ty.iterated()?;
+        let types = || others.iter().map(|other| &other.ty).chain([&element]);
+        types().all(is_joinable).then(|| common(types().flat_map(|ty| ty.parts())))
+    };
+    match function.name {
+        "merge" => joined(Type::is_map_like).map(Type::mapping),
+        "concat" => joined(Type::is_list_like).map(Type::sequence),
+        _ => Some(function.signature.result.clone()).filter(Type::is_primitive),
     }
 }
 

@@ -60,7 +60,7 @@ impl Evaluator<'_> {
         }
         let object = match (unnamed.is_empty(), self.is_planning()) {
             (true, _) => Value::object(named),
-            (false, false) => Value::ANY,
+            (false, false) => return Value::ANY,
             (false, true) => {
                 let values = named.iter().map(|(_, value)| value).chain(&unnamed);
                 Value::unknown(Type::mapping(common(values.map(|value| &value.ty))))
@@ -114,7 +114,9 @@ impl Evaluator<'_> {
             UnaryOperator::Not => ("the operand of `!`", Type::Bool),
         };
         let value = self.expr(operand);
-        types::unary(operator, &self.operand(role, operand, &value, &wanted))
+        let result = types::unary(operator, &self.operand(role, operand, &value, &wanted));
+        // `validate` loses the marks of an unknown operand.
+        if result.is_known() || self.is_planning() { result } else { Value::unknown(wanted) }
     }
 
     fn binary(&mut self, whole: &Expr, operator: BinaryOperator, left: &Expr, right: &Expr) -> Value {
@@ -142,12 +144,16 @@ impl Evaluator<'_> {
 
 /// Constants are left out: they differ today, and their author may change either.
 fn are_never_equal(left: &Value, right: &Value) -> bool {
-    let is_settled =
-        |value: &Value| !value.is_null() && !matches!(value.ty, Type::Any | Type::Sequence(_) | Type::Mapping(_));
+    let is_settled = |value: &Value| !value.is_null() && value.ty != Type::Any;
+    let may_match = |one: &Type, other: &Type| match one {
+        Type::Sequence(_) | Type::Mapping(_) => !other.is_primitive(),
+        _ => discriminant(one) == discriminant(other),
+    };
     is_settled(left)
         && is_settled(right)
         && !(left.is_known() && right.is_known())
-        && discriminant(&left.ty) != discriminant(&right.ty)
+        && !may_match(&left.ty, &right.ty)
+        && !may_match(&right.ty, &left.ty)
 }
 
 fn never_equal(evaluator: &Evaluator, whole: &Expr, operator: BinaryOperator, left: &Type, right: &Type) -> Finding {

@@ -148,6 +148,9 @@ impl Evaluator<'_> {
             self.collect(each, entries)
         } else if self.is_planning() {
             self.unsettled(whole, each, element.unwrap_or(Value::ANY))
+        } else if collection.ty == Type::Any {
+            // `validate` loses the marks of a collection that has no type.
+            return Value::ANY;
         } else {
             Value::ANY
         };

@@ -108,7 +108,7 @@ pub struct Evaluator<'a> {
     failures: usize,
     findings: Vec<Finding>,
     unreached: Unreached,
-    /// An output's whole value, which is sensitive if its elements are.
+    /// The collection that an output shows, which is sensitive if its elements are.
     exposed: Option<Span>,
     /// The object types that come from schemas of uncertain version.
     uncertain_objects: OnceCell<FxHashMap<*const ObjectType, Arc<Provider>>>,

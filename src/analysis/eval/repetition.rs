@@ -1,8 +1,11 @@
 //! `count` and `for_each`.
 
+use rustc_hash::FxHashSet;
+
 use super::loops::any_turn;
-use super::{Evaluator, Fault, Instances};
-use crate::analysis::program::Repeat;
+use super::{Evaluator, Fault, Instances, Scope};
+use crate::analysis::program::{Repeat, Task};
+use crate::analysis::uses::free_uses;
 use crate::analysis::{Cause, Finding};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::module::Repetition;
@@ -36,6 +39,7 @@ impl Evaluator<'_> {
             Ok(count) if count.as_number().is_some_and(|count| !count.is_integer()) => {
                 (Fault::Value, "a fraction".to_owned())
             }
+            Ok(_) if value.marks.ephemeral => (Fault::Type, "ephemeral".to_owned()),
             Ok(count) => return Some(count),
             Err(_) => (Fault::Type, value.ty.describe()),
         };
@@ -56,8 +60,8 @@ impl Evaluator<'_> {
         };
         let is = match &value.ty {
             _ if value.is_null() => "null".to_owned(),
-            // The plan view cannot tell a marked collection from one with marked elements.
-            _ if value.marks.sensitive && !self.is_planning() => {
+            // In a module's output, the plan view cannot tell a marked collection from one with marked elements.
+            _ if value.marks.sensitive && (!self.is_planning() || self.reads_sensitive_variable(expr)) => {
                 return self.refuse_keys(expr, Code::SensitiveValue, "sensitive");
             }
             _ if value.marks.ephemeral && !self.is_planning() => {
@@ -79,6 +83,13 @@ impl Evaluator<'_> {
         None
     }
 
+    fn reads_sensitive_variable(&self, expr: &Expr) -> bool {
+        let Scope::Module(_, program) = self.scope else { return false };
+        let uses = free_uses(expr);
+        let mut names = uses.iter().filter(|found| found.root == "var").filter_map(|found| found.name(0));
+        names.any(|name| program.variables.get(&name.name).is_some_and(|variable| variable.sensitive))
+    }
+
     fn refuse_keys(&mut self, expr: &Expr, code: Code, mark: &str) -> Option<Value> {
         self.fail(Fault::Type, |this| {
             Diagnostic::error(code, this.at(expr.span), format!("`for_each` cannot be {mark}"))
@@ -96,6 +107,24 @@ impl Evaluator<'_> {
             ("each", key_and_value((Value::unknown(Type::String), value)))
         };
         self.bound.push((Name::new_static(name), value));
+    }
+
+    /// Where the elements of a known `for_each` differ in shape, `each.value` has only what they share.
+    /// So the tasks run again for the first element of each shape.
+    pub(super) fn for_each_shape(&mut self, for_each: &Value, tasks: &[Task]) {
+        const MOST_SHAPES: usize = 16;
+        let mut shapes = FxHashSet::default();
+        let entries = for_each.entries().unwrap_or_default().iter();
+        let firsts: Vec<_> = entries.filter(|(_, value)| shapes.insert(&value.ty)).take(MOST_SHAPES).collect();
+        if firsts.len() < 2 {
+            return;
+        }
+        for (key, value) in firsts {
+            self.for_one_turn(|this| {
+                this.bound.push((Name::new_static("each"), key_and_value((Value::string(key.clone()), value.clone()))));
+                this.tasks(tasks);
+            });
+        }
     }
 
     /// What a reference yields in a plan, where `one` is what each instance does.

@@ -55,13 +55,18 @@ impl Evaluator<'_> {
                 }
                 TemplatePartKind::For { head, body } => {
                     let collection = self.collection(&head.collection);
-                    rendered.marks = rendered.marks.union(collection.marks);
+                    let mut turns = Rendered { text: Some(String::new()), marks: collection.marks };
                     let unrolled = self.iterate(head, part.span, &collection, |this, is_turn| {
                         let mut discarded = Rendered { text: None, marks: Marks::NONE };
-                        this.render(body, if is_turn { &mut *rendered } else { &mut discarded });
+                        this.render(body, if is_turn { &mut turns } else { &mut discarded });
                         true
                     });
-                    rendered.push(unrolled.then_some(""));
+                    let text = turns.text.filter(|_| unrolled);
+                    // `validate` loses the marks of a loop whose text is unknown.
+                    if text.is_some() || self.is_planning() {
+                        rendered.marks = rendered.marks.union(turns.marks);
+                    }
+                    rendered.push(text.as_deref());
                 }
             }
         }

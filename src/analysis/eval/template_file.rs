@@ -18,7 +18,10 @@ const MOST_HOPS: usize = 4;
 
 impl Evaluator<'_> {
     pub(super) fn template_file(&mut self, call: &Call, arguments: &[Value]) -> Value {
-        let marks = arguments.iter().fold(types::Marks::NONE, |marks, argument| marks.union(argument.deep_marks()));
+        // `validate` loses the marks where the names have no type.
+        let keeps_marks = self.is_planning() || arguments.last().is_some_and(|names| names.ty != Type::Any);
+        let marked = arguments.iter().filter(|_| keeps_marks);
+        let marks = marked.fold(types::Marks::NONE, |marks, argument| marks.union(argument.deep_marks()));
         let (Scope::Module(inputs, _), [path_expr, names_expr], [path, names]) =
             (self.scope, call.arguments.as_slice(), arguments)
         else {

@@ -12,7 +12,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
 use crate::module::{Declaration, Repetition};
 use crate::schema::ResourceKind;
-use crate::syntax::{ExprKind, Name};
+use crate::syntax::{Expr, ExprKind, Name};
 use crate::types::{Marks, Type, Value};
 
 impl<'a> Evaluator<'a> {
@@ -55,6 +55,8 @@ impl<'a> Evaluator<'a> {
     fn unit(&mut self, inputs: &Inputs, program: &Program, unit: &Unit) {
         let repetition = self.begin(unit);
         let is_off = repetition.as_ref().is_some_and(|(_, repeated_by)| is_switched_off(repeated_by));
+        let for_each = repetition.clone().filter(|(kind, _)| *kind == Repetition::ForEach && self.is_planning());
+        let failures = self.failures;
         match unit.kind {
             UnitKind::Resource(index) => self.resource(inputs, program, index, repetition),
             UnitKind::Expansion(index) => self.expansion(inputs, index, repetition),
@@ -76,6 +78,9 @@ impl<'a> Evaluator<'a> {
                 }
                 _ => self.task(task),
             }
+        }
+        if let Some((_, for_each)) = for_each.filter(|_| self.failures == failures) {
+            self.for_each_shape(&for_each, &unit.tasks);
         }
         self.voice = Voice::All;
     }
@@ -120,7 +125,7 @@ impl<'a> Evaluator<'a> {
 
     fn output(&mut self, inputs: &Inputs, program: &Program, output: &Declaration, site: &Site) -> Value {
         let (name, expr) = (&output.name().name, &site.attribute.value);
-        self.exposed = Some(expr.unwrapped().span);
+        self.exposed = Some(exposed_part(expr).span);
         let mut value = self.site(site);
         self.exposed = None;
         if let Some(ty) = program.output_types.get(name) {
@@ -153,6 +158,16 @@ impl<'a> Evaluator<'a> {
             });
         }
         value.marked(declared)
+    }
+}
+
+/// The collection whose elements an output shows, through the calls that pick or join them.
+fn exposed_part(expr: &Expr) -> &Expr {
+    let expr = expr.unwrapped();
+    let ExprKind::Call(call) = &expr.kind else { return expr };
+    match (call.name.name.as_str(), call.arguments.as_slice()) {
+        ("one" | "element" | "concat" | "coalescelist", [part, ..]) | ("join", [_, part]) => exposed_part(part),
+        _ => expr,
     }
 }
 
