@@ -1,12 +1,15 @@
 //! Functions on sets.
 
-use rustc_hash::FxHashSet;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 use super::CallError;
 use super::call::{Call, Outcome, fail};
 use super::definition::{Function, Marking, define};
 use crate::limits;
 use crate::types::{Type, Value, unify};
+
+type Elements = IndexSet<Value, FxBuildHasher>;
 
 pub(super) fn functions() -> Vec<Function> {
     let set = || Type::set(Type::Any);
@@ -28,7 +31,7 @@ pub(super) fn functions() -> Vec<Function> {
     ]
 }
 
-fn combine(call: &Call<'_>, step: fn(&mut FxHashSet<Value>, FxHashSet<Value>)) -> Outcome {
+fn combine(call: &Call<'_>, step: fn(&mut Elements, Elements)) -> Outcome {
     let typed = call.arguments.iter().filter(|set| set.elements() != Some(&[]) || set.ty.element() != Some(&Type::Any));
     let types: Vec<Type> = typed.filter_map(|set| set.ty.element().cloned()).collect();
     let element = unify(&types).or(types.is_empty().then_some(Type::Any));
@@ -38,7 +41,7 @@ fn combine(call: &Call<'_>, step: fn(&mut FxHashSet<Value>, FxHashSet<Value>)) -
     if !call.is_wholly_known() || !(element.is_exact() || types.is_empty()) {
         return Ok(Value::unknown(ty));
     }
-    let mut result: Option<FxHashSet<Value>> = None;
+    let mut result: Option<Elements> = None;
     for position in 0..call.arguments.len() {
         let set = call.converted(position, &ty)?;
         let Some(elements) = set.elements() else { return Ok(Value::unknown(ty)) };

@@ -69,7 +69,7 @@ pub fn equals(left: &Value, right: &Value) -> Option<bool> {
         (Data::Unknown | Data::Null, Data::Unknown) | (Data::Unknown, Data::Null) => None,
         (Data::Unknown, _) | (_, Data::Unknown) => (are_exact() && left.ty != right.ty).then_some(false),
         (Data::Null, _) | (_, Data::Null) => Some(false),
-        _ if !are_exact() && !(left.is_wholly_known() && right.is_wholly_known()) => None,
+        _ if !(are_exact() || (left.is_wholly_known() && right.is_wholly_known())) => None,
         _ if discriminant(&left.ty) != discriminant(&right.ty) => Some(false),
         (Data::Elements(a), Data::Elements(b)) if a.len() != b.len() => Some(false),
         (Data::Entries(a), Data::Entries(b)) if a.len() != b.len() => Some(false),

@@ -23,7 +23,7 @@ enum Printed {
 pub fn parse(types: &str, values: &str) -> Vec<Observed> {
     let Printed::Parts(values) = parse_value(&mut { values }, 0) else { panic!("not a tuple: {values}") };
     let mut rest = types.trim_start().strip_prefix("tuple([").unwrap();
-    let types = parse_parts(&mut rest, "])", |rest| parse_type(rest));
+    let types = parse_parts(&mut rest, "])", parse_type);
     types.into_iter().zip(values).map(|(ty, (_, value))| Observed { ty, value }).collect()
 }
 

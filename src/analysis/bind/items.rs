@@ -137,12 +137,14 @@ impl Sorted<'_> {
     }
 }
 
+type WrittenBlock<'f> = (&'f Arc<SourceFile>, &'f Block);
+
 /// The mistakes in a body that bear on what else is reported of it.
 #[derive(Default)]
 struct Mistakes<'r, 'f> {
     /// Names that are there in the wrong form or spelling.
     meant: FxHashSet<Name>,
-    arguments_as_blocks: FxHashMap<&'r Name, (&'r AttributeSchema, Vec<(&'f Arc<SourceFile>, &'f Block)>)>,
+    arguments_as_blocks: FxHashMap<&'r Name, (&'r AttributeSchema, Vec<WrittenBlock<'f>>)>,
 }
 
 impl Binder<'_> {

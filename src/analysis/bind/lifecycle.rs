@@ -100,7 +100,7 @@ impl Binder<'_> {
                 if let Err(Some(finding)) = self.check_schema_path(file, index, found.root_span, &steps)
                     && !found.is_unfinished()
                 {
-                    self.report(finding);
+                    self.report(*finding);
                 }
             }
         }

@@ -15,7 +15,11 @@ use crate::syntax::{Expr, Ident, Name, SourceFile, StepKind};
 const ROOTS: [&str; 8] = ["var", "local", "module", "data", "path", "each", "count", "self"];
 
 /// A reference that is wrong has no type from then on. Some are wrong with nothing to report.
-pub type Resolved = Result<(), Option<Finding>>;
+pub type Resolved = Result<(), Option<Box<Finding>>>;
+
+pub fn refused(finding: impl Into<Finding>) -> Resolved {
+    Err(Some(Box::new(finding.into())))
+}
 
 impl Binder<'_> {
     pub(super) fn resolve(&mut self, file: &Arc<SourceFile>, expr: &Expr) {
@@ -31,7 +35,7 @@ impl Binder<'_> {
         if let Err(finding) = self.resolve_root(file, found) {
             self.program.rejected.insert((self.slot(file), found.root_span.start));
             if let Some(finding) = finding.filter(|_| !found.is_unfinished()) {
-                self.report(finding);
+                self.report(*finding);
             }
         }
     }
@@ -54,7 +58,7 @@ impl Binder<'_> {
         if root == "self" {
             return self.resolve_self(file, found);
         }
-        let Some(name) = found.name(0) else { return Err(Some(incomplete(file, found))) };
+        let Some(name) = found.name(0) else { return refused(incomplete(file, found)) };
         match (root, ResourceKind::from_keyword(root)) {
             ("var", _) => self.resolve_variable(file, found, name),
             ("local", _) => self.resolve_local(file, found, name),
@@ -64,7 +68,7 @@ impl Binder<'_> {
             ("terraform" | "tofu", _) => fixed_attribute(file, root, name, &["workspace", "applying"]),
             (_, Some(kind)) => match found.name(1) {
                 Some(second) => self.resolve_resource(file, found, (kind, name, second), 2),
-                None => Err(Some(incomplete(file, found))),
+                None => refused(incomplete(file, found)),
             },
             (_, None) => {
                 let ty = Ident { name: found.root.clone(), span: found.root_span };
@@ -79,17 +83,13 @@ impl Binder<'_> {
         noun: &str,
         name: &Ident,
         declared: impl Iterator<Item = &'n Name>,
-    ) -> Option<Finding> {
+    ) -> Option<Box<Finding>> {
         if self.module.may_declare(&name.name) || self.place.strictness == Strictness::Muted {
             return None;
         }
         let summary = format!("This module declares no {noun} `{}`", name.name);
-        Some(words::unknown_name(
-            Code::UndeclaredReference,
-            file.location(name.span),
-            summary,
-            self.suggestions(&name.name, declared),
-        ))
+        let nearest = self.suggestions(&name.name, declared);
+        Some(Box::new(words::unknown_name(Code::UndeclaredReference, file.location(name.span), summary, nearest)))
     }
 
     fn resolve_variable(&mut self, file: &Arc<SourceFile>, found: Use, name: &Ident) -> Resolved {
@@ -98,12 +98,11 @@ impl Binder<'_> {
             self.note_reference(file, name.span, found.through(1), Target::Variable(name.name.clone()));
             return Ok(());
         }
-        Err(self.undeclared(file, "variable", name, self.module.variables.keys()).map(|finding| match finding.cause {
-            Cause::UnknownName { name, nearest } => {
-                Finding::new(finding.diagnostic, Cause::UndeclaredVariable { name, nearest })
-            }
-            _ => finding,
-        }))
+        let mut finding = self.undeclared(file, "variable", name, self.module.variables.keys()).ok_or(None)?;
+        if let Cause::UnknownName { name, nearest } = &finding.cause {
+            finding.cause = Cause::UndeclaredVariable { name: *name, nearest: nearest.clone() };
+        }
+        Err(Some(finding))
     }
 
     fn resolve_local(&mut self, file: &Arc<SourceFile>, found: Use, name: &Ident) -> Resolved {
@@ -176,7 +175,7 @@ impl Binder<'_> {
             && self.place.test.is_none()
         {
             let summary = format!("`{address}` can be read only inside the check `{check}`");
-            return Err(Some(Diagnostic::error(Code::InvalidReference, file.location(base), summary).into()));
+            return refused(Diagnostic::error(Code::InvalidReference, file.location(base), summary));
         }
         self.check_instance_path(file, index, base, &found.steps[taken..])
     }
@@ -188,7 +187,7 @@ impl Binder<'_> {
         address: &ResourceAddress,
         ty: &Ident,
         name: &Ident,
-    ) -> Option<Finding> {
+    ) -> Option<Box<Finding>> {
         if self.module.may_declare(&name.name)
             || self.module.may_declare(&ty.name)
             || self.place.strictness == Strictness::Muted
@@ -213,7 +212,7 @@ impl Binder<'_> {
         };
         let diagnostic =
             Diagnostic::error(Code::UndeclaredReference, file.location(found.root_span.cover(name.span)), summary);
-        Some(Finding::new(diagnostic.with_detail(detail), Cause::UnknownName { name: span, nearest }))
+        Some(Box::new(Finding::new(diagnostic.with_detail(detail), Cause::UnknownName { name: span, nearest })))
     }
 
     fn resolve_repetition(&mut self, file: &SourceFile, found: Use, name: &Ident) -> Resolved {
@@ -228,7 +227,7 @@ impl Binder<'_> {
         let summary = format!("`{}.{}` exists only in a block that has `{argument}`", found.root, name.name);
         let diagnostic = Diagnostic::error(Code::InvalidReference, file.location(found.through(1)), summary);
         let finding = Finding::new(diagnostic, Cause::NoRepetition { root: found.root_span });
-        Err(Some(if self.place.in_inputs { finding.softened() } else { finding }))
+        refused(if self.place.in_inputs { finding.softened() } else { finding })
     }
 
     fn resolve_self(&mut self, file: &SourceFile, found: Use) -> Resolved {
@@ -237,7 +236,7 @@ impl Binder<'_> {
             (true, None) => Ok(()),
             (false, _) => {
                 let summary = "`self` exists only in a provisioner, a connection or a postcondition";
-                Err(Some(Diagnostic::error(Code::InvalidReference, file.location(found.root_span), summary).into()))
+                refused(Diagnostic::error(Code::InvalidReference, file.location(found.root_span), summary))
             }
         }
     }
@@ -252,12 +251,12 @@ fn fixed_attribute(file: &SourceFile, root: &str, name: &Ident, attributes: &[&s
         other => nearest(other, attributes.iter().copied()),
     };
     let summary = format!("`{root}` has no attribute `{}`, only {}", name.name, quoted_list(attributes, "and"));
-    Err(Some(words::unknown_name(
+    refused(words::unknown_name(
         Code::UnknownAttribute,
         file.location(name.span),
         summary,
         near.into_iter().map(Name::new).collect(),
-    )))
+    ))
 }
 
 /// A root with too few names after it.

@@ -2,7 +2,7 @@
 //! `validate` does so wherever the reference stands, even inside `try`.
 
 use super::Binder;
-use super::references::Resolved;
+use super::references::{Resolved, refused};
 use crate::analysis::words::{self, suggestions};
 use crate::analysis::{Cause, Finding};
 use crate::diagnostic::{Code, Diagnostic, Span};
@@ -46,10 +46,10 @@ impl Binder<'_> {
             }
             _ => return Ok(()),
         };
-        Err(Some(Finding {
+        refused(Finding {
             diagnostic: finding.diagnostic.with_related(declaration.header(), "declared here"),
             ..finding
-        }))
+        })
     }
 
     /// `steps` follow `base`, one instance of the resource at `index`.
@@ -73,13 +73,13 @@ impl Binder<'_> {
             let refuse = |on: &Type, error: AccessError| words::access(&file.path, base, step, on, &error);
             reached = match (reached, step.attribute()) {
                 (Reached::Body(body), Some(name)) => self.enter(file, index, body, name, provider)?,
-                (Reached::Body(body), None) => return Err(Some(indexed_block(file, base, step, body))),
+                (Reached::Body(body), None) => return refused(indexed_block(file, base, step, body)),
                 (Reached::Blocks(blocks), name) => match (blocks.nesting, name) {
                     (Nesting::Set, _) | (Nesting::List, Some(_)) => {
-                        return Err(Some(refuse(
+                        return refused(refuse(
                             &blocks.nesting.wrap(blocks.body.implied_type().clone()),
                             AccessError::WrongShape,
-                        )));
+                        ));
                     }
                     _ => Reached::Body(&blocks.body),
                 },
@@ -89,8 +89,10 @@ impl Binder<'_> {
                         None => types::index(&value, &key.unwrap_or(Value::ANY)),
                     };
                     Reached::Value(found.map_err(|error| match error {
-                        AccessError::NoSuchKey(_) if name.is_some() => refuse(&value.ty, error).if_lacked_by(provider),
-                        error => Some(refuse(&value.ty, error)),
+                        AccessError::NoSuchKey(_) if name.is_some() => {
+                            refuse(&value.ty, error).if_lacked_by(provider).map(Box::new)
+                        }
+                        error => Some(Box::new(refuse(&value.ty, error))),
                     })?)
                 }
             };
@@ -106,7 +108,7 @@ impl Binder<'_> {
         body: &'s BlockSchema,
         name: &Ident,
         provider: Option<&Provider>,
-    ) -> Result<Reached<'s>, Option<Finding>> {
+    ) -> Result<Reached<'s>, Option<Box<Finding>>> {
         let location = || file.location(name.span);
         if let Some(attribute) = body.attribute(&name.name) {
             if attribute.deprecated && self.place.resource != Some(index) {
@@ -129,7 +131,8 @@ impl Binder<'_> {
                 let place = if is_top { format!("`{ty}`") } else { format!("This block of `{ty}`") };
                 let summary = format!("{place} has no attribute `{}`", name.name);
                 Err(words::unknown_name(Code::UnknownAttribute, location(), summary, suggestions(&name.name, names))
-                    .if_lacked_by(provider))
+                    .if_lacked_by(provider)
+                    .map(Box::new))
             }
         }
     }

@@ -158,7 +158,7 @@ impl Binder<'_> {
                 format!("There is no {noun} `{name}`"),
                 nearest,
             );
-            Some(Err(Some(finding).filter(|_| !scope.is_damaged && !module.may_declare(name))))
+            Some(Err(Some(Box::new(finding)).filter(|_| !scope.is_damaged && !module.may_declare(name))))
         };
         let (output, taken) = match found.root.as_str() {
             "var" if scope.variables.contains(&name.name) && !module.variables.contains_key(&name.name) => {

@@ -109,7 +109,7 @@ impl Evaluator<'_> {
                 self.failures += 1;
                 // Nothing guards the last argument, so it is evaluated again, aloud.
                 if let Some(last) = call.arguments.last().filter(|_| self.voice != Voice::Quiet) {
-                    let outer = std::mem::replace(&mut self.tables, None);
+                    let outer = self.tables.take();
                     self.expr(last);
                     self.tables = outer;
                 }

@@ -1,6 +1,7 @@
 //! `count` and `for_each`.
 
-use rustc_hash::FxHashSet;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 use super::loops::any_turn;
 use super::{Evaluator, Fault, Instances, Scope};
@@ -113,7 +114,7 @@ impl Evaluator<'_> {
     /// So the tasks run again for the first element of each shape.
     pub(super) fn for_each_shape(&mut self, for_each: &Value, tasks: &[Task]) {
         const MOST_SHAPES: usize = 16;
-        let mut shapes = FxHashSet::default();
+        let mut shapes = IndexSet::with_hasher(FxBuildHasher);
         let entries = for_each.entries().unwrap_or_default().iter();
         let firsts: Vec<_> = entries.filter(|(_, value)| shapes.insert(&value.ty)).take(MOST_SHAPES).collect();
         if firsts.len() < 2 {
