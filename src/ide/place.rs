@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::analysis::{Analysis, Binding, BoundBody, Child, FileTables, Interface, Reference, Target};
 use crate::diagnostic::Span;
+use crate::module::Module;
 use crate::schema::{AttributeSchema, BlockSchema, NestedBlock};
 use crate::syntax::{Attribute, Block, Expr, ExprKind, Name, Node, SourceFile, Step, StepKind};
 
@@ -204,4 +205,15 @@ pub fn resolve(dir: &Path, source: &str) -> PathBuf {
         }
     }
     dir
+}
+
+/// A module as OpenTofu reads it, then as Terraform does if a `.tofu` file hides one of its files.
+pub fn views(module: &Module) -> impl Iterator<Item = &Module> {
+    std::iter::once(module).chain(module.without_tofu.as_deref())
+}
+
+/// The `.tf` files that `.tofu` files hide.
+pub fn hidden_files(module: &Module) -> impl Iterator<Item = &Arc<SourceFile>> {
+    let of_terraform = module.without_tofu.iter().flat_map(|other| &other.files);
+    of_terraform.filter(|file| !module.files.iter().any(|it| it.path == file.path))
 }

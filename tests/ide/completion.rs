@@ -199,3 +199,17 @@ fn documentation_comes_on_demand() {
     let resolved = editor.client.request("completionItem/resolve", item);
     assert_holds(&string(&resolved["documentation"]["value"]), &["var.title: string", "What it is called."]);
 }
+
+#[test]
+fn a_test_is_offered_earlier_runs_and_their_outputs() {
+    let labels = |value: &str| {
+        let setup = "run \"setup\" {\n  module {\n    source = \"./child\"\n  }\n}\n";
+        let test = format!("{setup}run \"own\" {{\n  variables {{\n    a = {value}\n  }}\n}}\nrun \"later\" {{}}\n");
+        let main = "variable \"a\" {}\nmodule \"child\" { source = \"./child\" }\n";
+        let files = [("main.tftest.hcl", &*test), ("main.tf", main), ("child/main.tf", CHILD)];
+        let found = Editor::new(&files).ask("completion");
+        found["items"].as_array().unwrap().iter().map(|item| string(&item["label"])).collect::<Vec<_>>()
+    };
+    assert_eq!(labels("run.‸"), ["setup"]);
+    assert_eq!(labels("run.setup.‸"), ["id"]);
+}

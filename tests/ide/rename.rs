@@ -272,3 +272,30 @@ fn renames_leave_nothing_to_add_or_destroy() {
         assert_holds(&plan.stdout, &["Plan: 0 to add, 0 to change, 0 to destroy."]);
     }
 }
+
+#[test]
+fn a_file_that_a_tofu_file_hides_is_renamed_too() {
+    let text = "variable \"OLD\" {}\noutput \"o\" {\n  value = var.OLD\n}\n";
+    let at_cursor = text.replacen("OLD", "‸OLD", 1);
+    assert_renames(&[("main.tofu", &at_cursor), ("main.tf", text)]);
+    assert_renames(&[("main.tf", &at_cursor), ("main.tofu", text)]);
+
+    let resource = "resource \"terraform_data\" \"old\" {}\n";
+    let mut editor = Editor::new(&[("main.tofu", &resource.replace("old", "‸old")), ("main.tf", resource)]);
+    editor.rename("new").unwrap();
+    for path in ["main.tofu", "main.tf"] {
+        assert_holds(&editor.client.text(path), &["\"new\" {}", &moved("terraform_data.old", "terraform_data.new")]);
+    }
+}
+
+#[test]
+fn a_hidden_file_can_forbid_a_rename() {
+    let declared = "variable \"‸old\" {}\n";
+    assert_holds(
+        &refusal(&[("main.tofu", declared), ("main.tf", "variable \"new\" {}\n")], "new"),
+        &["declared already"],
+    );
+    let call = "module \"m\" {\n  source = \"./child\"\n  old    = 1\n}\n";
+    let files = [("child/main.tf", declared), ("main.tofu", call), ("main.tf", call)];
+    assert_holds(&refusal(&files, "new"), &["main.tf line 3", "`.tofu`"]);
+}

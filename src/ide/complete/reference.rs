@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::{Completer, body, lazily, rank};
 use crate::analysis::Target;
 use crate::diagnostic::Span;
+use crate::ide::navigate::test_files;
 use crate::ide::{CompletionKind, describe, place};
 use crate::syntax::{self, Expr, ExprKind, FileKind, Name, Step, StepKind};
 use crate::types::{self, Type, Value};
@@ -32,6 +33,7 @@ impl<'a> Completer<'a> {
         self.fixed("", wanted);
         if self.analysed.file.kind == FileKind::Test {
             self.outputs("output.", wanted);
+            self.earlier_runs("run.");
         }
     }
 
@@ -69,6 +71,25 @@ impl<'a> Completer<'a> {
         for (name, value) in &self.analysed.analysis.interface.outputs {
             self.add_typed(prefixed(prefix, name), CompletionKind::Variable, value.ty.clone(), wanted);
         }
+    }
+
+    fn earlier_runs(&mut self, prefix: &str) {
+        let (file, cursor) = (self.analysed.file, self.typed.start);
+        let earlier = file.body.blocks_of("run").filter(|run| run.span.end < cursor);
+        for name in earlier.filter_map(|run| run.label(0)) {
+            self.add(prefixed(prefix, name), CompletionKind::Module, rank::PLAIN);
+        }
+    }
+
+    /// After `run.name.`: the outputs of the module that the run tests.
+    fn outputs_of_run(&mut self, typed: &str, wanted: Option<&Type>) -> Option<()> {
+        let name = typed.strip_prefix("run.")?.strip_suffix('.')?;
+        let runs = test_files::runs(&self.analysed.analysis.inputs.module.dir, self.analysed.file);
+        let tested = self.workspace.analysis(runs.get(&Name::new(name))?)?;
+        for (name, value) in &tested.interface.outputs {
+            self.add_typed(name.clone(), CompletionKind::Variable, value.ty.clone(), wanted);
+        }
+        Some(())
     }
 
     fn add_typed(&mut self, label: Name, kind: CompletionKind, ty: Type, wanted: Option<&Type>) {
@@ -178,6 +199,8 @@ impl<'a> Completer<'a> {
                 "var." => self.variables("", wanted),
                 "local." => self.locals("", wanted),
                 "output." if self.analysed.file.kind == FileKind::Test => self.outputs("", wanted),
+                "run." if self.analysed.file.kind == FileKind::Test => self.earlier_runs(""),
+                _ if self.outputs_of_run(&prefix, wanted).is_some() => {}
                 "path." | "terraform." => self.fixed(&prefix, wanted),
                 _ => self.declared_objects(&prefix, false),
             }

@@ -4,7 +4,7 @@ pub mod address;
 mod origin;
 mod readers;
 pub mod subject;
-mod test_files;
+pub mod test_files;
 pub mod uses;
 
 use rustc_hash::FxHashMap;
@@ -13,7 +13,7 @@ use self::subject::Subject;
 use self::uses::Uses;
 use super::place::{self, Analysed};
 use super::{Definition, Definitions, Document, Highlight, Lens, links};
-use crate::analysis::{Analysis, Target};
+use crate::analysis::Target;
 use crate::diagnostic::{Location, Span};
 use crate::syntax::{FileKind, Node};
 

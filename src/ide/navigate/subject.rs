@@ -92,7 +92,7 @@ impl Subject {
     pub fn definition(&self, analysed: Analysed<'_>) -> Option<Definition> {
         match &self.target {
             Target::Binding(span) => Some(Definition { name: analysed.file.location(*span), whole: *span }),
-            target => definition(&self.module, target),
+            target => place::views(&self.module).find_map(|view| definition(view, target)),
         }
     }
 }
@@ -145,6 +145,7 @@ pub fn declared_in(analysed: Analysed<'_>) -> impl Iterator<Item = (Span, Target
         })
     }
     let (module, path) = (&analysed.analysis.inputs.module, &analysed.file.path);
+    let module = place::views(module).find(|view| view.files.iter().any(|it| it.path == *path)).unwrap_or(module);
     let locals = module.locals.iter().filter(move |(_, local)| local.file.path == *path);
     named(&module.variables, path, Target::Variable)
         .chain(named(&module.outputs, path, Target::Output))

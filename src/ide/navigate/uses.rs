@@ -132,7 +132,7 @@ fn calls_of<'a>(
 fn addresses_in(workspace: &dyn Workspace, analysis: &Analysis) -> Vec<Address> {
     let module = &analysis.inputs.module;
     let mut found = Vec::new();
-    for file in &module.files {
+    for file in module.files.iter().chain(place::hidden_files(module)) {
         file.body.blocks().for_each(|block| address::addresses(file, block, &mut found));
     }
     for owner in test_owners(workspace, &module.dir) {

@@ -70,11 +70,12 @@ pub fn rename(document: Document<'_>, offset: u32, new_name: &str) -> Result<Vec
     let uses = Uses::of(workspace, &owner, Some(old));
     check_free(workspace, &owner, &files, &new, new_name)?;
     check_complete(&files, &uses, old, old_name)?;
+    check_hidden_callers(workspace, &owner, old, old_name)?;
 
     let is_history = |at: &Location| uses.moves().any(|end| end.file.location(end.segments[0].span) == *at);
-    let declaration = subject::definition(&owner.inputs.module, old).map(|definition| definition.name);
+    let declarations = place::views(&owner.inputs.module).filter_map(|view| subject::definition(view, old));
     let mut places: Vec<Location> = uses.found.iter().map(|(_, at)| at).filter(|at| !is_history(at)).cloned().collect();
-    places.extend(declaration);
+    places.extend(declarations.map(|definition| definition.name));
     let mut changes = Changes::default();
     places.into_iter().for_each(|at| changes.rename(at, new_name));
     moved::record(&owner, &uses, old, &new, &mut changes)?;
@@ -123,10 +124,10 @@ fn check_free(
     name: &str,
 ) -> Result<(), Refusal> {
     let module = &owner.inputs.module;
-    if let Some(existing) = subject::definition(module, new) {
+    if let Some(existing) = place::views(module).find_map(|view| subject::definition(view, new)) {
         return Err(format!("`{name}` is declared already, at {}.", position(files, &existing.name)));
     }
-    if module.may_declare(name) {
+    if place::views(module).any(|view| view.may_declare(name)) {
         return Err(format!("Part of the module cannot be read, and may declare `{name}` already."));
     }
     if !matches!(new, Target::Variable(_)) {
@@ -167,21 +168,44 @@ fn check_complete(files: &Files, uses: &Uses, target: &Target, name: &str) -> Re
     }
 }
 
+/// Calls are followed only in the files that are in force, so a caller's hidden file must not name what it could use.
+fn check_hidden_callers(
+    workspace: &dyn Workspace,
+    owner: &Analysis,
+    target: &Target,
+    name: &str,
+) -> Result<(), Refusal> {
+    let is_interface = matches!(target, Target::Variable(_) | Target::Output(_));
+    for caller in is_interface.then(|| workspace.callers(&owner.inputs.module.dir)).into_iter().flatten() {
+        for file in place::hidden_files(&caller.inputs.module) {
+            if let Some(span) = mentions(file, Span::new(0, file.text.len()), name).next() {
+                let at = position_in(file, span);
+                return Err(format!("`{name}` may be used at {at}, whose calls a `.tofu` file hides."));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Where a name occurs as a whole word.
+fn mentions(file: &SourceFile, within: Span, name: &str) -> impl Iterator<Item = Span> {
+    let start = within.start as usize;
+    let spans =
+        file.slice(within).match_indices(name).map(move |(at, _)| Span::new(start + at, start + at + name.len()));
+    spans.filter(|span| {
+        let (before, after) = (&file.text[..span.start as usize], &file.text[span.end as usize..]);
+        !before.ends_with(place::is_word_character) && !after.starts_with(place::is_word_character)
+    })
+}
+
 /// Where a name occurs in text that the parser had to skip.
 pub fn unread_mention(file: &SourceFile, within: Span, name: &str) -> Option<Location> {
     if file.errors.is_empty() {
         return None;
     }
     let comments = if file.is_json { Vec::new() } else { syntax::comments(&file.text) };
-    let start = within.start as usize;
-    let mut spans =
-        file.slice(within).match_indices(name).map(|(at, _)| Span::new(start + at, start + at + name.len()));
     let is_unread = |span: &Span| {
-        let (before, after) = (&file.text[..span.start as usize], &file.text[span.end as usize..]);
         let comment = comments.get(comments.partition_point(|comment| comment.end < span.end));
-        if before.ends_with(place::is_word_character) || after.starts_with(place::is_word_character) {
-            return false;
-        }
         let is_read = match file.body.ancestors(*span).last() {
             None => false,
             Some(Node::Block(block)) => block.header().contains(*span),
@@ -195,7 +219,7 @@ pub fn unread_mention(file: &SourceFile, within: Span, name: &str) -> Option<Loc
         };
         !is_read && !comment.is_some_and(|comment| comment.contains(*span))
     };
-    spans.find(is_unread).map(|span| file.location(span))
+    mentions(file, within, name).find(is_unread).map(|span| file.location(span))
 }
 
 /// "network/main.tf line 3": callers have files of the same names, so the folder is part of it.

@@ -3,10 +3,10 @@
 use super::{Changes, position_in};
 use crate::analysis::{Analysis, Target};
 use crate::diagnostic::Span;
-use crate::ide::Refusal;
 use crate::ide::navigate::address::{Address, Role};
 use crate::ide::navigate::subject;
 use crate::ide::navigate::uses::Uses;
+use crate::ide::{Refusal, place};
 use crate::module::Declaration;
 use crate::schema::ResourceKind;
 
@@ -34,9 +34,11 @@ pub fn record(owner: &Analysis, uses: &Uses, old: &Target, new: &Target, changes
         }
         return Ok(());
     }
-    let declaration = subject::declaration(&owner.inputs.module, old).ok_or("This name is not declared.")?;
-    let (at, text) = new_block(declaration, &from, &to).ok_or("There is no place in this file for a `moved` block.")?;
-    changes.write(declaration.file.location(Span::empty(at)), text);
+    for declaration in place::views(&owner.inputs.module).filter_map(|view| subject::declaration(view, old)) {
+        let (at, text) =
+            new_block(declaration, &from, &to).ok_or("There is no place in this file for a `moved` block.")?;
+        changes.write(declaration.file.location(Span::empty(at)), text);
+    }
     Ok(())
 }
 
