@@ -1,6 +1,7 @@
 //! Putting a value into a collection, taking it out, and mapping over one.
 
 use super::comments::Margins;
+use super::key_value::key_as_value;
 use super::precedence::ends_in_heredoc;
 use super::{Precedence, Rewrite, Site, object_key};
 use crate::diagnostic::Span;
@@ -127,6 +128,26 @@ impl<'a> Site<'a> {
             false => format!("{{ {} }}", entries.join(", ")),
         };
         self.rewrite().replace(span, object)
+    }
+
+    /// A literal object as a list with one object per entry, whose attributes are named `key` and `value`.
+    pub fn object_to_pairs(self, object: &Expr, key: &str, value: &str) -> Option<Rewrite<'a>> {
+        let ExprKind::Object(entries) = &object.kind else { return None };
+        let open = Span { end: entries.first()?.key.span.start, ..object.span };
+        let close = Span { start: entries.last()?.value.span.end, ..object.span };
+        let opening = format!("[{}", self.file.slice(open)[1..].trim_start_matches(' '));
+        let mut rewrite = self.rewrite().replace(open, opening);
+        for entry in entries {
+            let head = format!("{{ {key} = {}, {value} = ", key_as_value(self, &entry.key));
+            let rest = self.file.text[entry.value.span.end as usize..].trim_start_matches([' ', '\t']);
+            let tail = if rest.starts_with([',', '}']) { " }" } else { " }," };
+            let before_value = Span { start: entry.key.span.start, end: entry.value.span.start };
+            rewrite = rewrite.replace(before_value, head).wrap(&entry.value, "", tail);
+        }
+        let padding = self.file.slice(close).len() - self.file.slice(close).trim_end_matches(['}', ' ']).len();
+        let is_own_line = self.file.slice(close).contains('\n');
+        let start = close.end - if is_own_line { 1 } else { padding as u32 };
+        Some(rewrite.replace(Span { start, ..close }, "]"))
     }
 
     /// Adds `key = value` entries at the end of a literal object.

@@ -116,7 +116,7 @@ fn further_arguments<'a>(
 }
 
 /// The text of a key, as an expression with the same value.
-fn key_as_value(site: Site<'_>, key: &Expr) -> String {
+pub(super) fn key_as_value(site: Site<'_>, key: &Expr) -> String {
     let text = site.text(key);
     match &key.kind {
         ExprKind::String(word) if !text.starts_with(['"', '<']) => syntax::quote(word),

@@ -3,11 +3,12 @@
 use super::comments::Margins;
 use super::equals_sign::rejoin;
 use super::lines::{after, is_blank};
-use super::{Confidence, Proposal, Site, key_value, to_dynamic};
+use super::{Confidence, Precedence, Proposal, Site, key_value, to_dynamic};
 use crate::diagnostic::Span;
 use crate::diagnostic::wording::{counted, quoted_list};
 use crate::schema::{BlockSchema, NestedBlock, Nesting};
 use crate::syntax::{self, Attribute, Expr, ExprKind, ObjectEntry};
+use crate::types::{self, Type};
 
 /// One way to write a value as blocks.
 pub(super) struct Reading {
@@ -49,6 +50,7 @@ fn readings(site: Site<'_>, value: &Expr, schema: &NestedBlock, can_be_dynamic: 
             Vec::from_iter(labelled(site, value, entries, schema, can_be_dynamic))
         }
         _ if !schema.labels.is_empty() => Vec::new(),
+        _ if let Some(reading) = into_only_argument(site, value, schema) => vec![reading],
         ExprKind::Object(entries) => from_object(site, value, entries, schema, can_be_dynamic),
         ExprKind::Tuple(elements) => Vec::from_iter(from_tuple(site, value, elements, schema, can_be_dynamic)),
         _ => Vec::new(),
@@ -63,6 +65,20 @@ fn readings(site: Site<'_>, value: &Expr, schema: &NestedBlock, can_be_dynamic: 
 pub(super) fn no_blocks(schema: &NestedBlock) -> Reading {
     let title = format!("Remove `{}`, which stands for no blocks", schema.name);
     Reading { text: String::new(), confidence: Confidence::certain_if(schema.min_items == 0), title }
+}
+
+/// `environment = { A = "b" }`, where all that the block holds is a map.
+fn into_only_argument(site: Site<'_>, value: &Expr, schema: &NestedBlock) -> Option<Reading> {
+    let ([only], []) = (schema.body.attributes(), schema.body.blocks()) else { return None };
+    let found = site.value(value);
+    let is_body = matches!(&found.ty, Type::Object(it) if it.fields.is_empty() || it.field(&only.name).is_some());
+    let is_its_map =
+        matches!(only.ty, Type::Map(_)) && found.ty.is_map_like() && types::check(&found, &only.ty).is_ok();
+    (is_its_map && !is_body).then(|| Reading {
+        text: format!("{} {{\n{} = {}\n}}", schema.name, only.name, Precedence::Conditional.operand(site.file, value)),
+        confidence: Confidence::Likely,
+        title: format!("Write `{}` as a block, with the map as its `{}`", schema.name, only.name),
+    })
 }
 
 fn from_object(

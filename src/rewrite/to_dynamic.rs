@@ -169,7 +169,9 @@ fn body(scope: &Scope<'_>, element: &str, types: &[Type], schema: &NestedBlock) 
             Type::Object(object) => {
                 object.fields.iter().for_each(|it| fields.entry(&it.name).or_default().push(&it.ty))
             }
-            _ if ty.is_map_like() || *ty == Type::Any => return Some(from_unknown(element, schema)),
+            _ if ty.is_map_like() || *ty == Type::Any => {
+                return Some(from_unknown(element, ty.element().unwrap_or(&Type::Any), schema));
+            }
             _ => return None,
         }
     }
@@ -214,9 +216,10 @@ fn from_primitive(element: &str, schema: &NestedBlock) -> Option<Content> {
     })
 }
 
-/// With no attributes known, each argument is read if it is there. Nested blocks are beyond guessing.
-fn from_unknown(element: &str, schema: &NestedBlock) -> Content {
-    let writable = || schema.body.attributes().iter().filter(|attribute| !attribute.is_read_only());
+/// With no attributes known, each argument that can take a `held` is read if it is there. Nested blocks are beyond guessing.
+fn from_unknown(element: &str, held: &Type, schema: &NestedBlock) -> Content {
+    let fits = |wanted: &Type| types::check(&Value::unknown(held.clone()), wanted).is_ok();
+    let writable = || schema.body.attributes().iter().filter(|it| !it.is_read_only() && fits(&it.ty));
     let lines = writable().map(|attribute| match attribute.required {
         true => format!("{0} = {element}.{0}\n", attribute.name),
         false => format!("{0} = try({element}.{0}, null)\n", attribute.name),

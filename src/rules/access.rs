@@ -3,8 +3,8 @@
 use super::{instances, repetition, text};
 use crate::diagnostic::Span;
 use crate::rewrite::Confidence::{self, Likely, Possible};
-use crate::rewrite::{Precedence, Proposal, Site};
-use crate::syntax::{Expr, ExprKind, Step, StepKind};
+use crate::rewrite::{Proposal, Site};
+use crate::syntax::{ExprKind, Step, StepKind};
 use crate::types::Type;
 
 pub fn mend<'a>(site: Site<'a>, base: Span, step: Span, on: &Type) -> Option<Vec<Proposal<'a>>> {

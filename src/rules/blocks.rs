@@ -2,9 +2,9 @@
 
 use crate::analysis::{Cause, Finding};
 use crate::diagnostic::{Code, Span};
-use crate::rewrite::{self, Confidence, Proposal, Site};
+use crate::rewrite::{self, Proposal, Site};
 use crate::schema::{AttributeSchema, KeyValue, NestedBlock};
-use crate::syntax::{Block, ExprKind};
+use crate::syntax::Block;
 use crate::types::Type;
 
 /// Says so where the mistake is a map in place of key/value blocks.

@@ -1,6 +1,6 @@
 //! An argument that a function refuses.
 
-use super::shapes;
+use super::{legacy, shapes};
 use crate::rewrite::Confidence::{self, Certain, Likely, Possible};
 use crate::rewrite::{Proposal, Rewrite, Site};
 use crate::syntax::{BinaryOperator, Call, Expr, ExprKind};
@@ -17,7 +17,24 @@ pub fn refused<'a>(site: Site<'a>, expr: &Expr, argument: Option<usize>) -> Opti
     match call.name.name.as_str() {
         "merge" => merge(site, call, &found),
         "concat" => concat(site, call, &found),
+        "coalescelist" if found.iter().any(Type::is_list_like) => concat(site, call, &found),
+        "coalesce" if first_type.element().is_some() => {
+            let fallback = call.arguments.get(argument?).filter(|it| shapes::is_empty_literal(it))?;
+            Some(shapes::reshape(site, fallback, first_type))
+        }
+        // `list("a", "b")` and `map("a", 1)`, renamed as Terraform's advice seems to say.
+        "tomap" if found.len() > 1 && first_type.is_primitive() => legacy::removed_function(site, expr),
+        name @ ("toset" | "tolist" | "flatten") if found.len() > 1 => {
+            let rewrite = site.rewrite().insert(first.span.start, "[").wrap(call.arguments.last()?, "", "]");
+            let is_sure = name == "flatten" || found.iter().all(Type::is_primitive);
+            propose(rewrite, if is_sure { Certain } else { Possible }, "Put the arguments in one list")
+        }
         _ if argument.is_some_and(|index| index > 0) => None,
+        "contains" if *first_type == Type::String => {
+            let search = site.rewrite().rename(call.name.span, "strcontains");
+            let as_list = shapes::reshape(site, first, &Type::list(Type::Any)).into_iter().map(|it| it.at_most(Likely));
+            Some([search.propose(Likely, "Search the text with `strcontains`")].into_iter().chain(as_list).collect())
+        }
         "element" | "slice" | "index" if matches!(first_type, Type::Set(_)) => {
             propose(site.pass_to("tolist(", first), Likely, "Convert the set with `tolist`")
         }
@@ -76,11 +93,14 @@ pub fn misused<'a>(site: Site<'a>, argument: &Expr) -> Option<Proposal<'a>> {
 fn merge<'a>(site: Site<'a>, call: &Call, found: &[Type]) -> Option<Vec<Proposal<'a>>> {
     let holds_maps =
         |ty: &Type| ty.is_list_like() && ty.iterated().is_some_and(|it| it.is_map_like() || it == Type::Any);
+    let expand = |list: &Expr, ty: &Type, open: &str, close: &str| match ty {
+        Type::Set(_) => site.rewrite().wrap(list, &format!("{open}tolist("), &format!(")...{close}")),
+        _ => site.rewrite().wrap(list, open, &format!("...{close}")),
+    };
     if let ([only], [ty]) = (call.arguments.as_slice(), found)
         && holds_maps(ty)
     {
-        let before = if matches!(ty, Type::Set(_)) { ("tolist(", ")...") } else { ("", "...") };
-        let rewrite = site.rewrite().wrap(only, before.0, before.1);
+        let rewrite = expand(only, ty, "", "");
         return Some(vec![rewrite.propose(Certain, "Merge the elements of the list, with `...`")]);
     }
     if found.iter().any(Type::is_list_like) && found.iter().all(|ty| ty.is_list_like() || *ty == Type::Any) {
@@ -90,8 +110,10 @@ fn merge<'a>(site: Site<'a>, call: &Call, found: &[Type]) -> Option<Vec<Proposal
         let confidence = if wants_map { Possible } else { Confidence::certain_if(!found.contains(&Type::Any)) };
         return Some(vec![rewrite.propose(confidence, "Join the lists with `concat`")]);
     }
-    let (argument, _) = call.arguments.iter().zip(found).find(|(_, ty)| !ty.is_map_like() && **ty != Type::Any)?;
-    Some(shapes::reshape(site, argument, &Type::map(Type::Any)))
+    let (argument, ty) = call.arguments.iter().zip(found).find(|(_, ty)| !ty.is_map_like() && **ty != Type::Any)?;
+    let merged = (holds_maps(ty) && !shapes::is_empty_literal(argument))
+        .then(|| expand(argument, ty, "merge(", ")").propose(Likely, "Merge the elements of the list, with `...`"));
+    Some(merged.into_iter().chain(shapes::reshape(site, argument, &Type::map(Type::Any))).collect())
 }
 
 fn concat<'a>(site: Site<'a>, call: &Call, found: &[Type]) -> Option<Vec<Proposal<'a>>> {
@@ -105,7 +127,8 @@ fn concat<'a>(site: Site<'a>, call: &Call, found: &[Type]) -> Option<Vec<Proposa
     let mut title = "Convert the set with `tolist`";
     let elements: Vec<Type> = found.iter().filter(|ty| ty.is_list_like()).filter_map(Type::iterated).collect();
     for (argument, ty) in call.arguments.iter().zip(found).filter(|(_, ty)| !ty.is_list_like() && **ty != Type::Any) {
-        let is_like_the_rest = elements.iter().all(|element| types::unify(&[element.clone(), ty.clone()]).is_some());
+        let is_like_the_rest = shapes::is_empty_literal(argument)
+            || elements.iter().all(|element| types::unify(&[element.clone(), ty.clone()]).is_some());
         let reading =
             shapes::reshape(site, argument, &Type::list(Type::Any)).into_iter().max_by_key(|it| it.confidence)?;
         // With no list at all, the call may be meant to join strings.

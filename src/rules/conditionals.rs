@@ -19,11 +19,11 @@ pub fn branches<'a>(site: Site<'a>, expr: &Expr) -> Option<Vec<Proposal<'a>>> {
     for (odd, other) in [(&choice.when_false, &choice.when_true), (&choice.when_true, &choice.when_false)] {
         let (found, kept) = (site.type_of(odd), site.type_of(other));
         // An empty collection yields to a full one.
-        let is_kept_empty = is_empty_literal(other) && !kept.is_primitive();
-        if !suits(&kept) || (is_kept_empty && !is_empty_literal(odd) && !found.is_primitive() && suits(&found)) {
+        let is_kept_empty = is_empty(other) && !kept.is_primitive();
+        if !suits(&kept) || (is_kept_empty && !is_empty(odd) && !found.is_primitive() && suits(&found)) {
             continue;
         }
-        if is_empty_literal(odd) {
+        if is_empty(odd) {
             let empties = [("[]", Type::tuple(Vec::new())), ("{}", Type::object(Vec::new()))];
             let empty = empties.into_iter().find(|(_, ty)| types::unify(&[ty.clone(), kept.clone()]).is_some());
             let confidence = match found.is_primitive() {
@@ -51,6 +51,16 @@ pub fn branches<'a>(site: Site<'a>, expr: &Expr) -> Option<Vec<Proposal<'a>>> {
         proposals.extend(shapes::reshape(site, odd, &wanted).into_iter().map(|proposal| proposal.at_most(most)));
     }
     Some(proposals)
+}
+
+/// An empty literal, also in a conversion such as `toset([])`.
+fn is_empty(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Call(call) if ["tolist", "toset", "tomap"].contains(&call.name.name.as_str()) => {
+            call.arguments.iter().all(is_empty_literal)
+        }
+        _ => is_empty_literal(expr),
+    }
 }
 
 pub fn comparison<'a>(site: Site<'a>, expr: &Expr) -> Option<Vec<Proposal<'a>>> {

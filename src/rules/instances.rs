@@ -1,8 +1,9 @@
 //! A resource or module call read without its instance key, or with one that it does not have.
 
+use crate::analysis::Child;
 use crate::diagnostic::Span;
 use crate::module::{Declaration, Repetition, ResourceAddress};
-use crate::rewrite::Confidence::{self, Likely, Possible};
+use crate::rewrite::Confidence::{self, Likely};
 use crate::rewrite::{Proposal, Site};
 use crate::schema::ResourceKind;
 use crate::syntax::{self, Expr, ExprKind, StepKind};
@@ -34,6 +35,16 @@ pub fn add_key(site: Site<'_>, base: Span, repetition: Repetition) -> Option<Vec
             )
         }
     })
+}
+
+/// `module.name.output` on a call with `for_each`, which reads the instance that has the key "output".
+pub fn output_without_key<'a>(site: Site<'a>, reference: &Expr) -> Option<Vec<Proposal<'a>>> {
+    let (root, [call, output]) = reference.as_reference()? else { return None };
+    let child = site.analysis.inputs.children.get(&call.attribute()?.name).filter(|_| root == "module")?;
+    let Child::Loaded(interface) = child else { return None };
+    interface.outputs.get(&output.attribute()?.name)?;
+    declaration_of(site, reference)?.attribute("for_each")?;
+    add_key(site, Span { end: call.span.end, ..reference.span }, Repetition::ForEach)
 }
 
 /// Whether the use of a reference asks for all instances.
@@ -101,7 +112,8 @@ pub fn index_map<'a, 'k>(
             site.rewrite().insert(base.end, format!("[{key}]")).propose(confidence, format!("Add `[{key}]`"))
         };
         proposals.extend(has_for_each.then(|| add("each.key", Likely)));
-        proposals.extend(keys.take(MOST_KEYS).map(|key| add(&syntax::quote(key), Possible)));
+        let keys: Vec<&str> = keys.take(MOST_KEYS).collect();
+        proposals.extend(keys.iter().map(|key| add(&syntax::quote(key), Confidence::likely_if(keys.len() == 1))));
     }
     proposals
 }
@@ -124,7 +136,7 @@ fn declaration_of<'a>(site: Site<'a>, reference: &Expr) -> Option<&'a Declaratio
 }
 
 /// `1`, or `enabled ? 1 : 0`.
-fn is_at_most_one(count: &Expr) -> bool {
+pub fn is_at_most_one(count: &Expr) -> bool {
     match &count.unwrapped().kind {
         ExprKind::Number(digits) => digits == "0" || digits == "1",
         ExprKind::Conditional(choice) => is_at_most_one(&choice.when_true) && is_at_most_one(&choice.when_false),

@@ -32,6 +32,15 @@ pub fn type_constraint<'a>(site: Site<'a>, expr: &Expr) -> Option<Vec<Proposal<'
     let change = |text: &str, confidence| {
         site.rewrite().replace(expr.span, text).propose(confidence, format!("Change to `{text}`"))
     };
+    let lowered = written.to_ascii_lowercase();
+    let meant = match lowered.as_str() {
+        "boolean" => "bool",
+        "int" | "integer" | "float" => "number",
+        other => other,
+    };
+    if meant != written && ["string", "number", "bool"].contains(&meant) {
+        return Some(vec![change(meant, Certain)]);
+    }
     if !["list", "map", "set"].contains(&written) {
         let (parsed, errors) = syntax::parse_expression(&site.file.path, written);
         let is_type = match &parsed.kind {

@@ -1,6 +1,6 @@
 //! A value that does not convert to the type wanted of it: finds the part to mend, and those with the same fault.
 
-use super::{calls, shapes};
+use super::{calls, known, shapes};
 use crate::diagnostic::wording::{nearest, quoted_list};
 use crate::rewrite::{self, Confidence, Proposal, Site, object_key, placeholder};
 use crate::syntax::{Expr, ExprKind, Name};
@@ -18,6 +18,8 @@ pub fn mend<'a>(site: Site<'a>, whole: Wanted<'_>, culprit: Wanted<'_>, mismatch
     if let MismatchReason::MissingAttributes(missing) = &mismatch.reason {
         proposals.extend(complete_object(site, culprit, missing).unwrap_or_default());
     }
+    proposals.extend(as_map_entry(site, whole.0));
+    proposals.extend(known::list_as_helm_value(site, culprit.0));
     proposals.extend(calls::misused(site, whole.0));
     let mut faults = Vec::new();
     collect_faults(site, whole, &mut faults);
@@ -68,6 +70,15 @@ fn as_blocks<'a>(site: Site<'a>, value: &Expr) -> Option<Vec<Proposal<'a>>> {
     let is_literal = matches!(value.kind, ExprKind::Tuple(_) | ExprKind::Object(_));
     let proposals = rewrite::argument_to_blocks(site, attribute, &schema).into_iter();
     Some(proposals.map(|proposal| proposal.at_most(Confidence::certain_if(is_literal))).collect())
+}
+
+/// `filter { name = ["x"] }` is a map whose key happens to be named like the block's own argument for keys.
+fn as_map_entry<'a>(site: Site<'a>, value: &Expr) -> Option<Proposal<'a>> {
+    let block = site.blocks_around(value.span).next().filter(|_| site.type_of(value).is_list_like())?;
+    let schema = site.tables()?.body_at(block.kind.span)?.schema.as_ref()?.block(&block.kind.name)?;
+    let pair = schema.key_value().filter(|pair| pair.value.required && pair.value.ty.is_list_like())?;
+    let is_key = block.body.attribute(&pair.key.name).is_some_and(|it| it.value.span == value.span);
+    rewrite::map_like_block(site, block, schema).filter(|_| is_key && block.body.items.len() == 1)
 }
 
 fn complete_object<'a>(site: Site<'a>, (expr, wanted): Wanted<'_>, missing: &[Name]) -> Option<Vec<Proposal<'a>>> {

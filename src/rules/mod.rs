@@ -18,7 +18,7 @@ mod text;
 mod unused;
 
 use crate::analysis::{Analysis, Cause, Finding};
-use crate::diagnostic::{Diagnostic, Fix, Location};
+use crate::diagnostic::{Code, Diagnostic, Fix, Location};
 use crate::rewrite::{Proposal, Site, offer};
 
 /// Every diagnostic of a module's files, syntax errors and hints included, in order of place.
@@ -53,6 +53,12 @@ fn proposals<'a>(site: Site<'a>, finding: &Finding) -> Option<Vec<Proposal<'a>>>
         return None;
     }
     Some(match &finding.cause {
+        Cause::Plain
+            if finding.diagnostic.code == Code::ConstantRequired
+                && let Some(quoted) = text::quote_bare_word(site, finding.diagnostic.location.span) =>
+        {
+            quoted
+        }
         Cause::Plain => vec![language::mend(site, &finding.diagnostic)?],
         Cause::UnknownItem { name, nearest } => names::respell_item(site, *name, nearest),
         Cause::UnknownName { name, nearest } => names::respell(site, *name, nearest),

@@ -55,6 +55,7 @@ pub fn respell<'a>(site: Site<'a>, name: Span, nearest: &[Name]) -> Vec<Proposal
         nearest.iter().filter(|meant| !is_key_in_use(meant) && (is_plain || !site.file.is_json)).collect();
     let mut proposals = Vec::from_iter(repetition::iterator_for_each_value(site, name));
     proposals.extend(repetition::missing_value_step(site, name));
+    proposals.extend(repetition::renamed_iterator(site, name));
     proposals.extend(change_to(&nearest, |meant| with_references(site, name, meant)));
     proposals
 }
@@ -92,7 +93,7 @@ pub fn undeclared_variable<'a>(site: Site<'a>, name: Span, nearest: &[Name]) -> 
     let argument = site.attribute_around(name).map_or("", |attribute| &attribute.name.name);
     let ty = match site.parent(reference).map(|parent| (parent, &parent.kind)) {
         _ if reference.span.end != name.end => None,
-        Some((parent, ExprKind::Template(parts))) if parts.len() > 1 => Some(Type::String),
+        Some((_, ExprKind::Template(parts))) if parts.len() > 1 => Some(Type::String),
         Some((_, ExprKind::Conditional(choice))) if choice.condition.span == reference.span => Some(Type::Bool),
         Some((parent, ExprKind::Tuple(_))) => site.wanted(parent).and_then(Type::element).cloned(),
         None if argument == "count" => Some(Type::Number),

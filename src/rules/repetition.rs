@@ -63,12 +63,14 @@ fn over_list<'a>(site: Site<'a>, expr: &Expr, found: &Value) -> Vec<Proposal<'a>
     let item = site.element_name(expr);
     let by_position = site.for_over(expr, &format!("{{ for index, {item}"), &format!("index => {item} }}"));
     let is_computed = !is_known_early && Precedence::of(expr) == Precedence::Splat && element == Type::String;
-    let by_position = by_position.propose(Confidence::likely_if(is_computed), "Make a map by position");
+    let lookup = format!("{}[each.key]", site.text(expr));
+    let is_indexed = site.blocks_around(expr.span).next().is_some_and(|it| site.file.slice(it.span).contains(&lookup));
+    let wants_positions = is_computed || is_indexed;
+    let by_position = by_position.propose(Confidence::likely_if(wants_positions), "Make a map by position");
     let by_position = (!matches!(found.ty, Type::Set(_))).then_some(by_position);
     let mut proposals = match element {
         Type::String | Type::Any if !matches!(found.ty, Type::Set(_)) => {
-            let confidence =
-                if is_computed { Possible } else { Confidence::certain_if(is_known_early && element == Type::String) };
+            let confidence = Confidence::certain_if(is_known_early && element == Type::String);
             vec![site.pass_to("toset(", expr).propose(confidence, "Convert the list with `toset`")]
         }
         Type::Number | Type::Bool => {
@@ -84,6 +86,9 @@ fn over_list<'a>(site: Site<'a>, expr: &Expr, found: &Value) -> Vec<Proposal<'a>
         }
         _ => keyed_by_attribute(site, expr, &element),
     };
+    if wants_positions && by_position.is_some() {
+        proposals.iter_mut().for_each(|proposal| proposal.confidence = Possible);
+    }
     proposals.extend(by_position);
     proposals
 }
@@ -169,7 +174,7 @@ pub fn stray_reference(site: Site<'_>, root: Span) -> Option<Vec<Proposal<'_>>> 
 pub fn iterator_for_each_value<'a>(site: Site<'a>, name: Span) -> Option<Proposal<'a>> {
     let reference = site.exprs_around(name).next()?;
     let (root, [value, step, ..]) = reference.as_reference()? else { return None };
-    let attribute = step.attribute().filter(|it| root == "each" && step.span.contains(name))?;
+    let attribute = step.attribute().filter(|_| root == "each" && step.span.contains(name))?;
     let (iterator, _) = site.iterators(name).find(|(_, block)| {
         let element = block.body.attribute("for_each").and_then(|for_each| site.type_of(&for_each.value).iterated());
         matches!(element, Some(Type::Object(object)) if object.field(&attribute.name).is_some())
@@ -177,6 +182,16 @@ pub fn iterator_for_each_value<'a>(site: Site<'a>, name: Span) -> Option<Proposa
     let rewrite =
         site.rewrite().replace(Span { start: reference.span.start, end: value.span.end }, format!("{iterator}.value"));
     Some(rewrite.propose(Likely, format!("Read it from `{iterator}.value`")))
+}
+
+/// `ingress.value` inside a `dynamic "ingress"` block whose iterator has another name.
+pub fn renamed_iterator<'a>(site: Site<'a>, name: Span) -> Option<Proposal<'a>> {
+    let reference = site.exprs_around(name).find(|expr| matches!(expr.kind, ExprKind::Traversal(..)))?;
+    let (root, steps) = reference.as_reference()?;
+    let part = &steps.first()?.attribute().filter(|it| it.name == "key" || it.name == "value")?.name;
+    let (iterator, _) = site.iterators(name).find(|(it, block)| block.generated_kind().name == *root && *it != root)?;
+    let root = Span { end: reference.span.start + root.len() as u32, ..reference.span };
+    Some(site.rewrite().replace(root, iterator.as_str()).propose(Likely, format!("Change to `{iterator}.{part}`")))
 }
 
 /// `each.name` for `each.value.name`, and the same for an iterator.

@@ -1,6 +1,6 @@
 //! Chooses the rewrites of one value by comparing the type that it has with the type that is wanted.
 
-use super::text;
+use super::{instances, text};
 use crate::rewrite::Confidence::{self, Certain, Likely, Possible};
 use crate::rewrite::{Precedence, Proposal, Rewrite, Site};
 use crate::syntax::{Expr, ExprKind};
@@ -18,10 +18,14 @@ pub struct Candidates<'a, 'e> {
 }
 
 pub fn reshape<'a>(site: Site<'a>, expr: &Expr, wanted: &Type) -> Vec<Proposal<'a>> {
+    if let Some(keys) = instances::output_without_key(site, expr) {
+        return keys;
+    }
     let can_compute = !site.is_constant(expr.span);
     let mut candidates = Candidates { site, expr, found: site.value(expr), wanted, can_compute, proposals: Vec::new() };
     if !candidates.literal() {
         text::from_text(&mut candidates);
+        candidates.map_to_pairs();
         candidates.wrap();
         if can_compute {
             candidates.pick_element();
@@ -105,6 +109,24 @@ impl<'a> Candidates<'a, '_> {
         Some(())
     }
 
+    /// `{ a = 1 }` to `[{ key = "a", value = 1 }]`.
+    fn map_to_pairs(&mut self) -> Option<()> {
+        let (site, expr, ty) = (self.site, self.expr, &self.found.ty);
+        let (key, value) = pair_names(self.wanted.element().filter(|_| self.wanted.is_list_like())?)?;
+        let is_one_pair = matches!(ty, Type::Object(object) if object.field(&key).or(object.field(&value)).is_some());
+        if !ty.is_map_like() || is_one_pair || ty.iterated().is_some_and(|element| element.is_map_like()) {
+            return None;
+        }
+        let computed = || {
+            let (each_key, each_value) = (site.fresh_name(expr.span, "key"), site.fresh_name(expr.span, "value"));
+            let pair = format!("{{ {key} = {each_key}, {value} = {each_value} }}]");
+            self.can_compute.then(|| site.for_over(expr, &format!("[for {each_key}, {each_value}"), &pair))
+        };
+        let rewrite = site.object_to_pairs(expr, &key, &value).or_else(computed)?;
+        self.add(rewrite, Likely, format!("Write each entry as an object with `{key}` and `{value}`"));
+        Some(())
+    }
+
     /// A lone value where a list of such values is wanted.
     fn wrap(&mut self) {
         let (site, expr) = (self.site, self.expr);
@@ -116,7 +138,11 @@ impl<'a> Candidates<'a, '_> {
         match self.can_compute && site.may_be_null(expr) {
             false => self.add(site.wrap_in_list(expr), confidence, "Wrap the value in a list"),
             true if expr.as_reference().is_some() => {
-                let guarded = format!("{0} == null ? null : [{0}]", site.text(expr));
+                // An argument may be left unset, but functions and `for_each` refuse a null list.
+                let needs_list = site.exprs_around(expr.span).any(|outer| matches!(outer.kind, ExprKind::Call(_)))
+                    || site.attribute_around(expr.span).is_some_and(|argument| argument.name.name == "for_each");
+                let absent = if needs_list { "[]" } else { "null" };
+                let guarded = format!("{0} == null ? {absent} : [{0}]", site.text(expr));
                 let rewrite = site.rewrite().substitute(expr.span, &guarded, Precedence::Conditional);
                 self.add(rewrite, confidence, "Wrap the value in a list, unless it is null");
             }
@@ -155,15 +181,16 @@ impl<'a> Candidates<'a, '_> {
             return;
         }
         let is_splat = Precedence::of(expr) == Precedence::Splat;
-        if site.repeated_by(expr.span, "count").is_some() {
+        if let Some(count) = site.repeated_by(expr.span, "count") {
+            let is_one_each = site.parent(expr).is_none() && !instances::is_at_most_one(count);
             let is_counted = site.counted_collection(expr.span).is_some_and(is_this);
             self.add(
                 index("count.index"),
-                Confidence::likely_if(is_counted || is_splat),
+                Confidence::likely_if(is_counted || is_splat || is_one_each),
                 "Take the element at `[count.index]`",
             );
         }
-        let is_at_most_one = super::instances::is_splat_of_at_most_one(site, expr) || element.is_map_like();
+        let is_at_most_one = instances::is_splat_of_at_most_one(site, expr) || element.is_map_like();
         self.add(site.pass_to("one(", expr), Confidence::likely_if(is_at_most_one), "Take the only element with `one`");
         self.add(index("0"), Possible, "Take the first element");
     }
@@ -238,5 +265,6 @@ fn pair_names(ty: &Type) -> Option<(types::Name, types::Name)> {
         let field = object.fields.iter().find(|field| names.iter().any(|name| field.name.eq_ignore_ascii_case(name)));
         field.map(|field| field.name.clone())
     };
-    either(["key", "name"]).zip(either(["value", "values"])).filter(|_| object.fields.len() == 2)
+    let (key, value) = either(["key", "name"]).zip(either(["value", "values"]))?;
+    object.fields.iter().all(|field| field.optional || field.name == key || field.name == value).then_some((key, value))
 }

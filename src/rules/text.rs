@@ -4,7 +4,7 @@ use super::shapes::{self, Candidates};
 use crate::diagnostic::Span;
 use crate::rewrite::Confidence::{self, Likely, Possible};
 use crate::rewrite::{Precedence, Proposal, Site};
-use crate::syntax::{self, Expr, ExprKind, Name};
+use crate::syntax::{self, BinaryOperator, Expr, ExprKind, Name};
 use crate::types::{Type, Value};
 
 /// A collection or structure inside a string template.
@@ -23,12 +23,23 @@ pub fn quote_bare_word(site: Site<'_>, word: Span) -> Option<Vec<Proposal<'_>>> 
     let is_reference = |outer: &&Expr| outer.span.start == word.start && outer.as_reference().is_some();
     let expr = site.exprs_around(word).take_while(is_reference).last()?;
     let (root, steps) = expr.as_reference()?;
+    let is_path = |outer: &&Expr| {
+        matches!(outer.kind, ExprKind::Binary(BinaryOperator::Divide, ..))
+            && site.text(outer).chars().all(|it| it.is_alphanumeric() || "/._-".contains(it))
+    };
+    let whole = site.exprs_around(expr.span).skip(1).take_while(is_path).last().filter(|_| site.is_constant(word));
+    let whole = whole.unwrap_or(expr);
     let is_part_of_more =
-        site.parent(expr).is_some_and(|it| !matches!(it.kind, ExprKind::Tuple(_) | ExprKind::Object(_)));
-    if is_part_of_more || (!steps.is_empty() && ["var", "local", "module", "data", "path"].contains(&root.as_str())) {
+        site.parent(whole).is_some_and(|it| !matches!(it.kind, ExprKind::Tuple(_) | ExprKind::Object(_)));
+    let roots = ["var", "local", "module", "data", "path", "each", "count", "terraform"];
+    let is_meant_as_reference = roots.contains(&root.as_str()) || root.contains('_') || site.text(expr).contains('[');
+    if is_part_of_more || (!steps.is_empty() && is_meant_as_reference) {
         return None;
     }
-    let quoted = site.rewrite().replace(expr.span, syntax::quote(site.text(expr)));
+    let quoted = site.rewrite().replace(whole.span, syntax::quote(site.text(whole)));
+    if whole.span != expr.span {
+        return Some(vec![quoted.propose(Likely, "Put the text in quotes")]);
+    }
     let keyword = ["true", "false", "null"].into_iter().find(|it| steps.is_empty() && root.eq_ignore_ascii_case(it));
     let lowered = keyword.map(|it| site.rewrite().replace(expr.span, it).propose(Likely, format!("Change to `{it}`")));
     let (is_constant, module) = (site.is_constant(word), &site.analysis.inputs.module);
@@ -50,7 +61,9 @@ fn called(expr: &Expr) -> Option<&str> {
 pub fn may_hold_several(site: Site<'_>, expr: &Expr, value: &Value) -> bool {
     let is_listing = |text: &str| text.contains(',') || text.trim_start().starts_with(['[', '{']);
     let is_made = matches!(called(expr), Some("join" | "file" | "templatefile" | "jsonencode" | "yamlencode"));
-    value.ty == Type::String && (is_made || known_text(site, expr, value).is_some_and(|text| is_listing(&text)))
+    let is_encoded = decoder(site.text(expr), None).is_some() && expr.as_string().is_none();
+    value.ty == Type::String
+        && (is_made || is_encoded || known_text(site, expr, value).is_some_and(|text| is_listing(&text)))
 }
 
 /// The constant text of a string, or else the default of the variable that it is.
@@ -122,8 +135,25 @@ pub fn one_or_zero<'a>(site: Site<'a>, condition: &Expr) -> crate::rewrite::Rewr
     site.rewrite().substitute(condition.span, &text, Precedence::Conditional)
 }
 
+/// Whether a string is one of the documents that a list is to hold, as Helm's `values` does, and no encoded list.
+fn is_one_document(site: Site<'_>, expr: &Expr, wanted: &Type) -> bool {
+    let argument = site.attribute_around(expr.span).map_or("", |attribute| &attribute.name.name);
+    let is_top_level = site.blocks_around(expr.span).count() == 1;
+    let source = site.text(expr);
+    let is_named_so =
+        argument.ends_with("documents") || argument.ends_with("policies") || argument == "values" && is_top_level;
+    wanted.is_list_like()
+        && wanted.element() == Some(&Type::String)
+        && expr.as_string().is_none()
+        && (is_named_so || source.ends_with(".json") || decoder(source, None) == Some("yamldecode"))
+}
+
 fn decode(candidates: &mut Candidates<'_, '_>, text: Option<&str>) {
     let (site, expr) = (candidates.site, candidates.expr);
+    let is_encoded_list = text.is_some_and(|text| text.trim_start().starts_with('['));
+    if is_one_document(site, expr, candidates.wanted) && !is_encoded_list {
+        return;
+    }
     if let Some(reference) = expr.as_string().filter(|text| names_a_value(site, text)) {
         return candidates.add(
             site.rewrite().replace(expr.span, reference.as_str()),
@@ -134,10 +164,10 @@ fn decode(candidates: &mut Candidates<'_, '_>, text: Option<&str>) {
     if let ExprKind::Call(call) = &expr.kind
         && let ("jsonencode" | "yamlencode", [encoded]) | ("join", [_, encoded]) =
             (call.name.name.as_str(), &call.arguments[..])
-        && candidates.fits(&site.type_of(encoded))
     {
-        let title = format!("Remove the call of `{}`", call.name.name);
-        return candidates.add(site.rewrite().substitute_expr(expr.span, encoded), Likely, title);
+        // Decoding would only give the same value back.
+        let (title, plain) = (format!("Remove the call of `{}`", call.name.name), site.type_of(encoded));
+        return candidates.add_if_fits(&plain, site.rewrite().substitute_expr(expr.span, encoded), Likely, title);
     }
     let sign = decoder(site.text(expr), text);
     if sign.is_some() || (text.is_none() && candidates.wanted.is_map_like()) {
@@ -209,6 +239,7 @@ pub fn to_text(candidates: &mut Candidates<'_, '_>) {
         Type::List(wanted) | Type::Set(wanted) if **wanted == Type::String => match &ty {
             _ if ty.is_list_like() => pick_attribute(candidates, &element, "[*]"),
             Type::Map(_) | Type::Mapping(_) => pick_attribute(candidates, &element, "values"),
+            _ if is_resource(expr) => pick_attribute(candidates, &ty, "list"),
             _ => {}
         },
         Type::Map(wanted) if **wanted == Type::String && ty.is_map_like() => {
@@ -267,7 +298,8 @@ fn is_resource(expr: &Expr) -> bool {
     expr.as_reference().is_some_and(|(root, _)| root == "data" || root == "module" || root.contains('_'))
 }
 
-/// A whole resource where one of its attributes is wanted. `through` is the splat that leads to it, or `values`.
+/// A whole resource where one of its attributes is wanted. `through` is the splat that leads to it, `values`, or `list`
+/// for a list of that one attribute.
 fn pick_attribute(candidates: &mut Candidates<'_, '_>, ty: &Type, through: &str) {
     let (site, expr) = (candidates.site, candidates.expr);
     let Type::Object(object) = ty else { return };
@@ -282,6 +314,7 @@ fn pick_attribute(candidates: &mut Candidates<'_, '_>, ty: &Type, through: &str)
     for name in best.into_iter().chain(usual) {
         let rewrite = match through {
             "values" => site.rewrite().wrap(expr, "values(", &format!(")[*].{name}")),
+            "list" => site.rewrite().wrap(expr, "[", &format!(".{name}]")),
             _ if Precedence::of(expr) == Precedence::Splat => site.append_steps(expr, &format!(".{name}")),
             _ => site.append_steps(expr, &format!("{through}.{name}")),
         };

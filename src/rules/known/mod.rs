@@ -12,6 +12,8 @@ pub use variables::move_to_local;
 
 use std::sync::Arc;
 
+pub use helm::list_as_helm_value;
+
 use crate::analysis::{Analysis, Cause, Finding, Reference, Target};
 use crate::diagnostic::Diagnostic;
 use crate::module::Declaration;

@@ -76,14 +76,13 @@ pub fn make_list<'a>(setting: &Setting<'a>) -> Proposal<'a> {
 }
 
 /// In the form that `set` is written in, which is the one that the schema has.
-pub fn use_set_list<'a>(setting: &Setting<'a>, value: &SetValue) -> Option<Proposal<'a>> {
+pub fn use_set_list<'a>(setting: &Setting<'a>, list: &str, confidence: Confidence) -> Option<Proposal<'a>> {
     let site = setting.site;
-    let list = value.items()?.into_list();
     let rewrite = match setting.form {
         Form::Block(block) => rename_block(site.rewrite(), block, "set_list").replace(setting.value.span, list),
-        Form::Object { argument, object } => move_object(setting, argument, object, &list)?,
+        Form::Object { argument, object } => move_object(setting, argument, object, list)?,
     };
-    Some(rewrite.propose(Confidence::Optional, "Use `set_list`"))
+    Some(rewrite.propose(confidence, "Use `set_list`"))
 }
 
 /// Moves an element of a literal `set = [...]` to `set_list`.

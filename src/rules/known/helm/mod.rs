@@ -6,7 +6,7 @@ mod value;
 use super::{content_of, provider_of, resolve};
 use crate::analysis::Analysis;
 use crate::diagnostic::{Code, Diagnostic, Location};
-use crate::rewrite::{Proposal, Site, offer};
+use crate::rewrite::{Confidence, Proposal, Site, offer};
 use crate::schema::changes::{self, Defect, Fault};
 use crate::schema::{Provider, ResourceKind, Trust, Version};
 use crate::syntax::{Attribute, Block, Expr, ExprKind, Item};
@@ -56,6 +56,20 @@ pub fn check(analysis: &Analysis) -> Vec<Diagnostic> {
     diagnostics.sort_by(|a, b| a.location.cmp(&b.location));
     diagnostics.dedup_by(|a, b| a.location == b.location);
     diagnostics
+}
+
+/// A list given as a `set` value, where the schema has `set_list` for that.
+pub fn list_as_helm_value<'a>(site: Site<'a>, value: &Expr) -> Option<Proposal<'a>> {
+    let ty = site.type_of(value);
+    let release = site.blocks_around(value.span).last().filter(|_| ty.is_list_like())?;
+    release
+        .label(0)
+        .filter(|name| TYPES.contains(&name.as_str()) && ty.iterated().is_some_and(|it| it.is_primitive()))?;
+    let item = release.body.items.iter().find(|item| item.span().contains(value.span))?;
+    let schema = site.tables()?.body_at(item.name().span)?.schema.as_ref()?;
+    let has_set_list = schema.block("set_list").is_some() || schema.attribute("set_list").is_some();
+    let setting = settings(site, item, &["set"]).into_iter().find(|it| it.value.span == value.span)?;
+    fixes::use_set_list(&setting, site.text(value), Confidence::Likely).filter(|_| has_set_list && setting.ty.is_none())
 }
 
 fn has_set_list(provider: &Provider, kind: ResourceKind, ty: &str) -> bool {
@@ -141,8 +155,8 @@ fn split_value(setting: &Setting<'_>, has_set_list: bool) -> Option<Diagnostic> 
     let value = SetValue::of(site, setting.value);
     if value.is_list() {
         // `set_list` is neither sensitive nor typed.
-        let proposal =
-            (has_set_list && kind == "set" && ty.is_none()).then(|| fixes::use_set_list(setting, &value))??;
+        let proposal = (has_set_list && kind == "set" && ty.is_none())
+            .then(|| fixes::use_set_list(setting, &value.items()?.into_list(), Confidence::Optional))??;
         let hint = setting.diagnostic(
             Diagnostic::hint,
             Code::HelmSetList,
