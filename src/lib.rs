@@ -1,7 +1,6 @@
 //! A Terraform and OpenTofu language server and checker.
 //!
 //! The product is the `tfshape` binary; [`run`] is the whole public API.
-#![allow(dead_code, unused_imports, unused_variables)]
 
 // The layers, in order: each uses only those above it. `tests/layers.rs` holds this order.
 mod limits;
