@@ -27,14 +27,16 @@ where
         move || {
             let mut input = io::stdin().lock();
             while frames::read(&mut input).is_some_and(|message| inbox.send(Some(message)).is_ok()) {}
-            inbox.send(None)
+            drop(inbox.send(None));
         }
     })?;
-    let (outgoing, mut answers) = socket.split();
+    let (mut outgoing, mut answers) = socket.split();
     let outbox = inbox.clone();
-    tokio::spawn(
-        outgoing.for_each(move |message| std::future::ready(send(&outbox, Some(without_null_params(message))))),
-    );
+    tokio::spawn(async move {
+        while let Some(message) = outgoing.next().await {
+            send(&outbox, Some(without_null_params(message)));
+        }
+    });
 
     let mut is_shut_down = false;
     while let Some(Some(message)) = incoming.recv().await {

@@ -39,7 +39,7 @@ impl Outline {
     pub fn of(module: &Module, listing: &Listing) -> Self {
         let calls = module.calls.iter();
         let calls = calls.filter_map(|(name, call)| Some((name.clone(), local_path(&module.dir, call.source()?)?)));
-        let constrained = module.requirements.values().filter(|wanted| wanted.constraints != Constraints::default());
+        let constrained = module.requirements.values().filter(|wanted| !wanted.constraints.is_empty());
         let constraints = constrained.filter_map(|wanted| Some((wanted.address.clone()?, wanted.constraints.clone())));
         let setup = match listing.has_lock_file {
             _ if has_own_data_dir(&module.dir, listing) => Setup::Installed,
