@@ -22,7 +22,10 @@ pub fn mend<'a>(site: Site<'a>, base: Span, step: Span, on: &Type) -> Option<Vec
     match (&found.kind, on) {
         (StepKind::Attribute(_) | StepKind::Index { .. }, Type::String) => {
             let known = site.tables().and_then(|tables| tables.value(base)?.as_str());
-            let sign = text::decoder(site.file.slice(base), known.map(|text| text.as_str()));
+            let source = site.file.slice(base);
+            let given = source.strip_prefix("var.").and_then(|name| text::text_of_variable(site, name));
+            let sign = text::decoder(source, known.map(|text| text.as_str()))
+                .or_else(|| text::decoder(source, Some(given?.as_str())));
             let function = sign.unwrap_or("jsondecode");
             if sign.is_some() || known.is_none() {
                 proposals.extend(call(

@@ -29,7 +29,12 @@ pub fn refused<'a>(site: Site<'a>, expr: &Expr, argument: Option<usize>) -> Opti
             let is_sure = name == "flatten" || found.iter().all(Type::is_primitive);
             propose(rewrite, if is_sure { Certain } else { Possible }, "Put the arguments in one list")
         }
+        "contains" if let Some(swapped) = misused(site, first) => Some(vec![swapped]),
+        "toset" | "tolist" if let Some(mended) = misused(site, first) => Some(vec![mended]),
         _ if argument.is_some_and(|index| index > 0) => None,
+        "one" | "element" if is_read_as_object(site, expr, first_type) => {
+            Some(vec![remove_call(site, expr, call, first)])
+        }
         "contains" if *first_type == Type::String => {
             let search = site.rewrite().rename(call.name.span, "strcontains");
             let as_list = shapes::reshape(site, first, &Type::list(Type::Any)).into_iter().map(|it| it.at_most(Likely));
@@ -69,15 +74,20 @@ pub fn misused<'a>(site: Site<'a>, argument: &Expr) -> Option<Proposal<'a>> {
         ExprKind::Call(call) if !call.expands_last => call,
         _ => return None,
     };
-    let without_call = |kept: &Expr| {
-        site.rewrite()
-            .substitute_expr(outer.span, kept)
-            .propose(Likely, format!("Remove the call of `{}`", call.name.name))
-    };
+    let without_call = |kept: &Expr| remove_call(site, outer, call, kept);
     match (call.name.name.as_str(), call.arguments.as_slice()) {
         ("join", [list, separator]) if is_list(list) && site.type_of(separator).is_primitive() => {
-            let rewrite = site.rewrite().substitute_expr(list.span, separator).substitute_expr(separator.span, list);
-            Some(rewrite.propose(Certain, "Put the separator first"))
+            Some(swap(site, list, separator).propose(Certain, "Put the separator first"))
+        }
+        ("contains", [item, list]) if is_list(list) && site.type_of(item).is_primitive() => {
+            Some(swap(site, item, list).propose(Likely, "Put the list first"))
+        }
+        ("toset" | "tolist", [map]) if matches!(site.type_of(map), Type::Map(_)) => {
+            let is_for_each = site.attribute_around(outer.span).is_some_and(|it| it.name.name == "for_each");
+            Some(match is_for_each && site.parent(outer).is_none() {
+                true => without_call(map),
+                false => site.pass_to("values(", map).propose(Likely, "Take the map's values"),
+            })
         }
         ("max" | "min", [list]) if is_list(list) => {
             Some(site.rewrite().wrap(list, "", "...").propose(Certain, "Pass the elements of the list, with `...`"))
@@ -88,6 +98,23 @@ pub fn misused<'a>(site: Site<'a>, argument: &Expr) -> Option<Proposal<'a>> {
         }
         _ => None,
     }
+}
+
+fn swap<'a>(site: Site<'a>, first: &Expr, second: &Expr) -> Rewrite<'a> {
+    site.rewrite().substitute_expr(first.span, second).substitute_expr(second.span, first)
+}
+
+fn remove_call<'a>(site: Site<'a>, expr: &Expr, call: &Call, kept: &Expr) -> Proposal<'a> {
+    site.rewrite().substitute_expr(expr.span, kept).propose(Likely, format!("Remove the call of `{}`", call.name.name))
+}
+
+/// Whether an attribute is read from a call that its argument has itself, as when a block has become an object.
+fn is_read_as_object(site: Site<'_>, call: &Expr, argument: &Type) -> bool {
+    let (Type::Object(object), Some(ExprKind::Traversal(_, steps))) = (argument, site.parent(call).map(|it| &it.kind))
+    else {
+        return false;
+    };
+    steps.first().and_then(|step| step.attribute()).is_some_and(|name| object.field(&name.name).is_some())
 }
 
 fn merge<'a>(site: Site<'a>, call: &Call, found: &[Type]) -> Option<Vec<Proposal<'a>>> {
@@ -107,7 +134,9 @@ fn merge<'a>(site: Site<'a>, call: &Call, found: &[Type]) -> Option<Vec<Proposal
         let rewrite = sets_to_lists(site.rewrite().rename(call.name.span, "concat"), call, found);
         let wants_map =
             site.exprs_around(call.parentheses).next().and_then(|it| site.wanted(it)).is_some_and(Type::is_map_like);
-        let confidence = if wants_map { Possible } else { Confidence::certain_if(!found.contains(&Type::Any)) };
+        // Lists of maps may as well be meant to become one map.
+        let may_be_maps = |ty: &Type| *ty == Type::Any || ty.iterated().is_some_and(|element| element.is_map_like());
+        let confidence = if wants_map { Possible } else { Confidence::certain_if(!found.iter().any(may_be_maps)) };
         return Some(vec![rewrite.propose(confidence, "Join the lists with `concat`")]);
     }
     let (argument, ty) = call.arguments.iter().zip(found).find(|(_, ty)| !ty.is_map_like() && **ty != Type::Any)?;

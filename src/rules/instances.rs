@@ -119,8 +119,20 @@ pub fn index_map<'a, 'k>(
 }
 
 pub fn remove_key(site: Site<'_>, key: Span) -> Vec<Proposal<'_>> {
+    if let Some(step) = key_as_attribute(site, key) {
+        return vec![site.rewrite().replace(key, &step).propose(Likely, format!("Change to `{step}`"))];
+    }
     let is_first = matches!(site.file.slice(key), "[0]" | ".0");
     vec![site.rewrite().replace(key, "").propose(Confidence::certain_if(is_first), "Remove the key")]
+}
+
+/// `.id` for `["id"]`, if the resource has such an attribute.
+fn key_as_attribute(site: Site<'_>, key: Span) -> Option<String> {
+    let name = site.file.slice(key).strip_prefix("[\"")?.strip_suffix("\"]")?;
+    let declaration = declaration_of(site, site.exprs_around(key).next()?)?;
+    let bound = Site { file: &declaration.file, ..site }.tables()?.body_at(declaration.block.body.span)?;
+    let schema = bound.schema.as_ref().filter(|_| bound.resource.is_some())?;
+    (schema.attribute(name).is_some() || schema.block(name).is_some()).then(|| format!(".{name}"))
 }
 
 fn declaration_of<'a>(site: Site<'a>, reference: &Expr) -> Option<&'a Declaration> {

@@ -19,7 +19,7 @@ pub fn mend<'a>(site: Site<'a>, whole: Wanted<'_>, culprit: Wanted<'_>, mismatch
         proposals.extend(complete_object(site, culprit, missing).unwrap_or_default());
     }
     proposals.extend(as_map_entry(site, whole.0));
-    proposals.extend(known::list_as_helm_value(site, culprit.0));
+    proposals.extend(known::mend_helm_value(site, culprit.0));
     proposals.extend(calls::misused(site, whole.0));
     let mut faults = Vec::new();
     collect_faults(site, whole, &mut faults);

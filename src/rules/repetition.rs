@@ -33,9 +33,7 @@ pub fn for_each<'a>(site: Site<'a>, expr: &Expr) -> Vec<Proposal<'a>> {
             vec![site.pass_to("range(", expr).propose(Likely, "Make that many blocks, with `range`")]
         }
         (Type::String, true) => as_list(Confidence::likely_if(!dynamic.is_some_and(reads_into_element))),
-        (Type::String, false) => {
-            vec![site.rewrite().wrap(expr, "toset([", "])").propose(Likely, "Make a set of the one string")]
-        }
+        (Type::String, false) => over_text(site, expr, &found),
         (ty, false) if ty.is_list_like() => over_list(site, expr, &found),
         _ => Vec::new(),
     }
@@ -46,6 +44,16 @@ fn reads_into_element(dynamic: &Block) -> bool {
     let is_deep = |(root, steps): (&Name, &[Step])| Some(root) == iterator_of(dynamic) && steps.len() > 1;
     dynamic.body.walk(&mut |expr| reads |= expr.as_reference().is_some_and(is_deep));
     reads
+}
+
+fn over_text<'a>(site: Site<'a>, expr: &Expr, found: &Value) -> Vec<Proposal<'a>> {
+    let wrap = |before, after, title| site.rewrite().wrap(expr, before, after).propose(Likely, title);
+    let several = text::known_text(site, expr, found).and_then(|text| match text::decoder("", Some(&text)) {
+        Some(_) if text.trim_start().starts_with('[') => Some(wrap("toset(jsondecode(", "))", "Decode the JSON list")),
+        Some(_) => Some(wrap("jsondecode(", ")", "Decode the JSON object")),
+        None => text.contains(',').then(|| wrap("toset(split(\",\", ", "))", "Split the text at its commas")),
+    });
+    several.into_iter().chain([wrap("toset([", "])", "Make a set of the one string")]).collect()
 }
 
 fn over_list<'a>(site: Site<'a>, expr: &Expr, found: &Value) -> Vec<Proposal<'a>> {

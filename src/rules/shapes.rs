@@ -82,12 +82,23 @@ impl<'a> Candidates<'a, '_> {
             }
             (ExprKind::Tuple(elements), _)
                 if matches!(self.wanted, Type::Map(_)) && self.pairs_to_map(elements).is_some() => {}
+            _ if self.is_among_longer_lists() => return false,
             _ if let Some(inner) = only_elements(expr).find(|inner| self.accepts(&site.value(inner))) => {
                 self.add(site.unwrap_list(expr, inner), Certain, "Remove the brackets round the value");
             }
             _ => return false,
         }
         true
+    }
+
+    /// In a map of lists, a list that happens to have one element must be written as the others are.
+    fn is_among_longer_lists(&self) -> bool {
+        let site = self.site;
+        let Some(map @ Expr { kind: ExprKind::Object(entries), .. }) = site.parent(self.expr) else { return false };
+        let is_longer = |value: &Expr| only_elements(value).next().is_none() && site.type_of(value).is_list_like();
+        self.can_compute
+            && matches!(site.wanted(map), Some(Type::Map(element)) if **element == Type::String)
+            && entries.iter().any(|entry| is_longer(&entry.value))
     }
 
     fn accepts(&self, value: &Value) -> bool {

@@ -1,10 +1,11 @@
 //! Text where a structure is wanted, and a structure where text is.
 
+use super::known::resolve;
 use super::shapes::{self, Candidates};
 use crate::diagnostic::Span;
 use crate::rewrite::Confidence::{self, Likely, Possible};
 use crate::rewrite::{Precedence, Proposal, Site};
-use crate::syntax::{self, BinaryOperator, Expr, ExprKind, Name};
+use crate::syntax::{self, BinaryOperator, Expr, ExprKind, FileKind, Name, TemplatePartKind};
 use crate::types::{Type, Value};
 
 /// A collection or structure inside a string template.
@@ -60,21 +61,34 @@ fn called(expr: &Expr) -> Option<&str> {
 /// Whether a string looks like several values in one.
 pub fn may_hold_several(site: Site<'_>, expr: &Expr, value: &Value) -> bool {
     let is_listing = |text: &str| text.contains(',') || text.trim_start().starts_with(['[', '{']);
-    let is_made = matches!(called(expr), Some("join" | "file" | "templatefile" | "jsonencode" | "yamlencode"));
+    let source = resolve(site, expr).1;
+    let is_made = match &source.kind {
+        ExprKind::Template(parts) => parts.iter().any(|part| match &part.kind {
+            TemplatePartKind::Literal(text) => text.contains(','),
+            TemplatePartKind::Interpolation(inner) => called(inner) == Some("join"),
+            _ => false,
+        }),
+        _ => matches!(called(source), Some("join" | "file" | "templatefile" | "jsonencode" | "yamlencode")),
+    };
     let is_encoded = decoder(site.text(expr), None).is_some() && expr.as_string().is_none();
     value.ty == Type::String
         && (is_made || is_encoded || known_text(site, expr, value).is_some_and(|text| is_listing(&text)))
 }
 
-/// The constant text of a string, or else the default of the variable that it is.
-fn known_text(site: Site<'_>, expr: &Expr, value: &Value) -> Option<Name> {
-    let default = || match expr.as_reference()? {
-        (root, [step]) if root == "var" => {
-            site.analysis.interface.variables.get(&step.attribute()?.name)?.default.as_ref()
-        }
+/// The constant text of a string, or else that of the variable that it is.
+pub fn known_text(site: Site<'_>, expr: &Expr, value: &Value) -> Option<Name> {
+    let given = || match resolve(site, expr).1.as_reference()? {
+        (root, [step]) if root == "var" => text_of_variable(site, &step.attribute()?.name),
         _ => None,
     };
-    value.as_str().or_else(|| default()?.as_str()).cloned()
+    value.as_str().or_else(given).cloned()
+}
+
+/// The string that a value file gives a variable, or else its default.
+pub fn text_of_variable<'a>(site: Site<'a>, name: &str) -> Option<&'a Name> {
+    let files = site.analysis.files().filter(|file| file.kind == FileKind::Values);
+    let set = files.filter_map(|file| file.body.attribute(name)?.value.as_string()).last();
+    set.or_else(|| site.analysis.interface.variables.get(name)?.default.as_ref()?.as_str())
 }
 
 /// The function that would decode the text that is written as `source`, if there is a sign of one.

@@ -12,7 +12,7 @@ pub use variables::move_to_local;
 
 use std::sync::Arc;
 
-pub use helm::list_as_helm_value;
+pub use helm::mend_helm_value;
 
 use crate::analysis::{Analysis, Cause, Finding, Reference, Target};
 use crate::diagnostic::Diagnostic;
@@ -70,7 +70,7 @@ fn named<'a>(expr: &'a Expr, root: &str) -> Option<&'a Name> {
 }
 
 /// The expression that a chain of locals leads to, with the file that holds it.
-fn resolve<'a>(mut site: Site<'a>, mut expr: &'a Expr) -> (Site<'a>, &'a Expr) {
+pub fn resolve<'a>(mut site: Site<'a>, mut expr: &'a Expr) -> (Site<'a>, &'a Expr) {
     const LOCALS_FOLLOWED: usize = 8;
     for _ in 0..LOCALS_FOLLOWED {
         let local = named(expr, "local").and_then(|name| site.analysis.inputs.module.locals.get(name));

@@ -146,3 +146,22 @@ fn set_list_is_offered_in_the_form_that_the_version_has() {
         assert_has(&pick(&project, &with_hints(&project, "helm-set-list"), "set_list"), &format!("\n\n{wanted}}}\n"));
     }
 }
+
+#[test]
+fn items_beside_a_joined_list_are_indexed_with_it() {
+    let main = fixed(&release("0.10.0", &block(r#""{a,${join(",", var.hosts)}}""#)), &[]);
+    assert_has(&main, "    for_each = concat([\"a\"], tolist(var.hosts))\n");
+}
+
+#[test]
+fn a_value_of_the_wrong_type_is_written_as_helm_reads_it() {
+    let setting = |kind: &str, value: &str| format!("  {kind} = [{{ name = \"a\", value = {value} }}]\n");
+    for (old, new) in [
+        (setting("set_sensitive", "var.hosts"), setting("set_sensitive", r#""{${join(",", var.hosts)}}""#)),
+        (setting("set_list", r#""{a,b}""#), setting("set_list", r#"["a", "b"]"#)),
+        (setting("set_list", "local.joined"), setting("set_list", "tolist(var.hosts)")),
+        ("  values = local.pairs\n".into(), "  values = [yamlencode(local.pairs)]\n".into()),
+    ] {
+        assert_has(&fixed(&release("~> 3.0", &old), &["--unsafe"]), &new);
+    }
+}

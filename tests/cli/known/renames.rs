@@ -24,6 +24,12 @@ fn public_client_is_renamed_with_its_reads_and_not_made_a_block() {
 }
 
 #[test]
+fn ignored_changes_follow_public_client_to_its_new_name() {
+    let old = application("  public_client = true\n\n  lifecycle {\n    ignore_changes = [public_client]\n  }\n");
+    assert_eq!(fixed(&azuread(&old), &[]), old.replace("public_client", "fallback_public_client_enabled"));
+}
+
+#[test]
 fn an_object_for_public_client_is_the_new_block() {
     let project = azuread(&application("  public_client = {\n    redirect_uris = []\n  }\n"));
     assert_has(&fixed(&project, &[]), "  public_client {\n    redirect_uris = []\n  }\n");
@@ -72,6 +78,7 @@ fn values_are_converted() {
             "disable_bgp_route_propagation = var.maybe",
             "bgp_route_propagation_enabled = var.maybe == null ? null : !var.maybe",
         ),
+        (table, "disable_bgp_route_propagation = !var.on", "bgp_route_propagation_enabled = var.on"),
         (eip, "vpc = true", "domain = \"vpc\""),
         (eip, "vpc = var.on", "domain = var.on ? \"vpc\" : null"),
         (policy, "source_json = \"{}\"", "source_policy_documents = [\"{}\"]"),

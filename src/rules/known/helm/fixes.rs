@@ -75,6 +75,11 @@ pub fn make_list<'a>(setting: &Setting<'a>) -> Proposal<'a> {
     rewrite.propose(Confidence::Possible, "Put the value in braces, to make it a list")
 }
 
+pub fn join_in_braces<'a>(setting: &Setting<'a>) -> Proposal<'a> {
+    let rewrite = setting.site.rewrite().wrap(setting.value, r#""{${join(",", "#, r#")}}""#);
+    rewrite.propose(Confidence::Likely, "Write the list as Helm reads it, `{a,b}`")
+}
+
 /// In the form that `set` is written in, which is the one that the schema has.
 pub fn use_set_list<'a>(setting: &Setting<'a>, list: &str, confidence: Confidence) -> Option<Proposal<'a>> {
     let site = setting.site;

@@ -58,18 +58,29 @@ pub fn check(analysis: &Analysis) -> Vec<Diagnostic> {
     diagnostics
 }
 
-/// A list given as a `set` value, where the schema has `set_list` for that.
-pub fn list_as_helm_value<'a>(site: Site<'a>, value: &Expr) -> Option<Proposal<'a>> {
-    let ty = site.type_of(value);
-    let release = site.blocks_around(value.span).last().filter(|_| ty.is_list_like())?;
-    release
-        .label(0)
-        .filter(|name| TYPES.contains(&name.as_str()) && ty.iterated().is_some_and(|it| it.is_primitive()))?;
+/// A value of the wrong type in a release, where Helm's own formats say what was meant.
+pub fn mend_helm_value<'a>(site: Site<'a>, value: &Expr) -> Option<Proposal<'a>> {
+    let release = site.blocks_around(value.span).last()?;
+    release.label(0).filter(|name| TYPES.contains(&name.as_str()))?;
     let item = release.body.items.iter().find(|item| item.span().contains(value.span))?;
+    let ty = site.type_of(value);
+    if item.name().name == "values" && ty.is_map_like() && site.parent(value).is_none() {
+        let rewrite = site.rewrite().wrap(value, "[yamlencode(", ")]");
+        return Some(rewrite.propose(Confidence::Likely, "Make one YAML document of the value"));
+    }
+    let settings = settings(site, item, &["set", "set_sensitive", "set_list"]);
+    let setting = settings.into_iter().find(|it| it.value.span == value.span && it.site.file.path == site.file.path)?;
+    if setting.kind == "set_list" {
+        let rewrite = site.rewrite().replace(value.span, SetValue::of(site, value).items()?.into_list());
+        return Some(rewrite.propose(Confidence::Likely, "Write the items as a list"));
+    }
+    ty.iterated().filter(|element| ty.is_list_like() && element.is_primitive())?;
     let schema = site.tables()?.body_at(item.name().span)?.schema.as_ref()?;
     let has_set_list = schema.block("set_list").is_some() || schema.attribute("set_list").is_some();
-    let setting = settings(site, item, &["set"]).into_iter().find(|it| it.value.span == value.span)?;
-    fixes::use_set_list(&setting, site.text(value), Confidence::Likely).filter(|_| has_set_list && setting.ty.is_none())
+    // `set_list` is neither sensitive nor typed.
+    let moved = (has_set_list && setting.kind == "set" && setting.ty.is_none())
+        .then(|| fixes::use_set_list(&setting, site.text(value), Confidence::Likely));
+    moved.flatten().or_else(|| Some(fixes::join_in_braces(&setting)))
 }
 
 fn has_set_list(provider: &Provider, kind: ResourceKind, ty: &str) -> bool {

@@ -93,11 +93,7 @@ impl SetValue {
         let mut items = vec![Vec::new()];
         for piece in &pieces {
             match piece {
-                Piece::Joined { separator, list } if separator == "," && pieces.len() == 1 => {
-                    return Some(Items::List(list.clone()));
-                }
-                Piece::Joined { .. } => return None,
-                Piece::Unknown(_) => items.last_mut()?.push(piece.clone()),
+                Piece::Joined { .. } | Piece::Unknown(_) => items.last_mut()?.push(piece.clone()),
                 Piece::Text(text) => {
                     let mut start = 0;
                     for comma in unescaped(text, ',') {
@@ -108,6 +104,10 @@ impl SetValue {
                     items.last_mut()?.push(Piece::Text(text[start..].into()));
                 }
             }
+        }
+        items.iter_mut().for_each(|item| item.retain(|it| !matches!(it, Piece::Text(text) if text.is_empty())));
+        if pieces.iter().any(|piece| matches!(piece, Piece::Joined { .. })) {
+            return as_list(&items).map(Items::List);
         }
         // An unknown part may hold commas of its own, so the items are sure only if that matches the whole value.
         let commas_seen = items.len() - 1;
@@ -126,12 +126,20 @@ pub fn unescaped(text: &str, wanted: char) -> impl Iterator<Item = usize> {
     })
 }
 
+/// Items of which some are joined lists, as one list.
+fn as_list(items: &[Vec<Piece>]) -> Option<String> {
+    let lists = items.iter().map(|item| match item.as_slice() {
+        [Piece::Joined { separator, list }] if separator == "," => Some(list.clone()),
+        _ => Some(format!("[{}]", as_expression(item)?)),
+    });
+    let lists: Vec<String> = lists.collect::<Option<_>>()?;
+    Some(if let [only] = lists.as_slice() { only.clone() } else { format!("concat({})", lists.join(", ")) })
+}
+
 /// Nothing for an empty item, or for text that would run into the `${` after it.
-fn as_expression(item: &[Piece]) -> Option<String> {
-    let parts: Vec<&Piece> =
-        item.iter().filter(|piece| !matches!(piece, Piece::Text(text) if text.is_empty())).collect();
+fn as_expression(parts: &[Piece]) -> Option<String> {
     let mut template = String::new();
-    for part in &parts {
+    for part in parts {
         match part {
             Piece::Unknown(expr) if parts.len() == 1 => return Some(expr.clone()),
             Piece::Unknown(expr) if !template.ends_with('$') => template.push_str(&format!("${{{expr}}}")),
@@ -151,7 +159,8 @@ fn read(outer: Site<'_>, written: &Expr, pieces: &mut Vec<Piece>, budget: &mut u
         && let Some(separator) = separator.as_string()
     {
         let text = Precedence::Conditional.operand(site.file, list);
-        let list = if matches!(site.type_of(list), Type::Set(_)) { format!("tolist({text})") } else { text };
+        let list =
+            if matches!(site.type_of(list), Type::Set(_) | Type::Any) { format!("tolist({text})") } else { text };
         return pieces.push(Piece::Joined { separator: separator.to_string(), list });
     }
     if let Some([format, inner]) = call(expr, "format")

@@ -7,7 +7,7 @@ use crate::module::ResourceAddress;
 use crate::rewrite::{Confidence, Precedence, Proposal, Rewrite, Site, attached, blocks_to_argument, iterator_of};
 use crate::rules::known::variable_default;
 use crate::schema::changes::{self, Conversion, Rename};
-use crate::syntax::{self, Attribute, Block, Body, Expr, ExprKind, Node};
+use crate::syntax::{self, Attribute, Block, Body, Expr, ExprKind, Node, UnaryOperator};
 use crate::types::{Type, Value};
 
 /// Returns the span of the item's body and the name that the item should have there.
@@ -97,6 +97,9 @@ fn convert<'a>(site: Site<'a>, value: &Expr, conversion: Conversion) -> Option<R
         (Conversion::Listed, _) if may_be_unset(site, value) => rewrite.wrap(value, "compact([", "])"),
         (Conversion::Listed, _) => rewrite.wrap(value, "[", "]"),
         (Conversion::Negated, Some(literal)) => rewrite.replace_verbatim(value.span, (!literal).to_string()),
+        (Conversion::Negated, None) if let ExprKind::Unary(UnaryOperator::Not, inner) = &value.kind => {
+            rewrite.substitute_expr(value.span, inner)
+        }
         (Conversion::Negated, None) => rewrite.replace(value.span, guarded(format!("!{}", operand(Precedence::Unary)))),
         (Conversion::Chosen { when_true, when_false }, _) => {
             let (yes, no) = (syntax::quote(when_true), when_false.map_or("null".into(), syntax::quote));
@@ -177,7 +180,7 @@ fn with_reads<'a>(site: Site<'a>, mut proposal: Proposal<'a>, attribute: &Attrib
     let (Some((ty, name)), Some((kind, _))) = (labels, rename.owner) else { return proposal };
     let address = ResourceAddress { kind, ty: ty.clone(), name: name.clone() };
     for (user, read) in reused::reads_of(site.analysis, address, rename) {
-        proposal.rewrite = proposal.rewrite.in_file(user.file).rename(read.span, rename.new);
+        proposal.rewrite = proposal.rewrite.in_file(user.file).rename(read, rename.new);
     }
     proposal
 }

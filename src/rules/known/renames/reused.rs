@@ -4,22 +4,32 @@ use rustc_hash::FxHashSet;
 
 use super::{Change, reads};
 use crate::analysis::{Analysis, Finding, Reference, Target};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::module::ResourceAddress;
 use crate::rewrite::{Confidence, Site};
 use crate::rules::known::{provider_of, uses};
 use crate::schema::Trust;
 use crate::schema::changes::{self, Rename};
-use crate::syntax::Ident;
+use crate::syntax::ExprKind;
 
-/// The reads of a resource that end in a rename's old name.
-pub fn reads_of<'a>(analysis: &'a Analysis, address: ResourceAddress, rename: &Rename) -> Vec<(Site<'a>, &'a Ident)> {
+/// A rename's old name where it ends a read of a resource, or is listed in its `ignore_changes`.
+pub fn reads_of<'a>(analysis: &'a Analysis, address: ResourceAddress, rename: &Rename) -> Vec<(Site<'a>, Span)> {
+    let mut found = Vec::new();
+    for (file, item) in analysis.inputs.module.resources.get(&address).into_iter().flat_map(|it| it.items()) {
+        let lifecycle = item.as_block().filter(|block| block.kind.name == "lifecycle");
+        let ignored = lifecycle.and_then(|block| block.body.attribute("ignore_changes"));
+        if let Some(ExprKind::Tuple(entries)) = ignored.map(|it| &it.value.kind) {
+            let old = entries.iter().filter(|entry| entry.as_variable().is_some_and(|name| name == rename.old));
+            found.extend(old.map(|entry| (Site { analysis, file }, entry.span)));
+        }
+    }
     let target = Target::Resource(address);
     let read = |(site, reference): (Site<'a>, &Reference)| {
         let name = reads::last_name(site.exprs_around(reference.whole).next()?)?;
-        (name.name == rename.old).then_some((site, name))
+        (name.name == rename.old).then_some((site, name.span))
     };
-    uses(analysis, &target).filter_map(read).collect()
+    found.extend(uses(analysis, &target).filter_map(read));
+    found
 }
 
 /// Warns of such reads in a module that was written for the old meaning and is checked against the new one,
@@ -45,8 +55,8 @@ pub fn check(analysis: &Analysis, findings: &[Finding]) -> Vec<Diagnostic> {
                 continue;
             }
             for (site, name) in reads_of(analysis, address.clone(), rename) {
-                let mut warning = Diagnostic::warning(Code::ChangedArgument, site.file.location(name.span), "");
-                let rewrite = site.rewrite().rename(name.span, rename.new);
+                let mut warning = Diagnostic::warning(Code::ChangedArgument, site.file.location(name), "");
+                let rewrite = site.rewrite().rename(name, rename.new);
                 let confidence = Confidence::certain_if(is_pinned_before);
                 change
                     .reword(&mut warning, Some(rewrite.propose(confidence, format!("Read `{}` instead", rename.new))));
