@@ -27,7 +27,7 @@ mod unroll_dynamic;
 
 pub use apply::{apply, compatible};
 pub use builder::{Confidence, Proposal, Rewrite, offer};
-pub use comments::attached;
+pub use comments::{Margins, Notes, attached};
 pub use fold_blocks::fold_blocks;
 pub use ignore::ignore;
 pub use key_value::{json_map, map_like_block};

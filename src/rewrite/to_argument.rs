@@ -30,7 +30,10 @@ enum Shape {
 pub fn blocks_to_argument<'a>(site: Site<'a>, blocks: &[&'a Block], schema: &AttributeSchema) -> Vec<Proposal<'a>> {
     let Some((first, others)) = blocks.split_first() else { return Vec::new() };
     let parent = site.body_around(first.kind.span);
-    if parent.attribute(&schema.name).is_some() {
+    let existing = parent.attribute(&schema.name).map(|argument| &argument.value);
+    let can_be_extended =
+        |list: &Expr| matches!(site.type_of(list), Type::List(_) | Type::Tuple(_) | Type::Sequence(_));
+    if existing.is_some_and(|list| !schema.ty.is_list_like() || !can_be_extended(list)) {
         return Vec::new();
     }
     if blocks.iter().any(|block| site.is_damaged(block.span)) {
@@ -43,12 +46,21 @@ pub fn blocks_to_argument<'a>(site: Site<'a>, blocks: &[&'a Block], schema: &Att
         writer.taken.extend(blocks.iter().flat_map(|block| names_in(block)));
         let value = writer.value(parent, blocks, &schema.ty, shape)?;
         let span = if others.is_empty() { first.span } else { attached(site.file, parent, first.span).0 };
-        let rewrite = site.rewrite().replace(span, format!("{} = {value}", schema.name));
+        let rewrite = match existing {
+            None => site.rewrite().replace(span, format!("{} = {value}", schema.name)),
+            Some(list) if list.span.start < span.start => {
+                site.rewrite().remove_item(span).wrap(list, "concat(", &format!(", {value})"))
+            }
+            Some(list) => site.rewrite().remove_item(span).wrap(list, &format!("concat({value}, "), ")"),
+        };
         let rewrite =
             others.iter().fold(rewrite, |it, block| it.remove_item(attached(site.file, parent, block.span).0));
+        // Either form may be a leftover.
+        writer.doubt_unless(existing.is_none());
         let form = match shape {
             Shape::Object if matches!(schema.ty, Type::Object(_)) => "an object",
             Shape::Object => "a map of these arguments",
+            Shape::List if existing.is_some() => "one list, with the argument's elements",
             Shape::List => "a list of objects",
             Shape::Pairs => "a map with one entry per block",
             Shape::Labelled => "a map of objects",

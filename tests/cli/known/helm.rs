@@ -165,3 +165,16 @@ fn a_value_of_the_wrong_type_is_written_as_helm_reads_it() {
         assert_has(&fixed(&release("~> 3.0", &old), &["--unsafe"]), &new);
     }
 }
+
+#[test]
+fn an_element_takes_its_comments_to_set_list() {
+    let (stays, moves) = (
+        "    { name = \"a\", value = \"b\" }, # one\n",
+        "    # All.\n    { name = \"l\", value = var.hosts }, # two\n",
+    );
+    let held = "    { name = \"k\", value = [] }, # held\n";
+    for (existing, kept) in [(String::new(), ""), (format!("\n  set_list = [\n{held}  ]\n"), held)] {
+        let main = fixed(&release("~> 3.0", &format!("  set = [\n{moves}{stays}  ]\n{existing}")), &["--unsafe"]);
+        assert_has(&main, &format!("\n\n  set = [\n{stays}  ]\n\n  set_list = [\n{kept}{moves}  ]\n}}\n"));
+    }
+}

@@ -3,7 +3,7 @@
 use super::value::{Items, SetValue, unescaped};
 use super::{Form, Setting};
 use crate::diagnostic::Span;
-use crate::rewrite::{Confidence, Precedence, Proposal, Rewrite, Site, iterator_of};
+use crate::rewrite::{Confidence, Margins, Notes, Precedence, Proposal, Rewrite, Site, iterator_of};
 use crate::rules::known::renames::rename_block;
 use crate::syntax::{self, Attribute, Block, Expr, ExprKind};
 
@@ -102,24 +102,42 @@ fn move_object<'a>(setting: &Setting<'a>, set: &Attribute, object: &Expr, list: 
     }
     let before = site.file.slice(Span { end: value.span.start, ..object.span });
     let moved = format!("{before}{list}{}", site.file.slice(Span { start: value.span.end, ..object.span }));
+    let (mut margins, mut lines) = lines_of(site, set.value.span, elements);
+    let notes = Notes { follows_blank_line: false, ..margins.members.remove(index) };
+    lines.remove(index);
+    let has_comments = !notes.above.is_empty() || !notes.beside.is_empty();
+    let alone = if has_comments { format!("[\n{}]", notes.around(&format!("{moved},"))) } else { format!("[{moved}]") };
     let rewrite = match (elements.get(index + 1), index.checked_sub(1)) {
+        (None, None) => site.rewrite().remove_item(set.span),
+        _ if has_comments => site.rewrite().replace(set.value.span, margins.enclose("[", &lines, "]")),
         (Some(next), _) => site.rewrite().replace(Span { end: next.span.start, ..object.span }, ""),
         (None, Some(previous)) => {
             site.rewrite().replace(Span { start: elements[previous].span.end, ..object.span }, "")
         }
-        (None, None) => site.rewrite().remove_item(set.span),
     };
     Some(match existing.map(|existing| &existing.value) {
-        None => rewrite.insert_after(body, set.span, &format!("\nset_list = [{moved}]")),
+        None => rewrite.insert_after(body, set.span, &format!("\nset_list = {alone}")),
         Some(Expr { kind: ExprKind::Tuple(others), span }) => match others.last() {
+            _ if has_comments => {
+                let (mut margins, mut lines) = lines_of(site, *span, others);
+                margins.members.push(notes);
+                lines.push(format!("{moved},"));
+                rewrite.replace(*span, margins.enclose("[", &lines, "]"))
+            }
             Some(last) if site.file.slice(Span { start: last.span.end, ..*span }).contains('\n') => {
                 rewrite.insert(last.span.end, format!(",\n{moved}"))
             }
             Some(last) => rewrite.insert(last.span.end, format!(", {moved}")),
-            None => rewrite.replace(*span, format!("[{moved}]")),
+            None => rewrite.replace(*span, alone),
         },
-        Some(other) => rewrite.wrap(other, "concat(", &format!(", [{moved}])")),
+        Some(other) => rewrite.wrap(other, "concat(", &format!(", {alone})")),
     })
+}
+
+/// The comments of a tuple, and its elements with their commas.
+fn lines_of(site: Site<'_>, brackets: Span, elements: &[Expr]) -> (Margins, Vec<String>) {
+    let margins = Margins::of(site.file, brackets, elements.iter().map(|element| element.span));
+    (margins, elements.iter().map(|element| format!("{},", site.text(element))).collect())
 }
 
 /// A template of an expression between two pieces of template text.
