@@ -83,7 +83,8 @@ test("fixes all by command and on save, and checks the JSON forms", async (t) =>
   const file = user.copyModule(KOPS);
   const code = await VsCode.open(user, file);
   await code.untilErrors(1);
-  await code.command("tfshape: Fix All in This File");
+  const fixed = code.find(".editor-instance .view-lines", /key\s=\s"node"/);
+  await code.retry(() => code.command("tfshape: Fix All in This File"), fixed);
   await code.untilErrors(0);
   await code.keyboard.press("Control+z");
   await code.untilErrors(1);

@@ -4,8 +4,27 @@ import type { LanguageClient, Location, Position } from "vscode-languageclient/n
 import { activeDocument } from "./documents";
 import { initProgram } from "./settings";
 
+/** Asks the server directly: the editor's own source action is dropped if it looks for quick fixes meanwhile. */
 export async function fixAll(): Promise<void> {
-  await vscode.commands.executeCommand("editor.action.sourceAction", { kind: "source.fixAll.tfshape", apply: "first" });
+  const document = activeDocument();
+  if (!document) {
+    return;
+  }
+  const version = document.version;
+  const actions = await vscode.commands.executeCommand<vscode.CodeAction[]>(
+    "vscode.executeCodeActionProvider",
+    document.uri,
+    new vscode.Range(0, 0, 0, 0),
+    "source.fixAll.tfshape",
+  );
+  const edit = actions[0]?.edit;
+  if (document.version !== version) {
+    void vscode.window.showInformationMessage("The file changed meanwhile, so nothing was fixed.");
+  } else if (edit) {
+    await vscode.workspace.applyEdit(edit);
+  } else {
+    void vscode.window.showInformationMessage("There is no safe fix to apply in this file.");
+  }
 }
 
 /** Runs `init` in the folder of the active file. The server notices the result by itself. */
