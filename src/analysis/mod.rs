@@ -109,7 +109,7 @@ impl Analysis {
 
     /// Evaluates any expression as if it stood at `offset` of a file, in the plan view. Failures give unknowns.
     pub fn evaluate_at(&self, path: &Path, offset: u32, expr: &Expr) -> Value {
-        let bindings = self.tables(path).into_iter().flat_map(|tables| &tables.bindings);
+        let bindings = self.tables(path).into_iter().flat_map(|tables| tables.bindings());
         let mut bindings: Vec<&Binding> = bindings.filter(|binding| binding.scope.touches(offset)).collect();
         bindings.sort_by_key(|binding| std::cmp::Reverse(binding.scope.len()));
         let view = self.holder(path).map_or(self, |(analysis, _)| analysis);

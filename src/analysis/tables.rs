@@ -12,16 +12,28 @@ use crate::types::{Name, Type, Value};
 /// What the analysis learnt of one file, in the plan view.
 #[derive(Debug, Default)]
 pub struct FileTables {
-    /// In no order.
-    pub references: Vec<Reference>,
-    pub bindings: Vec<Binding>,
-    /// Every block whose schema is known, and the file itself; a parent comes before its children.
-    pub bodies: Vec<BoundBody>,
+    pub(super) references: Vec<Reference>,
+    pub(super) bindings: Vec<Binding>,
+    pub(super) bodies: Vec<BoundBody>,
     pub(super) values: BySpan<Value>,
     pub(super) wanted: BySpan<Type>,
 }
 
 impl FileTables {
+    /// In no order.
+    pub fn references(&self) -> &[Reference] {
+        &self.references
+    }
+
+    pub fn bindings(&self) -> &[Binding] {
+        &self.bindings
+    }
+
+    /// Every block whose schema is known, and the file itself; a parent comes before its children.
+    pub fn bodies(&self) -> &[BoundBody] {
+        &self.bodies
+    }
+
     /// The value of the expression with exactly this span, or of a traversal's start up to the end of a step.
     pub fn value(&self, span: Span) -> Option<&Value> {
         self.values.get(span)

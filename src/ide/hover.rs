@@ -173,7 +173,7 @@ impl Writer<'_> {
     }
 
     fn for_variable(&mut self, nodes: &[Node<'_>]) -> Option<Span> {
-        let binding = self.analysed.tables.bindings.iter().find(|binding| binding.definition.touches(self.offset))?;
+        let binding = self.analysed.tables.bindings().iter().find(|binding| binding.definition.touches(self.offset))?;
         describe::value(&mut self.page, &binding.name, &binding.value, is_secret(self.analysed, nodes));
         Some(binding.definition)
     }

@@ -28,26 +28,26 @@ impl<'a> Analysed<'a> {
 
     /// The reference whose name has exactly this span.
     pub fn reference_named(self, name: Span) -> Option<&'a Reference> {
-        self.tables.references.iter().find(|reference| reference.span == name)
+        self.tables.references().iter().find(|reference| reference.span == name)
     }
 
     /// The reference that a traversal starts with: `module.a` of `module.a.b`.
     pub fn reference_starting(self, expr: &Expr) -> Option<&'a Reference> {
         expr.as_reference()?;
-        let starting = self.tables.references.iter().filter(|reference| reference.whole.start == expr.span.start);
+        let starting = self.tables.references().iter().filter(|reference| reference.whole.start == expr.span.start);
         starting.min_by_key(|reference| reference.whole.end)
     }
 
     pub fn references_to(self, target: &Target) -> impl Iterator<Item = &'a Reference> {
-        self.tables.references.iter().filter(move |reference| reference.target == *target)
+        self.tables.references().iter().filter(move |reference| reference.target == *target)
     }
 
     pub fn binding(self, definition: Span) -> Option<&'a Binding> {
-        self.tables.bindings.iter().find(|binding| binding.definition == definition)
+        self.tables.bindings().iter().find(|binding| binding.definition == definition)
     }
 
     pub fn bindings_at(self, span: Span) -> impl Iterator<Item = &'a Binding> {
-        self.tables.bindings.iter().filter(move |binding| binding.scope.contains(span))
+        self.tables.bindings().iter().filter(move |binding| binding.scope.contains(span))
     }
 
     /// The `each`, `count` or `self` that a traversal starts with. The tables list no references to these.

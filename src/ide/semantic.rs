@@ -16,10 +16,10 @@ const BUILT_IN: u32 = 1 << 2;
 
 pub fn semantic_tokens(document: Document<'_>, within: Span) -> Vec<SemanticToken> {
     let Some(analysed) = document.analysed().filter(|analysed| !analysed.file.is_json) else { return Vec::new() };
-    let bodies = analysed.tables.bodies.iter().map(|bound| (bound.span, bound)).collect();
+    let bodies = analysed.tables.bodies().iter().map(|bound| (bound.span, bound)).collect();
     let mut painter = Painter { file: analysed.file, bodies, tokens: Vec::new() };
     // Of two tokens for one name the first stays, so the tables speak before the tree.
-    for reference in &analysed.tables.references {
+    for reference in analysed.tables.references() {
         let kind = match reference.target {
             Target::Binding(_) => TokenKind::Parameter,
             Target::Provider { .. } => TokenKind::Namespace,
@@ -35,7 +35,7 @@ pub fn semantic_tokens(document: Document<'_>, within: Span) -> Vec<SemanticToke
             }
         }
     }
-    for binding in &analysed.tables.bindings {
+    for binding in analysed.tables.bindings() {
         if binding.name != "count" && analysed.file.slice(binding.definition) == binding.name {
             painter.paint(binding.definition, TokenKind::Parameter, DECLARATION);
         }

@@ -71,7 +71,7 @@ fn with_references<'a>(site: Site<'a>, name: Span, meant: &str) -> Rewrite<'a> {
     let prefix = if kind.name == "resource" { String::new() } else { format!("{}.", kind.name) };
     let address = format!("{prefix}{}.{}", ty.name, own.name);
     for file in &site.analysis.inputs.module.files {
-        let references = site.analysis.tables(&file.path).into_iter().flat_map(|tables| &tables.references);
+        let references = site.analysis.tables(&file.path).into_iter().flat_map(|tables| tables.references());
         for reference in references.filter(|reference| file.slice(reference.whole) == address) {
             let start = reference.whole.start + prefix.len() as u32;
             rewrite = rewrite.in_file(file).rename(Span { start, end: start + ty.name.len() as u32 }, meant);

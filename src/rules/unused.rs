@@ -18,7 +18,7 @@ pub fn hints(analysis: &Analysis) -> Vec<Diagnostic> {
     let mut used: FxHashSet<&Target> = FxHashSet::default();
     let mut mentioned: FxHashSet<&Target> = FxHashSet::default();
     for file in analysis.files() {
-        for reference in analysis.tables(&file.path).into_iter().flat_map(|tables| &tables.references) {
+        for reference in analysis.tables(&file.path).into_iter().flat_map(|tables| tables.references()) {
             // Setting a variable is no use of it, and neither is its own `validation`.
             let is_use = match &reference.target {
                 Target::Variable(name) => {

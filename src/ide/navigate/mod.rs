@@ -91,7 +91,7 @@ fn occurrences(document: Document<'_>, offset: u32, everywhere: bool) -> Option<
             let is_local =
                 matches!(subject.target, Target::Binding(_)) || !everywhere && analysed.file.kind != FileKind::Test;
             let uses = if is_local {
-                let references = analysed.tables.references.iter();
+                let references = analysed.tables.references().iter();
                 let same = references.filter(|reference| subject.is_named_by(analysed.analysis, &reference.target));
                 same.map(|reference| analysed.file.location(reference.span)).collect()
             } else {

@@ -32,9 +32,9 @@ impl Subject {
         {
             return Some(subject);
         }
-        let used = analysed.tables.references.iter().map(|reference| (reference.span, reference.target.clone()));
+        let used = analysed.tables.references().iter().map(|reference| (reference.span, reference.target.clone()));
         // `self` is defined by a whole header, which names other things.
-        let bindings = analysed.tables.bindings.iter().filter(|binding| binding.name != "self");
+        let bindings = analysed.tables.bindings().iter().filter(|binding| binding.name != "self");
         let bound = bindings.map(|it| (it.definition, Target::Binding(it.definition)));
         let mut named = used.chain(declared_in(analysed)).chain(bound);
         let (span, target) = named.find(|(span, _)| span.touches(offset))?;
@@ -48,7 +48,7 @@ impl Subject {
         {
             return Self::new(analysed.analysis, root.span, &Target::Binding(binding.definition));
         }
-        let around = analysed.tables.references.iter().filter(|reference| reference.whole.touches(offset));
+        let around = analysed.tables.references().iter().filter(|reference| reference.whole.touches(offset));
         let reference = around.min_by_key(|reference| reference.whole.len())?;
         Self::new(analysed.analysis, reference.whole, &reference.target)
     }

@@ -32,7 +32,7 @@ impl Uses {
         let mut uses = Self::default();
         let dir = &analysis.inputs.module.dir;
         for analysed in Analysed::all(analysis).filter(|analysed| analysed.file.kind != FileKind::Test) {
-            let own = analysed.tables.references.iter().filter(|it| only.is_none_or(|only| it.target == *only));
+            let own = analysed.tables.references().iter().filter(|it| only.is_none_or(|only| it.target == *only));
             uses.found.extend(own.map(|reference| (reference.target.clone(), analysed.file.location(reference.span))));
         }
         uses.add_tests(workspace, dir);

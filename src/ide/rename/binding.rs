@@ -57,7 +57,7 @@ pub fn rename(analysed: Analysed<'_>, definition: Span, name: &str) -> Result<Ve
 
 /// Where the new name would hide another, or be hidden by one.
 fn capture(analysed: Analysed<'_>, binding: &Binding, uses: &[Span], name: &str) -> Option<Span> {
-    let namesakes = analysed.tables.bindings.iter().filter(|it| it.name == name && binding.scope.contains(it.scope));
+    let namesakes = analysed.tables.bindings().iter().filter(|it| it.name == name && binding.scope.contains(it.scope));
     let inner: Vec<&Binding> = namesakes.collect();
     let hides = |other: &&&Binding| other.scope == binding.scope || uses.iter().any(|&span| other.scope.contains(span));
     let mut clash = inner.iter().find(hides).map(|other| other.definition);

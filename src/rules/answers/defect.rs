@@ -79,7 +79,7 @@ fn variables_in(analysis: &Analysis, mut expressions: Vec<Location>) -> Vec<(Nam
     let mut seen = HashSet::new();
     let mut variables = Vec::new();
     while let Some(Location { path, span }) = expressions.pop() {
-        let references = analysis.tables(&path).into_iter().flat_map(|tables| &tables.references);
+        let references = analysis.tables(&path).into_iter().flat_map(|tables| tables.references());
         for reference in references.filter(|reference| span.contains(reference.whole) && seen.insert(&reference.target))
         {
             match &reference.target {

@@ -48,7 +48,7 @@ fn provider_of<'a>(analysis: &'a Analysis, resource: &Declaration) -> Option<&'a
 fn uses<'a>(analysis: &'a Analysis, target: &Target) -> impl Iterator<Item = (Site<'a>, &'a Reference)> {
     analysis.files().flat_map(move |file| {
         let site = Site { analysis, file };
-        let references = site.tables().into_iter().flat_map(|tables| &tables.references);
+        let references = site.tables().into_iter().flat_map(|tables| tables.references());
         references.filter(move |reference| reference.target == *target).map(move |reference| (site, reference))
     })
 }
