@@ -33,6 +33,7 @@ pub struct Completions {
     pub replaces_word: bool,
     /// Some items were left out, so the editor must ask again as the user types on.
     pub incomplete: bool,
+    /// By rank, then by label.
     pub items: Vec<Completion>,
 }
 
@@ -44,7 +45,7 @@ pub struct Completion {
     pub detail: Name,
     /// What to write, if not the label: a snippet where snippets were asked for, else plain text.
     pub insert: Option<String>,
-    /// A single digit. Lower ranks sort first.
+    /// Lower ranks sort first.
     pub rank: u8,
     pub deprecated: bool,
     pub(super) documentation: Option<Documentation>,

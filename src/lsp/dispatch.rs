@@ -5,15 +5,15 @@ use std::panic::AssertUnwindSafe;
 use std::process::ExitCode;
 
 use futures::{FutureExt, SinkExt, StreamExt};
-use serde::Serialize;
 use tokio::sync::mpsc::{self, UnboundedSender};
 use tower_lsp::ClientSocket;
 use tower_lsp::jsonrpc::{Error, Request, Response};
 use tower_service::Service;
 
 use super::frames::{self, Incoming};
+use super::reply;
 
-/// Nothing says that the client is gone.
+/// `None` means that the client is gone.
 type Inbox = UnboundedSender<Option<Incoming>>;
 
 pub async fn run<S>(mut service: S, socket: ClientSocket) -> io::Result<ExitCode>
@@ -34,14 +34,14 @@ where
     let outbox = inbox.clone();
     tokio::spawn(async move {
         while let Some(message) = outgoing.next().await {
-            send(&outbox, Some(without_null_params(message)));
+            send(&outbox, serde_json::to_string(&without_null_params(message)).ok());
         }
     });
 
     let mut is_shut_down = false;
     while let Some(Some(message)) = incoming.recv().await {
         match message {
-            Incoming::Malformed(answer) => send(&inbox, Some(answer)),
+            Incoming::Malformed(answer) => send(&inbox, serde_json::to_string(&answer).ok()),
             Incoming::Response(answer) => drop(answers.send(answer).await),
             Incoming::Request(request) if request.method() == "exit" => break,
             Incoming::Request(request) => {
@@ -52,7 +52,7 @@ where
                     tokio::spawn(follow_process(id.filter(|id| is_running(*id)), inbox.clone()));
                 }
                 // The first poll applies the edit or takes the snapshot, so it is made before the next message is read.
-                let mut answer = Box::pin(answer(&mut service, without_null_params(request)));
+                let mut answer = Box::pin(reply::of(answer(&mut service, without_null_params(request))));
                 match answer.as_mut().now_or_never() {
                     Some(answer) => send(&inbox, answer),
                     None => {
@@ -88,7 +88,7 @@ fn without_null_params(request: Request) -> Request {
     id.into_iter().fold(Request::build(method), |built, id| built.id(id)).finish()
 }
 
-fn send(inbox: &Inbox, message: Option<impl Serialize>) {
+fn send(inbox: &Inbox, message: Option<String>) {
     if message.is_some_and(|message| frames::write(&message).is_err()) {
         drop(inbox.send(None));
     }

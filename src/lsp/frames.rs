@@ -4,7 +4,6 @@ use std::io::{self, BufRead, Read, Write};
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
-use serde::Serialize;
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Id, Request, Response};
 
@@ -44,11 +43,11 @@ pub fn read(input: &mut impl BufRead) -> Option<Incoming> {
     Some(decode(&String::from_utf8_lossy(&body)))
 }
 
-pub fn write(message: &impl Serialize) -> io::Result<()> {
-    let body = serde_json::to_vec(message)?;
-    let frame = [format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), &body].concat();
+pub fn write(json: &str) -> io::Result<()> {
+    // Standard output is buffered by lines. Without the last line break the header would go out alone.
+    let frame = format!("Content-Length: {}\r\n\r\n{json}\n", json.len() + 1);
     let mut output = io::stdout().lock();
-    output.write_all(&frame)?;
+    output.write_all(frame.as_bytes())?;
     output.flush()
 }
 

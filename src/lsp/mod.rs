@@ -13,6 +13,7 @@ mod frames;
 mod pause;
 mod positions;
 mod publish;
+mod reply;
 mod server;
 mod session;
 mod settings;

@@ -4,6 +4,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use serde::Serialize;
 use serde_json::Value;
 use tokio::sync::Semaphore;
 use tower_lsp::jsonrpc::{Error, Result};
@@ -13,12 +14,12 @@ use tower_lsp::{Client, LanguageServer};
 
 use super::capabilities::Capabilities;
 use super::features::{self, LastCompletions, SchemasParams};
-use super::pause;
 use super::publish::Publisher;
 use super::session::Session;
 use super::settings::{SECTION, Settings};
 use super::view::View;
 use super::watch::{Follower, Notice};
+use super::{pause, reply};
 use crate::workspace::real_file;
 
 /// The others queue, where cancelling them costs nothing.
@@ -48,19 +49,30 @@ impl Server {
     }
 
     pub async fn schemas(&self, params: SchemasParams) -> Result<Value> {
-        self.answer(move |view| features::schemas(view, &params)).await
+        self.work_on(self.session.view(), move |view| features::schemas(view, &params)).await
     }
 
-    async fn answer<T: Send + 'static>(&self, work: impl FnOnce(View) -> T + Send + 'static) -> Result<T> {
-        self.work_on(self.session.view(), work).await
+    async fn answer<T: Serialize>(&self, work: impl FnOnce(View) -> Option<T> + Send + 'static) -> Result<Option<T>> {
+        self.answer_from(self.session.view(), work).await
+    }
+
+    /// Returns nothing: the result goes out through [`reply`].
+    async fn answer_from<T: Serialize>(
+        &self,
+        view: View,
+        work: impl FnOnce(View) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        let json = self.work_on(view, |view| serde_json::to_string(&work(view))).await?;
+        reply::set_result(json.map_err(|_| Error::internal_error())?);
+        Ok(None)
     }
 
     /// For a request whose answer would be wrong without the modules that are not open.
-    async fn answer_indexed<T: Send + 'static>(&self, work: impl FnOnce(View) -> T + Send + 'static) -> Result<T> {
+    async fn indexed_view(&self) -> View {
         let mut view = self.session.view();
         drop(self.session.is_indexed.subscribe().wait_for(|is_indexed| *is_indexed).await);
         view.snapshot = view.snapshot.with_index_of(self.session.state().workspace.snapshot());
-        self.work_on(view, work).await
+        view
     }
 
     async fn work_on<T: Send + 'static>(&self, view: View, work: impl FnOnce(View) -> T + Send + 'static) -> Result<T> {
@@ -200,12 +212,12 @@ impl LanguageServer for Server {
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         let last = self.completions.clone();
-        self.answer(move |view| features::completions(view, &params.text_document_position, &last)).await
+        self.answer(move |view| features::completions(view, &params.text_document_position, &last)).await.map(|_| None)
     }
 
     async fn completion_resolve(&self, item: CompletionItem) -> Result<CompletionItem> {
         let last = self.completions.clone();
-        self.answer(move |view| features::resolve_completion(&view, item, &last)).await
+        self.work_on(self.session.view(), move |view| features::resolve_completion(&view, item, &last)).await
     }
 
     async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
@@ -223,7 +235,7 @@ impl LanguageServer for Server {
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
-        self.answer_indexed(move |view| features::references(view, &params)).await
+        self.answer_from(self.indexed_view().await, move |view| features::references(view, &params)).await
     }
 
     async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {
@@ -235,7 +247,8 @@ impl LanguageServer for Server {
     }
 
     async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {
-        self.answer_indexed(move |view| Some(features::workspace_symbols(&view, &params.query))).await
+        self.answer_from(self.indexed_view().await, move |view| Some(features::workspace_symbols(&view, &params.query)))
+            .await
     }
 
     async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
@@ -246,7 +259,7 @@ impl LanguageServer for Server {
         if !self.session.state().settings.reference_lens {
             return Ok(Some(Vec::new()));
         }
-        self.answer_indexed(move |view| features::lenses(view, &params.text_document.uri)).await
+        self.answer_from(self.indexed_view().await, move |view| features::lenses(view, &params.text_document.uri)).await
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
@@ -254,11 +267,11 @@ impl LanguageServer for Server {
     }
 
     async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
-        self.answer(move |view| features::prepare_rename(view, &params)).await?.transpose()
+        self.work_on(self.session.view(), move |view| features::prepare_rename(view, &params)).await?.transpose()
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
-        self.answer_indexed(move |view| features::rename(view, &params)).await?.transpose()
+        self.work_on(self.indexed_view().await, move |view| features::rename(view, &params)).await?.transpose()
     }
 
     async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {

@@ -54,7 +54,7 @@ pub fn completions(document: Document<'_>, offset: u32, abilities: Abilities) ->
     let replaced = document.file.slice(found.replace);
     found.replaces_word =
         found.replace.end == offset && replaced.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
-    found.items.sort_by_key(|item| item.rank);
+    found.items.sort_by(|a, b| (a.rank, &a.label).cmp(&(b.rank, &b.label)));
     found
 }
 

@@ -2,6 +2,8 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use serde::Serialize;
+use smol_str::{SmolStr, format_smolstr};
 use tower_lsp::lsp_types::*;
 
 use super::{Subject, View, markup};
@@ -11,32 +13,57 @@ use crate::ide::{self, Completion, CompletionKind};
 #[derive(Default)]
 pub struct LastCompletions(Mutex<Vec<Completion>>);
 
-pub fn completions(view: View, at: &TextDocumentPositionParams, last: &LastCompletions) -> Option<CompletionResponse> {
+/// The protocol's `CompletionList`. The types of `lsp_types` are large and own their texts, and a list can be long.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct List {
+    is_incomplete: bool,
+    items: Vec<Item>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Item {
+    label: SmolStr,
+    kind: CompletionItemKind,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    detail: SmolStr,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sort_text: Option<SmolStr>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tags: Option<[CompletionItemTag; 1]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    insert_text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    insert_text_format: Option<InsertTextFormat>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text_edit: Option<TextEdit>,
+}
+
+pub fn completions(view: View, at: &TextDocumentPositionParams, last: &LastCompletions) -> Option<List> {
     let (subject, offset) = Subject::at(view, at)?;
     let (snippets, replaces_ahead) = (subject.view.capabilities.snippets, subject.view.capabilities.replaces_ahead);
-    let mut found = ide::completions(subject.document(), offset, ide::Abilities { snippets, replaces_ahead });
+    let found = ide::completions(subject.document(), offset, ide::Abilities { snippets, replaces_ahead });
     let range = (!found.replaces_word).then(|| subject.lines.range(found.replace));
-    let is_ranked = found.items.windows(2).any(|pair| pair[0].rank != pair[1].rank);
+    // Editors sort an item that has no key by its label, so the last rank needs none where that comes after the digits.
+    let last_rank = found.items.last().map(|item| item.rank);
+    let is_ranked = found.items.first().map(|item| item.rank) != last_rank;
+    let needs_key = |item: &Completion| Some(item.rank) != last_rank || item.label.starts_with(|first| first <= '9');
     // An item's place in the order is a much shorter key than its rank and label.
-    found.items.sort_by(|a, b| (a.rank, &a.label).cmp(&(b.rank, &b.label)));
     let digits = found.items.len().to_string().len();
-    let convert = |(place, item): (usize, &Completion)| CompletionItem {
-        label: item.label.to_string(),
-        kind: Some(kind(item.kind)),
-        detail: (!item.detail.is_empty()).then(|| item.detail.to_string()),
-        sort_text: is_ranked.then(|| format!("{place:0digits$}")),
-        tags: item.deprecated.then(|| vec![CompletionItemTag::DEPRECATED]),
+    let convert = |(place, item): (usize, &Completion)| Item {
+        label: item.label.clone(),
+        kind: kind(item.kind),
+        detail: item.detail.clone(),
+        sort_text: (is_ranked && needs_key(item)).then(|| format_smolstr!("{place:0digits$}")),
+        tags: item.deprecated.then_some([CompletionItemTag::DEPRECATED]),
         insert_text: item.insert.clone().filter(|_| range.is_none()),
         insert_text_format: (snippets && item.insert.is_some()).then_some(InsertTextFormat::SNIPPET),
-        text_edit: range.map(|range| TextEdit::new(range, item.insert.as_deref().unwrap_or(&item.label).into()).into()),
-        ..CompletionItem::default()
+        text_edit: range.map(|range| TextEdit::new(range, item.insert.as_deref().unwrap_or(&item.label).into())),
     };
-    let list = CompletionList {
-        is_incomplete: found.incomplete,
-        items: found.items.iter().enumerate().map(convert).collect(),
-    };
+    let list = List { is_incomplete: found.incomplete, items: found.items.iter().enumerate().map(convert).collect() };
     *last.0.lock().unwrap_or_else(PoisonError::into_inner) = found.items;
-    Some(list.into())
+    Some(list)
 }
 
 pub fn resolve_completion(view: &View, mut item: CompletionItem, last: &LastCompletions) -> CompletionItem {
