@@ -49,6 +49,46 @@ fn what_would_change_its_meaning_is_not_extracted() {
 }
 
 #[test]
+fn only_what_cannot_fail_leaves_its_guard() {
+    let declarations = "variable \"any\" {}\nvariable \"s\" { type = string }\nvariable \"n\" { type = number }\n\
+        variable \"l\" { type = list(string) }\nresource \"terraform_data\" \"one\" {}\n\
+        resource \"terraform_data\" \"many\" { for_each = toset(var.l) }\n";
+    let mut editor = Editor::main("");
+    for (lines, is_offered) in [
+        ("input = try(‸tolist(var.any)‸, [var.any])", false),
+        ("input = try(‸format(\"%d\", var.s)‸, \"\")", false),
+        ("input = can(‸[for x in var.any : x]‸)", false),
+        ("input = try(‸terraform_data.one.nope‸, 0)", false),
+        ("input = var.s == \"\" ? 0 : ‸var.s * 2‸", false),
+        ("input = var.n == 0 ? 0 : ‸1 % var.n‸", false),
+        ("input = var.s == null ? \"\" : ‸lower(var.s)‸", false),
+        ("input = length(var.l) == 0 ? \"\" : ‸try(var.l[1], var.l[0])‸", false),
+        ("input = contains(var.l, \"a\") ? ‸terraform_data.many.a‸ : null", false),
+        ("count = var.s != null ? 1 : 0\n  input = ‸\"${var.s}-a\"‸", false),
+        ("input = try(‸var.any‸, 1)", true),
+        ("input = try(var.any.a, ‸upper(\"a\")‸)", true),
+        ("count = var.n\n  input = ‸{ a = \"${lower(var.s)}-${var.n + 1}\", b = path.module }‸", true),
+        ("count = var.n\n  input = ‸[terraform_data.one.id, try(var.l[0], null)]‸", true),
+    ] {
+        let actions = editor.show(&format!("{declarations}{}", in_resource(lines))).list("codeAction");
+        let extracts = actions.iter().any(|action| string(&action["title"]).starts_with("Extract to `local."));
+        assert_eq!(extracts, is_offered, "{lines}");
+    }
+}
+
+#[test]
+fn a_file_that_a_tofu_file_hides_keeps_its_meaning() {
+    let with = |user: &str, title: &str| {
+        let hidden = ("main.tf", "locals {\n  input = 1\n  x = 1\n}\n");
+        let files = [hidden, ("main.tofu", "locals {\n  x = 2\n}\n"), ("user.tf", &in_resource(user))];
+        refactor(&files, title).map(|editor| editor.text())
+    };
+    assert_eq!(with("input = local.‸x", "Inline"), None);
+    assert_eq!(with("input = ‸5", "Extract to `var."), None);
+    assert!(with("input = ‸5", "Extract to `local.").unwrap().contains("input = local.input_2"));
+}
+
+#[test]
 fn a_constant_is_extracted_to_a_variable_with_its_type() {
     let text = "resource \"demo_server\" \"a\" {\n  zones = [\"a\", ‸\"b\"]\n}\n";
     let editor = refactor(&[("main.tf", text), ("variables.tf", "")], "Extract to `var.zones`").unwrap();

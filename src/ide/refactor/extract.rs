@@ -1,33 +1,14 @@
 //! Extracting an expression to a local or to a variable.
 
-use super::{any_part, calls, is_broken, is_impure, takes_any_expression};
-use crate::analysis::Target;
+use super::{any_part, calls, guards, is_broken, takes_any_expression};
 use crate::diagnostic::Span;
 use crate::ide::place::{self, Analysed};
 use crate::ide::rename::RESERVED_VARIABLES;
 use crate::ide::wanted::Wanted;
 use crate::ide::{Refactoring, RefactoringKind};
-use crate::rewrite::{self, Precedence, Rewrite, Site};
-use crate::syntax::{self, BinaryOperator, Expr, ExprKind, Node};
+use crate::rewrite::{self, Precedence, Rewrite};
+use crate::syntax::{self, Expr, ExprKind, Node};
 use crate::types::Type;
-
-/// Functions that accept all that their parameters' types allow.
-const TOTAL_FUNCTIONS: [&str; 14] = [
-    "merge",
-    "try",
-    "can",
-    "length",
-    "concat",
-    "join",
-    "format",
-    "lower",
-    "upper",
-    "keys",
-    "values",
-    "jsonencode",
-    "toset",
-    "tolist",
-];
 
 pub fn extractions(analysed: Analysed<'_>, selection: Span) -> Vec<Refactoring> {
     let nodes = selected(analysed, selection);
@@ -77,13 +58,12 @@ fn to_local(analysed: Analysed<'_>, nodes: &[Node<'_>], expr: &Expr) -> Option<R
     let module = &analysed.analysis.inputs.module;
     let is_whole_local = nodes.len() == 3 && place::blocks(nodes).any(|block| block.kind.name == "locals");
     let is_hidden = analysed.bindings_at(expr.span).any(|binding| binding.name == "local");
-    // A local is evaluated once and always, even where this place is evaluated many times or never.
-    let changes = is_guarded(nodes) && (may_fail(analysed, expr) || is_impure(expr));
+    let changes = guards::needs_its_place(analysed, nodes, expr);
     if is_whole_local || is_hidden || changes || crate::module::is_override(analysed.file) {
         return None;
     }
-    let name =
-        rewrite::fresh_name(suggested_name(nodes), |it| module.locals.contains_key(it) || module.may_declare(it));
+    let is_taken = |it: &str| place::views(module).any(|view| view.locals.contains_key(it) || view.may_declare(it));
+    let name = rewrite::fresh_name(suggested_name(nodes), is_taken);
     let edits = Rewrite::of(analysed.file)
         .add_local(expr.span, &name, &standing_alone(analysed, expr))
         .substitute(expr.span, &format!("local.{name}"), Precedence::Primary)
@@ -97,7 +77,8 @@ fn to_variable(analysed: Analysed<'_>, nodes: &[Node<'_>], expr: &Expr) -> Optio
     let is_literal = !any_part(expr, |part| matches!(part.kind, ExprKind::Variable(_) | ExprKind::Call(_)));
     let value =
         analysed.tables.value(expr.span).filter(|value| is_literal && value.is_wholly_known() && !value.is_null())?;
-    if analysed.bindings_at(expr.span).any(|binding| binding.name == "var") {
+    // Where a `.tofu` file hides another, the declaration could land in a file that only one of the tools reads.
+    if module.without_tofu.is_some() || analysed.bindings_at(expr.span).any(|binding| binding.name == "var") {
         return None;
     }
     let is_taken = |it: &str| {
@@ -167,59 +148,4 @@ fn suggested_name<'a>(nodes: &[Node<'a>]) -> &'a str {
     names
         .find(|name| syntax::is_identifier(name) && !RESERVED_VARIABLES.contains(&name.as_str()))
         .map_or("value", |it| it)
-}
-
-/// Whether the last of `nodes` may not be evaluated, or may fail with no harm.
-fn is_guarded(nodes: &[Node<'_>]) -> bool {
-    let Some(inner) = place::expressions(nodes).next_back().map(|expr| expr.span) else { return false };
-    let repeats = |block: &std::sync::Arc<syntax::Block>| {
-        let lifecycle = block.body.blocks_of("lifecycle").filter_map(|it| it.body.attribute("enabled"));
-        let mut guards =
-            ["count", "for_each"].into_iter().filter_map(|name| block.body.attribute(name)).chain(lifecycle);
-        block.kind.name != "locals" && guards.any(|guard| !guard.span.contains(inner))
-    };
-    let guards = |parent: &Expr| match &parent.kind {
-        ExprKind::Conditional(choice) => !choice.condition.span.contains(inner),
-        ExprKind::For(each) => !each.head.collection.span.contains(inner),
-        ExprKind::Binary(operator, ..) => matches!(operator, BinaryOperator::And | BinaryOperator::Or),
-        ExprKind::Template(parts) => parts.iter().any(|part| {
-            use syntax::TemplatePartKind::{For, If};
-            part.span.contains(inner) && matches!(part.kind, If { .. } | For { .. })
-        }),
-        _ => calls(parent, &["try", "can"]),
-    };
-    let has_precondition = |block: &std::sync::Arc<syntax::Block>| {
-        let mut bodies = block.body.blocks_of("lifecycle").chain([block]);
-        block.kind.name == "check" || bodies.any(|it| it.body.blocks_of("precondition").next().is_some())
-    };
-    place::blocks(nodes).any(|block| repeats(block) || has_precondition(block))
-        || place::expressions(nodes).rev().skip(1).any(guards)
-}
-
-/// Whether the expression reaches into a value, computes with one that may be null, or calls a function that can refuse.
-fn may_fail(analysed: Analysed<'_>, expr: &Expr) -> bool {
-    let site = Site { analysis: analysed.analysis, file: analysed.file };
-    let mut fails = false;
-    let mut pending = vec![expr];
-    while let Some(part) = pending.pop() {
-        fails |= match &part.kind {
-            _ if calls(part, &["try", "can"]) => continue,
-            ExprKind::Call(_) => !calls(part, &TOTAL_FUNCTIONS),
-            ExprKind::Traversal(_, steps) => {
-                let reference = analysed.reference_starting(part);
-                let further: Vec<_> =
-                    steps.iter().filter(|it| reference.is_none_or(|r| it.span.start >= r.whole.end)).collect();
-                let is_safe = match reference.map(|reference| &reference.target) {
-                    Some(Target::Resource(_) | Target::Call(_)) | None => {
-                        further.len() <= 1 && further.iter().all(|it| it.attribute().is_some())
-                    }
-                    _ => further.is_empty(),
-                };
-                !is_safe || part.span != expr.span && site.may_be_null(part)
-            }
-            _ => false,
-        };
-        part.for_each_child(&mut |child| pending.push(child));
-    }
-    fails
 }

@@ -14,6 +14,11 @@ pub fn inline_local(document: Document<'_>, offset: u32) -> Option<Refactoring> 
     let target = navigate::subject_at(document, offset)?.target;
     let Target::Local(name) = &target else { return None };
     let local = analysis.inputs.module.locals.get(name).filter(|local| !local.file.is_json)?;
+    // Terraform may read another declaration, in a file that a `.tofu` file hides.
+    let mut declarations = place::views(&analysis.inputs.module).filter_map(|view| view.locals.get(name));
+    if declarations.any(|other| other.file.path != local.file.path) {
+        return None;
+    }
     let value = &local.node.value;
     let is_unread = |file: &std::sync::Arc<SourceFile>| rename::unread_mention(file, file.body.span, name).is_some();
     if is_broken(Analysed::new(analysis, &local.file)?, value) || is_impure(value) || analysis.files().any(is_unread) {

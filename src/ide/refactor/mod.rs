@@ -2,6 +2,7 @@
 
 mod extract;
 mod fill;
+mod guards;
 mod inline;
 
 use super::place::{self, Analysed};
