@@ -1,6 +1,9 @@
 //! Formatting, as the smallest edits that give the formatter's text.
 
-use similar::{Algorithm, DiffTag};
+use std::hash::Hash;
+use std::time::{Duration, Instant};
+
+use similar::{Algorithm, DiffOp, DiffTag};
 
 use super::place;
 use crate::diagnostic::{Edit, Span};
@@ -67,7 +70,7 @@ fn changes<'a>(old: &str, new: &'a str) -> Vec<Change<'a>> {
         let unspaced = |text: &str| -> Vec<String> {
             text.split_inclusive('\n').map(|line| line.split_whitespace().collect()).collect()
         };
-        for operation in similar::capture_diff_slices(Algorithm::Patience, &unspaced(old), &unspaced(new)) {
+        for operation in line_diff(&unspaced(old), &unspaced(new)) {
             match operation.as_tag_tuple() {
                 (DiffTag::Equal, from, to) => from.zip(to).for_each(|(from, to)| compare(from..from + 1, to..to + 1)),
                 (_, from, to) => compare(from, to),
@@ -75,6 +78,12 @@ fn changes<'a>(old: &str, new: &'a str) -> Vec<Change<'a>> {
         }
     }
     changes
+}
+
+/// A diff can take quadratic time, so one that takes long is made coarser. It is still right.
+pub fn line_diff<T: Ord + Hash>(old: &[T], new: &[T]) -> Vec<DiffOp> {
+    const PATIENCE: Duration = Duration::from_millis(200);
+    similar::capture_diff_slices_deadline(Algorithm::Patience, old, new, Some(Instant::now() + PATIENCE))
 }
 
 /// With the end of the text as the last.

@@ -23,7 +23,7 @@ use std::sync::Arc;
 
 pub use answers::*;
 pub use complete::completions;
-pub use format::format;
+pub use format::{format, line_diff};
 pub use hover::hover;
 pub use inlay::inlay_hints;
 pub use links::links;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use crate::analysis::{Analysis, Binding, BoundBody, Child, FileTables, Interface, Reference, Target};
 use crate::diagnostic::Span;
-use crate::module::Module;
+use crate::module::{Declaration, Module};
 use crate::schema::{AttributeSchema, BlockSchema, NestedBlock};
-use crate::syntax::{Attribute, Block, Expr, ExprKind, Name, Node, SourceFile, Step, StepKind};
+use crate::syntax::{Attribute, Block, Expr, ExprKind, Name, Node, ObjectEntry, SourceFile, Step, StepKind};
 
 /// A file, with what its module's analysis learnt of it.
 #[derive(Clone, Copy)]
@@ -38,8 +38,9 @@ impl<'a> Analysed<'a> {
         starting.min_by_key(|reference| reference.whole.end)
     }
 
-    pub fn references_to(self, target: &Target) -> impl Iterator<Item = &'a Reference> {
-        self.tables.references().iter().filter(move |reference| reference.target == *target)
+    pub fn uses_of(self, binding: &Binding) -> impl Iterator<Item = Span> {
+        let target = Target::Binding(binding.definition);
+        self.tables.references().iter().filter(move |reference| reference.target == target).map(|it| it.span)
     }
 
     pub fn binding(self, definition: Span) -> Option<&'a Binding> {
@@ -115,6 +116,12 @@ pub fn child<'a>(analysis: &'a Analysis, call: &str) -> Option<&'a Arc<Interface
     }
 }
 
+/// The calls that load the module in `dir`.
+pub fn calls_of<'a>(caller: &'a Analysis, dir: &'a Path) -> impl Iterator<Item = (&'a Name, &'a Declaration)> {
+    let calls = caller.inputs.module.calls.iter();
+    calls.filter(move |(name, _)| child(caller, name).is_some_and(|child| *child.module.dir == *dir))
+}
+
 /// The nodes round the character after a cursor or, at the end of a word, round the one before it.
 pub fn nodes_at(file: &SourceFile, offset: u32) -> Vec<Node<'_>> {
     let (before, after) = file.text.split_at(offset as usize);
@@ -146,6 +153,12 @@ pub fn expressions<'a>(nodes: &[Node<'a>]) -> impl DoubleEndedIterator<Item = &'
         Node::Expr(expr) => Some(*expr),
         _ => None,
     })
+}
+
+/// The entry of an object whose key or value holds a span.
+pub fn entry_at(entries: &[ObjectEntry], span: Span) -> Option<&ObjectEntry> {
+    let entry = entries.get(entries.partition_point(|entry| entry.value.span.end < span.end))?;
+    entry.key.span.cover(entry.value.span).contains(span).then_some(entry)
 }
 
 /// A traversal's steps in source order, those inside splats included. Empty for any other expression.

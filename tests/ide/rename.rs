@@ -299,3 +299,16 @@ fn a_hidden_file_can_forbid_a_rename() {
     let files = [("child/main.tf", declared), ("main.tofu", call), ("main.tf", call)];
     assert_holds(&refusal(&files, "new"), &["main.tf line 3", "`.tofu`"]);
 }
+
+#[test]
+fn an_address_is_followed_down_modules_that_fan_out() {
+    const LEVELS: usize = 40;
+    let calls = |next| ["a", "b"].map(|name| format!("module \"{name}\" {{ source = \"../m{next}\" }}\n")).concat();
+    let import = format!("import {{\n  to = {}demo_zone.old\n  id = \"x\"\n}}\n", "module.b.".repeat(LEVELS));
+    let mut files: Vec<_> = (0..LEVELS).map(|level| (format!("m{level}/main.tf"), calls(level + 1))).collect();
+    files.push((format!("m{LEVELS}/main.tf"), "resource \"demo_zone\" \"‸old\" {}\n".into()));
+    files.push(("m0/import.tf".into(), import.clone()));
+    let mut editor = Editor::new(&files.iter().map(|(path, text)| (&**path, &**text)).collect::<Vec<_>>());
+    editor.rename("new").unwrap();
+    assert_eq!(editor.client.text("m0/import.tf"), import.replace("old", "new"));
+}

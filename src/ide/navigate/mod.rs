@@ -109,26 +109,28 @@ fn occurrences(document: Document<'_>, offset: u32, everywhere: bool) -> Option<
                 let dir = declarations.first()?.path.parent()?;
                 let modules = document.workspace.analysis(dir).into_iter().chain(document.workspace.callers(dir));
                 for analysis in modules {
-                    Analysed::all(&analysis)
-                        .for_each(|file| uses.extend(key_uses(document, file, name, &declarations)));
+                    for other in Analysed::all(&analysis).filter(|other| other.file.path != analysed.file.path) {
+                        uses.extend(key_uses(document, other, name, &declarations));
+                    }
                 }
             }
             uses.extend(key_uses(document, analysed, name, &declarations));
             (declarations, uses)
         }
     };
-    uses.retain(|at| !declarations.contains(at));
+    uses.retain(|at| declarations.binary_search(at).is_err());
     uses.sort();
     uses.dedup();
     Some((declarations, uses))
 }
 
+/// `declarations` are in order.
 fn key_uses(document: Document<'_>, analysed: Analysed<'_>, name: &str, declarations: &[Location]) -> Vec<Location> {
     let mut uses = Vec::new();
     analysed.file.body.walk(&mut |expr| {
         for (_, span) in origin::keys_of(expr).into_iter().filter(|(key, _)| *key == name) {
             let origins = origin::origins(document.workspace, analysed, span);
-            if origins.iter().any(|origin| declarations.contains(&origin.name)) {
+            if origins.iter().any(|origin| declarations.binary_search(&origin.name).is_ok()) {
                 uses.push(analysed.file.location(span));
             }
         }

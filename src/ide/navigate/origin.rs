@@ -28,7 +28,7 @@ pub fn keys_of(expr: &Expr) -> Vec<(&Name, Span)> {
     }
 }
 
-/// The definitions of the key with this span. A key of a literal that no type constrains is its own.
+/// The definitions of the key with this span, in order. A key of a literal that no type constrains is its own.
 pub fn origins(workspace: &dyn Workspace, analysed: Analysed<'_>, key: Span) -> Vec<Definition> {
     let mut search = Search { workspace, fuel: FUEL, found: Vec::new() };
     let nodes = analysed.file.body.ancestors(key);
@@ -233,7 +233,7 @@ impl Search<'_> {
         for expr in place::expressions(nodes) {
             match &expr.kind {
                 ExprKind::Object(entries) => {
-                    let entry = entries.iter().find(|entry| entry.key.span.cover(entry.value.span).contains(key));
+                    let entry = place::entry_at(entries, key);
                     route.push(entry.and_then(|entry| entry.key.as_string()).map(Name::as_str));
                 }
                 ExprKind::Tuple(_) | ExprKind::For(_) => route.push(None),

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::test_files;
 use crate::analysis::{Analysis, Target};
-use crate::diagnostic::{Location, Span};
+use crate::diagnostic::{FilePath, Location, Span};
 use crate::ide::Workspace;
 use crate::ide::place::{self, Analysed};
 use crate::module::Repetition;
@@ -45,7 +45,13 @@ enum Flow {
 }
 
 pub fn readers(workspace: &dyn Workspace, module: &Analysis) -> Readers {
-    let mut tracer = Tracer { workspace, pending: Vec::new(), seen: FxHashSet::default(), found: Readers::default() };
+    let mut tracer = Tracer {
+        workspace,
+        uses: FxHashMap::default(),
+        pending: Vec::new(),
+        seen: FxHashSet::default(),
+        found: Readers::default(),
+    };
     tracer.start_at_calls(module, Vec::new());
     while let Some((analysis, at, layers)) = tracer.pending.pop() {
         if !tracer.seen.insert((at.clone(), layers.clone())) {
@@ -61,8 +67,13 @@ pub fn readers(workspace: &dyn Workspace, module: &Analysis) -> Readers {
     tracer.found
 }
 
+/// Where each name of a module is used, from root to name, with the analysis that holds that file.
+type UsesByTarget = FxHashMap<Target, Vec<(Arc<Analysis>, Location)>>;
+
 struct Tracer<'a> {
     workspace: &'a dyn Workspace,
+    /// By the module's folder.
+    uses: FxHashMap<FilePath, UsesByTarget>,
     /// References, from root to name, whose values hold the outputs.
     pending: Vec<(Arc<Analysis>, Location, Layers)>,
     seen: FxHashSet<(Location, Layers)>,
@@ -74,33 +85,22 @@ impl Tracer<'_> {
     fn start_at_calls(&mut self, module: &Analysis, layers: Layers) {
         let dir = &module.inputs.module.dir;
         for caller in self.workspace.callers(dir) {
-            for (name, call) in &caller.inputs.module.calls {
-                if place::child(&caller, name).is_some_and(|child| child.module.dir == *dir) {
-                    let mut layers = layers.clone();
-                    layers.extend(match call.repetition() {
-                        Repetition::Single => None,
-                        Repetition::Count => Some(Layer::List),
-                        Repetition::ForEach => Some(Layer::Map),
-                    });
-                    self.start_at_uses(&caller, &Target::Call(name.clone()), &layers);
-                }
+            for (name, call) in place::calls_of(&caller, dir) {
+                let mut layers = layers.clone();
+                layers.extend(match call.repetition() {
+                    Repetition::Single => None,
+                    Repetition::Count => Some(Layer::List),
+                    Repetition::ForEach => Some(Layer::Map),
+                });
+                self.start_at_uses(&caller, &Target::Call(name.clone()), &layers);
             }
         }
     }
 
     fn start_at_uses(&mut self, analysis: &Arc<Analysis>, target: &Target, layers: &Layers) {
-        for analysed in Analysed::all(analysis).filter(|analysed| analysed.file.kind != FileKind::Test) {
-            let uses = analysed.references_to(target).map(|reference| analysed.file.location(reference.whole));
-            self.pending.extend(uses.map(|at| (analysis.clone(), at, layers.clone())));
-        }
-        let dir = &analysis.inputs.module.dir;
-        for owner in super::uses::test_owners(self.workspace, dir) {
-            for file in &owner.inputs.test_files {
-                let mentions = test_files::mentions(self.workspace, &owner.inputs.module.dir, file);
-                let uses = mentions.iter().filter(|mention| *mention.dir == **dir && mention.target == *target);
-                self.pending.extend(uses.map(|mention| (owner.clone(), file.location(mention.whole), layers.clone())));
-            }
-        }
+        let uses = self.uses.entry(analysis.inputs.module.dir.clone());
+        let uses = uses.or_insert_with(|| uses_by_target(self.workspace, analysis)).get(target).into_iter().flatten();
+        self.pending.extend(uses.map(|(holder, at)| (holder.clone(), at.clone(), layers.clone())));
     }
 
     fn start_at_binding(
@@ -111,8 +111,7 @@ impl Tracer<'_> {
         layers: Layers,
     ) -> Flow {
         let Some(binding) = analysed.binding(name) else { return Flow::Lost };
-        let target = Target::Binding(name);
-        let mut uses: Vec<Span> = analysed.references_to(&target).map(|reference| reference.span).collect();
+        let mut uses: Vec<Span> = analysed.uses_of(binding).collect();
         if let Some(block) =
             place::blocks(&analysed.file.body.ancestors(name)).next().filter(|_| binding.name == "each")
         {
@@ -178,7 +177,8 @@ impl Tracer<'_> {
             ExprKind::Tuple(_) if is_dependency_list(analysed, expr) => Flow::Ends,
             ExprKind::Tuple(elements) if elements.len() == 1 => Flow::On(with(layers, Layer::List)),
             ExprKind::Object(entries) => {
-                let key = entries.iter().find(|entry| entry.value.span == inner).and_then(|it| it.key.as_string());
+                let entry = place::entry_at(entries, inner).filter(|entry| entry.value.span == inner);
+                let key = entry.and_then(|entry| entry.key.as_string());
                 key.map_or(Flow::Lost, |key| Flow::On(with(layers, Layer::Key(key.clone()))))
             }
             ExprKind::For(each) if each.head.collection.span == inner => {
@@ -296,6 +296,26 @@ impl Tracer<'_> {
         }
         Flow::Ends
     }
+}
+
+fn uses_by_target(workspace: &dyn Workspace, analysis: &Arc<Analysis>) -> UsesByTarget {
+    let mut uses = UsesByTarget::default();
+    for analysed in Analysed::all(analysis).filter(|analysed| analysed.file.kind != FileKind::Test) {
+        for reference in analysed.tables.references() {
+            let at = analysed.file.location(reference.whole);
+            uses.entry(reference.target.clone()).or_default().push((analysis.clone(), at));
+        }
+    }
+    let dir = &analysis.inputs.module.dir;
+    for owner in super::uses::test_owners(workspace, dir) {
+        for file in &owner.inputs.test_files {
+            let mentions = test_files::mentions(workspace, &owner.inputs.module.dir, file);
+            for mention in mentions.into_iter().filter(|mention| *mention.dir == **dir) {
+                uses.entry(mention.target).or_default().push((owner.clone(), file.location(mention.whole)));
+            }
+        }
+    }
+    uses
 }
 
 fn with(mut layers: Layers, outer: Layer) -> Layers {

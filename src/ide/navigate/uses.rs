@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use indexmap::IndexMap;
 
 use super::address::{self, Address, Role};
 use super::{readers, test_files};
@@ -11,7 +11,6 @@ use crate::analysis::{Analysis, Target};
 use crate::diagnostic::{FilePath, Location};
 use crate::ide::Workspace;
 use crate::ide::place::{self, Analysed};
-use crate::limits;
 use crate::syntax::FileKind;
 
 #[derive(Default)]
@@ -45,7 +44,7 @@ impl Uses {
             uses.lost_outputs = readers.lost;
         }
         if matches!(only, None | Some(Target::Output(_) | Target::Resource(_) | Target::Call(_))) {
-            uses.add_addresses(workspace, analysis, &[], &mut FxHashSet::default());
+            uses.add_addresses(workspace, analysis);
         }
         uses.found.retain(|(target, _)| only.is_none_or(|only| target == only));
         uses.found.sort_by(|a, b| a.1.cmp(&b.1));
@@ -68,7 +67,7 @@ impl Uses {
 
     fn add_arguments(&mut self, workspace: &dyn Workspace, dir: &Path) {
         for caller in workspace.callers(dir) {
-            for (_, call) in calls_of(&caller, dir) {
+            for (_, call) in place::calls_of(&caller, dir) {
                 for (file, block) in call.layers() {
                     let bodies = block.body.blocks_of("_").chain([block]).map(|block| &block.body);
                     let names = bodies.flat_map(|body| body.attributes()).map(|argument| &argument.name);
@@ -78,40 +77,31 @@ impl Uses {
         }
     }
 
-    /// `calls` lead from `analysis` down to the module whose uses are sought.
-    fn add_addresses(
-        &mut self,
-        workspace: &dyn Workspace,
-        analysis: &Analysis,
-        calls: &[Target],
-        open: &mut FxHashSet<FilePath>,
-    ) {
+    fn add_addresses(&mut self, workspace: &dyn Workspace, analysis: &Analysis) {
         let dir = &analysis.inputs.module.dir;
-        if calls.len() > limits::MODULE_DEPTH || !open.insert(dir.clone()) {
-            return;
-        }
-        for mut address in addresses_in(workspace, analysis) {
-            let leading = address.segments.iter().map(|segment| &segment.target).take(calls.len());
-            if !leading.eq(calls) {
-                continue;
+        let above = modules_above(workspace, dir);
+        // How many calls an address goes through before it reaches the module.
+        let depth = |start: &Analysis, address: &Address| {
+            let (mut here, mut depth) = (start.inputs.module.dir.clone(), 0);
+            while here != *dir {
+                let Target::Call(call) = &address.segments.get(depth)?.target else { return None };
+                (here, depth) = (place::child(above.get(&here)?, call)?.module.dir.clone(), depth + 1);
             }
-            address.segments.drain(..calls.len());
-            let Some(own) = address.segments.first() else {
-                let outputs = address.outputs.iter();
-                self.found
-                    .extend(outputs.map(|(name, span)| (Target::Output(name.clone()), address.file.location(*span))));
-                continue;
-            };
-            self.found.push((own.target.clone(), address.file.location(own.span)));
-            self.addresses.push(address);
-        }
-        for caller in workspace.callers(dir) {
-            for (name, _) in calls_of(&caller, dir) {
-                let calls = [&[Target::Call(name.clone())], calls].concat();
-                self.add_addresses(workspace, &caller, &calls, open);
+            Some(depth)
+        };
+        for start in std::iter::once(analysis).chain(above.values().map(Arc::as_ref)) {
+            for mut address in addresses_in(workspace, start) {
+                let Some(depth) = depth(start, &address) else { continue };
+                address.segments.drain(..depth);
+                if let Some(own) = address.segments.first() {
+                    self.found.push((own.target.clone(), address.file.location(own.span)));
+                    self.addresses.push(address);
+                } else {
+                    let output = |(name, span)| (Target::Output(name), address.file.location(span));
+                    self.found.extend(address.outputs.into_iter().map(output));
+                }
             }
         }
-        open.remove(dir);
     }
 
     /// The ends of `moved` blocks.
@@ -120,12 +110,17 @@ impl Uses {
     }
 }
 
-fn calls_of<'a>(
-    caller: &'a Analysis,
-    dir: &'a Path,
-) -> impl Iterator<Item = (&'a crate::syntax::Name, &'a crate::module::Declaration)> {
-    let calls = caller.inputs.module.calls.iter();
-    calls.filter(move |(name, _)| place::child(caller, name).is_some_and(|child| *child.module.dir == *dir))
+/// The modules that call the one in `dir`, directly or not, by folder.
+pub fn modules_above(workspace: &dyn Workspace, dir: &Path) -> IndexMap<FilePath, Arc<Analysis>> {
+    let mut above = IndexMap::new();
+    let mut pending = workspace.callers(dir);
+    while let Some(caller) = pending.pop() {
+        let folder = caller.inputs.module.dir.clone();
+        if *folder != *dir && above.insert(folder.clone(), caller).is_none() {
+            pending.extend(workspace.callers(&folder));
+        }
+    }
+    above
 }
 
 /// The addresses that start in a module: those of its own files, and those of the tests that run it.

@@ -1,7 +1,7 @@
 //! Renaming a `for` variable or the iterator of a `dynamic` block.
 
 use super::{position_in, unread_mention};
-use crate::analysis::{Binding, Target};
+use crate::analysis::Binding;
 use crate::diagnostic::{Edit, Span};
 use crate::ide::Refusal;
 use crate::ide::place::{self, Analysed};
@@ -31,8 +31,7 @@ pub fn rename(analysed: Analysed<'_>, definition: Span, name: &str) -> Result<Ve
     if KEYWORDS.contains(&name) {
         return Err(format!("`{name}` is a keyword."));
     }
-    let target = Target::Binding(definition);
-    let mut places: Vec<Span> = analysed.references_to(&target).map(|reference| reference.span).collect();
+    let mut places: Vec<Span> = analysed.uses_of(binding).collect();
     if let Some(span) = capture(analysed, binding, &places, name) {
         return Err(format!(
             "`{name}` means something else at {}, and one would hide the other.",

@@ -3,6 +3,7 @@
 mod binding;
 mod moved;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -72,9 +73,10 @@ pub fn rename(document: Document<'_>, offset: u32, new_name: &str) -> Result<Vec
     check_complete(&files, &uses, old, old_name)?;
     check_hidden_callers(workspace, &owner, old, old_name)?;
 
-    let is_history = |at: &Location| uses.moves().any(|end| end.file.location(end.segments[0].span) == *at);
+    let history: BTreeSet<Location> = uses.moves().map(|end| end.file.location(end.segments[0].span)).collect();
     let declarations = place::views(&owner.inputs.module).filter_map(|view| subject::definition(view, old));
-    let mut places: Vec<Location> = uses.found.iter().map(|(_, at)| at).filter(|at| !is_history(at)).cloned().collect();
+    let mut places: Vec<Location> =
+        uses.found.iter().map(|(_, at)| at).filter(|at| !history.contains(at)).cloned().collect();
     places.extend(declarations.map(|definition| definition.name));
     let mut changes = Changes::default();
     places.into_iter().for_each(|at| changes.rename(at, new_name));
@@ -96,22 +98,17 @@ fn renamed(target: &Target, name: &str) -> Target {
 
 /// The files that might use a target: the module's, its tests', and those of the modules above it.
 fn files_concerned(workspace: &dyn Workspace, owner: &Arc<Analysis>, target: &Target) -> Files {
-    let mut modules: IndexMap<FilePath, Arc<Analysis>> = [(owner.inputs.module.dir.clone(), owner.clone())].into();
+    let dir = &owner.inputs.module.dir;
+    let above = match target {
+        Target::Local(_) => Vec::new(),
+        Target::Variable(_) => workspace.callers(dir),
+        _ => uses::modules_above(workspace, dir).into_values().collect(),
+    };
     let mut files = Files::new();
-    let mut next = 0;
-    while let Some((dir, analysis)) = modules.get_index(next).map(|(dir, analysis)| (dir.clone(), analysis.clone())) {
-        let testers = uses::test_owners(workspace, &dir);
+    for analysis in std::iter::once(owner).chain(&above) {
+        let testers = uses::test_owners(workspace, &analysis.inputs.module.dir);
         let tests = testers.iter().flat_map(|tester| &tester.inputs.test_files);
         files.extend(analysis.files().chain(tests).map(|file| (file.path.clone(), file.clone())));
-        let goes_up = match target {
-            Target::Local(_) => false,
-            Target::Variable(_) => next == 0,
-            _ => true,
-        };
-        for caller in goes_up.then(|| workspace.callers(&dir)).into_iter().flatten() {
-            modules.entry(caller.inputs.module.dir.clone()).or_insert(caller);
-        }
-        next += 1;
     }
     files
 }
@@ -234,7 +231,7 @@ fn position_in(file: &SourceFile, span: Span) -> String {
 
 /// Replacements, by file.
 #[derive(Default)]
-struct Changes(std::collections::BTreeMap<FilePath, std::collections::BTreeMap<Span, String>>);
+struct Changes(BTreeMap<FilePath, BTreeMap<Span, String>>);
 
 impl Changes {
     fn rename(&mut self, at: Location, name: &str) {

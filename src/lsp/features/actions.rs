@@ -1,8 +1,6 @@
 //! Code actions: quick fixes, refactorings and "fix all".
 
-use std::time::Duration;
-
-use similar::{Algorithm, DiffTag};
+use similar::DiffTag;
 use tower_lsp::lsp_types::{
     CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, CodeActionResponse, CodeActionTriggerKind,
     Position, Range,
@@ -118,15 +116,12 @@ fn fix_all(subject: &Subject, found: &[Diagnostic]) -> Option<CodeAction> {
 
 /// Replacing only the lines that differ keeps the editor's cursor, marks and folds.
 fn changed_lines(change: &Change) -> Vec<Edit> {
-    /// After this the diff is coarser, and still right.
-    const PATIENCE: Duration = Duration::from_millis(200);
     // An editor hides a byte order mark, so no edit may write one.
     let [before, after] = [&change.before, &change.after].map(|text| text.strip_prefix('\u{feff}').unwrap_or(text));
     let mut offset = change.before.len() - before.len();
     let [before, after] = [before, after].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let deadline = std::time::Instant::now() + PATIENCE;
     let mut edits = Vec::new();
-    for step in similar::capture_diff_slices_deadline(Algorithm::Myers, &before, &after, Some(deadline)) {
+    for step in ide::line_diff(&before, &after) {
         let length: usize = before[step.old_range()].iter().map(|line| line.len()).sum();
         if step.tag() != DiffTag::Equal {
             let location = Location { path: change.path.clone(), span: Span::new(offset, offset + length) };
