@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { stripVTControlCharacters } from "node:util";
 import { Helix } from "./support/helix.js";
 import { pageBlock } from "./support/page.js";
-import { KOPS, User, fixture, read } from "./support/user.js";
+import { KOPS, KOPS_FIXED, User, fixture, read } from "./support/user.js";
 import { untilEqual } from "./support/wait.js";
 
 const LANGUAGES = ".config/helix/languages.toml";
@@ -35,7 +35,7 @@ test("shows the kops diagnostic, explains it on hover and fixes it", async (t) =
   await hx.press("Enter");
   await hx.untilShows(/key = "node"/);
   await hx.command("write");
-  await untilEqual(() => read(file), read(fixture("kops-fixed.tf")));
+  await untilEqual(() => read(file), read(KOPS_FIXED));
 });
 
 test("completes, renames and formats on save, in a .tofu file", async (t) => {

@@ -4,7 +4,7 @@ import path from "node:path";
 import { test } from "node:test";
 import { Neovim } from "./support/neovim.js";
 import { pageBlock } from "./support/page.js";
-import { CHECKOUT, KOPS, User, fixture, read } from "./support/user.js";
+import { CHECKOUT, KOPS, KOPS_FIXED, User, fixture, read } from "./support/user.js";
 import { untilEqual, untilMatch } from "./support/wait.js";
 
 const INIT = ".config/nvim/init.lua";
@@ -29,7 +29,7 @@ test("shows the kops diagnostic, explains it on hover and fixes it", async (t) =
   await nvim.lua("vim.lsp.buf.code_action({ apply = true, filter = function(action) return action.isPreferred end })");
   await untilEqual(() => nvim.problems(), "");
   await nvim.keys(":silent write<CR>");
-  await untilEqual(() => read(file), read(fixture("kops-fixed.tf")));
+  await untilEqual(() => read(file), read(KOPS_FIXED));
 });
 
 test("completes, renames and formats on save", async (t) => {

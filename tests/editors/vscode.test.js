@@ -5,7 +5,7 @@ import os from "node:os";
 import path from "node:path";
 import { after, before, test } from "node:test";
 import { pageBlock } from "./support/page.js";
-import { BINARY, CHECKOUT, KOPS, User, fixture, read } from "./support/user.js";
+import { BINARY, CHECKOUT, KOPS, KOPS_FIXED, User, fixture, read } from "./support/user.js";
 import { VsCode, installCode, writeSettings } from "./support/vscode.js";
 
 const packed = fs.mkdtempSync(path.join(os.tmpdir(), "tfshape-vsix-"));
@@ -52,7 +52,7 @@ test("shows the kops diagnostic, explains it on hover and fixes it", async (t) =
   const accept = async () => (await fix.isVisible()) && code.keyboard.press("Enter");
   await code.retry(accept, code.find(".editor-instance .view-lines", /key\s=\s"node"/));
   await code.untilErrors(0);
-  await code.untilSavedAs(file, read(fixture("kops-fixed.tf")));
+  await code.untilSavedAs(file, read(KOPS_FIXED));
 });
 
 test("completes, renames and formats on save, in a .tofu file", async (t) => {
@@ -89,7 +89,7 @@ test("fixes all by command and on save, and checks the JSON forms", async (t) =>
   await code.keyboard.press("Control+z");
   await code.untilErrors(1);
 
-  await code.untilSavedAs(file, read(fixture("kops-fixed.tf")));
+  await code.untilSavedAs(file, read(KOPS_FIXED));
   await code.untilErrors(0);
 
   // The mistake is never saved, so the server can only know it from the editor.

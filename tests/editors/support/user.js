@@ -8,6 +8,7 @@ import { TIMEOUT_MS } from "./wait.js";
 
 export const CHECKOUT = path.resolve(import.meta.dirname, "../../..");
 export const KOPS = path.join(CHECKOUT, "examples/kops");
+export const KOPS_FIXED = path.join(CHECKOUT, "tests/fixes/cases/headline/kops-literal/after/main.tf");
 export const LAB = pathFromEnvironment("TFSHAPE_LAB");
 export const BINARY = pathFromEnvironment("TFSHAPE_BIN");
 
