@@ -31,7 +31,7 @@ pub use comments::{Margins, Notes, attached};
 pub use fold_blocks::fold_blocks;
 pub use ignore::ignore;
 pub use key_value::{json_map, map_like_block};
-pub use names::{free_uses, fresh_name, iterator_of};
+pub use names::{content_of, free_uses, fresh_name, iterator_of};
 pub use precedence::Precedence;
 pub use site::Site;
 pub use to_argument::blocks_to_argument;

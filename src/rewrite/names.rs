@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::syntax::{Block, Expr, ExprKind, ForHead, Name, TemplatePart, TemplatePartKind};
+use crate::syntax::{Block, Body, Expr, ExprKind, ForHead, Name, TemplatePart, TemplatePartKind};
 
 /// Words that mean something at the start of an expression.
 pub(super) const RESERVED: [&str; 17] = [
@@ -41,6 +41,11 @@ pub fn iterator_of(block: &Block) -> Option<&Name> {
     let label = block.label(0).filter(|_| block.kind.name == "dynamic")?;
     let named = block.body.attribute("iterator").map(|iterator| &iterator.value);
     Some(named.and_then(|value| value.as_variable().or(value.as_string())).unwrap_or(label))
+}
+
+/// The body that a block has or, for a `dynamic` block, generates.
+pub fn content_of(block: &Block) -> Option<&Body> {
+    Some(if block.kind.name == "dynamic" { &block.body.blocks_of("content").next()?.body } else { &block.body })
 }
 
 /// Every name that starts a reference in a block, or that a `for` in it binds.

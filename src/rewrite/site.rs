@@ -45,10 +45,10 @@ impl<'a> Site<'a> {
 
     /// Whether a syntax error lies in `span`, where a bracket may then be missing.
     pub fn is_damaged(self, span: Span) -> bool {
-        self.file
-            .errors
-            .iter()
-            .any(|error| error.location.span.start <= span.end && span.start <= error.location.span.end)
+        let (earlier, later) =
+            self.file.errors.split_at(self.file.errors.partition_point(|it| it.location.span.start < span.start));
+        earlier.last().is_some_and(|error| span.start <= error.location.span.end)
+            || later.first().is_some_and(|error| error.location.span.start <= span.end)
     }
 
     /// The expression with exactly this span.
@@ -180,6 +180,12 @@ impl<'a> Site<'a> {
                     let variable = self.analysis.interface.variables.get(&name.name);
                     variable.and_then(|variable| variable.default.as_ref()).is_some_and(Value::is_null)
                 }
+                (Some("var"), [first, .., last]) => {
+                    let variable = first.attribute().and_then(|it| self.analysis.interface.variables.get(&it.name));
+                    variable
+                        .zip(last.attribute())
+                        .is_some_and(|(variable, last)| has_optional(&variable.ty, &last.name))
+                }
                 (Some("local"), [Step { kind: StepKind::Attribute(name), .. }]) if *budget > 0 => {
                     *budget -= 1;
                     let local = self.analysis.inputs.module.locals.get(&name.name);
@@ -194,16 +200,17 @@ impl<'a> Site<'a> {
     }
 
     /// Whether some variable has an `optional` attribute of this name with no default. Values do not remember that.
-    pub fn is_optional_attribute(self, name: &str) -> bool {
-        fn has(ty: &Type, name: &str) -> bool {
-            match ty {
-                Type::Object(object) => object.fields.iter().any(|field| {
-                    let is_null_if_absent = field.optional && field.default.as_ref().is_none_or(Value::is_null);
-                    (is_null_if_absent && field.name == name) || has(&field.ty, name)
-                }),
-                _ => ty.element().is_some_and(|element| has(element, name)),
-            }
-        }
-        self.analysis.interface.variables.values().any(|variable| has(&variable.ty, name))
+    pub(super) fn is_optional_attribute(self, name: &str) -> bool {
+        self.analysis.interface.variables.values().any(|variable| has_optional(&variable.ty, name))
+    }
+}
+
+fn has_optional(ty: &Type, name: &str) -> bool {
+    match ty {
+        Type::Object(object) => object.fields.iter().any(|field| {
+            let is_null_if_absent = field.optional && field.default.as_ref().is_none_or(Value::is_null);
+            (is_null_if_absent && field.name == name) || has_optional(&field.ty, name)
+        }),
+        _ => ty.element().is_some_and(|element| has_optional(element, name)),
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::apply::splice;
 use super::comments::{Margins, Notes, attached};
 use super::equals_sign::rejoin;
-use super::names::{RESERVED, free_uses, fresh_name, iterator_of, names_in};
+use super::names::{RESERVED, content_of, free_uses, fresh_name, iterator_of, names_in};
 use super::precedence::ends_in_heredoc;
 use super::values::{braces, object_key};
 use super::{Confidence, Precedence, Proposal, Site};
@@ -72,7 +72,7 @@ pub fn blocks_to_argument<'a>(site: Site<'a>, blocks: &[&'a Block], schema: &Att
 
 fn shapes(blocks: &[&Block], wanted: &Type) -> Vec<(Shape, Confidence)> {
     let is_one = matches!(blocks, [only] if iterator_of(only).is_none());
-    let are_pairs = blocks.iter().all(|block| content(block).and_then(key_and_value).is_some());
+    let are_pairs = blocks.iter().all(|block| content_of(block).and_then(key_and_value).is_some());
     match wanted {
         Type::List(element) | Type::Set(element) if element.is_map_like() || **element == Type::Any => {
             vec![(Shape::List, Confidence::Certain)]
@@ -93,11 +93,6 @@ fn shapes(blocks: &[&Block], wanted: &Type) -> Vec<(Shape, Confidence)> {
 
 fn is_labelled(block: &Block) -> bool {
     block.kind.name != "dynamic" && block.labels.len() == 1
-}
-
-/// The body that a block has or generates.
-fn content(block: &Block) -> Option<&Body> {
-    Some(if block.kind.name == "dynamic" { &block.body.blocks_of("content").next()?.body } else { &block.body })
 }
 
 /// The values of a body that holds a key-like and a value-like argument, and nothing else.
@@ -159,7 +154,7 @@ impl Writer<'_> {
     }
 
     fn piece(&mut self, block: &Block, wanted: &Type, shape: Shape) -> Option<Piece> {
-        let body = content(block)?;
+        let body = content_of(block)?;
         let Some(iterator) = iterator_of(block) else {
             let label = block.label(0).map(|label| object_key(label));
             let (text, notes) = match (shape, label) {

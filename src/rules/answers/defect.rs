@@ -45,8 +45,9 @@ pub fn explain(
         )
         .with_detail(advice);
     let is_alone = variables.len() == 1;
+    let uses = known::Uses::new(analysis);
     for (name, location) in variables {
-        let fix = known::move_to_local(analysis, &name);
+        let fix = known::move_to_local(&uses, &name);
         diagnostic.fixes.extend(fix.map(|fix| Fix { preferred: fix.preferred && is_alone, ..fix }));
         if location != diagnostic.location {
             diagnostic = diagnostic.with_related(location, format!("`var.{name}` is used here"));

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{content_of, provider_of, variables};
+use super::{OVERLAPPING_FIXES, Uses, provider_of, variables};
 use crate::analysis::Analysis;
 use crate::diagnostic::{Code, Diagnostic, Fix, Location};
-use crate::module::Declaration;
-use crate::rewrite::{Confidence, Rewrite, Site, argument_to_blocks};
+use crate::module::{Declaration, ResourceAddress};
+use crate::rewrite::{Confidence, Rewrite, Site, argument_to_blocks, content_of};
 use crate::schema::changes::{self, Defect, Fault};
 use crate::schema::{AttributeSchema, BlockSchema, NestedBlock, Nesting, Provider, ResourceKind, Trust, Version};
 use crate::syntax::{self, Attribute, Expr, ExprKind, Item, Name};
@@ -23,13 +23,12 @@ struct Argument<'a> {
     path: &'static str,
 }
 
-pub fn check(analysis: &Analysis) -> Vec<Diagnostic> {
+pub fn check(uses: &Uses<'_>) -> Vec<Diagnostic> {
+    let analysis = uses.analysis;
     let addresses: FxHashSet<_> = analysis.inputs.providers.values().map(|provider| &provider.address).collect();
     let check_one = |defect: &Defect| match defect.fault {
         Fault::MapOfLists => maps_of_lists(defect, arguments(analysis, defect)),
-        Fault::UnknownValue { seen } => {
-            arguments(analysis, defect).iter().filter_map(|argument| unknown_value(defect, seen, argument)).collect()
-        }
+        Fault::UnknownValue { seen } => unknown_values(uses, defect, seen),
         // The rules on helm's values read this one.
         Fault::EscapedCommas => Vec::new(),
     };
@@ -125,14 +124,30 @@ struct Unknown {
     variable: Option<Name>,
 }
 
-fn unknown_value(defect: &Defect, seen: &str, argument: &Argument<'_>) -> Option<Diagnostic> {
-    let Argument { site, attribute, provider, .. } = *argument;
+fn unknown_values(uses: &Uses<'_>, defect: &Defect, seen: &str) -> Vec<Diagnostic> {
+    let mut offers: FxHashMap<Name, usize> = FxHashMap::default();
+    let mut move_to_local = |unknown: &Unknown| {
+        let variable = unknown.variable.as_ref()?;
+        let offered = offers.entry(variable.clone()).or_default();
+        *offered += 1;
+        (*offered <= OVERLAPPING_FIXES).then(|| variables::move_to_local(uses, variable))?
+    };
+    let mut arguments = arguments(uses.analysis, defect);
     // An installed provider is asked, and needs no guess.
-    if provider.runnable || !defect.is_certain_in(provider) {
-        return None;
-    }
-    let unknowns = unknowns_in(site, &attribute.value);
-    let (first, name) = (unknowns.first()?, &attribute.name.name);
+    arguments.retain(|it| !it.provider.runnable && defect.is_certain_in(it.provider));
+    let warn = |argument: &Argument<'_>| {
+        let unknowns = unknowns_in(argument.site, &argument.attribute.value);
+        let warning = unknown_value(argument, unknowns.first()?, seen);
+        // Moving one variable is of no use unless all can be moved.
+        let moves: Option<Vec<Fix>> = unknowns.iter().map(&mut move_to_local).collect();
+        Some(Diagnostic { fixes: moves.into_iter().flatten().take(1).collect(), ..warning })
+    };
+    arguments.iter().filter_map(warn).collect()
+}
+
+fn unknown_value(argument: &Argument<'_>, first: &Unknown, seen: &str) -> Diagnostic {
+    let Argument { site, attribute, provider, .. } = *argument;
+    let name = &attribute.name.name;
     let summary =
         format!("`{name}` depends on `{}`, and {} fails on an unknown `{name}`", first.text, provider.address.name);
     let mut warning = Diagnostic::warning(Code::ProviderDefect, site.file.location(attribute.value.span), summary)
@@ -142,10 +157,7 @@ fn unknown_value(defect: &Defect, seen: &str, argument: &Argument<'_>) -> Option
     if !(first.location.path == site.file.path && attribute.span.contains(first.location.span)) {
         warning = warning.with_related(first.location.clone(), "this is unknown during validation");
     }
-    // Moving one variable is of no use unless all can be moved.
-    let mut moves = unknowns.iter().map(|unknown| variables::move_to_local(site.analysis, unknown.variable.as_ref()?));
-    warning.fixes.extend(moves.next().flatten().filter(|_| moves.all(|fix| fix.is_some())));
-    Some(warning)
+    warning
 }
 
 /// The unknown references of a list of objects, through any locals, each once.
@@ -156,7 +168,8 @@ fn unknowns_in<'a>(site: Site<'a>, value: &'a Expr) -> Vec<Unknown> {
     while let Some((site, expr, in_field)) = pending.pop() {
         let first_step = expr.as_reference().and_then(|(root, steps)| Some((root, steps.first()?.attribute()?)));
         if let Some((root, name)) = first_step.filter(|(root, name)| seen.insert((*root, &name.name, in_field))) {
-            let is_resource = || root == "data" || module.resources.keys().any(|address| address.ty == *root);
+            let address = ResourceAddress { kind: ResourceKind::Managed, ty: root.clone(), name: name.name.clone() };
+            let is_resource = || root == "data" || module.resources.contains_key(&address);
             if let Some(local) = module.locals.get(&name.name).filter(|_| root == "local") {
                 pending.push((Site { file: &local.file, ..site }, &local.node.value, in_field));
             // A resource's attribute in one field is the common way to name a subject, and the provider takes it.

@@ -1,22 +1,28 @@
 //! A JSON list of strings taken apart with `split`, where `jsondecode` would do.
 
-use super::{call, literal, named, resolve, uses, variable_default};
-use crate::analysis::{Analysis, Target};
-use crate::diagnostic::{Code, Diagnostic};
+use memchr::memmem;
+use rustc_hash::FxHashSet;
+
+use super::{Uses, call, literal, named, resolve, variable_default};
+use crate::analysis::Target;
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::rewrite::{Confidence, Precedence, Rewrite, Site, free_uses, offer};
 use crate::syntax::{Expr, ExprKind, ForExpr, Step, StepKind};
 use crate::types::Type;
 
-pub fn check(analysis: &Analysis) -> Vec<Diagnostic> {
-    let mut hints = Vec::new();
-    for file in analysis.inputs.module.files.iter().filter(|file| !file.is_json && file.text.contains("split")) {
-        let site = Site { analysis, file };
-        file.body.walk(&mut |expr| {
+pub fn check(uses: &Uses<'_>) -> Vec<Diagnostic> {
+    let (analysis, mut hints) = (uses.analysis, Vec::new());
+    // Every form has an escaped quote, and is or holds a call of `split`.
+    let files = analysis.inputs.module.files.iter();
+    for file in files.filter(|file| !file.is_json && memmem::find(file.text.as_bytes(), br#"\""#).is_some()) {
+        let (site, mut seen) = (Site { analysis, file }, FxHashSet::default());
+        for at in memmem::find_iter(file.text.as_bytes(), "split") {
+            let unseen = site.exprs_around(Span::new(at, at + 1)).take_while(|expr| seen.insert(expr.span));
             // A wrapper would be reported beside what it wraps.
-            if std::ptr::eq(expr, expr.unwrapped()) {
-                hints.extend(recognise(site, expr).and_then(|found| hint(site, expr, found)));
+            for expr in unseen.filter(|expr| std::ptr::eq(*expr, expr.unwrapped())) {
+                hints.extend(recognise(site, expr).and_then(|found| hint(site, uses, expr, found)));
             }
-        });
+        }
     }
     hints
 }
@@ -151,7 +157,12 @@ fn stripped<'a>(site: Site<'a>, mut text: &'a Expr) -> Option<Source<'a>> {
     (is_only_punctuation && is_bare).then_some(Source { site, expr: text })
 }
 
-fn hint<'a>(site: Site<'a>, expr: &Expr, ByHand { json, mut rewrite, dropped }: ByHand<'a>) -> Option<Diagnostic> {
+fn hint<'a>(
+    site: Site<'a>,
+    uses: &Uses<'_>,
+    expr: &Expr,
+    ByHand { json, mut rewrite, dropped }: ByHand<'a>,
+) -> Option<Diagnostic> {
     let confidence = match json.is_json() {
         Some(false) => return None,
         Some(true) => Confidence::Optional,
@@ -159,12 +170,8 @@ fn hint<'a>(site: Site<'a>, expr: &Expr, ByHand { json, mut rewrite, dropped }: 
     };
     if let Some(name) = dropped.and_then(|dropped| named(dropped, "local"))
         && let Some(local) = site.analysis.inputs.module.locals.get(name)
-        && local
-            .file
-            .body
-            .blocks_of("locals")
-            .any(|block| block.span.contains(local.node.span) && block.body.items.len() > 1)
-        && uses(site.analysis, &Target::Local(name.clone())).count() == 1
+        && (Site { file: &local.file, ..site }).body_around(local.node.span).items.len() > 1
+        && uses.of(&Target::Local(name.clone())).len() == 1
     {
         rewrite = rewrite.in_file(&local.file).remove_item(local.node.span);
     }

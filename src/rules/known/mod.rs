@@ -6,32 +6,35 @@ mod json_by_hand;
 mod json_strings;
 mod literal;
 mod renames;
+mod uses;
 mod variables;
-
-pub use variables::move_to_local;
 
 use std::sync::Arc;
 
 pub use helm::mend_helm_value;
+pub use uses::Uses;
+pub use variables::move_to_local;
 
-use crate::analysis::{Analysis, Cause, Finding, Reference, Target};
+use crate::analysis::{Analysis, Cause, Finding};
 use crate::diagnostic::Diagnostic;
 use crate::module::Declaration;
 use crate::rewrite::Site;
 use crate::schema::Provider;
-use crate::syntax::{Block, Body, Expr, ExprKind, Name, Step};
+use crate::syntax::{Expr, ExprKind, Name, Step};
 use crate::types::Value;
 
+/// Of the fixes that would each rewrite the same long list, or all uses of one variable, only so many are written.
+const OVERLAPPING_FIXES: usize = 10;
+
 /// Rewords, replaces or adds findings. They have their general fixes already.
+///
+/// This runs on every keystroke, so each check leaves early: by provider, by type or by a search of the text.
 pub fn review(analysis: &Analysis, findings: &mut Vec<Finding>) {
-    renames::reword(analysis, findings);
-    json_strings::reword(analysis, findings);
-    let added = [
-        renames::check(analysis, findings),
-        defects::check(analysis),
-        helm::check(analysis),
-        json_by_hand::check(analysis),
-    ];
+    let uses = Uses::new(analysis);
+    renames::reword(&uses, findings);
+    json_strings::reword(&uses, findings);
+    let added =
+        [renames::check(&uses, findings), defects::check(&uses), helm::check(analysis), json_by_hand::check(&uses)];
     let plain = |diagnostic: Diagnostic| Finding { diagnostic, cause: Cause::Plain };
     findings.extend(added.into_iter().flatten().map(plain));
 }
@@ -42,23 +45,6 @@ fn site_of<'a>(analysis: &'a Analysis, diagnostic: &Diagnostic) -> Option<Site<'
 
 fn provider_of<'a>(analysis: &'a Analysis, resource: &Declaration) -> Option<&'a Arc<Provider>> {
     analysis.inputs.providers.get(&analysis.inputs.module.provider_of(resource))
-}
-
-/// Every use of a declared name, in configuration, value and test files.
-fn uses<'a>(analysis: &'a Analysis, target: &Target) -> impl Iterator<Item = (Site<'a>, &'a Reference)> {
-    analysis.files().flat_map(move |file| {
-        let site = Site { analysis, file };
-        let references = site.tables().into_iter().flat_map(|tables| tables.references());
-        references.filter(move |reference| reference.target == *target).map(move |reference| (site, reference))
-    })
-}
-
-/// The body that holds a block's arguments: for a `dynamic` block, its `content`.
-fn content_of(block: &Block) -> Option<&Body> {
-    match block.kind.name.as_str() {
-        "dynamic" => block.body.blocks_of("content").next().map(|content| &content.body),
-        _ => Some(&block.body),
-    }
 }
 
 /// The `name` of `root.name`, if the expression is exactly that.

@@ -32,6 +32,8 @@ pub struct Rename {
     /// From the block that held the old name. A dot in it is a move into a nested block.
     pub new: &'static str,
     pub conversion: Conversion,
+    /// The old name lives on, as a block with another meaning.
+    pub is_reused: bool,
 }
 
 impl Rename {
@@ -83,11 +85,6 @@ pub fn renames_from<'a>(
     renames().filter(move |(release, rename)| {
         rename.old.rsplit('.').next() == Some(name) && is_provider(provider, release.provider)
     })
-}
-
-/// Every rename in one type, of whichever provider.
-pub fn renames_of_type(kind: ResourceKind, ty: &str) -> impl Iterator<Item = (&'static Release, &'static Rename)> {
-    renames().filter(move |(_, rename)| rename.owner == Some((kind, ty)))
 }
 
 pub fn renames() -> impl Iterator<Item = (&'static Release, &'static Rename)> {

@@ -5,15 +5,15 @@ use super::{Release, Rename};
 use crate::schema::ResourceKind;
 
 const fn resource(ty: &'static str, old: &'static str, new: &'static str, conversion: Conversion) -> Rename {
-    Rename { owner: Some((ResourceKind::Managed, ty)), old, new, conversion }
+    Rename { owner: Some((ResourceKind::Managed, ty)), old, new, conversion, is_reused: false }
 }
 
 const fn data(ty: &'static str, old: &'static str, new: &'static str, conversion: Conversion) -> Rename {
-    Rename { owner: Some((ResourceKind::Data, ty)), old, new, conversion }
+    Rename { owner: Some((ResourceKind::Data, ty)), old, new, conversion, is_reused: false }
 }
 
 const fn provider(old: &'static str, new: &'static str, conversion: Conversion) -> Rename {
-    Rename { owner: None, old, new, conversion }
+    Rename { owner: None, old, new, conversion, is_reused: false }
 }
 
 const AUDIENCE: Conversion = Chosen { when_true: "AzureADMultipleOrgs", when_false: Some("AzureADMyOrg") };
@@ -34,7 +34,7 @@ pub const RELEASES: &[Release] = &[
         source: "https://github.com/hashicorp/terraform-provider-azuread/blob/main/docs/guides/microsoft-graph.md",
         renames: &[
             resource("azuread_application", "name", "display_name", Same),
-            resource("azuread_application", "public_client", "fallback_public_client_enabled", Same),
+            Rename { is_reused: true, ..resource("azuread_application", "public_client", "fallback_public_client_enabled", Same) },
             resource("azuread_application", "app_role.is_enabled", "enabled", Same),
             resource("azuread_application", "available_to_other_tenants", "sign_in_audience", AUDIENCE),
             resource("azuread_application", "homepage", "web.homepage_url", Same),

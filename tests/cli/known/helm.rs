@@ -178,3 +178,12 @@ fn an_element_takes_its_comments_to_set_list() {
         assert_has(&main, &format!("\n\n  set = [\n{stays}  ]\n\n  set_list = [\n{kept}{moves}  ]\n}}\n"));
     }
 }
+
+#[test]
+fn only_the_first_lists_of_a_long_set_are_hinted_at() {
+    let elements: String = (0..500).map(|at| format!("    {{ name = \"a{at}\", value = \"{{x,y}}\" }},\n")).collect();
+    let project = release("~> 3.0", &format!("  set = [\n{elements}  ]\n"));
+    let hints = with_hints(&project, "helm-set-list");
+    assert_eq!(hints.len(), 10);
+    assert_has(&pick(&project, &hints, "set_list"), "set_list = [{ name = \"a0\",");
+}

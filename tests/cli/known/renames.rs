@@ -171,3 +171,18 @@ fn a_json_file_is_renamed_too() {
     fixed(&project, &[]);
     assert_eq!(project.read("a.tf.json"), r#"{"resource": {"azuread_group": {"a": {"display_name": "a"}}}}"#);
 }
+
+#[test]
+fn a_block_that_still_stands_beside_its_new_name_has_no_other_meaning() {
+    let block = r#"{"nesting_mode": "list", "block": {"attributes": {"name": {"type": "string", "optional": true}}}}"#;
+    let job = format!(r#"{{"block": {{"block_types": {{"secret": {block}, "secrets": {block}}}}}}}"#);
+    let provider = format!(r#"{{"resource_schemas": {{"azurerm_container_app_job": {job}}}}}"#);
+    let main = "resource \"azurerm_container_app_job\" \"a\" {}\n\
+                output \"a\" {\n  value = azurerm_container_app_job.a.secrets\n}\n";
+    let project = project_with("hashicorp/azurerm", "~> 3.0", main);
+    project.write(
+        "schema.json",
+        format!(r#"{{"format_version": "1.0", "provider_schemas": {{"hashicorp/azurerm": {provider}}}}}"#),
+    );
+    assert_eq!(briefs(&project.check(&["--schema", "schema.json"])), [""; 0]);
+}

@@ -3,10 +3,10 @@
 mod fixes;
 mod value;
 
-use super::{content_of, provider_of, resolve};
+use super::{OVERLAPPING_FIXES, provider_of, resolve};
 use crate::analysis::Analysis;
 use crate::diagnostic::{Code, Diagnostic, Location};
-use crate::rewrite::{Confidence, Proposal, Site, offer};
+use crate::rewrite::{Confidence, Proposal, Site, content_of, offer};
 use crate::schema::changes::{self, Defect, Fault};
 use crate::schema::{Provider, ResourceKind, Trust, Version};
 use crate::syntax::{Attribute, Block, Expr, ExprKind, Item};
@@ -37,18 +37,23 @@ enum Form<'a> {
 
 pub fn check(analysis: &Analysis) -> Vec<Diagnostic> {
     let mut diagnostics = Vec::new();
+    if analysis.inputs.providers.values().all(|provider| escaping_of(provider).is_none()) {
+        return diagnostics;
+    }
     let resources = analysis.inputs.module.resources.iter();
     for (address, resource) in resources.filter(|(address, _)| TYPES.contains(&address.ty.as_str())) {
         let Some(provider) = provider_of(analysis, resource) else { continue };
-        let mut defects = changes::defects_of(&provider.address);
-        let Some(escaping) = defects.find(|defect| defect.fault == Fault::EscapedCommas) else { continue };
+        let Some(escaping) = escaping_of(provider) else { continue };
         let has_set_list = has_set_list(provider, address.kind, &address.ty);
         for (file, item) in resource.items() {
+            let mut moves = 0;
             for setting in settings(Site { analysis, file }, item, escaping.paths) {
-                diagnostics.extend(match escaping.is_certain_in(provider) {
+                let found = match escaping.is_certain_in(provider) {
                     true => escaped_list(&setting, escaping),
-                    false => split_value(&setting, has_set_list),
-                });
+                    false => split_value(&setting, has_set_list && moves < OVERLAPPING_FIXES),
+                };
+                moves += usize::from(found.as_ref().is_some_and(|found| found.code == Code::HelmSetList));
+                diagnostics.extend(found);
             }
         }
     }
@@ -56,6 +61,10 @@ pub fn check(analysis: &Analysis) -> Vec<Diagnostic> {
     diagnostics.sort_by(|a, b| a.location.cmp(&b.location));
     diagnostics.dedup_by(|a, b| a.location == b.location);
     diagnostics
+}
+
+fn escaping_of(provider: &Provider) -> Option<&'static Defect> {
+    changes::defects_of(&provider.address).find(|defect| defect.fault == Fault::EscapedCommas)
 }
 
 /// A value of the wrong type in a release, where Helm's own formats say what was meant.
@@ -111,7 +120,7 @@ fn settings<'a>(site: Site<'a>, item: &'a Item, kinds: &[&str]) -> Vec<Setting<'
                 let (site, expr) = resolve(site, expr);
                 let mut follow = |parts: &mut dyn Iterator<Item = &'a Expr>| pending.extend(parts.map(|it| (site, it)));
                 match &expr.kind {
-                    ExprKind::Tuple(elements) => follow(&mut elements.iter()),
+                    ExprKind::Tuple(elements) => follow(&mut elements.iter().rev()),
                     ExprKind::For(each) => follow(&mut [&each.value].into_iter()),
                     ExprKind::Conditional(choice) => follow(&mut [&choice.when_true, &choice.when_false].into_iter()),
                     ExprKind::Call(call) if ["concat", "flatten", "tolist"].contains(&call.name.name.as_str()) => {

@@ -5,13 +5,13 @@ use crate::analysis::BoundBody;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::module::ResourceAddress;
 use crate::rewrite::{Confidence, Precedence, Proposal, Rewrite, Site, attached, blocks_to_argument, iterator_of};
-use crate::rules::known::variable_default;
+use crate::rules::known::{Uses, variable_default};
 use crate::schema::changes::{self, Conversion, Rename};
 use crate::syntax::{self, Attribute, Block, Body, Expr, ExprKind, Node, UnaryOperator};
 use crate::types::{Type, Value};
 
 /// Returns the span of the item's body and the name that the item should have there.
-pub fn reword(site: Site<'_>, diagnostic: &mut Diagnostic) -> Option<(Span, &'static str)> {
+pub fn reword<'a>(site: Site<'a>, uses: &Uses<'a>, diagnostic: &mut Diagnostic) -> Option<(Span, &'static str)> {
     use Code::{BlockAsArgument, Deprecated, ReadOnlyArgument, UnknownArgument, UnknownBlock};
     if !matches!(diagnostic.code, UnknownArgument | UnknownBlock | BlockAsArgument | ReadOnlyArgument | Deprecated) {
         return None;
@@ -28,12 +28,12 @@ pub fn reword(site: Site<'_>, diagnostic: &mut Diagnostic) -> Option<(Span, &'st
         Node::Attribute(attribute) if diagnostic.code == BlockAsArgument => {
             // An object is the new block, miswritten.
             let ty = site.type_of(&attribute.value);
-            if !ty.is_primitive() && ty != Type::Any {
+            if !change.rename.is_reused || (!ty.is_primitive() && ty != Type::Any) {
                 return None;
             }
             let proposal = rename_argument(site, attribute, bound, change.rename);
             proposal.map(|it| {
-                with_reads(site, it, attribute, change.rename).at_most(Confidence::certain_if(ty != Type::Any))
+                with_reads(site, uses, it, attribute, change.rename).at_most(Confidence::certain_if(ty != Type::Any))
             })
         }
         Node::Attribute(attribute) => rename_argument(site, attribute, bound, change.rename),
@@ -175,11 +175,17 @@ fn replace_items<'a>(site: Site<'a>, body: &Body, extents: &[Span], block: &str)
 }
 
 /// Where the old name lives on with another meaning, the argument may be all that shows which its reads mean.
-fn with_reads<'a>(site: Site<'a>, mut proposal: Proposal<'a>, attribute: &Attribute, rename: &Rename) -> Proposal<'a> {
+fn with_reads<'a>(
+    site: Site<'a>,
+    uses: &Uses<'a>,
+    mut proposal: Proposal<'a>,
+    attribute: &Attribute,
+    rename: &Rename,
+) -> Proposal<'a> {
     let labels = site.blocks_around(attribute.span).last().and_then(|block| Some((block.label(0)?, block.label(1)?)));
     let (Some((ty, name)), Some((kind, _))) = (labels, rename.owner) else { return proposal };
     let address = ResourceAddress { kind, ty: ty.clone(), name: name.clone() };
-    for (user, read) in reused::reads_of(site.analysis, address, rename) {
+    for (user, read) in reused::reads_of(uses, address, rename) {
         proposal.rewrite = proposal.rewrite.in_file(user.file).rename(read, rename.new);
     }
     proposal

@@ -9,18 +9,18 @@ pub use reused::check;
 
 use rustc_hash::FxHashSet;
 
-use super::site_of;
-use crate::analysis::{Analysis, Cause, Finding};
+use super::{Uses, site_of};
+use crate::analysis::{Cause, Finding};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::rewrite::{Confidence, Proposal, offer};
 use crate::schema::changes::{Conversion, Release, Rename};
 use crate::schema::{BlockSchema, Provider, Trust};
 
-pub fn reword(analysis: &Analysis, findings: &mut Vec<Finding>) {
+pub fn reword(uses: &Uses<'_>, findings: &mut Vec<Finding>) {
     let mut awaited = FxHashSet::default();
     for Finding { diagnostic, .. } in findings.iter_mut() {
-        let Some(site) = site_of(analysis, diagnostic) else { continue };
-        if let Some((body, new_name)) = arguments::reword(site, diagnostic) {
+        let Some(site) = site_of(uses.analysis, diagnostic) else { continue };
+        if let Some((body, new_name)) = arguments::reword(site, uses, diagnostic) {
             awaited.insert((diagnostic.location.path.clone(), body, new_name));
         } else {
             reads::reword(site, diagnostic);

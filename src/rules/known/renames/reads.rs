@@ -27,7 +27,8 @@ pub fn reword(site: Site<'_>, diagnostic: &mut Diagnostic) -> Option<()> {
         let Type::Object(object) = type_after(site, base, &steps[..index])? else { return None };
         // A mismatch is this change's doing only where the old name now means something else.
         let is_reused = object.field(&name.name).is_some_and(|it| !it.ty.is_primitive()) && index + 1 == steps.len();
-        let change = candidates.find(|change| (is_missing || is_reused) && holds(*change, &object))?;
+        let change = candidates
+            .find(|change| (is_missing || (is_reused && change.rename.is_reused)) && holds(*change, &object))?;
         Some((index, name, change))
     })?;
     let in_splat = steps[..index].iter().any(|step| matches!(step.kind, StepKind::Splat { .. }));

@@ -3,18 +3,18 @@
 use rustc_hash::FxHashSet;
 
 use super::{Change, reads};
-use crate::analysis::{Analysis, Finding, Reference, Target};
+use crate::analysis::{Finding, Target};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::module::ResourceAddress;
 use crate::rewrite::{Confidence, Site};
-use crate::rules::known::{provider_of, uses};
+use crate::rules::known::{Uses, provider_of};
 use crate::schema::Trust;
-use crate::schema::changes::{self, Rename};
+use crate::schema::changes::{self, Release, Rename};
 use crate::syntax::ExprKind;
 
 /// A rename's old name where it ends a read of a resource, or is listed in its `ignore_changes`.
-pub fn reads_of<'a>(analysis: &'a Analysis, address: ResourceAddress, rename: &Rename) -> Vec<(Site<'a>, Span)> {
-    let mut found = Vec::new();
+pub fn reads_of<'a>(uses: &Uses<'a>, address: ResourceAddress, rename: &Rename) -> Vec<(Site<'a>, Span)> {
+    let (analysis, mut found) = (uses.analysis, Vec::new());
     for (file, item) in analysis.inputs.module.resources.get(&address).into_iter().flat_map(|it| it.items()) {
         let lifecycle = item.as_block().filter(|block| block.kind.name == "lifecycle");
         let ignored = lifecycle.and_then(|block| block.body.attribute("ignore_changes"));
@@ -24,54 +24,53 @@ pub fn reads_of<'a>(analysis: &'a Analysis, address: ResourceAddress, rename: &R
         }
     }
     let target = Target::Resource(address);
-    let read = |(site, reference): (Site<'a>, &Reference)| {
-        let name = reads::last_name(site.exprs_around(reference.whole).next()?)?;
+    let read = |&(site, reference): &(Site<'a>, Span)| {
+        let name = reads::last_name(site.exprs_around(reference).next()?)?;
         (name.name == rename.old).then_some((site, name.span))
     };
-    found.extend(uses(analysis, &target).filter_map(read));
+    found.extend(uses.of(&target).iter().filter_map(read));
     found
 }
 
 /// Warns of such reads in a module that was written for the old meaning and is checked against the new one,
 /// as `tfshape upgrade` does.
-pub fn check(analysis: &Analysis, findings: &[Finding]) -> Vec<Diagnostic> {
-    let module = &analysis.inputs.module;
-    let mut warnings = Vec::new();
-    for (address, resource) in &module.resources {
-        for (release, rename) in changes::renames_of_type(address.kind, &address.ty) {
-            let provider =
-                provider_of(analysis, resource).filter(|it| changes::is_provider(&it.address, release.provider));
-            let Some(provider) = provider.filter(|provider| provider.trust != Trust::EditorOnly) else { continue };
-            let Some(schema) = provider.schema.as_ref().and_then(|it| it.resource(address.kind, &address.ty)) else {
-                continue;
-            };
-            let change = Change { provider, release, rename };
-            if schema.body.block(rename.old).is_none() || !change.is_made_in(&schema.body) {
-                continue;
-            }
-            let requirement = module.requirements.get(&module.provider_of(resource));
-            let is_pinned_before = requirement.is_some_and(|it| !it.constraints.allows_from(&release.version()));
-            if !is_pinned_before && resource.attribute(rename.old).is_none() {
-                continue;
-            }
-            for (site, name) in reads_of(analysis, address.clone(), rename) {
-                let mut warning = Diagnostic::warning(Code::ChangedArgument, site.file.location(name), "");
-                let rewrite = site.rewrite().rename(name, rename.new);
-                let confidence = Confidence::certain_if(is_pinned_before);
-                change
-                    .reword(&mut warning, Some(rewrite.propose(confidence, format!("Read `{}` instead", rename.new))));
-                warning
-                    .detail
-                    .insert_str(0, &format!("`{}` is now a list of blocks, with another meaning. ", rename.old));
-                warnings.push(warning);
-            }
-        }
-    }
+pub fn check(uses: &Uses<'_>, findings: &[Finding]) -> Vec<Diagnostic> {
+    let providers = &uses.analysis.inputs.providers;
+    let is_in_use =
+        |release: &Release| providers.values().any(|it| changes::is_provider(&it.address, release.provider));
+    let reused = changes::renames().filter(|(release, rename)| rename.is_reused && is_in_use(release));
+    let mut warnings: Vec<Diagnostic> = reused.flat_map(|(release, rename)| old_reads(uses, release, rename)).collect();
     // A read whose new type does not fit has its diagnostic already, which ends where the name does.
     let end = |diagnostic: &Diagnostic| (diagnostic.location.path.clone(), diagnostic.location.span.end);
     if !warnings.is_empty() {
         let reported: FxHashSet<_> = findings.iter().map(|finding| end(&finding.diagnostic)).collect();
         warnings.retain(|warning| !reported.contains(&end(warning)));
+    }
+    warnings
+}
+
+fn old_reads(uses: &Uses<'_>, release: &'static Release, rename: &'static Rename) -> Vec<Diagnostic> {
+    let module = &uses.analysis.inputs.module;
+    let mut warnings = Vec::new();
+    for (address, resource) in module.resources.iter().filter(|(it, _)| rename.owner == Some((it.kind, &it.ty))) {
+        let provider = provider_of(uses.analysis, resource)
+            .filter(|it| changes::is_provider(&it.address, release.provider) && it.trust != Trust::EditorOnly);
+        let Some(provider) = provider else { continue };
+        let change = Change { provider, release, rename };
+        let schema = provider.schema.as_ref().and_then(|it| it.resource(address.kind, &address.ty));
+        let is_made = schema.is_some_and(|it| it.body.block(rename.old).is_some() && change.is_made_in(&it.body));
+        let requirement = module.requirements.get(&module.provider_of(resource));
+        let is_pinned_before = requirement.is_some_and(|it| !it.constraints.allows_from(&release.version()));
+        if !is_made || (!is_pinned_before && resource.attribute(rename.old).is_none()) {
+            continue;
+        }
+        for (site, name) in reads_of(uses, address.clone(), rename) {
+            let mut warning = Diagnostic::warning(Code::ChangedArgument, site.file.location(name), "");
+            let (rewrite, title) = (site.rewrite().rename(name, rename.new), format!("Read `{}` instead", rename.new));
+            change.reword(&mut warning, Some(rewrite.propose(Confidence::certain_if(is_pinned_before), title)));
+            warning.detail.insert_str(0, &format!("`{}` is now a list of blocks, with another meaning. ", rename.old));
+            warnings.push(warning);
+        }
     }
     warnings
 }
