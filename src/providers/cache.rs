@@ -13,13 +13,15 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::installed::Fingerprint;
-use super::stored;
+use super::{plain_file, stored};
 use crate::schema::{ProviderAddress, ProviderSchema, Version};
 
 /// Changes with the layout of an entry, an archive or a definition.
 const FORMAT: &str = "schemas-1";
 const EXTENSION: &str = "schema";
 const CHECKSUM_BYTES: usize = 32;
+/// Far more than the largest provider takes.
+const ENTRY_BYTES: usize = 256 << 20;
 
 /// The folder of all that tfshape caches. Nothing for a user with no home.
 pub fn cache_dir() -> Option<PathBuf> {
@@ -48,7 +50,7 @@ impl Entry {
 
     /// The file is a checksum of the rest, the header and the archive.
     fn read(path: &Path) -> Option<Self> {
-        let mut bytes = fs::read(path).ok()?;
+        let mut bytes = plain_file::bytes(path, ENTRY_BYTES).ok()?;
         let (checksum, rest) = bytes.split_at_checked(CHECKSUM_BYTES)?;
         if Sha256::digest(rest).as_slice() != checksum {
             return None;
@@ -73,7 +75,7 @@ impl Shelf {
 
     pub fn read(&self) -> Vec<Arc<Entry>> {
         let files = self.folder.iter().flat_map(fs::read_dir).flatten().flatten().map(|file| file.path());
-        let files = files.filter(|path| path.extension().is_some_and(|found| found == EXTENSION) && path.is_file());
+        let files = files.filter(|path| path.extension().is_some_and(|found| found == EXTENSION));
         files.filter_map(|path| Entry::read(&path)).map(Arc::new).collect()
     }
 

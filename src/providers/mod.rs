@@ -4,6 +4,7 @@
 mod bundle;
 mod cache;
 mod installed;
+pub mod plain_file;
 mod plugin;
 mod release;
 mod selection;
@@ -14,12 +15,12 @@ use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
-use std::{fs, io};
 
 use bundle::Bundled;
 pub use cache::cache_dir;
 use dashmap::DashMap;
 use installed::{Binary, Guard, Selected};
+pub use installed::{DATA_FOLDER, LOCK_FILE, data_folder};
 use plugin::Pool;
 use release::Release;
 pub use stored::SchemaFile;
@@ -171,16 +172,4 @@ impl Providers {
 /// The state behind these locks is whole after every statement, so a panic elsewhere does not spoil it.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Never blocks on a FIFO or a device.
-fn read_plain_file(path: &Path, most_bytes: usize) -> io::Result<String> {
-    let metadata = fs::metadata(path)?;
-    if !metadata.is_file() {
-        return Err(io::Error::other("it is not a plain file"));
-    }
-    if metadata.len() > most_bytes as u64 {
-        return Err(io::Error::other(format!("it is larger than {} MiB", most_bytes >> 20)));
-    }
-    fs::read_to_string(path)
 }

@@ -9,18 +9,15 @@ use serde::Deserialize;
 use super::paths::{folder_of, name_of, normalise, real_folder};
 use super::read::read_text;
 use crate::diagnostic::FilePath;
+use crate::providers::{DATA_FOLDER, data_folder};
 use crate::schema::{Constraints, Version};
 
-pub const LOCK_FILE: &str = ".terraform.lock.hcl";
 const MANIFEST: &str = "modules.json";
-const USUAL_DATA_DIR: &str = ".terraform";
 
-static DATA_DIR: LazyLock<PathBuf> =
-    LazyLock::new(|| match std::env::var_os("TF_DATA_DIR").filter(|dir| !dir.is_empty()).map(PathBuf::from) {
-        Some(dir) if dir.is_absolute() => real_folder(&dir).to_path_buf(),
-        Some(dir) => dir.strip_prefix(".").unwrap_or(&dir).to_owned(),
-        None => USUAL_DATA_DIR.into(),
-    });
+static DATA_DIR: LazyLock<PathBuf> = LazyLock::new(|| match data_folder() {
+    dir if dir.is_absolute() => real_folder(&dir).to_path_buf(),
+    dir => dir.strip_prefix(".").unwrap_or(&dir).to_owned(),
+});
 
 pub fn data_dir(root: &Path) -> PathBuf {
     normalise(&root.join(&*DATA_DIR))
@@ -30,7 +27,7 @@ pub fn data_dir(root: &Path) -> PathBuf {
 /// only the installed modules count.
 pub fn is_install_dir(dir: &Path) -> bool {
     match name_of(dir) {
-        USUAL_DATA_DIR => true,
+        DATA_FOLDER => true,
         "modules" => folder_of(dir).ends_with(&*DATA_DIR) && dir.join(MANIFEST).is_file(),
         _ => false,
     }

@@ -1,13 +1,14 @@
 //! Reading files and folders without trusting them.
 
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
+use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::paths::name_of;
 use crate::diagnostic::{Code, Diagnostic, FilePath, Location, Severity, Span};
 use crate::limits::FILE_BYTES;
+use crate::providers::{LOCK_FILE, plain_file};
 use crate::syntax::{self, FileKind, Name};
 
 /// Reads a plain UTF-8 file of a size within the limit. Never blocks on a FIFO or a device.
@@ -16,20 +17,10 @@ pub fn read_text(path: &FilePath) -> Result<Arc<str>, Box<Diagnostic>> {
         let summary = format!("`{}` cannot be read: {why}", name_of(path));
         Box::new(Diagnostic::error(Code::UnreadableFile, start_of(path), summary))
     };
-    let metadata = fs::metadata(path).map_err(|error| unreadable(&error))?;
-    if metadata.is_dir() {
-        return Err(unreadable(&"it is a folder"));
-    }
-    if !metadata.is_file() {
-        return Err(unreadable(&"it is not a regular file"));
-    }
-    if metadata.len() > FILE_BYTES as u64 {
-        return Err(too_large(path));
-    }
-    // Files of the kernel claim to be empty and may never end, so read no more than is claimed.
-    let mut bytes = Vec::with_capacity(metadata.len() as usize);
-    let read = File::open(path).and_then(|file| file.take(metadata.len()).read_to_end(&mut bytes));
-    read.map_err(|error| unreadable(&error))?;
+    let bytes = plain_file::bytes(path, FILE_BYTES).map_err(|error| match error.kind() {
+        ErrorKind::FileTooLarge => too_large(path),
+        _ => unreadable(&error),
+    })?;
     std::str::from_utf8(&bytes).map(Arc::from).map_err(|_| {
         let mut failure = unreadable(&"it is not UTF-8 text");
         if is_accepted_by_terraform(&bytes) {
@@ -72,7 +63,7 @@ impl Listing {
         for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
             let path = entry.path();
             let name = name_of(&path);
-            listing.has_lock_file |= name == super::installed::LOCK_FILE;
+            listing.has_lock_file |= name == LOCK_FILE;
             listing.is_repository |= name == ".git";
             if entry.file_type().is_ok_and(|kind| kind.is_dir() || kind.is_symlink() && path.is_dir()) {
                 listing.folders.push(name.into());

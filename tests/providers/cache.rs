@@ -55,7 +55,10 @@ fn a_damaged_or_stale_entry_is_rebuilt() {
         assert_eq!(briefs(&project.check(&[])), FOUND);
         assert_eq!(fs::read(entry).unwrap(), whole);
     }
-    assert_eq!(stand_in.starts(), 4);
+    // It takes no room on disk.
+    fs::File::create(entry).unwrap().set_len(64 << 30).unwrap();
+    assert_eq!(briefs(&project.check(&[])), FOUND);
+    assert_eq!(stand_in.starts(), 5);
 
     let rebuilt = StandIn::new(Behaviour { at_start: ": another build", ..Behaviour::default() });
     rebuilt.install(&project, "");

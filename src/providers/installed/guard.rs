@@ -12,7 +12,7 @@ use rustc_hash::FxBuildHasher;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::limits;
-use crate::providers::read_plain_file;
+use crate::providers::plain_file;
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -92,7 +92,7 @@ fn has_index(folder: &Path) -> bool {
 /// holds an empty lock until then.
 fn checkout_lock(work_tree: &Path, file: &Path) -> Option<PathBuf> {
     let mut git = work_tree.join(".git");
-    if let Ok(pointer) = read_plain_file(&git, limits::FILE_BYTES) {
+    if let Ok(pointer) = plain_file::text(&git, limits::FILE_BYTES) {
         git = work_tree.join(pointer.strip_prefix("gitdir:")?.trim());
     }
     let lock = git.join("index.lock");

@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::Hashes;
 use crate::limits;
-use crate::providers::read_plain_file;
+use crate::providers::plain_file;
 use crate::schema::{ProviderAddress, Version};
 use crate::syntax::{Block, ExprKind, SourceFile};
 
@@ -21,7 +21,7 @@ pub struct Locked {
 
 /// Empty if there is no such file. The error is a sentence.
 pub fn read(path: &Path) -> Result<Vec<Locked>, String> {
-    let text = match read_plain_file(path, limits::FILE_BYTES) {
+    let text = match plain_file::text(path, limits::FILE_BYTES) {
         Ok(text) => text,
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
         Err(error) => return Err(format!("The lock file {} cannot be read: {error}.", path.display())),

@@ -14,13 +14,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::schema::{ProviderAddress, Version};
 
-const LOCK_FILE: &str = ".terraform.lock.hcl";
-const DATA_FOLDER: &str = ".terraform";
+pub const LOCK_FILE: &str = ".terraform.lock.hcl";
+pub const DATA_FOLDER: &str = ".terraform";
+
+/// Where `terraform init` installs: relative to a root, or absolute.
+pub fn data_folder() -> PathBuf {
+    std::env::var_os("TF_DATA_DIR").filter(|folder| !folder.is_empty()).unwrap_or(DATA_FOLDER.into()).into()
+}
 
 /// The lock file and the folder of installed providers.
 pub fn paths(root: &Path) -> [PathBuf; 2] {
-    let data = std::env::var_os("TF_DATA_DIR").filter(|folder| !folder.is_empty());
-    [root.join(LOCK_FILE), root.join(data.unwrap_or(DATA_FOLDER.into())).join("providers")]
+    [root.join(LOCK_FILE), root.join(data_folder()).join("providers")]
 }
 
 /// The providers in a root's lock file, the installed ones first. The error is a sentence.

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 
 use super::catalog::{Catalog, Store};
 use super::{Attribute, Block, BlockId, Definition, Function, Mode, Nested, Parameter, Shape};
-use crate::providers::read_plain_file;
+use crate::providers::plain_file;
 use crate::schema::{ProviderAddress, ProviderSchema};
 use crate::types::Name;
 
@@ -29,7 +29,7 @@ pub struct SchemaFile {
 impl SchemaFile {
     /// The error is one line that names the file.
     pub fn read(path: &Path) -> Result<Arc<Self>, String> {
-        let text = read_plain_file(path, MOST_BYTES)
+        let text = plain_file::text(path, MOST_BYTES)
             .map_err(|error| format!("cannot read the schema file {}: {error}", path.display()))?;
         let providers = index(&Arc::new(text)).map_err(|why| {
             format!("{} is not the output of `terraform providers schema -json`: {why}", path.display())
