@@ -9,14 +9,15 @@ use super::Error;
 use super::config::{self, Config};
 use super::document::{Source, template_of};
 use super::installed::Manifest;
+use super::listing::Listing;
 use super::memo::Memo;
 use super::outline::Outline;
 use super::paths::folder_of;
-use super::read::{Listing, read_text};
+use super::read::read_text;
 use crate::analysis::TemplateFile;
 use crate::diagnostic::FilePath;
 use crate::ide::{self, WorkspaceSymbol};
-use crate::syntax::SourceFile;
+use crate::syntax::{FileKind, SourceFile};
 
 type ConfigFile = (FilePath, Result<Arc<Config>, Error>);
 
@@ -25,6 +26,8 @@ pub struct Disk {
     /// A batch reads each tree once and drops it; an editor comes back to it at each keystroke.
     keeps_trees: bool,
     sources: Memo<Source>,
+    /// The trees of value files whose names do not say that they are.
+    renamed_values: Memo<Arc<SourceFile>>,
     templates: Memo<Option<Arc<TemplateFile>>>,
     listings: Memo<Arc<Listing>>,
     real_folders: Memo<Option<FilePath>>,
@@ -42,6 +45,19 @@ impl Disk {
     pub fn source(&self, path: &FilePath) -> Source {
         let read = || Ok(Arc::new(SourceFile::parse(path.clone(), read_text(path)?)));
         if self.keeps_trees { self.sources.get_or(path, read) } else { read() }
+    }
+
+    /// `-var-file` takes a file of any name.
+    pub fn as_values(&self, file: Arc<SourceFile>) -> Arc<SourceFile> {
+        if file.kind == FileKind::Values {
+            return file;
+        }
+        self.renamed_values.get(&file.path).filter(|last| last.text == file.text).unwrap_or_else(|| {
+            let parsed = SourceFile::parse(file.path.clone(), file.text.clone());
+            let values = Arc::new(SourceFile { kind: FileKind::Values, ..parsed });
+            self.renamed_values.set(file.path.clone(), values.clone());
+            values
+        })
     }
 
     pub fn template(&self, path: &FilePath) -> Option<Arc<TemplateFile>> {
@@ -115,6 +131,7 @@ impl Disk {
     /// Drops the trees of all files but some.
     pub fn keep_only(&self, paths: &FxHashSet<FilePath>) {
         self.sources.retain(|path, _| paths.contains(path));
+        self.renamed_values.retain(|path, _| paths.contains(path));
         self.templates.retain(|path, _| paths.contains(path));
     }
 }

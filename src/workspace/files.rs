@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use super::disk::Disk;
 use super::document::{Document, Source};
-use super::read::{Listing, read_text};
+use super::listing::Listing;
+use super::read::read_text;
 use crate::analysis::TemplateFile;
 use crate::diagnostic::FilePath;
 use crate::syntax::FileKind;

@@ -7,7 +7,8 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::files::Files;
-use super::outline::{Outline, Setup};
+use super::listing::Setup;
+use super::outline::Outline;
 use crate::diagnostic::FilePath;
 use crate::limits::MODULE_DEPTH;
 use crate::schema::{Constraints, ProviderAddress};

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::discovery::walk;
 use super::installed::is_installed;
+use super::listing::Listing;
 use super::paths::{folder_of, normalise};
 use super::snapshot::{Basis, Snapshot};
 use crate::analysis::{Analysis, Child};
@@ -92,7 +93,7 @@ impl ide::Workspace for Snapshot {
 
     fn subfolders(&self, dir: &Path) -> Vec<String> {
         // Not from the cache: the folder may be one that nothing watches.
-        super::read::Listing::read(&normalise(dir)).folders.iter().map(ToString::to_string).collect()
+        Listing::read(&normalise(dir)).folders.iter().map(ToString::to_string).collect()
     }
 
     fn is_installed(&self, dir: &Path) -> bool {

@@ -28,7 +28,10 @@ pub fn data_dir(root: &Path) -> PathBuf {
 pub fn is_install_dir(dir: &Path) -> bool {
     match name_of(dir) {
         DATA_FOLDER => true,
-        "modules" => folder_of(dir).ends_with(&*DATA_DIR) && dir.join(MANIFEST).is_file(),
+        // The usual data folder counts whole, so a keystroke there need not ask the disk.
+        "modules" if *DATA_DIR != Path::new(DATA_FOLDER) => {
+            folder_of(dir).ends_with(&*DATA_DIR) && dir.join(MANIFEST).is_file()
+        }
         _ => false,
     }
 }

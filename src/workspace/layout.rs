@@ -4,8 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::files::Files;
+use super::listing::Listing;
 use super::paths::{folder_of, name_of};
-use super::read::{Listing, start_of};
+use super::read::start_of;
 use crate::analysis::{ValueFile, ValueFileRole};
 use crate::diagnostic::{Code, Diagnostic, FilePath};
 use crate::module::Module;
@@ -114,7 +115,7 @@ impl Companions {
             }
         }
         for path in named {
-            let file = found.read(files, path).map(as_values);
+            let file = found.read(files, path).map(|file| files.disk.as_values(file));
             found.values.extend(file.map(|file| ValueFile { file, role: ValueFileRole::Loaded }));
         }
         for document in files.documents_in(&module.dir).filter(|document| document.is_hcl) {
@@ -158,12 +159,4 @@ fn subfolders_with_companions(files: &Files, dir: &Path, listing: &Listing) -> V
 fn mostly_declared(file: &SourceFile, module: &Module) -> bool {
     let declared = file.body.attributes().filter(|value| module.variables.contains_key(&value.name.name)).count();
     2 * declared >= file.body.attributes().count()
-}
-
-/// `-var-file` takes a file of any name.
-fn as_values(file: Arc<SourceFile>) -> Arc<SourceFile> {
-    if file.kind == FileKind::Values {
-        return file;
-    }
-    Arc::new(SourceFile { kind: FileKind::Values, ..SourceFile::parse(file.path.clone(), file.text.clone()) })
 }

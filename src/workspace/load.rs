@@ -185,3 +185,50 @@ fn refusal(callee: Callee, call: &Declaration) -> Option<Diagnostic> {
         Callee::Module(_) | Callee::Missing | Callee::Unknown => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use ropey::Rope;
+
+    use super::*;
+    use crate::schema::ResourceKind;
+    use crate::workspace::{Document, Workspace, real_folder};
+
+    #[test]
+    fn a_keystroke_reads_nothing_and_keeps_its_schemas_and_value_files() {
+        let scratch = tempfile::tempdir().unwrap();
+        let top = real_folder(scratch.path());
+        let schema = r#"{"format_version": "1.0", "provider_schemas": {"hashicorp/shop":
+            {"resource_schemas": {"shop_shelf": {"block": {}}}}}}"#;
+        fs::create_dir_all(top.join("app/.terraform")).unwrap();
+        for (path, text) in [
+            ("main.tf", "module \"app\" { source = \"./app\" }\n"),
+            ("app/main.tf", "resource \"shop_shelf\" \"a\" {}\nresource \"random_pet\" \"a\" {}\n"),
+            ("app/shop.json", schema),
+            ("app/tfshape.toml", "schemas = [\"shop.json\"]\nvar-files = [\"values.txt\"]\n"),
+            ("app/values.txt", "size = 1\n"),
+        ] {
+            fs::write(top.join(path), text).unwrap();
+        }
+        let mut workspace = Workspace::default();
+        let mut typed = |text: &str| {
+            workspace.put(Document::new(top.join("app/open.tf").into(), Rope::from_str(text), 0, true));
+            workspace.snapshot().analysed(&top.join("app")).unwrap()
+        };
+        let before = typed("locals { a = 1 }\n");
+        scratch.close().unwrap();
+        let after = typed("locals { a = 12 }\n");
+
+        assert_eq!(*after.root, top.join("app"));
+        let (before, after) = (&before.analysis.inputs, &after.analysis.inputs);
+        assert!(Arc::ptr_eq(&before.value_files[0].file, &after.value_files[0].file));
+        for (name, ty) in [("shop", "shop_shelf"), ("random", "random_pet")] {
+            let [old, new] = [before, after].map(|inputs| &inputs.providers[name]);
+            let [old_body, new_body] =
+                [old, new].map(|it| it.schema.as_ref().unwrap().resource(ResourceKind::Managed, ty).unwrap().body);
+            assert!(Arc::ptr_eq(old, new) && Arc::ptr_eq(&old_body, &new_body), "{name}");
+        }
+    }
+}

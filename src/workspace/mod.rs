@@ -17,6 +17,7 @@ mod ignores;
 mod index;
 mod installed;
 mod layout;
+mod listing;
 mod load;
 mod memo;
 mod outline;

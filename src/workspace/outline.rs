@@ -5,9 +5,9 @@ use std::sync::{Arc, LazyLock};
 
 use regex::bytes::Regex;
 
-use super::installed::data_dir;
+use super::listing::{Listing, Setup};
 use super::paths::normalise;
-use super::read::{Listing, read_text};
+use super::read::read_text;
 use crate::diagnostic::FilePath;
 use crate::module::Module;
 use crate::schema::{Constraints, ProviderAddress};
@@ -15,17 +15,9 @@ use crate::syntax::{FileKind, Name, SourceFile};
 
 /// Matches every file with a `module`, `terraform` or `provider` block, in HCL or JSON, and few others.
 static MAY_MATTER: LazyLock<Regex> = LazyLock::new(|| {
-    let block = r#"(?m-u)(?:^|\*/|\xEF\xBB\xBF)[ \t]*(?:module|terraform|provider)[ \t]*[^=.\s]"#;
+    let block = r#"(?m-u)(?:^|\*/|\xEF\xBB\xBF)[ \t]*(?:module|terraform|provider)(?:[ \t]+[^=.\s]|["{/])"#;
     Regex::new(&format!(r#"{block}|"(?:module|terraform|provider)"\s*:"#)).expect("it is valid")
 });
-
-/// How far `terraform init` has been run in a folder.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Setup {
-    Installed,
-    Locked,
-    Bare,
-}
 
 #[derive(Debug, PartialEq)]
 pub struct Outline {
@@ -41,12 +33,7 @@ impl Outline {
         let calls = calls.filter_map(|(name, call)| Some((name.clone(), local_path(&module.dir, call.source()?)?)));
         let constrained = module.requirements.values().filter(|wanted| !wanted.constraints.is_empty());
         let constraints = constrained.filter_map(|wanted| Some((wanted.address.clone()?, wanted.constraints.clone())));
-        let setup = match listing.has_lock_file {
-            _ if has_own_data_dir(&module.dir, listing) => Setup::Installed,
-            true => Setup::Locked,
-            false => Setup::Bare,
-        };
-        Self { calls: calls.collect(), constraints: constraints.collect(), setup }
+        Self { calls: calls.collect(), constraints: constraints.collect(), setup: listing.setup }
     }
 
     pub fn read(dir: &FilePath, listing: &Listing) -> Self {
@@ -61,14 +48,24 @@ impl Outline {
     }
 }
 
-fn has_own_data_dir(dir: &Path, listing: &Listing) -> bool {
-    let data = data_dir(dir);
-    let first_step = data.strip_prefix(dir).ok().and_then(|below| below.iter().next());
-    first_step.is_some_and(|step| listing.folders.iter().any(|name| step == name.as_str())) && data.is_dir()
-}
-
 /// The folder that a call's source names, if it is a local one.
 pub fn local_path(caller: &Path, source: &str) -> Option<PathBuf> {
     let source = source.replace('\\', "/");
     (source.starts_with("./") || source.starts_with("../")).then(|| normalise(&caller.join(source)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_files_with_a_block_that_matters_are_parsed() {
+        for text in ["module \"a\" {", "\u{feff}terraform{", "/**/ module/**/a {", "\tprovider\"a\"{", "{\"module\" :"]
+        {
+            assert!(MAY_MATTER.is_match(text.as_bytes()), "{text}");
+        }
+        for text in ["provider = aws.a", "provider_id = 1", "modules = []", "  module.a.id,", "# module \"a\" {"] {
+            assert!(!MAY_MATTER.is_match(text.as_bytes()), "{text}");
+        }
+    }
 }

@@ -1,15 +1,13 @@
-//! Reading files and folders without trusting them.
+//! A file's text, or the diagnostic that says why there is none.
 
-use std::fs;
 use std::io::ErrorKind;
-use std::path::Path;
 use std::sync::Arc;
 
 use super::paths::name_of;
 use crate::diagnostic::{Code, Diagnostic, FilePath, Location, Severity, Span};
 use crate::limits::FILE_BYTES;
-use crate::providers::{LOCK_FILE, plain_file};
-use crate::syntax::{self, FileKind, Name};
+use crate::providers::plain_file;
+use crate::syntax;
 
 /// Reads a plain UTF-8 file of a size within the limit. Never blocks on a FIFO or a device.
 pub fn read_text(path: &FilePath) -> Result<Arc<str>, Box<Diagnostic>> {
@@ -45,42 +43,4 @@ pub fn too_large(path: &FilePath) -> Box<Diagnostic> {
 
 pub fn start_of(path: &FilePath) -> Location {
     Location { path: path.clone(), span: Span::default() }
-}
-
-/// What matters of one folder's entries. Both lists are sorted.
-#[derive(Clone, Debug, Default)]
-pub struct Listing {
-    pub files: Vec<(FilePath, FileKind)>,
-    pub folders: Vec<Name>,
-    pub has_lock_file: bool,
-    pub is_repository: bool,
-}
-
-impl Listing {
-    /// A folder that cannot be read is empty.
-    pub fn read(dir: &Path) -> Self {
-        let mut listing = Self::default();
-        for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
-            let path = entry.path();
-            let name = name_of(&path);
-            listing.has_lock_file |= name == LOCK_FILE;
-            listing.is_repository |= name == ".git";
-            if entry.file_type().is_ok_and(|kind| kind.is_dir() || kind.is_symlink() && path.is_dir()) {
-                listing.folders.push(name.into());
-            } else if let Some(kind) = FileKind::of(&path) {
-                listing.files.push((path.into(), kind));
-            }
-        }
-        listing.files.sort_by(|a, b| a.0.cmp(&b.0));
-        listing.folders.sort();
-        listing
-    }
-
-    pub fn of_kind(&self, wanted: FileKind) -> impl Iterator<Item = &FilePath> {
-        self.files.iter().filter(move |(_, kind)| *kind == wanted).map(|(path, _)| path)
-    }
-
-    pub fn is_module(&self) -> bool {
-        self.of_kind(FileKind::Config).next().is_some()
-    }
 }
