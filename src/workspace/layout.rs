@@ -8,7 +8,7 @@ use super::listing::Listing;
 use super::paths::{folder_of, name_of};
 use super::read::start_of;
 use crate::analysis::{ValueFile, ValueFileRole};
-use crate::diagnostic::{Code, Diagnostic, FilePath};
+use crate::diagnostic::{Code, Diagnostic, FilePath, Severity};
 use crate::module::Module;
 use crate::syntax::{FileKind, SourceFile};
 
@@ -44,7 +44,12 @@ const KNOWN_DIALECTS: [&str; 8] = [
 
 /// Whether a file is checked without being asked for.
 pub fn is_checked(path: &Path, kind: FileKind) -> bool {
-    kind != FileKind::Other || KNOWN_DIALECTS.iter().any(|ending| name_of(path).ends_with(ending))
+    match kind {
+        FileKind::Other => KNOWN_DIALECTS.iter().any(|ending| name_of(path).ends_with(ending)),
+        // Emacs marks a file that is being edited with a dangling link of such a name.
+        FileKind::Values => !name_of(path).starts_with(".#"),
+        FileKind::Config | FileKind::Test => true,
+    }
 }
 
 /// The folder that a file is checked with. It need not hold a module.
@@ -100,14 +105,13 @@ impl Companions {
         let nearby = below.iter().flat_map(|listing| &listing.files).chain(&listing.files);
         let nearby = nearby.filter(|(path, kind)| *kind != FileKind::Config && is_checked(path, *kind));
         for (path, kind) in nearby.filter(|(path, _)| !named.contains(path) && owner_of(files, path) == module.dir) {
-            let Some(file) = found.read(files, path) else { continue };
             let is_beside = folder_of(path) == &*module.dir;
+            let is_loaded = listing.is_module() && (*kind == FileKind::Test || is_beside && is_auto_loaded(path));
+            let Some(file) = found.read(files, path, is_loaded) else { continue };
             match kind {
                 _ if !listing.is_module() => found.others.push(file),
                 FileKind::Test => found.tests.push(file),
-                FileKind::Values if is_beside && is_auto_loaded(path) => {
-                    found.values.push(ValueFile { file, role: ValueFileRole::Loaded })
-                }
+                FileKind::Values if is_loaded => found.values.push(ValueFile { file, role: ValueFileRole::Loaded }),
                 FileKind::Values if is_beside || mostly_declared(&file, module) => {
                     found.values.push(ValueFile { file, role: ValueFileRole::Stray })
                 }
@@ -115,13 +119,13 @@ impl Companions {
             }
         }
         for path in named {
-            let file = found.read(files, path).map(|file| files.disk.as_values(file));
+            let file = found.read(files, path, true).map(|file| files.disk.as_values(file));
             found.values.extend(file.map(|file| ValueFile { file, role: ValueFileRole::Loaded }));
         }
         for document in files.documents_in(&module.dir).filter(|document| document.is_hcl) {
             let path = &document.path;
             if !FileKind::of(path).is_some_and(|kind| is_checked(path, kind)) && !named.contains(path) {
-                let file = found.read(files, path);
+                let file = found.read(files, path, false);
                 found.others.extend(file);
             }
         }
@@ -135,8 +139,13 @@ impl Companions {
         found
     }
 
-    fn read(&mut self, files: &Files, path: &FilePath) -> Option<Arc<SourceFile>> {
-        files.source(path).map_err(|failure| self.failures.push(*failure)).ok()
+    /// A file that cannot be read is no error unless Terraform loads it.
+    fn read(&mut self, files: &Files, path: &FilePath, is_loaded: bool) -> Option<Arc<SourceFile>> {
+        let note = |failure: Box<Diagnostic>| {
+            let severity = if is_loaded { failure.severity } else { Severity::Warning };
+            self.failures.push(Diagnostic { severity, ..*failure });
+        };
+        files.source(path).map_err(note).ok()
     }
 }
 

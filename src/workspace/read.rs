@@ -1,7 +1,11 @@
 //! A file's text, or the diagnostic that says why there is none.
 
 use std::io::ErrorKind;
-use std::sync::Arc;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use regex::bytes::Regex;
+use serde::de::IgnoredAny;
 
 use super::paths::name_of;
 use crate::diagnostic::{Code, Diagnostic, FilePath, Location, Severity, Span};
@@ -19,18 +23,27 @@ pub fn read_text(path: &FilePath) -> Result<Arc<str>, Box<Diagnostic>> {
         ErrorKind::FileTooLarge => too_large(path),
         _ => unreadable(&error),
     })?;
-    std::str::from_utf8(&bytes).map(Arc::from).map_err(|_| {
-        let mut failure = unreadable(&"it is not UTF-8 text");
-        if is_accepted_by_terraform(&bytes) {
+    std::str::from_utf8(&bytes).map(Arc::from).map_err(|error| {
+        let line = 1 + memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count();
+        let mut failure = unreadable(&format_args!("line {line} is not UTF-8 text"));
+        if is_accepted_by_terraform(path, &bytes) {
             failure.severity = Severity::Warning;
         }
         failure
     })
 }
 
-/// Terraform lets a comment hold any bytes.
-fn is_accepted_by_terraform(bytes: &[u8]) -> bool {
-    let text = String::from_utf8_lossy(bytes);
+/// Terraform lets a comment and a JSON string hold any bytes. Elsewhere it asks only for the outward form of UTF-8.
+fn is_accepted_by_terraform(path: &Path, bytes: &[u8]) -> bool {
+    static WELL_FORMED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)[\xC0-\xDF][\x80-\xBF]|[\xE0-\xEF][\x80-\xBF]{2}|[\xF0-\xF7][\x80-\xBF]{3}")
+            .expect("it is valid")
+    });
+    let plain = WELL_FORMED.replace_all(bytes, b"x");
+    let text = String::from_utf8_lossy(&plain);
+    if path.extension().is_some_and(|extension| extension == "json") {
+        return serde_json::from_str::<IgnoredAny>(&text).is_ok();
+    }
     let invalid_in = |span: Span| text[span.range()].matches(char::REPLACEMENT_CHARACTER).count();
     syntax::comments(&text).into_iter().map(invalid_in).sum::<usize>() == invalid_in(Span::new(0, text.len()))
 }

@@ -56,7 +56,52 @@ fn a_file_that_is_not_utf8_does_not_stop_the_others() {
     let project = Project::main("output \"a\" {\n  value = uper(\"a\")\n}\n");
     project.write("latin.tf", b"locals {\n  a = \"caf\xe9\"\n}\n");
     assert_eq!(briefs(&project.check(&[])), ["latin.tf:1 error unreadable-file", "main.tf:2 error unknown-function"]);
-    assert!(project.run(&["check"]).stdout.contains("latin.tf"));
+    assert!(project.run(&["check"]).stdout.contains("`latin.tf` cannot be read: line 2 is not UTF-8 text"));
+}
+
+/// Files that are not UTF-8, and whether Terraform rejects each.
+const ENCODED: [(&str, &[u8], bool); 9] = [
+    ("a.tf", b"# caf\xe9\n", false),
+    ("a.tf", b"# caf\xe9\nlocals {\n  a = \"\xef\xbf\xbd\"\n}\n", false),
+    ("a.tf", b"locals {\n  a = \"\xed\xa0\x80\"\n}\n", false),
+    ("a.tf", b"locals {\n  a = <<E\ncaf\xe9 noir\nE\n}\n", true),
+    ("a.tf", b"\xff\xfe#\0\n\0", true),
+    ("a.tf.json", b"{\"locals\": {\"a\": \"caf\xe9\"}}", false),
+    ("a.tf.json", b"\xff\xfe{\0}\0", true),
+    ("sample.tfvars", b"a = \"caf\xe9\"\n", false),
+    ("a.tftest.hcl", b"variables {\n  a = \"caf\xe9\"\n}\n", true),
+];
+
+fn with_file(path: &str, bytes: &[u8]) -> Project {
+    let project = Project::main("");
+    project.write(path, bytes);
+    project
+}
+
+#[test]
+fn a_file_that_is_not_utf8_is_an_error_only_if_terraform_rejects_it() {
+    for (path, bytes, is_rejected) in ENCODED {
+        let wanted = format!("{path}:1 {} unreadable-file", if is_rejected { "error" } else { "warning" });
+        assert_eq!(briefs(&with_file(path, bytes).check(&[])), [wanted], "{}", bytes.escape_ascii());
+    }
+    assert!(with_file("terraform.tfvars", b"a = \"caf\xe9\"\n").check(&[])[0].is_error());
+}
+
+#[test]
+#[ignore = "needs the lab: run tests/run-lab"]
+fn terraform_rejects_the_same_encodings() {
+    for (path, bytes, is_rejected) in ENCODED {
+        let run = with_file(path, bytes).terraform(&["validate", "-json"]);
+        assert_eq!(run.status == 1, is_rejected, "{}: {run}", bytes.escape_ascii());
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_lock_that_emacs_puts_beside_a_value_file_is_no_value_file() {
+    let project = Project::main(MENDED);
+    std::os::unix::fs::symlink("user@host.1", project.path(".#prod.tfvars")).unwrap();
+    assert_eq!(project.check(&[]), []);
 }
 
 #[test]
