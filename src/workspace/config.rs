@@ -128,8 +128,8 @@ mod tests {
     }
 
     #[test]
-    fn a_byte_order_mark_and_crlf_change_nothing() {
-        let config = parse("\u{feff}[severity]\r\nunused = \"off\"\r\n").unwrap();
+    fn a_byte_order_mark_crlf_and_no_final_newline_change_nothing() {
+        let config = parse("\u{feff}[severity]\r\nunused = \"off\"").unwrap();
         assert_eq!(config.severities, BTreeMap::from([(Code::Unused, None)]));
     }
 

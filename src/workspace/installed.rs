@@ -69,7 +69,7 @@ impl Manifest {
             records: Vec<Record>,
         }
         let text = read_text(&Self::path(root).into()).ok();
-        let written = text.and_then(|text| serde_json::from_str::<Written>(&text).ok());
+        let written = text.and_then(|text| serde_json::from_str::<Written>(text.trim_start_matches('\u{feff}')).ok());
         let records = written.into_iter().flat_map(|written| written.records);
         Self(
             records
@@ -122,6 +122,16 @@ mod tests {
         ] {
             assert_eq!(source_parts(written), source_parts(recorded));
         }
+    }
+
+    #[test]
+    fn a_byte_order_mark_and_crlf_change_nothing() {
+        let root = tempfile::tempdir().unwrap();
+        let path = Manifest::path(root.path());
+        std::fs::create_dir_all(folder_of(&path)).unwrap();
+        let record = r#"{"Key": "a", "Source": "acme/vpc/aws", "Dir": "there"}"#;
+        std::fs::write(path, format!("\u{feff}{{\"Modules\": [\r\n{record}\r\n]}}")).unwrap();
+        assert_eq!(*Manifest::read(root.path()).find("a", "acme/vpc/aws", None).unwrap(), root.path().join("there"));
     }
 
     #[test]

@@ -1,4 +1,4 @@
-use crate::support::{Project, Run};
+use crate::support::{Project, Run, as_on_windows};
 use crate::{BROKEN, MENDED};
 
 #[test]
@@ -39,10 +39,9 @@ fn diff_prints_a_patch_and_writes_nothing() {
 
 #[test]
 fn line_endings_and_a_byte_order_mark_survive() {
-    let saved = |text: &str| format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"));
-    let project = Project::main(&saved(BROKEN));
+    let project = Project::main(&as_on_windows(BROKEN));
     project.run(&["fix"]).expect_status(0);
-    assert_eq!(project.read("main.tf"), saved(MENDED));
+    assert_eq!(project.read("main.tf"), as_on_windows(MENDED));
 }
 
 #[cfg(unix)]

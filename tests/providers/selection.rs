@@ -1,6 +1,6 @@
 //! Schema files, the bundle, and how far each is trusted.
 
-use crate::support::{Project, briefs};
+use crate::support::{Project, as_on_windows, briefs};
 use crate::{lock_file, requires};
 
 const HELM: &str = "registry.terraform.io/hashicorp/helm";
@@ -38,8 +38,7 @@ fn the_constraint_decides_how_far_the_bundle_is_trusted() {
 fn so_does_the_lock_file_unless_the_constraint_has_left_it_behind() {
     for (constraint, locked, wanted) in [("", "3.1.2", ERROR), ("", "3.0.0", NOTHING), ("~> 3.0", "2.17.0", WARNING)] {
         let project = helm(constraint);
-        project
-            .write(".terraform.lock.hcl", format!("\u{feff}{}", lock_file(HELM, locked, "h1:a").replace('\n', "\r\n")));
+        project.write(".terraform.lock.hcl", as_on_windows(&lock_file(HELM, locked, "h1:a")));
         assert_eq!(briefs(&project.check(&[])), wanted, "{locked}");
     }
 }
@@ -60,7 +59,7 @@ fn a_damaged_lock_file_costs_one_message_and_the_bundle_serves() {
 #[test]
 fn a_schema_file_is_authoritative() {
     let project = helm("~> 2.0");
-    project.write("my schema.json", format!("\u{feff}{SCHEMA}"));
+    project.write("my schema.json", as_on_windows(SCHEMA));
     assert_eq!(briefs(&project.check(&["--schema", "my schema.json"])), ["main.tf:3 error unknown-argument"]);
     assert!(project.run(&["schema", "--schema", "my schema.json"]).stdout.contains("my schema.json"));
 }

@@ -23,6 +23,11 @@ pub fn lab() -> PathBuf {
     std::env::var_os("TFSHAPE_LAB").expect("TFSHAPE_LAB is not set: run tests/run-lab").into()
 }
 
+/// With a byte order mark, CRLF and no final newline.
+pub fn as_on_windows(text: &str) -> String {
+    format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"))
+}
+
 /// A scratch folder of files with a schema cache of its own. Both are removed when it is dropped.
 pub struct Project {
     root: PathBuf,
