@@ -58,14 +58,18 @@ impl Batch {
         Self::of_selection(files, selection, options)
     }
 
-    fn of_selection(files: Files, selection: Selection, mut options: Options) -> Result<Self, Error> {
+    fn of_selection(files: Files, mut selection: Selection, mut options: Options) -> Result<Self, Error> {
         let schemas = Schemas::waiting();
         for path in &options.schema_files {
             schemas.file(path)?;
         }
         for path in &mut options.var_files {
-            path.metadata().map_err(|error| Error::at(path, error))?;
-            *path = real_file(path).to_path_buf();
+            if !path.metadata().map_err(|error| Error::at(path, error))?.is_file() {
+                return Err(Error::at(path, "a file of values must be a regular file"));
+            }
+            let file = real_file(path);
+            selection.include(&file);
+            *path = file.to_path_buf();
         }
         let basis = Basis {
             files,

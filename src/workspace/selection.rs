@@ -9,6 +9,7 @@ use super::Error;
 use super::discovery::walk;
 use super::document::Document;
 use super::files::Files;
+use super::installed::is_installed;
 use super::layout::{is_checked, owner_of};
 use super::paths::{folder_of, real_file, real_folder};
 use crate::diagnostic::FilePath;
@@ -40,14 +41,33 @@ pub struct Selection {
 impl Selection {
     pub fn of(files: &mut Files, paths: &[PathBuf]) -> Result<Self, Error> {
         let mut selection = Self::default();
+        let mut installed = 0;
         for path in paths {
-            if path.metadata().map_err(|error| Error::at(path, error))?.is_dir() {
+            let is_dir = path.metadata().map_err(|error| Error::at(path, error))?.is_dir();
+            if is_installed(&if is_dir { real_folder(path) } else { real_file(path) }) {
+                installed += 1;
+            } else if is_dir {
                 selection.add_folder(files, path)?;
             } else {
                 selection.add_file(files, path)?;
             }
         }
-        Ok(selection)
+        // Among others they are passed over, since a list from `find` or a glob holds them by accident.
+        match paths.first().filter(|_| installed == paths.len()) {
+            Some(path) => {
+                Err(Error::at(path, "what `terraform init` installs is not checked; name its source instead"))
+            }
+            None => Ok(selection),
+        }
+    }
+
+    /// Has a file reported on, whichever module reads it.
+    pub fn include(&mut self, file: &FilePath) {
+        for scope in self.modules.values_mut() {
+            if let Scope::Files(files) = scope {
+                files.insert(file.clone());
+            }
+        }
     }
 
     fn add_folder(&mut self, files: &Files, path: &Path) -> Result<(), Error> {

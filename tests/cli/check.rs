@@ -28,8 +28,31 @@ fn what_cannot_be_checked_is_refused_by_name() {
     assert_refused(project.run(&["check", "notes"]), "notes");
     assert_refused(project.run(&["check", "--schema", "cut.json"]), "cut.json");
     assert_refused(project.run(&["check", "--var-file", "absent.tfvars"]), "absent.tfvars");
+    assert_refused(project.run(&["check", "--var-file", "notes"]), "regular file");
     project.write("tfshape.toml", "[severity]\nno-such-code = \"off\"\n");
     assert_refused(project.run(&["check"]), "no-such-code");
+}
+
+#[test]
+fn an_installed_module_is_refused_alone_and_passed_over_among_others() {
+    let copy = ".terraform/modules/a/main.tf";
+    let project = Project::new(&[("main.tf", MENDED), (copy, BROKEN)]);
+    for command in ["check", "fix"] {
+        for path in [".terraform", ".terraform/modules/a", copy] {
+            assert_refused(project.run(&[command, path]), "`terraform init` installs");
+        }
+        assert_eq!(
+            project.run(&[command, copy, "main.tf"]).expect_status(0).stdout,
+            "Found no problems in 1 module.\n"
+        );
+    }
+}
+
+#[test]
+fn a_named_value_file_is_reported_beside_a_named_file() {
+    let project = Project::new(&[("main.tf", "variable \"a\" {\n  type = number\n}\n"), ("prod.tfvars", "a = []\n")]);
+    let found = project.check(&["main.tf", "--var-file", "prod.tfvars"]);
+    assert_eq!(briefs(&found), ["prod.tfvars:1 error type-mismatch"]);
 }
 
 #[test]

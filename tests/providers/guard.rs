@@ -122,7 +122,8 @@ fn a_binary_that_came_with_a_downloaded_module_is_not_run() {
     for file in ["main.tf", "versions.tf"] {
         fs::rename(project.path(file), project.path(downloaded).join(file)).unwrap();
     }
-    assert_eq!(project.check(&[downloaded]), []);
+    let listing = project.run(&["schema", "--module", downloaded]).expect_status(0).stdout;
+    assert!(listing.contains("example/widget"), "{listing}");
     assert_eq!(stand_in.starts(), 0);
 }
 
