@@ -9,12 +9,14 @@ mod fmt;
 mod lookup;
 mod report;
 mod schema;
+mod spelling;
 mod terminal;
 mod upgrade;
 mod write;
 
 use std::process::ExitCode;
 
+use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 use tracing::level_filters::LevelFilter;
 
@@ -37,10 +39,9 @@ impl From<Status> for ExitCode {
 }
 
 pub fn run() -> ExitCode {
-    let command = Arguments::parse().command.unwrap_or(Command::Serve(Serve::default()));
     start_logging();
     // The main thread's stack is too small for input at the limits.
-    let worker = std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(|| execute(command));
+    let worker = std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(|| execute(command()?));
     let error = match worker.map(|worker| worker.join()) {
         Ok(Ok(Ok(status))) => return status,
         Ok(Ok(Err(error))) => error,
@@ -49,6 +50,18 @@ pub fn run() -> ExitCode {
     };
     terminal::complain(&error);
     Status::Failed.into()
+}
+
+/// Prints help, the version and most mistakes of usage as clap words them, and exits then.
+fn command() -> Result<Command, Error> {
+    let arguments = Arguments::try_parse().map_err(|error| {
+        let words: Vec<String> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+        // clap takes `-check` for five short flags, and complains of `-c`.
+        spelling::advice(&words)
+            .filter(|_| error.kind() == ErrorKind::UnknownArgument)
+            .map_or_else(|| error.exit(), Error)
+    })?;
+    Ok(arguments.command.unwrap_or(Command::Serve(Serve::default())))
 }
 
 fn execute(command: Command) -> Result<ExitCode, Error> {

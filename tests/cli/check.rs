@@ -199,6 +199,21 @@ fn the_server_takes_the_flags_of_terraform_ls_but_no_port() {
 }
 
 #[test]
+fn a_flag_in_terraforms_spelling_is_answered_with_ours() {
+    let project = Project::new(&[]);
+    for (arguments, advice) in [
+        (&["fmt", "-check", "-diff"][..], "write `--check` in place of `-check`; write `--diff` in place of `-diff`"),
+        (&["fmt", "-recursive", "."], "leave out `-recursive`"),
+        (&["fmt", "-write=false"], "`--check`"),
+        (&["check", "-json"], "`--format json`"),
+        (&["fix", "-var-file=a.tfvars"], "`--var-file=a.tfvars`"),
+    ] {
+        assert_refused(project.run(arguments), advice);
+    }
+    assert!(project.run(&["fmt", "-json"]).expect_status(2).stderr.contains("Usage:"));
+}
+
+#[test]
 fn help_version_and_completions_name_the_product() {
     let project = Project::new(&[]);
     assert_eq!(project.run(&["--version"]).stdout.trim(), concat!("tfshape ", env!("CARGO_PKG_VERSION")));
