@@ -21,7 +21,9 @@ pub fn write(out: &mut dyn Write, change: &Change) -> io::Result<()> {
     let bold = terminal::style(Style::new().bold());
     writeln!(out, "{bold}--- a/{name}{end}{bold:#}\n{bold}+++ b/{name}{end}{bold:#}")?;
 
-    let diff = TextDiff::configure().timeout(SEARCH_TIME).diff_lines(&*change.before, &*change.after);
+    // The crate's own split also ends a line at a lone carriage return, which `patch` does not.
+    let [before, after] = [&change.before, &change.after].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let diff = TextDiff::configure().timeout(SEARCH_TIME).newline_terminated(true).diff_slices(&before, &after);
     let hunks = diff.unified_diff().to_string();
     if !terminal::has_colour() && !io::stdout().is_terminal() {
         return out.write_all(hunks.as_bytes());

@@ -10,7 +10,7 @@ use super::{Status, diff, terminal, write};
 use crate::diagnostic::FilePath;
 use crate::limits;
 use crate::syntax::{self, SourceFile};
-use crate::workspace::{self, Change, Error};
+use crate::workspace::{self, Change, Error, Exclusions};
 
 /// What Terraform and OpenTofu format when they search a folder.
 const SEARCHED: [&str; 7] = [".tf", ".tfvars", ".tftest.hcl", ".tfmock.hcl", ".tfquery.hcl", ".tofu", ".tofutest.hcl"];
@@ -23,8 +23,13 @@ pub fn run(arguments: &Fmt) -> Result<Status, Error> {
         _ => {}
     }
     let mut files = indexmap::IndexSet::new();
+    let exclusions = Arc::<Exclusions>::default();
     for path in &arguments.paths {
-        files.extend(find_files(path)?);
+        for file in find_files(path, exclusions.clone())? {
+            if !exclusions.has_file(&file)? {
+                files.insert(file);
+            }
+        }
     }
     let mut worst = Status::Clean;
     for path in files {
@@ -36,8 +41,8 @@ pub fn run(arguments: &Fmt) -> Result<Status, Error> {
     Ok(worst)
 }
 
-/// As Terraform does, this skips hidden files and folders, and takes no notice of git. `tfshape.toml` may exclude more.
-fn find_files(path: &Path) -> Result<Vec<FilePath>, Error> {
+/// As Terraform does, this skips hidden files and folders, and takes no notice of git.
+fn find_files(path: &Path, exclusions: Arc<Exclusions>) -> Result<Vec<FilePath>, Error> {
     let unreadable = |error: &dyn std::fmt::Display| Error(format!("cannot read {}: {error}", path.display()));
     let is_searched = |path: &Path| SEARCHED.iter().any(|suffix| path.to_string_lossy().ends_with(suffix));
     let root = dunce::canonicalize(path).map_err(|error| unreadable(&error))?;
@@ -48,14 +53,18 @@ fn find_files(path: &Path) -> Result<Vec<FilePath>, Error> {
         return Ok(vec![std::path::absolute(path).map_err(|error| unreadable(&error))?.into()]);
     }
     let mut files = Vec::new();
-    for entry in ignore::WalkBuilder::new(root).standard_filters(false).hidden(true).sort_by_file_name(Ord::cmp).build()
-    {
+    let mut walker = ignore::WalkBuilder::new(root);
+    walker.standard_filters(false).hidden(true).sort_by_file_name(Ord::cmp);
+    walker.filter_entry(move |entry| {
+        !(entry.file_type().is_some_and(|kind| kind.is_dir()) && exclusions.has_folder(entry.path()))
+    });
+    for entry in walker.build() {
         let path = entry.map_err(|error| unreadable(&error))?.into_path();
         if is_searched(&path) && !path.is_dir() {
             files.push(path.into());
         }
     }
-    workspace::without_excluded(files)
+    Ok(files)
 }
 
 fn format_file(path: FilePath, arguments: &Fmt) -> Result<Status, Error> {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
 use super::terminal;
-use crate::workspace::{Change, Error};
+use crate::workspace::{Change, Error, is_installed};
 
 /// Writes all of the changes or none of them.
 pub fn replace(group: &[Change]) -> Result<(), Error> {
@@ -48,11 +48,14 @@ struct Staged {
 impl Staged {
     fn new(path: &Path, text: &str) -> io::Result<Self> {
         let target = dunce::canonicalize(path)?;
-        if target.components().any(|part| part.as_os_str() == ".terraform") {
-            return Err(io::Error::other("it lies under .terraform, which `terraform init` owns"));
+        if is_installed(&target) {
+            return Err(io::Error::other("`terraform init` installed it, and would undo the change"));
         }
-        // A rename would replace a read-only file too, so ask for the right to write it.
+        // A rename would replace a read-only file too, so ask for the right to write it. Root always has that.
         let metadata = File::options().write(true).open(&target)?.metadata()?;
+        if metadata.permissions().readonly() {
+            return Err(io::Error::other("it is read-only"));
+        }
         let folder = target.parent().unwrap_or(&target);
         let mut file = tempfile::Builder::new().prefix(".tfshape-").suffix(".tmp").tempfile_in(folder)?;
         file.as_file_mut().write_all(text.as_bytes())?;

@@ -9,7 +9,7 @@ use ignore::WalkBuilder;
 use super::Error;
 use super::disk::Disk;
 use super::installed::is_install_dir;
-use super::paths::{folder_of, name_of};
+use super::paths::{folder_of, name_of, real_file, real_folder};
 use crate::diagnostic::FilePath;
 use crate::syntax::FileKind;
 
@@ -29,6 +29,29 @@ fn is_skipped(dir: &Path) -> bool {
     is_install_dir(dir) || matches!(name_of(dir), ".git" | ".terragrunt-cache")
 }
 
+/// For a walk of other files than those that are checked.
+#[derive(Default)]
+pub struct Exclusions(Disk);
+
+impl Exclusions {
+    /// Whether a `tfshape.toml` excludes a file.
+    pub fn has_file(&self, path: &Path) -> Result<bool, Error> {
+        let real = real_file(path);
+        Ok(self.0.config(folder_of(&real))?.excludes(&real, false))
+    }
+
+    /// Whether a real folder is excluded, or filled by `terraform init`.
+    pub fn has_folder(&self, dir: &Path) -> bool {
+        is_install_dir(dir) || self.0.config(folder_of(dir)).is_ok_and(|config| config.excludes(dir, true))
+    }
+}
+
+/// Whether `check` would find a module at or below a folder.
+pub fn has_modules(dir: &Path) -> bool {
+    let (disk, top) = (Arc::<Disk>::default(), real_folder(dir));
+    disk.listing(&top).is_module() || walk(&disk, &top).files.iter().any(|(_, kind)| *kind == FileKind::Config)
+}
+
 /// Links to folders are not followed, so a loop of them costs nothing.
 pub fn walk(disk: &Arc<Disk>, top: &Path) -> Found {
     let any_excluded = Arc::new(AtomicBool::new(false));
@@ -40,7 +63,8 @@ pub fn walk(disk: &Arc<Disk>, top: &Path) -> Found {
         let (disk, any_excluded) = (disk.clone(), any_excluded.clone());
         move |entry| {
             let (path, is_dir) = (entry.path(), entry.file_type().is_some_and(|kind| kind.is_dir()));
-            if if is_dir { is_skipped(path) } else { FileKind::of(path).is_none() } {
+            let is_wanted = if is_dir { !is_skipped(path) } else { FileKind::of(path).is_some() };
+            if !is_wanted {
                 return false;
             }
             let excluded = disk.config(folder_of(path)).is_ok_and(|config| config.excludes(path, is_dir));

@@ -35,6 +35,7 @@ use std::sync::Arc;
 pub use analysed::Analysed;
 pub use batch::{Batch, Checked};
 pub use dependencies::{Dependencies, shapes_the_index};
+pub use discovery::{Exclusions, has_modules};
 pub use document::Document;
 pub use fixing::{Change, Fixed};
 pub use index::Index;
@@ -44,7 +45,6 @@ pub use read::read_text;
 pub use snapshot::Snapshot;
 pub use store::Workspace;
 
-use crate::diagnostic::FilePath;
 use crate::schema::Provider;
 
 /// Why a job cannot be done, in one line that names the file at fault.
@@ -72,17 +72,4 @@ pub struct Options {
     pub run_providers: bool,
     /// Serves every requirement with its address, in place of the schema that would be found.
     pub substitute: Option<Arc<Provider>>,
-}
-
-/// Drops the files that a `tfshape.toml` excludes.
-pub fn without_excluded(files: Vec<FilePath>) -> Result<Vec<FilePath>, Error> {
-    let disk = disk::Disk::default();
-    let mut kept = Vec::new();
-    for file in files {
-        let real = real_file(&file);
-        if !disk.config(folder_of(&real))?.excludes(&real, false) {
-            kept.push(file);
-        }
-    }
-    Ok(kept)
 }

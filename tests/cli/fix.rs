@@ -65,6 +65,14 @@ mod unix {
     }
 
     #[test]
+    fn a_read_only_file_is_not_written_and_the_others_are() {
+        let project = Project::new(&[("a/main.tf", BROKEN), ("b/main.tf", BROKEN)]);
+        fs::set_permissions(project.path("a/main.tf"), Permissions::from_mode(0o444)).unwrap();
+        crate::assert_refused(project.run(&["fix"]), "a/main.tf");
+        assert_eq!([project.read("a/main.tf"), project.read("b/main.tf")], [BROKEN, MENDED]);
+    }
+
+    #[test]
     fn a_link_into_an_installed_module_is_not_written_through() {
         let project = Project::new(&[(".terraform/modules/m/main.tf", BROKEN)]);
         symlink(".terraform/modules/m/main.tf", project.path("main.tf")).unwrap();
@@ -91,6 +99,15 @@ mod unix {
         crate::assert_refused(with_little_room(&project, "trap '' XFSZ;", &["fix", "--unsafe"]), "b.tf");
         assert_eq!((project.read("a.tf").as_str(), project.read("b.tf")), (variable, reader));
         assert_eq!(fs::read_dir(project.root()).unwrap().count(), 3, "no temporary file is left");
+    }
+
+    #[test]
+    fn a_full_disk_leaves_an_unformatted_file_as_it_was() {
+        let text = "locals  {}\n".repeat(5000);
+        let project = Project::main(&text);
+        crate::assert_refused(with_little_room(&project, "trap '' XFSZ;", &["fmt"]), "main.tf");
+        assert_eq!(project.read("main.tf"), text);
+        assert_eq!(fs::read_dir(project.root()).unwrap().count(), 1, "no temporary file is left");
     }
 
     #[test]

@@ -33,7 +33,25 @@ fn terraform_picks_the_same_files() {
 #[test]
 fn excluded_paths_are_left_alone() {
     let project = Project::new(&[("legacy/a.tf", UNTIDY), ("tfshape.toml", "exclude = [\"legacy/\"]\n")]);
-    project.run(&["fmt", "--check"]).expect_status(0);
+    // A pre-commit hook names each file.
+    for path in [".", "legacy", "legacy/a.tf"] {
+        project.run(&["fmt", "--check", path]).expect_status(0);
+    }
+}
+
+#[test]
+fn installed_modules_are_left_alone_wherever_the_data_folder_is() {
+    let project = Project::new(&[("data/modules/a/main.tf", UNTIDY), ("data/modules/modules.json", "{}")]);
+    let run = |path: &str| Run::of(project.command().env("TF_DATA_DIR", "data").args(["fmt", path]));
+    run(".").expect_status(0);
+    assert_refused(run("data/modules/a/main.tf"), "`terraform init`");
+    assert_eq!(project.read("data/modules/a/main.tf"), UNTIDY);
+}
+
+#[test]
+fn a_lone_carriage_return_ends_no_line_of_a_patch() {
+    let patch = Project::main("a=1 # x\ry\nb=2").run(&["fmt", "--check", "--diff"]).stdout;
+    assert!(patch.contains("@@ -1,2 +1,2 @@\n-a=1 # x\ry\n-b=2\n\\ No newline at end of file\n+a = 1"), "{patch:?}");
 }
 
 #[test]

@@ -11,17 +11,17 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::arguments::Upgrade;
-use super::lookup::{Catalogue, has_module};
+use super::lookup::Catalogue;
 use super::report::{Entry, Report};
 use super::{Status, fix, terminal};
 use crate::diagnostic::{Code, Diagnostic, FilePath, Safety};
 use crate::schema::{Constraints, Provider, ProviderAddress, Trust};
-use crate::workspace::{Batch, Error, Options};
+use crate::workspace::{Batch, Error, Options, has_modules};
 
 pub fn run(arguments: &Upgrade) -> Result<Status, Error> {
     let catalogue = Catalogue::new(&arguments.sources)?;
     // A state can be checked alone, as a Pulumi project's must be.
-    let with_modules = arguments.state.is_none() || !arguments.path.is_dir() || has_module(&arguments.path, None);
+    let with_modules = arguments.state.is_none() || !arguments.path.is_dir() || has_modules(&arguments.path);
     let used = if with_modules { used_address(arguments)? } else { None };
     if used.is_none() && arguments.state.is_none() {
         return Err(Error(format!(
