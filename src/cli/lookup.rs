@@ -1,12 +1,10 @@
 //! Finding the provider that the user names on the command line.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::arguments::Sources;
 use crate::providers::{Providers, Request, SchemaFile};
 use crate::schema::{Constraints, Provider, ProviderAddress};
-use crate::syntax::FileKind;
 use crate::workspace::Error;
 
 /// The schemas that do not depend on a module: those in the named files, and the bundled ones.
@@ -16,8 +14,8 @@ pub struct Catalogue {
 }
 
 impl Catalogue {
-    pub fn new(sources: &Sources) -> Result<Self, Error> {
-        let files = sources.schema_files.iter().map(|path| SchemaFile::read(path).map_err(Error));
+    pub fn new(schema_files: &[PathBuf]) -> Result<Self, Error> {
+        let files = schema_files.iter().map(|path| SchemaFile::read(path).map_err(Error));
         Ok(Self { providers: Providers::default(), files: files.collect::<Result<_, _>>()? })
     }
 
@@ -35,23 +33,13 @@ impl Catalogue {
     }
 
     pub fn in_files(&self, address: &ProviderAddress) -> Option<Arc<Provider>> {
-        let is_there = self.files.iter().any(|file| file.addresses().contains(address));
-        is_there.then(|| self.select(Path::new(""), address, &self.files, false))
+        self.providers.in_files(&self.files, address)
     }
 
     /// The binary that `terraform init` installed for a root module, if it may be run.
     pub fn installed(&self, root: &Path, address: &ProviderAddress) -> Option<Arc<Provider>> {
-        Some(self.select(root, address, &[], true)).filter(|provider| provider.runnable)
-    }
-
-    fn select(&self, root: &Path, address: &ProviderAddress, files: &[Arc<SchemaFile>], run: bool) -> Arc<Provider> {
         let constraints = &Constraints::default();
-        self.providers.select(Request { root, address, constraints, schema_files: files, run_providers: run })
+        let request = Request { root, address, constraints, schema_files: &[], run_providers: true };
+        Some(self.providers.select(request)).filter(|provider| provider.runnable)
     }
-}
-
-/// Whether a folder holds a module, itself or within `depth` levels below it.
-pub fn has_module(folder: &Path, depth: Option<usize>) -> bool {
-    let mut entries = ignore::WalkBuilder::new(folder).max_depth(depth.map(|depth| depth + 1)).build().flatten();
-    entries.any(|entry| FileKind::of(entry.path()) == Some(FileKind::Config))
 }

@@ -2,19 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use annotate_snippets::renderer::Style;
 
 use super::Status;
 use super::arguments::Schema;
-use super::lookup::{Catalogue, has_module};
+use super::lookup::Catalogue;
 use super::terminal::{self, one_line};
 use crate::diagnostic::wording::{did_you_mean, nearest};
 use crate::schema::{AttributeSchema, BlockSchema, NestedBlock, Nesting, Provider, ResourceKind};
 use crate::syntax::Name;
-use crate::workspace::{Batch, Error};
+use crate::workspace::{self, Batch, Error};
 
 type Providers = BTreeMap<Name, Arc<Provider>>;
 
@@ -24,16 +24,16 @@ const DEPTH_SHOWN: usize = 3;
 pub fn run(arguments: &Schema) -> Result<Status, Error> {
     let dir = arguments.module.as_deref().unwrap_or(Path::new("."));
     // A type can be looked up from any folder.
-    let providers = match arguments.ty.is_some() && arguments.module.is_none() && !has_module(dir, Some(0)) {
-        true => Providers::new(),
-        false => {
-            let batch = Batch::of_module(dir, arguments.sources.options())?;
-            batch.check(|checked| checked.analysis.inputs.providers.clone())?.pop().unwrap_or_default()
-        }
-    };
+    let needs_no_module = arguments.ty.is_some() && arguments.module.is_none() && !workspace::is_module(dir);
+    let providers =
+        if needs_no_module { Providers::new() } else { Batch::providers_of(dir, arguments.sources.options())? };
     match &arguments.ty {
         None => terminal::print(|out| list(out, &providers))?,
-        Some(path) => show(path, &providers, arguments)?,
+        Some(path) => {
+            let schema_files =
+                [&arguments.sources.schema_files[..], &workspace::configured_schema_files(dir)?].concat();
+            show(path, &providers, &schema_files)?;
+        }
     }
     Ok(Status::Clean)
 }
@@ -54,7 +54,7 @@ fn list(out: &mut dyn Write, providers: &Providers) -> io::Result<()> {
 }
 
 /// `path` is a type or a provider's name, after `data.` or another kind if need be, and before any nested blocks.
-fn show(path: &str, providers: &Providers, arguments: &Schema) -> Result<(), Error> {
+fn show(path: &str, providers: &Providers, schema_files: &[PathBuf]) -> Result<(), Error> {
     let mut words = path.split('.').peekable();
     let kind = words.peek().and_then(|word| ResourceKind::from_keyword(word)).inspect(|_| _ = words.next());
     let ty = words.next().unwrap_or_default();
@@ -63,7 +63,7 @@ fn show(path: &str, providers: &Providers, arguments: &Schema) -> Result<(), Err
     let provider = match used {
         Some(provider) => Some(provider.clone()),
         None => {
-            let catalogue = Catalogue::new(&arguments.sources)?;
+            let catalogue = Catalogue::new(schema_files)?;
             let address = catalogue.address(prefix)?;
             catalogue.in_files(&address).or_else(|| catalogue.providers().bundled(&address))
         }

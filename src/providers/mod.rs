@@ -25,7 +25,7 @@ use plugin::Pool;
 use release::Release;
 pub use stored::SchemaFile;
 
-use crate::schema::{Constraints, Provider, ProviderAddress, Trust, Version};
+use crate::schema::{Constraints, Provider, ProviderAddress, Version};
 
 /// A provider that a module needs.
 #[derive(Clone, Copy, Debug)]
@@ -95,7 +95,7 @@ impl Providers {
         }
     }
 
-    /// Never waits for a binary. While one is pending, the provider has [`Trust::Pending`], unless its very version is
+    /// Never waits for a binary. While one is pending, the provider is `Trust::Pending`, unless its very version is
     /// bundled: pass the `Pending` to [`Self::fetch`] in the background, and select again when that returns.
     pub fn select_now(&self, request: Request<'_>) -> (Arc<Provider>, Option<Pending>) {
         let (provider, pending) = selection::select(self, request);
@@ -132,16 +132,17 @@ impl Providers {
     pub fn bundled(&self, address: &ProviderAddress) -> Option<Arc<Provider>> {
         let bundled = Bundled::find(address).filter(|bundled| bundled.address.name == address.name)?;
         Some(self.share(Provider {
-            address: bundled.address.clone(),
             schema: bundled.schema(),
-            trust: Trust::Exact,
             origin: bundled.origin(),
-            reason: "No other schema was named.".to_owned(),
             version: bundled.version.clone(),
-            constraints: Constraints::default(),
-            runnable: false,
-            failure: None,
+            ..selection::without_schema(&bundled.address)
         }))
+    }
+
+    /// The schema of a provider in the first file that has it. A file does not tell the version.
+    pub fn in_files(&self, files: &[Arc<SchemaFile>], address: &ProviderAddress) -> Option<Arc<Provider>> {
+        let mut provider = selection::without_schema(address);
+        selection::from_file(&mut provider, files, false).then(|| self.share(provider))
     }
 
     fn root(&self, folder: &Path) -> Arc<Root> {

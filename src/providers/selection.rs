@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::bundle::Bundled;
 use super::installed::{Binary, Selected};
 use super::release::Known;
-use super::{Pending, Providers, Request};
-use crate::schema::{Provider, Trust};
+use super::{Pending, Providers, Request, SchemaFile};
+use crate::schema::{Constraints, Provider, ProviderAddress, Trust};
 
 const NAME_A_FILE: &str = "name a schema file made with `terraform providers schema -json`";
 const UPGRADE: &str = "run `terraform init -upgrade`";
@@ -22,22 +22,16 @@ pub fn select(providers: &Providers, request: Request<'_>) -> (Provider, Option<
     let locked = locked.filter(|_| outdated.is_none());
     let (binary, obstacle) = usable_binary(providers, request, locked, outdated);
     let mut provider = Provider {
-        address: address.clone(),
-        schema: None,
-        trust: Trust::Exact,
-        origin: "no schema".to_owned(),
-        reason: String::new(),
         version: locked.map(|locked| &locked.version).or(constraints.exact()).cloned(),
         constraints: constraints.clone(),
-        runnable: false,
-        failure: None,
+        ..without_schema(address)
     };
     let release = locked.map(|locked| providers.release(locked));
     if let (Some(release), Some(binary)) = (&release, binary) {
         release.offer(binary);
         provider.runnable = true;
     }
-    if from_file(&mut provider, request, locked.is_some()) {
+    if from_file(&mut provider, request.schema_files, locked.is_none()) {
         return (provider, None);
     }
 
@@ -77,6 +71,20 @@ pub fn select(providers: &Providers, request: Request<'_>) -> (Provider, Option<
     (provider, pending)
 }
 
+pub fn without_schema(address: &ProviderAddress) -> Provider {
+    Provider {
+        address: address.clone(),
+        schema: None,
+        trust: Trust::Exact,
+        origin: "no schema".to_owned(),
+        reason: String::new(),
+        version: None,
+        constraints: Constraints::default(),
+        runnable: false,
+        failure: None,
+    }
+}
+
 /// The binary that may be run, and sentences on what to do if it gives no schema.
 fn usable_binary<'a>(
     providers: &Providers,
@@ -101,13 +109,14 @@ fn usable_binary<'a>(
     (None, obstacle)
 }
 
-fn from_file(provider: &mut Provider, request: Request<'_>, is_locked: bool) -> bool {
-    let wanted = request.address;
-    let mut files = request.schema_files.iter();
+/// Whether a file has its schema. `may_guess` says that nothing vouches for the address.
+pub fn from_file(provider: &mut Provider, files: &[Arc<SchemaFile>], may_guess: bool) -> bool {
+    let wanted = &provider.address;
+    let mut files = files.iter();
     let exact = files.clone().find_map(|file| Some((file, wanted.clone(), file.schema(wanted)?)));
     // A snippet that does not say where its provider comes from means the one of that name.
     let by_name = || {
-        let is_real = is_locked || Bundled::find(wanted).is_some_and(Bundled::is_from_binary);
+        let is_real = !may_guess || Bundled::find(wanted).is_some_and(Bundled::is_from_binary);
         if is_real || !wanted.is_implied() {
             return None;
         }

@@ -17,6 +17,8 @@ use super::{Error, Options};
 use crate::analysis::{Analysis, Interface};
 use crate::diagnostic::{Diagnostic, FilePath};
 use crate::limits::STACK_BYTES;
+use crate::schema::Provider;
+use crate::syntax::Name;
 
 /// One module, analysed.
 pub struct Checked {
@@ -47,15 +49,15 @@ impl Batch {
         Self::of_selection(files, selection, options)
     }
 
-    /// The one module in a folder.
-    pub fn of_module(path: &Path, options: Options) -> Result<Self, Error> {
+    /// The providers of the module in a folder, by local name. None is asked to validate.
+    pub fn providers_of(path: &Path, options: Options) -> Result<BTreeMap<Name, Arc<Provider>>, Error> {
         std::fs::read_dir(path).map_err(|error| Error::at(path, error))?;
         let (files, dir) = (Files::default(), real_folder(path));
-        if !files.is_module(&dir) {
-            return Err(Error::at(path, "there are no Terraform files in this folder"));
-        }
-        let selection = Selection { modules: BTreeMap::from([(dir.clone(), Scope::Whole)]), named_folders: vec![dir] };
-        Self::of_selection(files, selection, options)
+        let modules = BTreeMap::from_iter(files.is_module(&dir).then(|| (dir.clone(), Scope::Whole)));
+        let batch = Self::of_selection(files, Selection { modules, named_folders: Vec::new() }, options)?;
+        let analysed = batch.snapshot.analysed(&dir);
+        let analysed = analysed.ok_or_else(|| Error::at(path, "there are no Terraform files in this folder"))?;
+        analysed.problems().first().map_or_else(|| Ok(analysed.analysis.inputs.providers.clone()), |it| Err(it.clone()))
     }
 
     fn of_selection(files: Files, mut selection: Selection, mut options: Options) -> Result<Self, Error> {

@@ -73,3 +73,12 @@ pub struct Options {
     /// Serves every requirement with its address, in place of the schema that would be found.
     pub substitute: Option<Arc<Provider>>,
 }
+
+pub fn is_module(dir: &Path) -> bool {
+    listing::Listing::read(dir).is_module()
+}
+
+/// The schema files that the `tfshape.toml` of a folder names.
+pub fn configured_schema_files(dir: &Path) -> Result<Vec<PathBuf>, Error> {
+    Ok(disk::Disk::default().config(&real_folder(dir))?.schema_files.clone())
+}

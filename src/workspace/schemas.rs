@@ -68,16 +68,17 @@ impl Schemas {
                 schema_files: &schema_files,
                 run_providers: options.run_providers,
             };
-            let provider = match &options.substitute {
-                Some(substitute) if substitute.address == *address => substitute.clone(),
-                _ if self.waits => self.providers.select(request),
-                _ => {
-                    let (provider, pending) = self.providers.select_now(request);
-                    surroundings.pending.extend(pending);
-                    provider
-                }
+            let provider = if self.waits {
+                self.providers.select(request)
+            } else {
+                let (provider, pending) = self.providers.select_now(request);
+                surroundings.pending.extend(pending);
+                provider
             };
-            selected.insert(name.clone(), provider);
+            // The two addresses differ where a bare name was taken for the provider of that name.
+            let substitute =
+                options.substitute.clone().filter(|it| [address, &provider.address].contains(&&it.address));
+            selected.insert(name.clone(), substitute.unwrap_or(provider));
         }
         selected
     }

@@ -35,6 +35,8 @@ fn a_type_is_shown_from_any_folder() {
     assert!(shape("data.aws_vpc").contains("data \"aws_vpc\""));
     assert!(shape("kops_cluster").contains("external_policies {"));
     assert!(shape("helm").contains("provider \"helm\""));
+    project.write("tfshape.toml", "schemas = [\"shop.json\"]\n");
+    assert!(project.run(&["schema", "shop_shelf"]).expect_status(0).stdout.ends_with(wanted));
 }
 
 #[test]

@@ -74,3 +74,26 @@ fn the_target_comes_from_a_schema_file_or_is_refused() {
     assert_refused(project.run(&["upgrade", "shop", "--schema", "other.json"]), "other.json");
     assert_refused(project.run(&["upgrade", "aws"]), "`aws`");
 }
+
+#[test]
+fn a_snippet_that_names_no_source_is_checked_against_the_target_too() {
+    let project = Project::main("data \"kops_cluster_status\" \"a\" {\n  cluster_name = \"a\"\n  colour = 1\n}\n");
+    let found = project.run(&["upgrade", "kops", "--format", "json"]).diagnostics();
+    assert_eq!(briefs(&found), ["main.tf:3 error unknown-argument"]);
+}
+
+#[test]
+fn the_version_that_is_locked_now_says_nothing_of_the_target() {
+    let release = "resource \"helm_release\" \"a\" {\n  set {\n    name  = \"a\"\n    value = \"{b,c}\"\n  }\n}\n";
+    let project = project_with("hashicorp/helm", "0.10.0", release);
+    project.write(
+        ".terraform.lock.hcl",
+        "provider \"registry.terraform.io/hashicorp/helm\" {\n  version = \"0.10.0\"\n}\n",
+    );
+    let schema = r#"{"format_version": "1.0", "provider_schemas": {"hashicorp/helm": {"resource_schemas": {
+        "helm_release": {"block": {"block_types": {"set": {"nesting_mode": "set", "block": {"attributes": {
+          "name": {"type": "string", "required": true}, "value": {"type": "string", "required": true}}}}}}}}}}}"#;
+    project.write("helm-2.json", schema);
+    assert_eq!(project.check(&["--schema", "helm-2.json"])[0].code, "helm-comma");
+    assert_eq!(project.run(&["upgrade", "helm", "--schema", "helm-2.json", "--format", "json"]).diagnostics(), []);
+}

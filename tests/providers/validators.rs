@@ -63,6 +63,14 @@ fn what_we_said_is_not_said_again_and_a_block_with_an_error_is_not_sent() {
 }
 
 #[test]
+fn listing_the_schemas_validates_nothing() {
+    let project = module(&thing(""));
+    let stand_in = StandIn::in_project(&project);
+    project.run(&["schema"]).expect_status(0);
+    assert_eq!(stand_in.calls(), ["GetProviderSchema"]);
+}
+
+#[test]
 fn an_empty_provider_block_is_not_sent() {
     let project = module("provider \"widget\" {}\n");
     let stand_in = StandIn::in_project(&project);

@@ -15,11 +15,11 @@ use super::lookup::Catalogue;
 use super::report::{Entry, Report};
 use super::{Status, fix, terminal};
 use crate::diagnostic::{Code, Diagnostic, FilePath, Safety};
-use crate::schema::{Constraints, Provider, ProviderAddress, Trust};
+use crate::schema::{Provider, ProviderAddress};
 use crate::workspace::{Batch, Error, Options, has_modules};
 
 pub fn run(arguments: &Upgrade) -> Result<Status, Error> {
-    let catalogue = Catalogue::new(&arguments.sources)?;
+    let catalogue = Catalogue::new(&arguments.sources.schema_files)?;
     // A state can be checked alone, as a Pulumi project's must be.
     let with_modules = arguments.state.is_none() || !arguments.path.is_dir() || has_modules(&arguments.path);
     let used = if with_modules { used_address(arguments)? } else { None };
@@ -94,15 +94,7 @@ fn target(arguments: &Upgrade, catalogue: &Catalogue, address: &ProviderAddress)
             bundled.ok_or(format!("no schema of {address} is bundled; name the new version's with `--schema FILE`"))
         }
     };
-    let found = Provider::clone(&*found.map_err(Error)?);
-    let trust = if found.trust == Trust::Partial { Trust::Partial } else { Trust::Exact };
-    Ok(Arc::new(Provider {
-        address: address.clone(),
-        trust,
-        constraints: Constraints::default(),
-        runnable: false,
-        ..found
-    }))
+    Ok(Arc::new(Provider { address: address.clone(), ..Provider::clone(&*found.map_err(Error)?) }))
 }
 
 /// The diagnostics that the modules have whatever the provider's schema is, which are not the upgrade's doing.

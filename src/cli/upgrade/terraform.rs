@@ -11,7 +11,7 @@ use crate::cli::terminal;
 use crate::diagnostic::wording::counted;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::providers::Providers;
-use crate::schema::{Provider, ProviderAddress, ResourceKind, ResourceSchema, Trust};
+use crate::schema::{Provider, ProviderAddress, ResourceKind, ResourceSchema};
 use crate::workspace::Error;
 
 #[derive(Deserialize)]
@@ -74,7 +74,7 @@ pub fn check(
                 Stored { state, name: resource.address(instance), version: instance.schema_version, attributes };
             checked += 1;
             let Some(schema) = &schema else {
-                diagnostics.extend((target.trust == Trust::Exact).then(|| stored.of_removed_type()));
+                diagnostics.push(stored.of_removed_type());
                 continue;
             };
             let same = installed.filter(|it| schema_of(it, &resource.ty).is_some_and(|its| is_same(&its, schema)));
