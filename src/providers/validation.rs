@@ -53,6 +53,14 @@ impl Answers {
     }
 }
 
+/// A question about a stored resource that got no answer.
+pub struct Unanswered {
+    /// A sentence.
+    pub why: String,
+    /// The provider had started, and died of the question.
+    pub crashed: bool,
+}
+
 /// A provider that can be asked.
 struct Respondent {
     release: Arc<Release>,
@@ -120,23 +128,26 @@ impl Providers {
     }
 
     /// Asks a runnable provider to upgrade the JSON `attributes` of one stored resource instance, in memory.
-    /// Returns its errors as text, none if it can. Fails with a sentence if the provider cannot be asked.
+    /// Returns its errors as text, none if it can.
     pub fn upgrade_state(
         &self,
         provider: &Provider,
         resource_type: &str,
         schema_version: u64,
         attributes: &str,
-    ) -> Result<Vec<String>, String> {
-        let respondent = self.respondent(provider, true)?;
-        let respondent =
-            respondent.ok_or_else(|| format!("{} is not installed, or may not be run.", provider.address))?;
+    ) -> Result<Vec<String>, Unanswered> {
+        let absent = || Err(format!("{} is not installed, or may not be run.", provider.address));
+        let respondent = self.respondent(provider, true).transpose().unwrap_or_else(absent);
+        let respondent = respondent.map_err(|why| Unanswered { why, crashed: false })?;
         let question = Question::Upgrade {
             resource_type: resource_type.into(),
             schema_version,
             attributes: attributes.to_owned(),
         };
-        let answers = block_on(self.ask(&respondent, question)).map_err(|fault| respondent.release.failure(&fault))?;
+        let answers = block_on(self.ask(&respondent, question)).map_err(|fault| Unanswered {
+            why: respondent.release.failure(&fault),
+            crashed: matches!(fault, Fault::Crashed(_)),
+        })?;
         Ok(answers.iter().filter(|answer| answer.is_error).map(Answer::text).collect())
     }
 

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 
 use crate::client::Client;
-use crate::stand_in::{Behaviour, FLOOD, MISSPELT, PANIC, StandIn, module, wait_until};
+use crate::stand_in::{Behaviour, FLOOD, MISSPELT, PANIC, SCHEMA, SOURCE, StandIn, module, wait_until};
 use crate::support::{Diagnostic, Project, Run, briefs};
 
 const FAILED: &str = "versions.tf:3 warning provider-failed";
@@ -30,8 +30,8 @@ fn a_fault_before_the_schema_costs_one_message() {
     let at_schema = |at_schema| Behaviour { at_schema, ..Behaviour::default() };
     let faults = [
         (at_start("wait"), "did not answer"),
-        (at_start(PANIC), "crashed (exit status: 2; panic: out of widgets)"),
-        (at_start("exit 0"), "crashed (exit status: 0)"),
+        (at_start(PANIC), "could not be started: exit status: 2; panic: out of widgets"),
+        (at_start("exit 0"), "could not be started: exit status: 0"),
         (at_start(FLOOD), "flooded"),
         (at_start("echo hello"), "\"hello\" is not a plugin's handshake"),
         (at_start("echo '1|4|unix|socket|grpc|'"), "version 4 of the plugin protocol"),
@@ -100,6 +100,27 @@ fn a_block_that_crashes_the_provider_does_not_cost_the_others_their_answers() {
     let project = module(&[thing("a", "crash", "red"), thing("b", "b", "blue")].concat());
     let _stand_in = StandIn::in_project(&project);
     assert_eq!(briefs(&check(&project, "crashed")), ["main.tf:7 error provider-validation", FAILED]);
+}
+
+#[test]
+fn only_a_crash_on_a_stored_resource_is_held_against_the_state() {
+    let project = module("");
+    let at_start = "[ ! -e broken ] || exit 2";
+    let stand_in = StandIn::new(Behaviour { at_start, ..Behaviour::default() });
+    stand_in.install(&project, "");
+    project.write("schema.json", SCHEMA);
+    let upgrade = |name: &str| {
+        let resource = serde_json::json!({
+            "mode": "managed", "type": "widget_thing", "name": "a", "provider": format!("provider[\"{SOURCE}\"]"),
+            "instances": [{ "attributes": { "name": name } }],
+        });
+        project.write("state.json", serde_json::json!({ "version": 4, "resources": [resource] }).to_string());
+        project.run(&["upgrade", "widget", "--schema", "schema.json", "--state", "state.json", "--format", "json"])
+    };
+    assert!(upgrade("a").expect_status(0).stderr.contains("with the installed provider"));
+    assert_eq!(briefs(&upgrade("crash").diagnostics()), ["state.json:1 error state-mismatch"]);
+    project.write("broken", "");
+    assert!(upgrade("crash").expect_status(0).stderr.contains("could not be started"));
 }
 
 #[test]

@@ -25,6 +25,19 @@ pub const FLOOD: &str = "yes $(printf '%04000d' 0) >&2";
 /// A module with a mistake on line 3 that only the stand-in's schema shows.
 pub const MISSPELT: &str = "resource \"widget_thing\" \"a\" {\n  name  = \"a\"\n  color = \"red\"\n}\n";
 
+/// Its schema, as a file.
+pub const SCHEMA: &str = r#"{"format_version": "1.0", "provider_schemas": {"example/widget": {"resource_schemas": {
+  "widget_thing": {"block": {
+    "attributes": {
+      "name": {"type": "string", "required": true},
+      "colour": {"type": "string", "optional": true},
+      "size": {"type": "number", "optional": true},
+      "shades": {"type": ["list", "string"], "optional": true}
+    },
+    "block_types": {"rule": {"nesting_mode": "set", "block": {"attributes": {"protocol": {"type": "string"}}}}}
+  }}
+}}}}"#;
+
 pub fn module(main: &str) -> Project {
     Project::new(&[("main.tf", main), ("versions.tf", &requires("example/widget", ""))])
 }
@@ -166,6 +179,7 @@ impl Service {
         let (fault, mut reply) = match method.as_str() {
             "GetSchema" | "GetProviderSchema" => (self.behaviour.at_schema.to_owned(), schema(self.behaviour)),
             "ValidateResourceTypeConfig" | "ValidateResourceConfig" => validate(&frame[5..]),
+            "UpgradeResourceState" if String::from_utf8_lossy(&frame).contains("crash") => ("crash".into(), Vec::new()),
             _ => (String::new(), Vec::new()),
         };
         match fault.as_str() {

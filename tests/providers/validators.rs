@@ -2,7 +2,7 @@
 
 use crate::client::Client;
 use crate::requires;
-use crate::stand_in::{Behaviour, StandIn, module};
+use crate::stand_in::{Behaviour, SCHEMA, StandIn, module};
 use crate::support::{Diagnostic, Project, briefs};
 
 fn thing(body: &str) -> String {
@@ -82,20 +82,9 @@ fn an_empty_provider_block_is_not_sent() {
 fn with_a_schema_file_only_blocks_that_it_reads_as_the_binary_does_are_sent() {
     let project = module(&thing("  colour = \"blue\""));
     let _stand_in = StandIn::in_project(&project);
-    let schema = r#"{"format_version": "1.0", "provider_schemas": {"example/widget": {"resource_schemas": {
-      "widget_thing": {"block": {
-        "attributes": {
-          "name": {"type": "string", "required": true},
-          "colour": {"type": "string", "optional": true},
-          "size": {"type": "number", "optional": true},
-          "shades": {"type": ["list", "string"], "optional": true}
-        },
-        "block_types": {"rule": {"nesting_mode": "set", "block": {"attributes": {"protocol": {"type": "string"}}}}}
-      }}
-    }}}}"#;
-    project.write("schema.json", schema);
+    project.write("schema.json", SCHEMA);
     assert_eq!(briefs(&project.check(&["--schema", "schema.json"])), ["main.tf:3 error provider-validation"]);
-    project.write("schema.json", schema.replace("shades", "hues"));
+    project.write("schema.json", SCHEMA.replace("shades", "hues"));
     assert_eq!(project.check(&["--schema", "schema.json"]), []);
 }
 

@@ -80,10 +80,10 @@ pub fn check(
             let same = installed.filter(|it| schema_of(it, &resource.ty).is_some_and(|its| is_same(&its, schema)));
             let answer = same.map(|it| providers.upgrade_state(it, &resource.ty, stored.version, attributes.get()));
             let answer = answer.transpose().unwrap_or_else(|failure| {
-                terminal::note(terminal::one_line(&stored.mask(&failure)));
+                terminal::note(terminal::one_line(&stored.mask(&failure.why)));
                 installed = None;
                 // A migration that crashes here crashes in a plan too. Any other failure says nothing of the state.
-                failure.contains("crashed").then(|| vec![failure])
+                failure.crashed.then(|| vec![failure.why])
             });
             asked += usize::from(answer.is_some());
             diagnostics.extend(stored.judge(schema, answer));

@@ -37,7 +37,7 @@ enum Protocol {
 pub enum Fault {
     NotStarted(String),
     Hung(Duration),
-    /// With its exit status and its last words.
+    /// Once it had started. With its exit status and its last words.
     Crashed(String),
     Flooded,
     Nonsense(String),

@@ -103,7 +103,10 @@ impl Supervisor {
                 return Err(end);
             }
         }
-        let outcome = start(binary.clone(), call_schema, closing).await.map(Arc::new);
+        let outcome = start(binary.clone(), call_schema, closing).await.map(Arc::new).map_err(|fault| match fault {
+            Fault::Crashed(how) => Fault::NotStarted(how),
+            other => other,
+        });
         *last = Some(Start { binary, outcome: outcome.clone() });
         outcome
     }
