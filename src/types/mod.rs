@@ -7,6 +7,7 @@ mod access;
 mod convert;
 mod display;
 mod mismatch;
+mod names;
 #[cfg(test)]
 pub mod notation;
 mod number;
@@ -35,13 +36,4 @@ pub enum View {
     Validate,
     /// All that will hold in any plan, so what fails only here is a warning.
     Plan,
-}
-
-/// Sorts by name; of two items with one name the last stays.
-fn sort_by_name<T>(items: &mut Vec<T>, name: impl Fn(&T) -> &Name) {
-    if !items.is_sorted_by(|a, b| name(a) < name(b)) {
-        items.reverse();
-        items.sort_by(|a, b| name(a).cmp(name(b)));
-        items.dedup_by(|a, b| name(a) == name(b));
-    }
 }

@@ -158,6 +158,18 @@ fn access_checks_what_is_known() {
 }
 
 #[test]
+fn a_name_is_the_same_with_its_accents_composed_or_not() {
+    for (declared, read) in [("e\u{301}", "e\u{301}"), ("e\u{301}", "é"), ("é", "e\u{301}")] {
+        assert_eq!(evaluated(&format!("{{ {declared} = 1 }}.{read}")), "1");
+        assert_eq!(evaluated(&format!("unknown(object({{ {declared} = bool }}))[\"{read}\"]")), "(unknown): bool");
+        assert_eq!(
+            converted(&format!("{{ {read} = 1 }}"), &format!("object({{ {declared} = string }})")),
+            r#"{ é = "1" }"#
+        );
+    }
+}
+
+#[test]
 fn sensitive_values_stay_marked_and_out_of_messages() {
     assert_eq!(evaluated("sensitive(1) + 1"), "(sensitive value)");
     assert_eq!(evaluated("sensitive({ a = 1 }).a"), "(sensitive value)");

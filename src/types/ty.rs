@@ -5,7 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxBuildHasher;
 
-use super::{Name, Value, common, sort_by_name};
+use super::names::{find_by_name, normalised, sort_by_name};
+use super::{Name, Value, common};
 use crate::limits;
 
 /// `Display` writes a type constraint in HCL on one line.
@@ -46,8 +47,7 @@ pub struct ObjectType {
 
 impl ObjectType {
     pub fn field(&self, name: &str) -> Option<&Field> {
-        let position = self.fields.binary_search_by(|field| field.name.as_str().cmp(name)).ok()?;
-        Some(&self.fields[position])
+        find_by_name(&self.fields, name, |field| &field.name)
     }
 
     pub(super) fn has_names_of(&self, other: &ObjectType) -> bool {
@@ -90,7 +90,7 @@ pub struct Field {
 
 impl Field {
     pub fn new(name: Name, ty: Type) -> Self {
-        Self { name, ty, optional: false, default: None, sensitive: false }
+        Self { name: normalised(name), ty, optional: false, default: None, sensitive: false }
     }
 }
 

@@ -3,9 +3,8 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use unicode_normalization::{UnicodeNormalization, is_nfc};
-
-use super::{Field, Name, Number, Type, set_order, sort_by_name};
+use super::names::{find_by_name, normalised, sort_by_name};
+use super::{Field, Name, Number, Type, set_order};
 use crate::limits;
 
 /// A value that may be unknown in whole or in part. Cloning is cheap.
@@ -267,9 +266,7 @@ impl Value {
 
     /// The entry of a known map or object.
     pub fn get(&self, key: &str) -> Option<&Value> {
-        let entries = self.entries()?;
-        let position = entries.binary_search_by(|(name, _)| name.as_str().cmp(key)).ok()?;
-        Some(&entries[position].1)
+        find_by_name(self.entries()?, key, |(name, _)| name).map(|(_, value)| value)
     }
 
     /// Keys and values in the order of a `for`, without the collection's own marks. Nothing unless it is known.
@@ -283,10 +280,6 @@ impl Value {
             _ => return None,
         })
     }
-}
-
-fn normalised(text: Name) -> Name {
-    if text.is_ascii() || is_nfc(&text) { text } else { text.nfc().collect() }
 }
 
 fn sorted(mut entries: Vec<(Name, Value)>) -> Vec<(Name, Value)> {
