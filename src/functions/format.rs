@@ -1,12 +1,11 @@
 //! `format` and `formatlist`.
 
-use unicode_segmentation::UnicodeSegmentation;
-
 use super::call::{Call, Outcome, refuse};
 use super::definition::{Function, define};
 use super::structured::to_json;
 use crate::diagnostic::wording::counted;
 use crate::limits;
+use crate::syntax::{character_count, characters};
 use crate::types::{Data, Number, Type, Value, convert};
 
 pub(super) fn functions() -> Vec<Function> {
@@ -178,7 +177,7 @@ impl Verb<'_> {
             (Data::Number(number), 'b' | 'd' | 'o' | 'x' | 'X') => return self.render_integer(number),
             (Data::String(text), 's' | 'q') => {
                 let cut: String =
-                    text.graphemes(true).take(self.precision.filter(|most| *most > 0).unwrap_or(usize::MAX)).collect();
+                    characters(text).take(self.precision.filter(|most| *most > 0).unwrap_or(usize::MAX)).collect();
                 if self.letter == 'q' { to_json(&Value::string(cut))? } else { cut }
             }
             (Data::String(text), 'v') if !self.flags.contains('#') => text.to_string(),
@@ -189,8 +188,8 @@ impl Verb<'_> {
             (_, 'v') => to_json(value)?,
             _ => return None,
         };
-        let padding = if self.flags.contains('0') { "0" } else { " " }
-            .repeat(self.width.saturating_sub(text.graphemes(true).count()));
+        let padding =
+            if self.flags.contains('0') { "0" } else { " " }.repeat(self.width.saturating_sub(character_count(&text)));
         Some(if self.flags.contains('-') { text + &padding } else { padding + &text })
     }
 

@@ -1,10 +1,9 @@
 //! Functions that pick from a collection, or answer a question about it.
 
-use unicode_segmentation::UnicodeSegmentation;
-
 use super::CallError;
 use super::call::{Call, Outcome, element_types, fail, is_ordered, length_value, refuse};
 use super::definition::{Function, Marking, define};
+use crate::syntax::character_count;
 use crate::types::{Data, Type, Value, common, convert, equals, unify};
 
 pub(super) fn functions() -> Vec<Function> {
@@ -148,7 +147,7 @@ fn length(call: &Call<'_>) -> Outcome {
         (_, Type::Number | Type::Bool) => return Err(call.wants_type(0, "a collection or a string")),
         (_, Type::Tuple(tuple)) => Some(tuple.elements.len()),
         (_, Type::Object(object)) => Some(object.fields.len()),
-        (Data::String(text), _) => Some(text.graphemes(true).count()),
+        (Data::String(text), _) => Some(character_count(text)),
         (Data::Elements(elements), _) => Some(elements.len()),
         (Data::Entries(entries), _) => Some(entries.len()),
         _ => None,

@@ -1,11 +1,10 @@
 //! Functions on strings.
 
-use unicode_segmentation::UnicodeSegmentation;
-
 use super::CallError;
 use super::call::{Call, Outcome, string, string_list};
 use super::definition::{Function, define, define_text};
 use crate::limits;
+use crate::syntax::{character_count, characters};
 use crate::types::{Type, Value};
 
 pub(super) fn functions() -> Vec<Function> {
@@ -20,12 +19,12 @@ pub(super) fn functions() -> Vec<Function> {
             .folds(|call| recase(call, char::to_uppercase)),
         define_text("title", "text", "Turns the first letter of each word into upper case.").folds(title),
         define_text("strrev", "text", "Reverses the characters of a string.")
-            .folds(|call| string(call.text(0).graphemes(true).rev().collect::<String>())),
+            .folds(|call| string(characters(call.text(0)).collect::<Vec<_>>().into_iter().rev().collect::<String>())),
         define_text("trimspace", "text", "Removes white space from both ends of a string.")
             .folds(|call| string(call.text(0).trim())),
         trim("trim", "characters", "Removes any of the given characters from both ends of a string.").folds(|call| {
-            let characters: rustc_hash::FxHashSet<char> = call.text(1).chars().collect();
-            string(call.text(0).trim_matches(|character| characters.contains(&character)))
+            let trimmed: rustc_hash::FxHashSet<char> = call.text(1).chars().collect();
+            string(call.text(0).trim_matches(|character| trimmed.contains(&character)))
         }),
         trim("trimprefix", "prefix", "Removes a prefix once, if the string has it.")
             .folds(|call| string(call.text(0).strip_prefix(call.text(1)).unwrap_or(call.text(0)))),
@@ -97,13 +96,13 @@ fn join(call: &Call<'_>) -> Outcome {
 
 fn substring(call: &Call<'_>) -> Outcome {
     let (offset, length) = (call.integer(1)?, call.integer(2)?);
-    let characters = call.text(0).graphemes(true);
-    let start = if offset < 0 { offset + characters.clone().count() as i64 } else { offset };
+    let text = call.text(0);
+    let start = if offset < 0 { offset + character_count(text) as i64 } else { offset };
     if offset < 0 && length == 0 {
         // Terraform's answer here is at odds with its documentation, so it is not relied on.
         return call.unknown();
     }
     let taken =
-        characters.skip(usize::try_from(start).unwrap_or(0)).take(usize::try_from(length).unwrap_or(usize::MAX));
+        characters(text).skip(usize::try_from(start).unwrap_or(0)).take(usize::try_from(length).unwrap_or(usize::MAX));
     string(taken.collect::<String>())
 }

@@ -131,6 +131,8 @@ fn strings_and_networks_fold() {
         format("%s-%03d %v", "a", 7, [true]) => "a-007 [true]"
         formatlist("%s=%s", ["a", "b"], 1) => ["a=1", "b=1"]: list(string)
         substr("héllo", 1, 3) => "éll"
+        length("क्षि") => 2
+        length("e\u0301\r\n\U0001F468\u200d\U0001F527") => 3
         cidrsubnet("10.1.2.3/16", 8, 5) => "10.1.5.0/24"
         cidrsubnets("fd00::/48", 16, 8) => ["fd00::/64", "fd00:0:0:100::/56"]: list(string)
         cidrhost("10.0.0.0/24", -2) => "10.0.0.254"

@@ -1,5 +1,6 @@
 //! Text to tokens, to items, to one owned tree for HCL and JSON; and the formatter.
 
+mod characters;
 mod file;
 mod format;
 mod json;
@@ -12,6 +13,7 @@ mod spans;
 mod tokens;
 mod tree;
 
+pub use characters::{character_count, characters};
 pub use file::{FileKind, SourceFile};
 pub use format::{format, format_layout};
 pub use json::json_blocks;

@@ -1,9 +1,7 @@
 //! Indentation and alignment. A line has up to three columns: its start, the part from `=` on, and a closing comment.
 
-use unicode_segmentation::UnicodeSegmentation;
-
 use super::spacing::has_space;
-use crate::syntax::{Token, TokenKind, lexer, tokens};
+use crate::syntax::{Token, TokenKind, character_count, lexer, tokens};
 
 /// A column of one line, with its inner spacing settled.
 struct Cell {
@@ -78,11 +76,7 @@ impl Cell {
         for (index, token) in tokens.iter().enumerate() {
             let written = &source[token.span.range()];
             text.push_str(written);
-            width += if written.is_ascii() && !written.contains('\r') {
-                written.len()
-            } else {
-                written.graphemes(true).count()
-            };
+            width += character_count(written);
             let before = index.checked_sub(1).map(|before| tokens[before].kind);
             let after = &tokens[index + 1..];
             if after.first().is_some_and(|next| has_space(before, token.kind, written == "in", next.kind))
