@@ -12,7 +12,9 @@ impl Parser<'_> {
     pub(super) fn expression(&mut self) -> Expr {
         let beside = std::mem::take(&mut self.chained);
         let mut expr = self.operand();
-        if self.at(Question) || Operator::binary(self.token.kind).is_some() {
+        // The `<<` of a broken heredoc is not two comparisons.
+        let is_heredoc = self.at(Less) && expr.kind == ExprKind::Missing;
+        if !is_heredoc && (self.at(Question) || Operator::binary(self.token.kind).is_some()) {
             expr = self.operation(expr);
         }
         self.chained = self.chained.max(beside);

@@ -27,6 +27,7 @@ fn a_half_typed_line_costs_that_line_and_one_error() {
         ("x = \"%{ if a }\"", "x = `<if a|<?>|>`", "This directive is never closed"),
         ("x = \"\\d\"", "x = `<?>`", "This is not a valid escape sequence"),
         ("x = <<EOT\n    text", "x = `<?>`", "This heredoc is never closed"),
+        ("x = <<-EOT ", "x = ?", "This is not the start of a heredoc"),
         ("x = [for v in l : v.]", "x = For(v in l: v.)", "Expected an attribute name after `.`, but found `]`"),
         ("x = [for v in ]", "x = For(v in ?: ?)", "Expected a value, but found `]`"),
         ("x = a ? b", "x = If(a, b, ?)", "Expected `:`, but the line ends here"),
