@@ -14,6 +14,14 @@ pub const VALUE_NODES: usize = 200_000;
 pub const VALUE_DEPTH: usize = 256;
 /// The longest folded string, in bytes.
 pub const STRING_BYTES: usize = 1 << 20;
+/// The longest regular expression that is read, and the longest text that one is matched against, in bytes.
+pub const REGEX_BYTES: usize = 4 << 10;
+/// The most capturing groups in a regular expression that is matched.
+pub const REGEX_GROUPS: usize = 64;
+/// The most `%` signs in a `format` specification that is read.
+pub const FORMAT_VERBS: usize = 256;
+/// The most names that are searched for the one that a misspelling meant.
+pub const SUGGESTION_CANDIDATES: usize = 4_000;
 /// How many turns of `for` loops and `dynamic` blocks are unrolled in one top-level item.
 pub const UNROLLED_TURNS: usize = 10_000;
 /// How deep module calls are followed.

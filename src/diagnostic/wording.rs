@@ -1,10 +1,13 @@
 //! Phrases that many messages share.
 
-/// The candidates that `word` is most likely a misspelling of, nearest first. All are equally near.
+use crate::limits;
+
+/// The candidates that `word` is most likely a misspelling of, all equally near. None of too many candidates.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     const LONGEST_WORD: usize = 200;
     const MOST_SUGGESTIONS: usize = 3;
-    if word.len() > LONGEST_WORD {
+    let candidates: Vec<&str> = candidates.into_iter().take(limits::SUGGESTION_CANDIDATES + 1).collect();
+    if word.len() > LONGEST_WORD || candidates.len() > limits::SUGGESTION_CANDIDATES {
         return Vec::new();
     }
     let mut allowed = (word.chars().count() / 3).clamp(1, 3);
@@ -66,6 +69,7 @@ mod tests {
         assert_eq!(nearest("subnet", ["subnets", "subnet1", "subnet_id"]), ["subnets", "subnet1"]);
         assert_eq!(nearest("Name", ["name", "Nome"]), ["name"]);
         assert!(nearest("zone", ["name", "tags"]).is_empty());
+        assert!(nearest("nam", std::iter::repeat_n("name", limits::SUGGESTION_CANDIDATES + 1)).is_empty());
     }
 
     #[test]

@@ -26,7 +26,9 @@ pub(super) fn functions() -> Vec<Function> {
 
 /// `validate` reads the specification only when every value is known.
 fn is_checked(call: &Call<'_>) -> bool {
-    call[0].is_known() && (call.is_plan() || call.is_wholly_known())
+    call[0].is_known()
+        && (call.is_plan() || call.is_wholly_known())
+        && call.text(0).matches('%').count() <= limits::FORMAT_VERBS
 }
 
 fn format_list(call: &Call<'_>) -> Outcome {

@@ -64,7 +64,7 @@ fn match_value(pattern: &Pattern, captures: Option<&Captures<'_>>) -> Value {
 
 fn first_match(call: &Call<'_>) -> Outcome {
     let Some(pattern) = typed_pattern(call)? else { return call.unknown() };
-    let Some((text, regex)) = call[1].as_str().and_then(|text| Some((text, pattern.compile()?))) else {
+    let Some((text, regex)) = call[1].as_str().and_then(|text| Some((text, pattern.compile_for(text)?))) else {
         return Ok(Value::unknown(match_value(&pattern, None).ty));
     };
     let captures = regex.captures(text).ok_or_else(|| refuse(1, format!("finds no match in {}", call.show(1))))?;
@@ -74,12 +74,10 @@ fn first_match(call: &Call<'_>) -> Outcome {
 fn all_matches(call: &Call<'_>) -> Outcome {
     let Some(pattern) = typed_pattern(call)? else { return call.unknown() };
     let element = match_value(&pattern, None).ty;
-    let Some((text, regex)) = call[1].as_str().and_then(|text| Some((text, pattern.compile()?))) else {
+    let Some((text, regex)) = call[1].as_str().and_then(|text| Some((text, pattern.compile_for(text)?))) else {
         return Ok(Value::unknown(Type::list(element)));
     };
-    // One match more than fits is enough to make the list unknown.
-    let matches = regex.captures_iter(text).take(limits::VALUE_NODES / (pattern.groups.len() + 1) + 1);
-    Ok(Value::list(element, matches.map(|captures| match_value(&pattern, Some(&captures))).collect()))
+    Ok(Value::list(element, regex.captures_iter(text).map(|captures| match_value(&pattern, Some(&captures))).collect()))
 }
 
 fn replace(call: &Call<'_>) -> Outcome {
@@ -88,7 +86,8 @@ fn replace(call: &Call<'_>) -> Outcome {
         let is_small = text.matches(search).count().saturating_mul(replacement.len()) <= limits::STRING_BYTES;
         return call.folded(is_small.then(|| Value::string(text.replace(search, replacement))));
     };
-    let Some(regex) = parse(source, 1)?.and_then(|pattern| pattern.compile()) else { return call.unknown() };
+    let regex = parse(source, 1)?.and_then(|pattern| pattern.compile_for(text));
+    let Some(regex) = regex.filter(|_| replacement.len() <= limits::REGEX_BYTES) else { return call.unknown() };
     let references = replacement.matches('$').count();
     let (mut replaced, mut end) = (String::new(), 0);
     for captures in regex.captures_iter(text) {

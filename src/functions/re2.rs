@@ -9,6 +9,7 @@ use std::rc::Rc;
 use regex::{Regex, RegexBuilder};
 use rustc_hash::FxHashMap;
 
+use crate::limits;
 use crate::types::Name;
 
 /// Compiling costs more than all else that a call does, and the same few patterns recur on every keystroke.
@@ -30,14 +31,20 @@ pub(super) enum Refusal {
 
 impl Pattern {
     pub fn parse(source: &str) -> Result<Pattern, Refusal> {
+        if source.len() > limits::REGEX_BYTES {
+            return Err(Refusal::Unsupported);
+        }
         let mut translator =
             Translator { rest: source, pattern: Pattern { translated: String::new(), groups: Vec::new() } };
         translator.run()?;
         Ok(translator.pattern)
     }
 
-    /// Nothing if it is too large, or not supported.
-    pub fn compile(&self) -> Option<Rc<Regex>> {
+    /// Nothing if it is not supported, or if it or `text` is too large: finding every match can take quadratic time.
+    pub fn compile_for(&self, text: &str) -> Option<Rc<Regex>> {
+        if text.len() > limits::REGEX_BYTES || self.groups.len() > limits::REGEX_GROUPS {
+            return None;
+        }
         thread_local!(static CACHE: RefCell<FxHashMap<String, Option<Rc<Regex>>>> = RefCell::default());
         CACHE.with_borrow_mut(|cache| {
             if cache.len() >= CACHED_PATTERNS && !cache.contains_key(&self.translated) {

@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 
 use super::call::{Call, Outcome, refuse};
 use super::definition::{Function, define};
+use crate::diagnostic::wording::counted;
 use crate::limits;
 use crate::types::{Data, Field, Name, Number, Type, Value};
 
@@ -170,21 +171,21 @@ fn decode_csv(call: &Call<'_>) -> Outcome {
     let Some(Ok(header)) = lines.next() else {
         return Err(refuse(0, "wants CSV with a header line, but this text is empty"));
     };
-    let row = Type::object(header.iter().map(|name| Field::new(name.into(), Type::String)).collect());
-    if row != Type::Any && row.parts().count() < header.len() {
+    let names: Vec<Name> = header.iter().map(Name::from).collect();
+    let row_type = Type::object(names.iter().map(|name| Field::new(name.clone(), Type::String)).collect());
+    if row_type != Type::Any && row_type.parts().count() < names.len() {
         return Err(refuse(0, "wants columns with different names, but this header repeats one"));
     }
-    let rows = lines.map(|line| {
-        let line = line.map_err(|_| {
-            refuse(
-                0,
-                format!(
-                    "wants {} on every line, as in the header",
-                    crate::diagnostic::wording::counted(header.len(), "field")
-                ),
-            )
-        })?;
-        Ok(Value::object(header.iter().map(Name::from).zip(line.iter().map(Value::string)).collect()))
-    });
-    Ok(Value::list(row, rows.collect::<Outcome<_>>()?))
+    let ragged = || refuse(0, format!("wants {} on every line, as in the header", counted(names.len(), "field")));
+    let (mut rows, mut size) = (Vec::new(), 0);
+    for line in lines {
+        let line = line.map_err(|_| ragged())?;
+        let row = Value::object(names.iter().cloned().zip(line.iter().map(Value::string)).collect());
+        size += row.size();
+        if size > limits::VALUE_NODES {
+            return Ok(Value::unknown(Type::list(row_type)));
+        }
+        rows.push(row);
+    }
+    Ok(Value::list(row_type, rows))
 }

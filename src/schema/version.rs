@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 use std::fmt;
 
+use indexmap::IndexSet;
+
 use crate::syntax::Name;
 
 /// Ordered as Semantic Versioning orders them. Missing numbers are zero, and build metadata is dropped.
@@ -176,11 +178,8 @@ impl Constraints {
 
     /// Requires `other` as well.
     pub fn extend(&mut self, other: &Constraints) {
-        for constraint in &other.0 {
-            if !self.0.contains(constraint) {
-                self.0.push(constraint.clone());
-            }
-        }
+        let all: IndexSet<Constraint> = self.0.drain(..).chain(other.0.iter().cloned()).collect();
+        self.0.extend(all);
     }
 
     /// A pre-release is judged by its place in the order of versions.

@@ -111,13 +111,9 @@ fn to_object(value: &Value, wanted: &Type, object: &ObjectType, marks: Marks) ->
     require_attributes(&value.ty, wanted, object, |name| value.get(name).is_some())?;
     let entries = object.fields.iter().map(|field| {
         let converted = match (value.get(&field.name), &field.default) {
-            (None, None) => Ok(Value::null(field.ty.without_optional())),
-            (Some(given), default) if !given.is_null() || default.is_none() => convert_within(given, &field.ty, marks),
-            // A default that does not fit has a diagnostic of its own.
-            (_, default) => Ok(default
-                .as_ref()
-                .and_then(|default| convert(default, &field.ty).ok())
-                .unwrap_or_else(|| Value::unknown(field.ty.without_optional()))),
+            (given, Some(default)) if given.is_none_or(Value::is_null) => Ok(default.clone()),
+            (Some(given), _) => convert_within(given, &field.ty, marks),
+            (None, _) => Ok(Value::null(field.ty.without_optional())),
         };
         let name = field.name.clone();
         converted.map(|converted| (name.clone(), converted)).map_err(|mismatch| mismatch.under(PathStep::Key(name)))

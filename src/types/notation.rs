@@ -66,7 +66,8 @@ fn field_of(entry: &ObjectEntry) -> Field {
     let field = Field::new(key(entry), type_of(&entry.value));
     match &entry.value.kind {
         ExprKind::Call(call) if call.name.name == "optional" => {
-            Field { optional: true, default: call.arguments.get(1).map(value_of), ..field }
+            let default = call.arguments.get(1).map(|default| convert(&value_of(default), &field.ty).unwrap());
+            Field { optional: true, default, ..field }
         }
         _ => field,
     }

@@ -82,7 +82,7 @@ pub struct Field {
     pub ty: Type,
     /// Only in a constraint: the attribute may be left out.
     pub optional: bool,
-    /// Only in a constraint: what an absent or null attribute becomes.
+    /// Only in a constraint: what an absent or null attribute becomes. It is converted to `ty` already.
     pub default: Option<Value>,
     /// Reading this attribute gives a sensitive value. No part of the type's identity.
     pub sensitive: bool,

@@ -55,7 +55,7 @@ struct Summary {
 }
 
 impl Summary {
-    /// A long string counts as one node for each so many bytes, since comparing or encoding it is not free.
+    /// A long string or key counts as one node for each so many bytes, since comparing or encoding it is not free.
     const BYTES_PER_NODE: usize = 256;
 
     fn of<'a>(parts: impl Iterator<Item = &'a Value>) -> Summary {
@@ -164,7 +164,9 @@ impl Value {
 
     /// The entries must be sorted.
     pub(super) fn of_entries(ty: Type, parts: Vec<(Name, Value)>) -> Value {
-        let summary = Summary::of(parts.iter().map(|(_, value)| value));
+        let mut summary = Summary::of(parts.iter().map(|(_, value)| value));
+        let key_nodes = parts.iter().map(|(key, _)| (key.len() / Summary::BYTES_PER_NODE) as u32);
+        summary.nodes = key_nodes.fold(summary.nodes, u32::saturating_add);
         Value::limited(ty, Data::Entries(Arc::new(Parts { summary, parts })), summary)
     }
 

@@ -60,3 +60,16 @@ fn a_map_of_many_keys_is_checked_and_formatted() {
     assert_eq!(codes(&project), [FOUND]);
     run_capped(&project, &["fmt", "--check"]).expect_status(0);
 }
+
+#[test]
+fn one_long_name_does_not_pad_every_line() {
+    let text = format!("{} = 1\n{}", "k".repeat(200_000), repeated(20_000, |n| format!("k{n} = 1\n")));
+    run_capped(&Project::new(&[("terraform.tfvars", &text)]), &["fmt", "--check"]).expect_status(0);
+}
+
+#[test]
+fn a_version_with_many_constraints() {
+    let version = repeated(50_000, |n| format!("!= 1.{n}, ")) + "> 0";
+    let text = format!("terraform {{\n  required_providers {{\n    aws = {{ version = \"{version}\" }}\n  }}\n}}\n");
+    assert_eq!(codes(&beside_a_mistake(&text)), [FOUND]);
+}

@@ -50,3 +50,33 @@ fn functions_and_loops_that_blow_up() {
     }
     assert!(codes(&chain(1, "1e18", "range(@)")).contains(&FOUND.to_owned()));
 }
+
+/// A local `value`, in which `@` stands for half a mebibyte of the two characters in `text`.
+fn doubled(text: &str, value: &str) -> Project {
+    let project = chain(18, &format!("\"{text}\""), "\"${@}${@}\"");
+    project.write("value.tf", format!("locals {{\n  value = {}\n}}\n", value.replace('@', "local.l18")));
+    project
+}
+
+#[test]
+fn functions_of_a_long_text() {
+    for (text, value) in [
+        ("AA", r#"regexall(".*[^A-Z]|[A-Z]", @)"#),
+        ("$9", r#"replace("abc${substr(@, 0, 4000)}", "/x*/", @)"#),
+        ("[:", r#"regex("[${@}", "a")"#),
+        ("11", r#"format(replace(substr(@, 0, 100000), "1", "%[1]d"), @)"#),
+        ("aa", r#"csvdecode("${@}${replace(substr(@, 0, 100000), "a", "\n1")}")"#),
+        ("aa", "toset([for map in [tomap({ (@) = 1 })] : [for n in range(1000) : [map, map, map, map, map]]][0])"),
+    ] {
+        assert_eq!(codes(&doubled(text, value)), [FOUND], "{value}");
+    }
+}
+
+#[test]
+fn defaults_that_double_at_each_level() {
+    let ty = format!("{}any{}", "list(object({ a = optional(".repeat(40), ", [{}, {}]) }))".repeat(40));
+    assert_eq!(
+        codes(&beside_a_mistake(&format!("variable \"v\" {{\n  type    = {ty}\n  default = [{{}}]\n}}\n"))),
+        [FOUND]
+    );
+}

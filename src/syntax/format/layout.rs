@@ -1,6 +1,7 @@
 //! Indentation and alignment. A line has up to three columns: its start, the part from `=` on, and a closing comment.
 
 use super::spacing::has_space;
+use crate::limits;
 use crate::syntax::{Token, TokenKind, character_count, lexer, tokens};
 
 /// A column of one line, with its inner spacing settled.
@@ -104,10 +105,14 @@ fn bracket_change(tokens: &[Token]) -> isize {
     kinds.take_while(|kind| *kind != TokenKind::OpenHeredoc).map(TokenKind::bracket_change).sum()
 }
 
-/// Lines up a column in each run of lines that have it.
+/// Lines up a column in each run of lines that have it, unless the spaces alone would be more than a file may hold.
 fn align(lines: &mut [Line], column: usize) {
+    let mut room = limits::FILE_BYTES;
     for run in lines.split_mut(|line| line.cells[column].is_none()) {
         let widest = run.iter().map(|line| line.width_before(column)).max().unwrap_or(0);
+        let spaces = run.iter().map(|line| widest - line.width_before(column)).fold(0, usize::saturating_add);
+        let Some(left) = room.checked_sub(spaces) else { continue };
+        room = left;
         for line in run {
             let padding = widest - line.width_before(column) + 1;
             if let Some(cell) = &mut line.cells[column] {
