@@ -96,7 +96,7 @@ fn concat(call: &Call<'_>) -> Outcome {
     let is_small =
         lists.iter().map(|list| list.size() + list.ty.parts().size_hint().0).sum::<usize>() <= limits::VALUE_NODES;
     if lists.iter().all(|list| matches!(list.ty, Type::List(_)))
-        && let Some(ty) = unify(&lists.iter().map(|list| list.ty.clone()).collect::<Vec<_>>())
+        && let Some(ty) = unify(lists.iter().map(|list| &list.ty))
     {
         let is_settled = ty.is_exact() || lists.iter().all(|list| list.ty == ty);
         if !is_small || !is_settled || !lists.iter().all(Value::is_known) {
@@ -164,7 +164,7 @@ fn gather_leaf_types<'a>(ty: &'a Type, leaves: &mut Vec<&'a Type>) {
 }
 
 fn match_keys(call: &Call<'_>) -> Outcome {
-    let ty = unify(&[call[1].ty.clone(), call[2].ty.clone()]).ok_or_else(|| {
+    let ty = unify([&call[1].ty, &call[2].ty]).ok_or_else(|| {
         refuse(
             2,
             format!("wants a list like the keys, {}, but this is {}", call[1].ty.describe(), call[2].ty.describe()),

@@ -51,7 +51,7 @@ fn coalesce(call: &Call<'_>) -> Outcome {
     let typed = call.arguments.iter().filter(|value| !(are_primitive && value.is_untyped_null()));
     let types: Vec<Type> = typed.map(|value| value.ty.clone()).collect();
     let Some(ty) = unify(&types).or(types.is_empty().then_some(Type::Any)) else {
-        let differs = |ty: &Type| unify(&[types[0].clone(), ty.clone()]).is_none();
+        let differs = |ty: &Type| unify([&types[0], ty]).is_none();
         return Err(match call.arguments.iter().position(|value| differs(&value.ty)) {
             Some(position) => {
                 call.wants_type(position, &format!("arguments of one type, here {}", types[0].describe()))
@@ -74,9 +74,8 @@ fn coalesce_lists(call: &Call<'_>) -> Outcome {
     if call.arguments.is_empty() {
         return Err(CallError::TooFew { least: 1 });
     }
-    let checked = call.arguments.iter().take_while(|list| list.is_known() || call.is_plan());
-    if let Some(position) =
-        checked.into_iter().position(|list| !is_ordered(&list.ty) && (list.is_known() || list.ty != Type::Any))
+    let mut checked = call.arguments.iter().take_while(|list| list.is_known() || call.is_plan());
+    if let Some(position) = checked.position(|list| !is_ordered(&list.ty) && (list.is_known() || list.ty != Type::Any))
     {
         return Err(call.wants_type(position, "a list"));
     }

@@ -4,7 +4,7 @@ use smol_str::ToSmolStr;
 
 use super::display::SENSITIVE;
 use super::mismatch::{Converted, fits, require_attributes};
-use super::unify::unify_all;
+use super::unify::unify;
 use super::{Data, Field, Marks, Mismatch, MismatchReason, Name, Number, ObjectType, PathStep, Type, Value};
 
 /// Converts as Terraform does, with `optional` attributes and their defaults filled in.
@@ -99,7 +99,7 @@ fn uniform<'a>(
         return Ok((Type::Any, Some(parts)));
     }
     let mixed = || Mismatch::new(&whole.ty, wanted, MismatchReason::MixedElements);
-    let ty = unify_all(typed).ok_or_else(mixed)?;
+    let ty = unify(typed).ok_or_else(mixed)?;
     match parts.iter().map(|part| convert_within(part, &ty, marks)).collect::<Converted<Vec<Value>>>() {
         Ok(parts) if parts.iter().all(|part| part.ty == ty) => Ok((ty, Some(parts))),
         Err(_) if ty.is_exact() => Err(mixed()),
@@ -144,7 +144,7 @@ fn resolved(found: &Type, wanted: &Type) -> Type {
         _ => {
             let Some(element) = wanted.element() else { return wanted.without_optional() };
             let parts: Vec<Type> = found.parts().map(|part| resolved(part, element)).collect();
-            wanted.with_element(unify_all(&parts).unwrap_or_else(|| element.without_optional()))
+            wanted.with_element(unify(&parts).unwrap_or_else(|| element.without_optional()))
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Whether one type converts to another, and where exactly it does not.
 
-use super::unify::unify_all;
+use super::unify::unify;
 use super::{Name, ObjectType, Type};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -58,7 +58,7 @@ pub(super) fn fits(found: &Type, wanted: &Type) -> Converted<()> {
             fits(element, wanted).map_err(|mismatch| mismatch.under(PathStep::Each))
         }
         (Tuple(_), List(element) | Set(element) | Sequence(element)) | (Object(_), Map(element) | Mapping(element)) => {
-            if **element == Any && found.parts().next().is_some() && unify_all(found.parts()).is_none() {
+            if **element == Any && found.parts().next().is_some() && unify(found.parts()).is_none() {
                 return Err(Mismatch::new(found, wanted, MismatchReason::MixedElements));
             }
             parts_fit(found, std::iter::repeat(&**element))

@@ -55,7 +55,7 @@ impl Number {
     }
 
     /// Nothing if it is too large to fold.
-    pub fn from_decimal(decimal: BigDecimal) -> Option<Number> {
+    fn from_decimal(decimal: BigDecimal) -> Option<Number> {
         if decimal.digits().saturating_add(decimal.fractional_digit_count().unsigned_abs()) > MOST_DIGITS {
             return None;
         }
@@ -63,7 +63,7 @@ impl Number {
         Some(small.map_or_else(|| Number(Repr::Large(Arc::new(decimal.normalized()))), Number::from))
     }
 
-    pub fn to_decimal(&self) -> BigDecimal {
+    fn to_decimal(&self) -> BigDecimal {
         match &self.0 {
             Repr::Small(small) => BigDecimal::from(*small),
             Repr::Large(large) => BigDecimal::clone(large),
@@ -90,7 +90,7 @@ impl Number {
     }
 
     /// Whether a binary float holds it exactly: 0.5 and 0.25, but not 0.1.
-    pub fn is_exact_in_binary(&self) -> bool {
+    fn is_exact_in_binary(&self) -> bool {
         let Repr::Large(large) = &self.0 else { return true };
         let (digits, scale) = large.as_bigint_and_scale();
         u32::try_from(scale).ok().is_none_or(|scale| (digits.as_ref() % BigInt::from(5).pow(scale)).is_zero())

@@ -2,7 +2,7 @@
 
 use std::mem::discriminant;
 
-use super::unify::unify_all;
+use super::unify::unify;
 use super::{Data, Number, Type, Value, convert};
 use crate::syntax::{BinaryOperator, UnaryOperator};
 
@@ -97,7 +97,7 @@ pub fn conditional(condition: &Value, when_true: &Value, when_false: &Value) -> 
     } else if when_true.ty == Type::Any || when_false.ty == Type::Any {
         Type::Any
     } else {
-        unify_all([&when_true.ty, &when_false.ty])?
+        unify([&when_true.ty, &when_false.ty])?
     };
     let result = match condition.as_bool() {
         None if when_true.is_null() && when_false.is_null() => Value::null(ty),

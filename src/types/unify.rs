@@ -10,11 +10,7 @@ use super::{Field, Type};
 const MOST_CANDIDATES: usize = 64;
 
 /// The type that Terraform converts all of `types` to, as in a conditional or a `list(any)`.
-pub fn unify(types: &[Type]) -> Option<Type> {
-    unify_all(types)
-}
-
-pub(super) fn unify_all<'a>(types: impl IntoIterator<Item = &'a Type>) -> Option<Type> {
+pub fn unify<'a>(types: impl IntoIterator<Item = &'a Type>) -> Option<Type> {
     distinct(types).map_or_else(|only| only.cloned(), |types| unify_distinct(&types))
 }
 
@@ -44,14 +40,14 @@ fn unify_distinct(types: &[&Type]) -> Option<Type> {
         return unify_planned(types);
     }
     if let Some(columns) = columns(types) {
-        let parts = columns.into_iter().map(unify_all).collect::<Option<Vec<Type>>>()?;
+        let parts = columns.into_iter().map(unify).collect::<Option<Vec<Type>>>()?;
         return Some(with_parts(types, parts));
     }
     if all(|ty| matches!(ty, Type::Tuple(_) | Type::Object(_))) {
         return as_collection(types);
     }
     if all(|ty| matches!(ty, Type::Set(_))) || all(|ty| matches!(ty, Type::List(_) | Type::Map(_))) {
-        let unified = types[0].with_element(unify_all(types.iter().flat_map(|ty| ty.parts()))?);
+        let unified = types[0].with_element(unify(types.iter().flat_map(|ty| ty.parts()))?);
         return fitting(types, unified);
     }
     through_collection(types).or_else(|| most_general(types))
@@ -63,7 +59,7 @@ fn fitting(types: &[&Type], unified: Type) -> Option<Type> {
 
 /// Tuples of several lengths become a list, and objects with different attributes a map.
 fn as_collection(structures: &[&Type]) -> Option<Type> {
-    let element = unify_all(structures.iter().flat_map(|ty| ty.parts()))?;
+    let element = unify(structures.iter().flat_map(|ty| ty.parts()))?;
     fitting(structures, if structures[0].is_list_like() { Type::list(element) } else { Type::map(element) })
 }
 
@@ -74,7 +70,7 @@ fn through_collection(types: &[&Type]) -> Option<Type> {
     }
     let (collections, structures): (Vec<&Type>, Vec<&Type>) = types.iter().partition(|ty| ty.element().is_some());
     let collection = as_collection(&structures)?;
-    unify_all(collections.into_iter().chain([&collection]))
+    unify(collections.into_iter().chain([&collection]))
 }
 
 /// The last resort: one of the types themselves, if all the others convert to it.
@@ -101,7 +97,7 @@ fn most_general(types: &[&Type]) -> Option<Type> {
 /// A sequence may turn out to be a list or a tuple of any length, so this fails only where all of those would.
 fn unify_planned(types: &[&Type]) -> Option<Type> {
     let parts = || types.iter().flat_map(|ty| ty.parts());
-    let element = match unify_all(parts()) {
+    let element = match unify(parts()) {
         Some(element) => element,
         None if distinct(parts()).is_ok_and(|parts| parts.len() == 2 && parts.iter().any(|ty| ty.is_primitive())) => {
             return None;

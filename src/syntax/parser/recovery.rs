@@ -1,7 +1,6 @@
 //! Reporting a mistake once, and finding where to carry on.
 
-use super::Parser;
-use super::Scope;
+use super::{Parser, Scope};
 use crate::diagnostic::{Code, Diagnostic, Location, Span};
 use crate::limits;
 use crate::syntax::lexer::{self, Token, TokenKind, TokenKind::*};
@@ -184,8 +183,8 @@ impl Parser<'_> {
         self.at_line_end() || self.token.kind.bracket_change() < 0
     }
 
-    /// Takes the `closer` that matches `opener`. Returns false, with an error, if something else comes first.
-    pub(super) fn close(&mut self, opener: Span, closer: TokenKind, outer: Scope) -> bool {
+    /// Takes the `closer` that matches `opener`. It is an error if something else comes first.
+    pub(super) fn close(&mut self, opener: Span, closer: TokenKind, outer: Scope) {
         let whole = self.at(closer);
         let wanted = match closer {
             CloseParen => "`)`",
@@ -211,7 +210,6 @@ impl Parser<'_> {
             self.expected(wanted);
             self.advance();
         }
-        whole
     }
 
     pub(super) fn starts_line(&self) -> bool {
