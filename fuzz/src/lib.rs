@@ -11,3 +11,6 @@ pub mod syntax;
 
 #[path = "../../src/syntax/tests/invariants.rs"]
 pub mod invariants;
+
+#[path = "../../src/syntax/tests/outline.rs"]
+pub mod outline;

@@ -35,7 +35,8 @@ fn a_chain_of_modules_deeper_than_the_limit() {
     for level in 0..500 {
         project.write(format!("m{level}/main.tf"), call("a", &format!("../m{}", level + 1)));
     }
-    assert_still_checked(&project);
+    project.write("m500/main.tf", "");
+    assert_eq!(codes(&project), ["limit-exceeded", FOUND]);
 }
 
 #[test]

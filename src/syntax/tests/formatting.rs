@@ -1,3 +1,4 @@
+use super::invariants;
 use crate::syntax::{format, format_layout};
 
 /// `formatted.json` holds what Terraform 1.15.5 makes of each input.
@@ -6,6 +7,7 @@ fn equals_terraform() {
     let cases: Vec<(String, String)> = serde_json::from_str(include_str!("formatted.json")).unwrap();
     for (source, expected) in cases {
         assert_eq!(format(&source), Some(expected), "{source}");
+        invariants::check_format(&source);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::outline;
 use crate::diagnostic::Span;
 use crate::syntax::*;
 
@@ -53,14 +54,17 @@ fn check_body(file: &SourceFile, body: &Body) {
     }
 }
 
+fn parse(text: &str) -> SourceFile {
+    SourceFile::parse(Path::new("main.tf").into(), text.into())
+}
+
 pub fn check_reparse(before: &str, after: &str) {
-    let parse = |text: &str| SourceFile::parse(Path::new("main.tf").into(), text.into());
     let fresh = parse(after);
     check_tree(&fresh);
     assert_eq!(parse(before).reparse(after.into()), fresh);
 }
 
-/// Layout keeps every token and is idempotent. The whole formatter gives valid text.
+/// Layout keeps every token and is idempotent. The whole formatter gives valid text that means the same.
 pub fn check_format(text: &str) {
     let Some(laid_out) = format_layout(text) else { return assert_eq!(format(text), None) };
     let words = |text: &str| tokens(text).map(|token| text[token.span.range()].to_owned()).collect::<Vec<_>>();
@@ -68,4 +72,20 @@ pub fn check_format(text: &str) {
     assert_eq!(format_layout(&laid_out).as_ref(), Some(&laid_out));
     let formatted = format(text).expect("the text is valid");
     assert_eq!(format_layout(&formatted).as_ref(), Some(&formatted));
+    assert_eq!(meaning(&parse(&formatted).body), meaning(&parse(text).body));
+}
+
+/// The tree without what the formatter may rewrite: the wrappers round a value, and a type constraint.
+fn meaning(body: &Body) -> Vec<String> {
+    let describe = |item: &Item| match item {
+        Item::Attribute(attribute) if attribute.name.name == "type" => "type".to_owned(),
+        Item::Attribute(attribute) => {
+            format!("{} = {}", attribute.name.name, outline::expr(attribute.value.unwrapped()))
+        }
+        Item::Block(block) => {
+            let header: Vec<&Name> = std::iter::once(&block.kind).chain(&block.labels).map(|word| &word.name).collect();
+            format!("{header:?} {{ {} }}", meaning(&block.body).join("; "))
+        }
+    };
+    body.items.iter().map(describe).collect()
 }
