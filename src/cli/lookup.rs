@@ -28,12 +28,12 @@ impl Catalogue {
         let mut in_files = self.files.iter().flat_map(|file| file.addresses());
         let address = in_files.find(|address| address.name == name).map_or_else(|| ProviderAddress::parse(name), Ok);
         let address = address.map_err(|why| Error(format!("`{name}` is no provider. {why}")))?;
-        let bundled = self.providers.bundled(&address).filter(|_| self.in_files(&address).is_none());
+        let bundled = Providers::bundled(&address).filter(|_| self.in_files(&address).is_none());
         Ok(bundled.map_or(address, |provider| provider.address.clone()))
     }
 
     pub fn in_files(&self, address: &ProviderAddress) -> Option<Arc<Provider>> {
-        self.providers.in_files(&self.files, address)
+        Providers::in_files(&self.files, address)
     }
 
     /// The binary that `terraform init` installed for a root module, if it may be run.

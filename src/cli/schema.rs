@@ -12,11 +12,13 @@ use super::arguments::Schema;
 use super::lookup::Catalogue;
 use super::terminal::{self, one_line};
 use crate::diagnostic::wording::{did_you_mean, nearest};
+use crate::providers::Providers;
 use crate::schema::{AttributeSchema, BlockSchema, NestedBlock, Nesting, Provider, ResourceKind};
 use crate::syntax::Name;
 use crate::workspace::{self, Batch, Error};
 
-type Providers = BTreeMap<Name, Arc<Provider>>;
+/// A module's providers, by local name.
+type Used = BTreeMap<Name, Arc<Provider>>;
 
 /// Blocks nested deeper are named and not opened: some schemas have hundreds of thousands of lines.
 const DEPTH_SHOWN: usize = 3;
@@ -25,8 +27,7 @@ pub fn run(arguments: &Schema) -> Result<Status, Error> {
     let dir = arguments.module.as_deref().unwrap_or(Path::new("."));
     // A type can be looked up from any folder.
     let needs_no_module = arguments.ty.is_some() && arguments.module.is_none() && !workspace::is_module(dir);
-    let providers =
-        if needs_no_module { Providers::new() } else { Batch::providers_of(dir, arguments.sources.options())? };
+    let providers = if needs_no_module { Used::new() } else { Batch::providers_of(dir, arguments.sources.options())? };
     match &arguments.ty {
         None => terminal::print(|out| list(out, &providers))?,
         Some(path) => {
@@ -38,7 +39,7 @@ pub fn run(arguments: &Schema) -> Result<Status, Error> {
     Ok(Status::Clean)
 }
 
-fn list(out: &mut dyn Write, providers: &Providers) -> io::Result<()> {
+fn list(out: &mut dyn Write, providers: &Used) -> io::Result<()> {
     if providers.is_empty() {
         return writeln!(out, "This module uses no provider.");
     }
@@ -54,7 +55,7 @@ fn list(out: &mut dyn Write, providers: &Providers) -> io::Result<()> {
 }
 
 /// `path` is a type or a provider's name, after `data.` or another kind if need be, and before any nested blocks.
-fn show(path: &str, providers: &Providers, schema_files: &[PathBuf]) -> Result<(), Error> {
+fn show(path: &str, providers: &Used, schema_files: &[PathBuf]) -> Result<(), Error> {
     let mut words = path.split('.').peekable();
     let kind = words.peek().and_then(|word| ResourceKind::from_keyword(word)).inspect(|_| _ = words.next());
     let ty = words.next().unwrap_or_default();
@@ -65,7 +66,7 @@ fn show(path: &str, providers: &Providers, schema_files: &[PathBuf]) -> Result<(
         None => {
             let catalogue = Catalogue::new(schema_files)?;
             let address = catalogue.address(prefix)?;
-            catalogue.in_files(&address).or_else(|| catalogue.providers().bundled(&address))
+            catalogue.in_files(&address).or_else(|| Providers::bundled(&address))
         }
     };
     let Some((provider, schema)) = provider.as_ref().and_then(|provider| Some((provider, provider.schema.as_ref()?)))

@@ -22,7 +22,8 @@ use dashmap::DashMap;
 use installed::{Binary, Guard, Selected};
 pub use installed::{DATA_FOLDER, LOCK_FILE, data_folder};
 use plugin::Pool;
-use release::Release;
+use release::{Build, Release};
+use selection::Choice;
 pub use stored::SchemaFile;
 
 use crate::schema::{Constraints, Provider, ProviderAddress, Version};
@@ -72,6 +73,12 @@ impl Hash for Pending {
 /// What a root's lock file selects, or why it cannot be read.
 type Root = Result<Vec<Selected>, String>;
 
+#[derive(Debug)]
+struct Shared {
+    provider: Weak<Provider>,
+    build: Option<Arc<Build>>,
+}
+
 /// The schemas and the provider processes of a run. Every method may be called from any thread; those that block
 /// must not be called from an async task. Dropping it stops every process.
 #[derive(Debug, Default)]
@@ -79,7 +86,7 @@ pub struct Providers {
     roots: DashMap<PathBuf, Arc<Root>>,
     releases: DashMap<(ProviderAddress, Version), Arc<Release>>,
     /// The answers that callers still hold, by address.
-    selected: Mutex<HashMap<ProviderAddress, Vec<Weak<Provider>>>>,
+    selected: Mutex<HashMap<ProviderAddress, Vec<Shared>>>,
     guard: Guard,
     pool: Pool,
 }
@@ -88,9 +95,9 @@ impl Providers {
     /// Blocks while an installed binary is asked. Equal answers are the same `Arc`, whatever the root.
     pub fn select(&self, request: Request<'_>) -> Arc<Provider> {
         loop {
-            match selection::select(self, request) {
+            match self.select_now(request) {
                 (_, Some(pending)) => self.fetch(&pending),
-                (provider, None) => return self.share(provider),
+                (provider, None) => return provider,
             }
         }
     }
@@ -98,8 +105,8 @@ impl Providers {
     /// Never waits for a binary. While one is pending, the provider is `Trust::Pending`, unless its very version is
     /// bundled: pass the `Pending` to [`Self::fetch`] in the background, and select again when that returns.
     pub fn select_now(&self, request: Request<'_>) -> (Arc<Provider>, Option<Pending>) {
-        let (provider, pending) = selection::select(self, request);
-        (self.share(provider), pending)
+        let Choice { provider, build, pending } = selection::select(self, request);
+        (self.share(provider, build), pending)
     }
 
     /// Blocks until the binary has answered or failed. Calls for the same binary share one process.
@@ -129,9 +136,9 @@ impl Providers {
     }
 
     /// The bundled schema of a provider, taken as exact, with its version.
-    pub fn bundled(&self, address: &ProviderAddress) -> Option<Arc<Provider>> {
+    pub fn bundled(address: &ProviderAddress) -> Option<Arc<Provider>> {
         let bundled = Bundled::find(address).filter(|bundled| bundled.address.name == address.name)?;
-        Some(self.share(Provider {
+        Some(Arc::new(Provider {
             schema: bundled.schema(),
             origin: bundled.origin(),
             version: bundled.version.clone(),
@@ -140,9 +147,9 @@ impl Providers {
     }
 
     /// The schema of a provider in the first file that has it. A file does not tell the version.
-    pub fn in_files(&self, files: &[Arc<SchemaFile>], address: &ProviderAddress) -> Option<Arc<Provider>> {
+    pub fn in_files(files: &[Arc<SchemaFile>], address: &ProviderAddress) -> Option<Arc<Provider>> {
         let mut provider = selection::without_schema(address);
-        selection::from_file(&mut provider, files, false).then(|| self.share(provider))
+        selection::from_file(&mut provider, files, false).then(|| Arc::new(provider))
     }
 
     fn root(&self, folder: &Path) -> Arc<Root> {
@@ -158,15 +165,25 @@ impl Providers {
         release.or_insert_with(|| Arc::new(Release::new(address, version))).clone()
     }
 
-    fn share(&self, provider: Provider) -> Arc<Provider> {
+    fn share(&self, provider: Provider, build: Option<Arc<Build>>) -> Arc<Provider> {
         let mut selected = lock(&self.selected);
         let earlier = selected.entry(provider.address.clone()).or_default();
-        earlier.retain(|earlier| earlier.strong_count() > 0);
-        earlier.iter().filter_map(Weak::upgrade).find(|earlier| **earlier == provider).unwrap_or_else(|| {
+        earlier.retain(|earlier| earlier.provider.strong_count() > 0);
+        let identity = |build: &Option<Arc<Build>>| build.as_ref().map(Arc::as_ptr);
+        let of_build = earlier.iter().filter(|earlier| identity(&earlier.build) == identity(&build));
+        let same = of_build.filter_map(|earlier| earlier.provider.upgrade()).find(|earlier| **earlier == provider);
+        same.unwrap_or_else(|| {
             let provider = Arc::new(provider);
-            earlier.push(Arc::downgrade(&provider));
+            earlier.push(Shared { provider: Arc::downgrade(&provider), build });
             provider
         })
+    }
+
+    /// What was installed for a provider that [`Self::select`] returned, if that is runnable.
+    fn build_of(&self, provider: &Provider) -> Option<(Arc<Release>, Arc<Build>)> {
+        let is_it = |shared: &&Shared| std::ptr::eq(shared.provider.as_ptr(), provider);
+        let build = lock(&self.selected).get(&provider.address)?.iter().find(is_it)?.build.clone()?;
+        Some((self.releases.get(&(provider.address.clone(), provider.version.clone()?))?.clone(), build))
     }
 }
 

@@ -1,4 +1,4 @@
-//! One version of one provider, shared by every root that locks it: its schemas and its process.
+//! One version of one provider, shared by every root that locks it: its schemas and its builds.
 
 use std::sync::{Arc, Mutex};
 
@@ -20,8 +20,21 @@ pub struct Release {
     state: Mutex<State>,
     /// Held while a binary is asked for its schema, so that it is asked once.
     fetching: Mutex<()>,
+}
+
+/// The copies of one binary, which share a process. Terraform's registry and OpenTofu's each build a version anew.
+#[derive(Debug)]
+pub struct Build {
+    /// The copy that was selected last.
+    binary: Mutex<Arc<Binary>>,
     pub supervisor: Arc<Supervisor>,
     pub answers: Answers,
+}
+
+impl Build {
+    pub fn binary(&self) -> Arc<Binary> {
+        lock(&self.binary).clone()
+    }
 }
 
 #[derive(Debug, Default)]
@@ -29,8 +42,7 @@ struct State {
     /// Nothing until the shelf is read.
     entries: Option<Vec<Arc<Entry>>>,
     failures: Vec<(Fingerprint, String)>,
-    /// The last that was selected and may be run.
-    binary: Option<Arc<Binary>>,
+    builds: Vec<Arc<Build>>,
 }
 
 pub enum Known {
@@ -47,21 +59,20 @@ impl Release {
             shelf: Shelf::of(address, version),
             state: Mutex::default(),
             fetching: Mutex::default(),
-            supervisor: Arc::default(),
-            answers: Answers::default(),
         }
     }
 
-    /// Names a binary that may be run for this release. Answers that another build gave are dropped.
-    pub fn offer(&self, binary: &Arc<Binary>) {
-        let previous = lock(&self.state).binary.replace(binary.clone());
-        if previous.is_some_and(|previous| !previous.fingerprint.is_same_build(&binary.fingerprint)) {
-            self.answers.clear();
+    /// Names a binary that may be run for this release, and returns the build that it is a copy of.
+    pub fn offer(&self, binary: &Arc<Binary>) -> Arc<Build> {
+        let builds = &mut lock(&self.state).builds;
+        if let Some(build) = builds.iter().find(|build| build.binary().fingerprint.is_same_build(&binary.fingerprint)) {
+            *lock(&build.binary) = binary.clone();
+            return build.clone();
         }
-    }
-
-    pub fn binary(&self) -> Option<Arc<Binary>> {
-        lock(&self.state).binary.clone()
+        let binary = Mutex::new(binary.clone());
+        let build = Arc::new(Build { binary, supervisor: Arc::default(), answers: Answers::default() });
+        builds.push(build.clone());
+        build
     }
 
     /// What is known of the installed binary or, without one, of any build that the lock file's hashes allow.
@@ -103,7 +114,7 @@ impl Release {
     }
 
     fn ask(&self, pool: &Pool, binary: &Arc<Binary>) -> Result<Entry, Fault> {
-        let (definitions, needs_schema_call) = self.supervisor.schema(pool, binary)?;
+        let (definitions, needs_schema_call) = self.offer(binary).supervisor.schema(pool, binary)?;
         let header = Header { fingerprint: binary.fingerprint.clone(), needs_schema_call };
         let unusable = |error: std::io::Error| Fault::Nonsense(error.to_string());
         let archive = stored::pack(&definitions, CACHE_COMPRESSION).map_err(unusable)?;
@@ -120,8 +131,11 @@ impl Release {
 
     /// Gives a binary that failed another chance.
     pub fn forgive(&self) {
-        lock(&self.state).failures.clear();
-        self.answers.clear();
-        self.supervisor.forgive();
+        let mut state = lock(&self.state);
+        state.failures.clear();
+        for build in &state.builds {
+            build.answers.clear();
+            build.supervisor.forgive();
+        }
     }
 }

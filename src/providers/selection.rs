@@ -4,15 +4,22 @@ use std::sync::Arc;
 
 use super::bundle::Bundled;
 use super::installed::{Binary, Selected};
-use super::release::Known;
+use super::release::{Build, Known};
 use super::{Pending, Providers, Request, SchemaFile};
 use crate::schema::{Constraints, Provider, ProviderAddress, Trust};
 
 const NAME_A_FILE: &str = "name a schema file made with `terraform providers schema -json`";
 const UPGRADE: &str = "run `terraform init -upgrade`";
 
+pub struct Choice {
+    pub provider: Provider,
+    /// What validates its blocks, if it is runnable.
+    pub build: Option<Arc<Build>>,
+    pub pending: Option<Pending>,
+}
+
 /// Takes the first source that applies: a schema file, the installed binary or its cached answer, the bundle.
-pub fn select(providers: &Providers, request: Request<'_>) -> (Provider, Option<Pending>) {
+pub fn select(providers: &Providers, request: Request<'_>) -> Choice {
     let Request { address, constraints, .. } = request;
     let root = providers.root(request.root);
     let locked = root.iter().flatten().find(|selected| selected.address == *address);
@@ -27,12 +34,10 @@ pub fn select(providers: &Providers, request: Request<'_>) -> (Provider, Option<
         ..without_schema(address)
     };
     let release = locked.map(|locked| providers.release(locked));
-    if let (Some(release), Some(binary)) = (&release, binary) {
-        release.offer(binary);
-        provider.runnable = true;
-    }
+    let build = release.as_ref().zip(binary).map(|(release, binary)| release.offer(binary));
+    provider.runnable = build.is_some();
     if from_file(&mut provider, request.schema_files, locked.is_none()) {
-        return (provider, None);
+        return Choice { provider, build, pending: None };
     }
 
     let mut pending = None;
@@ -49,7 +54,7 @@ pub fn select(providers: &Providers, request: Request<'_>) -> (Provider, Option<
                 } else {
                     format!("The lock file selects this version, but `{constraints}` rules it out: {UPGRADE}.")
                 };
-                return (provider, None);
+                return Choice { provider, build, pending: None };
             }
             (Known::Failure(failure), Some(_)) => provider.failure = Some(failure),
             (Known::Nothing, Some(binary)) => pending = Some(Pending::new(locked, release, binary)),
@@ -68,7 +73,7 @@ pub fn select(providers: &Providers, request: Request<'_>) -> (Provider, Option<
     } else if provider.trust != Trust::Exact || provider.schema.is_none() {
         provider.reason = format!("{} {obstacle}", provider.reason);
     }
-    (provider, pending)
+    Choice { provider, build: None, pending }
 }
 
 pub fn without_schema(address: &ProviderAddress) -> Provider {

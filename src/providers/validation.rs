@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use super::cache::Entry;
 use super::installed::Binary;
 use super::plugin::{self, Fault, Question};
-use super::release::{Known, Release};
+use super::release::{Build, Known, Release};
 use super::{Providers, lock};
 use crate::analysis::{Analysis, Configuration};
 use crate::diagnostic::Diagnostic;
@@ -25,7 +25,7 @@ type Key = [u8; 32];
 /// The error is a sentence.
 type Outcome = Result<Arc<[Answer]>, String>;
 
-/// What one provider version said, by a digest of the question. What is not asked for during a generation is dropped.
+/// What one build said, by a digest of the question. What is not asked for during a generation is dropped.
 #[derive(Debug, Default)]
 pub struct Answers(Mutex<[HashMap<Key, Outcome>; 2]>);
 
@@ -64,6 +64,7 @@ pub struct Unanswered {
 /// A provider that can be asked.
 struct Respondent {
     release: Arc<Release>,
+    build: Arc<Build>,
     binary: Arc<Binary>,
     entry: Arc<Entry>,
 }
@@ -99,13 +100,13 @@ impl<'a> Inquiry<'a> {
     }
 
     fn outcome(&self) -> Option<Outcome> {
-        self.respondent.release.answers.get(&self.key)
+        self.respondent.build.answers.get(&self.key)
     }
 
     fn settle(&self, reply: Result<Vec<Answer>, Fault>) {
-        let release = &self.respondent.release;
+        let Respondent { release, build, .. } = self.respondent;
         if reply != Err(Fault::Stopped) {
-            release.answers.insert(self.key, reply.map(Arc::from).map_err(|fault| release.failure(&fault)));
+            build.answers.insert(self.key, reply.map(Arc::from).map_err(|fault| release.failure(&fault)));
         }
     }
 }
@@ -167,7 +168,7 @@ impl Providers {
                 Err(failure) => _ = failures.insert(name, failure),
             }
         }
-        respondents.retain(|(.., respondent)| wanted.is_some() || !respondent.release.answers.is_empty());
+        respondents.retain(|(.., respondent)| wanted.is_some() || !respondent.build.answers.is_empty());
         let configurations = if respondents.is_empty() { Vec::new() } else { analysis.configurations() };
         let inquiries = configurations.iter().filter_map(|configuration| {
             let (name, _, respondent) =
@@ -197,23 +198,19 @@ impl Providers {
 
     /// Nothing if the provider is not runnable, or if its schema is not known yet and `may_wait` is false.
     fn respondent(&self, provider: &Provider, may_wait: bool) -> Result<Option<Respondent>, String> {
-        let find = || {
-            let version = provider.version.clone().filter(|_| provider.runnable)?;
-            let release = self.releases.get(&(provider.address.clone(), version))?.clone();
-            Some((release.binary()?, release))
-        };
-        let Some((binary, release)) = find() else { return Ok(None) };
+        let Some((release, build)) = self.build_of(provider) else { return Ok(None) };
+        let binary = build.binary();
         let entry = match release.known(&binary.fingerprint.hashes, Some(&binary)) {
             Known::Schema(entry) => entry,
             Known::Failure(failure) => return Err(failure),
             Known::Nothing if may_wait => release.fetch(&self.pool, &binary)?,
             Known::Nothing => return Ok(None),
         };
-        Ok(Some(Respondent { release, binary, entry }))
+        Ok(Some(Respondent { release, build, binary, entry }))
     }
 
     fn ask(&self, to: &Respondent, question: Question) -> impl Future<Output = Result<Vec<Answer>, Fault>> + use<> {
-        to.release.supervisor.ask(&self.pool, &to.binary, to.entry.header.needs_schema_call, question)
+        to.build.supervisor.ask(&self.pool, &to.binary, to.entry.header.needs_schema_call, question)
     }
 
     fn ask_all(&self, inquiries: &[Inquiry<'_>], wanted: &(dyn Fn() -> bool + Sync)) {

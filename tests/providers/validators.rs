@@ -1,9 +1,9 @@
 //! What providers are asked, and where their answers land.
 
 use crate::client::Client;
-use crate::requires;
-use crate::stand_in::{Behaviour, SCHEMA, StandIn, module};
+use crate::stand_in::{Behaviour, SCHEMA, SOURCE, StandIn, module};
 use crate::support::{Diagnostic, Project, briefs};
+use crate::{lock_file, requires};
 
 fn thing(body: &str) -> String {
     format!("resource \"widget_thing\" \"a\" {{\n  name = \"a\"\n{body}\n}}\n")
@@ -128,6 +128,21 @@ fn one_process_serves_every_root_and_is_spared_the_schema_call_if_it_allows_that
         let validations = ["ValidateResourceTypeConfig"; 3];
         assert_eq!(stand_in.calls(), [&["GetSchema"][..], &validations, second_run, &validations].concat());
     }
+}
+
+#[test]
+fn two_builds_of_one_version_each_answer_for_their_own_roots() {
+    let project = Project::new(&[]);
+    let builds = [(); 2].map(|()| StandIn::new(Behaviour::default()));
+    for number in 0..12 {
+        let (root, build) = (format!("root{number:02}"), number % 2);
+        let main = thing(&format!("  colour = \"{root}\"")) + &requires("example/widget", "");
+        project.write(format!("{root}/main.tf"), main);
+        builds[build].install(&project, &root);
+        project.write(format!("{root}/.terraform.lock.hcl"), lock_file(SOURCE, "1.0.0", &format!("h1:{build}")));
+    }
+    assert_eq!(project.check(&[]).len(), 12);
+    assert_eq!(builds.each_ref().map(|build| (build.starts(), build.calls().len())), [(1, 7); 2]);
 }
 
 #[test]

@@ -15,6 +15,7 @@ use super::lookup::Catalogue;
 use super::report::{Entry, Report};
 use super::{Status, fix, terminal};
 use crate::diagnostic::{Code, Diagnostic, FilePath, Safety};
+use crate::providers::Providers;
 use crate::schema::{Provider, ProviderAddress};
 use crate::workspace::{Batch, Error, Options, has_modules};
 
@@ -90,7 +91,7 @@ fn target(arguments: &Upgrade, catalogue: &Catalogue, address: &ProviderAddress)
     let found = match arguments.sources.schema_files.first() {
         Some(file) => catalogue.in_files(address).ok_or(format!("{} has no schema of {address}", file.display())),
         None => {
-            let bundled = catalogue.providers().bundled(address);
+            let bundled = Providers::bundled(address);
             bundled.ok_or(format!("no schema of {address} is bundled; name the new version's with `--schema FILE`"))
         }
     };
@@ -130,7 +131,7 @@ mod tests {
     use crate::types::Type;
 
     fn bundled(source: &str, owner: Option<(ResourceKind, &str)>) -> Arc<BlockSchema> {
-        let provider = Providers::default().bundled(&ProviderAddress::parse(source).unwrap()).unwrap();
+        let provider = Providers::bundled(&ProviderAddress::parse(source).unwrap()).unwrap();
         let schema = provider.schema.as_ref().unwrap();
         owner.map_or_else(|| schema.configuration(), |(kind, ty)| schema.resource(kind, ty).expect(ty).body)
     }

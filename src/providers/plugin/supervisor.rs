@@ -1,4 +1,4 @@
-//! Keeps at most one process of a provider version: started on demand, and again after a fault, a few times.
+//! Keeps at most one process of a build: started on demand, and again after a fault, a few times.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -30,14 +30,8 @@ pub enum Question {
 #[derive(Debug, Default)]
 pub struct Supervisor {
     /// The last start. It is held while the next is made.
-    last: Mutex<Option<Start>>,
+    last: Mutex<Option<Result<Arc<Connection>, Fault>>>,
     faults: AtomicUsize,
-}
-
-#[derive(Debug)]
-struct Start {
-    binary: Arc<Binary>,
-    outcome: Result<Arc<Connection>, Fault>,
 }
 
 impl Supervisor {
@@ -85,30 +79,25 @@ impl Supervisor {
         if *closing.borrow() {
             return Err(Fault::Stopped);
         }
-        if let Some(start) = &*last {
-            let same_build = start.binary.fingerprint.is_same_build(&binary.fingerprint);
-            let end = match &start.outcome {
+        if let Some(outcome) = &*last {
+            let end = match outcome {
                 Ok(connection) => match connection.end() {
-                    None if same_build => return Ok(connection.clone()),
-                    _ => connection.close(Fault::Stopped),
+                    None => return Ok(connection.clone()),
+                    Some(end) => end,
                 },
                 Err(fault) => fault.clone(),
             };
             // Waiting for a hang is what costs the user time, so one counts double.
             let weight = if matches!(end, Fault::Hung(_)) { 2 } else { 1 };
-            if !same_build {
-                self.forgive();
-            } else if end != Fault::Stopped && self.faults.fetch_add(weight, Ordering::Relaxed) + weight >= MOST_FAULTS
-            {
+            if end != Fault::Stopped && self.faults.fetch_add(weight, Ordering::Relaxed) + weight >= MOST_FAULTS {
                 return Err(end);
             }
         }
-        let outcome = start(binary.clone(), call_schema, closing).await.map(Arc::new).map_err(|fault| match fault {
+        let outcome = start(binary, call_schema, closing).await.map(Arc::new).map_err(|fault| match fault {
             Fault::Crashed(how) => Fault::NotStarted(how),
             other => other,
         });
-        *last = Some(Start { binary, outcome: outcome.clone() });
-        outcome
+        last.insert(outcome).clone()
     }
 }
 
