@@ -1,6 +1,6 @@
 use std::process::Stdio;
 
-use crate::support::{Project, briefs};
+use crate::support::{Project, as_on_windows, briefs};
 use crate::{BROKEN, MENDED, assert_refused};
 
 const WARNING: &str = "variable \"a\" {\n  type = list(string)\n}\n\noutput \"b\" {\n  value = var.a == []\n}\n";
@@ -31,6 +31,17 @@ fn what_cannot_be_checked_is_refused_by_name() {
     assert_refused(project.run(&["check", "--var-file", "notes"]), "regular file");
     project.write("tfshape.toml", "[severity]\nno-such-code = \"off\"\n");
     assert_refused(project.run(&["check"]), "no-such-code");
+}
+
+#[test]
+fn copies_and_ignored_folders_are_not_walked() {
+    let project = Project::new(&[("main.tf", MENDED), (".gitignore", "build/\n")]);
+    project.write("tfshape.toml", as_on_windows("exclude = [\n  \"legacy/\",\n]\n"));
+    for folder in [".terraform/modules/a", ".terragrunt-cache/a", "build/a", "legacy/a"] {
+        project.write(format!("{folder}/main.tf"), BROKEN);
+        project.write(format!("{folder}/tfshape.toml"), "whoever reads this fails");
+    }
+    assert_eq!(project.run(&["check"]).expect_status(0).stdout, "Found no problems in 1 module.\n");
 }
 
 #[test]
@@ -153,16 +164,30 @@ fn colour_follows_the_environment() {
 
 #[test]
 fn a_closed_pipe_is_silent_and_keeps_the_exit_status() {
-    let project = Project::main(BROKEN);
-    for (arguments, status) in
-        [(&["check"][..], 1), (&["fix", "--diff"], 0), (&["explain"], 0), (&["completions", "zsh"], 0)]
-    {
+    let project = Project::new(&[("main.tf", BROKEN), ("untidy.tf", "locals  {}\n")]);
+    for (arguments, status) in [
+        (&["check"][..], 1),
+        (&["fix", "--diff"], 0),
+        (&["fmt", "--check", "--diff"], 1),
+        (&["schema", "random_pet"], 0),
+        (&["explain"], 0),
+        (&["completions", "zsh"], 0),
+    ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let output = project.command().args(arguments).stdout(writer).stderr(Stdio::piped()).output().unwrap();
         assert_eq!(output.status.code(), Some(status), "{arguments:?}");
         assert!(!String::from_utf8_lossy(&output.stderr).contains("error"), "{output:?}");
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_report_that_cannot_be_written_is_a_failure() {
+    let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+    let output = Project::main(MENDED).command().arg("check").stdout(full).output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write to standard output"), "{output:?}");
 }
 
 #[test]
