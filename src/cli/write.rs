@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
 use tempfile::TempPath;
 
 use super::terminal;
@@ -17,8 +18,16 @@ pub fn replace(group: &[Change]) -> Result<(), Error> {
     };
     // All that can run out of room or of rights happens first; what is left is a rename for each file.
     let mut staged = Vec::new();
+    let mut texts = FxHashMap::default();
     for change in group {
-        staged.push(Staged::new(&change.path, &change.after).map_err(|error| refusal(change, error))?);
+        let file = Staged::new(&change.path, &change.after).map_err(|error| refusal(change, error))?;
+        if texts.insert(file.target.clone(), &change.after).is_some_and(|other| *other != change.after) {
+            return Err(refusal(
+                change,
+                io::Error::other("two modules share it through a link, and need different texts"),
+            ));
+        }
+        staged.push(file);
     }
     for (change, file) in group.iter().zip(&staged) {
         file.expect_unchanged(change).map_err(|error| refusal(change, error))?;
@@ -123,6 +132,18 @@ mod tests {
     fn installed_modules_are_never_written() {
         let folder = tempfile::tempdir().unwrap();
         let group = [change(folder.path(), "a.tf", "old"), change(folder.path(), ".terraform/modules/m/b.tf", "old")];
+        assert!(replace(&group).is_err());
+        assert_eq!(texts(&group), ["old", "old"]);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn one_file_is_not_given_two_texts_through_a_link() {
+        let folder = tempfile::tempdir().unwrap();
+        let link = folder.path().join("link.tf");
+        std::os::unix::fs::symlink("a.tf", &link).unwrap();
+        let through_link = Change { path: link.into(), before: "old".into(), after: "other".into() };
+        let group = [change(folder.path(), "a.tf", "old"), through_link];
         assert!(replace(&group).is_err());
         assert_eq!(texts(&group), ["old", "old"]);
     }

@@ -45,8 +45,8 @@ impl Offer {
         let mut fixes: Vec<Fix> = checked.diagnostics.iter().filter_map(wanted).collect();
         let mut texts = BTreeMap::new();
         fixes.retain(|fix| {
-            let paths = fix.edits.iter().map(|edit| &edit.location.path);
-            paths.into_iter().all(|path| texts.entry(path.clone()).or_insert_with(|| checked.text(path)).is_some())
+            let mut paths = fix.edits.iter().map(|edit| &edit.location.path);
+            paths.all(|path| texts.entry(path.clone()).or_insert_with(|| checked.text(path)).is_some())
         });
         Self { dir: checked.analysis.inputs.module.dir.clone(), fixes, texts }
     }
