@@ -28,6 +28,8 @@ impl Catalogue {
         let mut in_files = self.files.iter().flat_map(|file| file.addresses());
         let address = in_files.find(|address| address.name == name).map_or_else(|| ProviderAddress::parse(name), Ok);
         let address = address.map_err(|why| Error(format!("`{name}` is no provider. {why}")))?;
+        // As a source, `terraform` is not the built-in provider.
+        let address = if name == "terraform" { ProviderAddress::implied(name) } else { address };
         let bundled = Providers::bundled(&address).filter(|_| self.in_files(&address).is_none());
         Ok(bundled.map_or(address, |provider| provider.address.clone()))
     }

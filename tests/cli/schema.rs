@@ -32,6 +32,7 @@ fn a_type_is_shown_from_any_folder() {
 "#;
     assert_eq!(shape("shop_shelf").split_once('\n').unwrap().1, wanted);
     assert!(shape("shop_shelf.label").ends_with("\nlabel {\n  values = list(string)\n}\n"));
+    assert!(shape("terraform_data").contains("triggers_replace"));
     assert!(shape("data.aws_vpc").contains("data \"aws_vpc\""));
     assert!(shape("kops_cluster").contains("external_policies {"));
     assert!(shape("helm").contains("provider \"helm\""));
