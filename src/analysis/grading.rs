@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Finding;
 use crate::diagnostic::{Code, Location};
+use crate::types::View;
 
 /// What `validate` does not look at, because of `dynamic` blocks.
 #[derive(Debug, Default)]
@@ -27,35 +28,54 @@ fn is_of_reference(code: Code) -> bool {
     )
 }
 
-pub fn grade(
-    bound: Vec<Finding>,
+#[derive(Default)]
+pub struct Ungraded {
+    pub bound: Vec<Finding>,
     validated: Vec<Finding>,
     unreached: Unreached,
     planned: Vec<Finding>,
-) -> Vec<Finding> {
-    let mut findings = bound;
-    if !findings.is_empty() {
-        let (references, structure) =
-            (Places::new(unreached.references.into_iter()), Places::new(unreached.structure.into_iter()));
-        let soften = |finding: Finding| {
-            let unreached = if is_of_reference(finding.diagnostic.code) { &references } else { &structure };
-            if unreached.meets(&finding.diagnostic.location) { finding.softened() } else { finding }
-        };
-        findings = findings.into_iter().map(soften).collect();
+}
+
+impl Ungraded {
+    pub fn new(bound: Vec<Finding>) -> Self {
+        Self { bound, ..Self::default() }
     }
 
-    // The plan view knows more, so it may put the same mistake on a narrower span or under another code.
-    let is_failure = |finding: &&Finding| finding.diagnostic.code != Code::Deprecated;
-    let rejected = Places::new(validated.iter().filter(is_failure).map(|finding| finding.diagnostic.location.clone()));
-    findings.extend(validated);
-    findings.extend(
-        planned.into_iter().filter(|finding| !rejected.meets(&finding.diagnostic.location)).map(Finding::softened),
-    );
+    pub fn add(&mut self, view: View, findings: Vec<Finding>, unreached: Unreached) {
+        if view == View::Plan {
+            return self.planned.extend(findings);
+        }
+        self.validated.extend(findings);
+        self.unreached.references.extend(unreached.references);
+        self.unreached.structure.extend(unreached.structure);
+    }
 
-    // Each turn of a loop may find the same mistake.
-    let mut seen = FxHashSet::default();
-    findings.retain(|finding| seen.insert((finding.diagnostic.code, finding.diagnostic.location.clone())));
-    findings
+    pub fn grade(self) -> Vec<Finding> {
+        let Self { bound: mut findings, validated, unreached, planned } = self;
+        if !findings.is_empty() {
+            let (references, structure) =
+                (Places::new(unreached.references.into_iter()), Places::new(unreached.structure.into_iter()));
+            let soften = |finding: Finding| {
+                let unreached = if is_of_reference(finding.diagnostic.code) { &references } else { &structure };
+                if unreached.meets(&finding.diagnostic.location) { finding.softened() } else { finding }
+            };
+            findings = findings.into_iter().map(soften).collect();
+        }
+
+        // The plan view knows more, so it may put the same mistake on a narrower span or under another code.
+        let is_failure = |finding: &&Finding| finding.diagnostic.code != Code::Deprecated;
+        let rejected =
+            Places::new(validated.iter().filter(is_failure).map(|finding| finding.diagnostic.location.clone()));
+        findings.extend(validated);
+        findings.extend(
+            planned.into_iter().filter(|finding| !rejected.meets(&finding.diagnostic.location)).map(Finding::softened),
+        );
+
+        // Each turn of a loop may find the same mistake.
+        let mut seen = FxHashSet::default();
+        findings.retain(|finding| seen.insert((finding.diagnostic.code, finding.diagnostic.location.clone())));
+        findings
+    }
 }
 
 /// Stretches of files, sorted and merged for quick look-up.

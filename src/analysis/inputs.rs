@@ -34,6 +34,16 @@ pub enum Child {
     NotFound,
 }
 
+/// Interfaces are compared by identity.
+impl PartialEq for Child {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Child::Loaded(one), Child::Loaded(other)) => Arc::ptr_eq(one, other),
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct ValueFile {
     pub file: Arc<SourceFile>,

@@ -1,6 +1,6 @@
 //! Binds blocks to schemas, resolves references and infers types, into tables and findings.
 //!
-//! A module is bound once and then evaluated twice: knowing only what `terraform validate` knows, where a failure
+//! Each part of a module is bound once and then evaluated twice: knowing only what `terraform validate` knows, where a failure
 //! is an error, and knowing all that holds in any plan, where a further failure is a warning.
 
 mod bind;
@@ -9,8 +9,11 @@ mod finding;
 mod grading;
 mod inputs;
 mod interface;
+mod nodes;
 mod order;
+mod passes;
 mod program;
+mod reuse;
 mod tables;
 mod uses;
 mod words;
@@ -24,8 +27,10 @@ pub use inputs::{Child, Inputs, TemplateFile, TemplateReader, ValueFile, ValueFi
 pub use interface::{Interface, Variable};
 pub use tables::{Binding, BoundBody, FileTables, Reference, Target};
 
-use self::eval::{Evaluator, Values};
-use self::program::Program;
+use self::eval::{Evaluator, Instances};
+use self::nodes::Node;
+use self::passes::Passed;
+use self::program::{Placed, Program};
 use crate::diagnostic::Severity;
 use crate::syntax::{Expr, SourceFile};
 use crate::types::{Value, View};
@@ -37,36 +42,43 @@ pub struct Analysis {
     /// All but the syntax errors, which stay with their files.
     pub findings: Vec<Finding>,
     program: Program,
+    /// By the number of their node, and then the rest of the module.
+    parts: Vec<Placed>,
+    /// What each node yields, by view and by its number.
+    values: [Vec<Instances>; 2],
     /// By slot.
     tables: Vec<FileTables>,
-    validated: Values,
-    planned: Values,
     /// Terraform's view of the module, for the files that `.tofu` files hide.
     without_tofu: Option<Box<Analysis>>,
 }
 
 pub fn analyse(inputs: Inputs, templates: TemplateReader<'_>) -> Analysis {
-    let (program, mut tables, bound) = bind::bind(&inputs);
-    let validated = Evaluator::of_module(&inputs, &program, View::Validate).reading(templates).run();
-    let planned = Evaluator::of_module(&inputs, &program, View::Plan).reading(templates).recording(&mut tables).run();
-    tables.iter_mut().for_each(FileTables::finish);
-
-    let mut findings = grading::grade(bound, validated.findings, validated.unreached, planned.findings);
-    let without_tofu = inputs.module.without_tofu.clone().map(|module| {
-        let mut other =
-            analyse(Inputs { module, value_files: Vec::new(), test_files: Vec::new(), ..inputs.clone() }, templates);
-        let is_hidden = |finding: &Finding| program.slot(&finding.diagnostic.location.path).is_none();
-        findings.extend(std::mem::take(&mut other.findings).into_iter().filter(is_hidden));
-        Box::new(other)
-    });
-    let outputs = inputs.module.outputs.keys().cloned().zip(planned.values.outputs.iter().cloned()).collect();
-    let interface =
-        Interface::new(inputs.module.clone(), program.variables.clone(), outputs, program.output_types.clone());
-    let (validated, planned) = (validated.values, planned.values);
-    Analysis { inputs, interface: Arc::new(interface), findings, program, tables, validated, planned, without_tofu }
+    Analysis::new(inputs, templates, None)
 }
 
 impl Analysis {
+    /// Equals [`analyse`], but does again only the parts that the differences from this analysis bear on.
+    pub fn update(&self, inputs: Inputs, templates: TemplateReader<'_>) -> Self {
+        Self::new(inputs, templates, Some(self))
+    }
+
+    fn new(inputs: Inputs, templates: TemplateReader<'_>, earlier: Option<&Self>) -> Self {
+        let Passed { program, parts, values, mut findings } = passes::run(&inputs, templates, earlier);
+        let module = &inputs.module;
+        let without_tofu = module.without_tofu.clone().map(|module| {
+            let inputs = Inputs { module, value_files: Vec::new(), test_files: Vec::new(), ..inputs.clone() };
+            let mut other = Self::new(inputs, templates, earlier.and_then(|earlier| earlier.without_tofu.as_deref()));
+            let is_hidden = |finding: &Finding| program.slot(&finding.diagnostic.location.path).is_none();
+            findings.extend(std::mem::take(&mut other.findings).into_iter().filter(is_hidden));
+            Box::new(other)
+        });
+        let outputs = eval::outputs(module, &values[View::Plan as usize]).collect();
+        let interface =
+            Interface::new(module.clone(), program.variables.clone(), outputs, program.output_types.clone());
+        let tables = FileTables::of_parts(&parts, program.files.len());
+        Self { inputs, interface: Arc::new(interface), findings, program, parts, values, tables, without_tofu }
+    }
+
     /// Configuration, value and test files.
     pub fn files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
         let of_terraform = self.without_tofu.iter().flat_map(|other| &other.program.files);
@@ -88,23 +100,33 @@ impl Analysis {
 
     /// What a reference to a variable, local, output, resource or module call yields, in the plan view.
     pub fn value_of(&self, target: &Target) -> Option<Value> {
-        let (module, values) = (&self.inputs.module, &self.planned);
-        Some(match target {
-            Target::Variable(name) => values.variables[module.variables.get_index_of(name)?].clone(),
-            Target::Local(name) => values.locals[module.locals.get_index_of(name)?].clone(),
-            Target::Output(name) => self.interface.outputs.get(name)?.clone(),
-            Target::Resource(address) => values.resources[module.resources.get_index_of(address)?].value.clone(),
-            Target::Call(name) => values.calls[module.calls.get_index_of(name)?].value.clone(),
-            Target::ChildVariable { call, name } => self.inputs.child(call)?.variables.get(name)?.value(),
-            Target::ChildOutput { call, name } => self.inputs.child(call)?.outputs.get(name)?.clone(),
+        let module = &self.inputs.module;
+        let node = match target {
+            Target::Variable(name) => Node::Variable(module.variables.get_index_of(name)?),
+            Target::Local(name) => Node::Local(module.locals.get_index_of(name)?),
+            Target::Output(name) => Node::Output(module.outputs.get_index_of(name)?),
+            Target::Resource(address) => Node::Resource(module.resources.get_index_of(address)?),
+            Target::Call(name) => Node::Expansion(module.calls.get_index_of(name)?),
+            Target::ChildVariable { call, name } => return Some(self.inputs.child(call)?.variables.get(name)?.value()),
+            Target::ChildOutput { call, name } => return self.inputs.child(call)?.outputs.get(name).cloned(),
             Target::Provider { .. } | Target::Binding(_) => return None,
-        })
+        };
+        Some(self.yielded(node, View::Plan))
     }
 
     /// A local as `terraform validate` sees it.
     #[cfg(test)]
     pub fn validated_local(&self, name: &str) -> Option<Value> {
-        Some(self.validated.locals[self.inputs.module.locals.get_index_of(name)?].clone())
+        Some(self.yielded(Node::Local(self.inputs.module.locals.get_index_of(name)?), View::Validate))
+    }
+
+    fn yielded(&self, node: Node, view: View) -> Value {
+        self.values[view as usize][node.number(&self.inputs.module)].value.clone()
+    }
+
+    /// An evaluator that knows every value already, and reports nothing.
+    fn evaluator(&self, view: View) -> Evaluator<'_> {
+        Evaluator::of_module(&self.inputs, &self.program, view, &self.values[view as usize]).quietly()
     }
 
     /// Evaluates any expression as if it stood at `offset` of a file, in the plan view. Failures give unknowns.
@@ -113,9 +135,7 @@ impl Analysis {
         let mut bindings: Vec<&Binding> = bindings.filter(|binding| binding.scope.touches(offset)).collect();
         bindings.sort_by_key(|binding| std::cmp::Reverse(binding.scope.len()));
         let view = self.holder(path).map_or(self, |(analysis, _)| analysis);
-        Evaluator::of_module(&view.inputs, &view.program, View::Plan)
-            .knowing(&view.planned)
-            .evaluate_with(&bindings, expr)
+        view.evaluator(View::Plan).evaluate_with(&bindings, expr)
     }
 
     /// The provider blocks, resources, data sources and ephemeral resources of runnable providers that have no error of ours.
@@ -124,8 +144,10 @@ impl Analysis {
         let syntax = self.files().flat_map(|file| &file.errors);
         let errors = ours.filter(|diagnostic| diagnostic.severity == Severity::Error).chain(syntax);
         let errors = grading::Places::new(errors.map(|error| error.location.clone()));
-        Evaluator::of_module(&self.inputs, &self.program, View::Validate)
-            .knowing(&self.validated)
-            .configurations(&errors)
+        let nodes = Node::all(&self.inputs.module).map(Some).chain([None]);
+        let of_part = |(node, placed): (Option<Node>, &Placed)| {
+            self.evaluator(View::Validate).within(node, &placed.part.rejected).configurations(placed, &errors)
+        };
+        nodes.zip(&self.parts).flat_map(of_part).collect()
     }
 }

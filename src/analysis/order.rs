@@ -1,18 +1,19 @@
 //! Orders declarations so that each comes after those that it reads.
 
-/// The strongly connected components of a graph, each after all that it has edges to.
+/// The strongly connected components of a graph, each sorted, and after all that it has edges to.
 /// It keeps its own stack, since chains of locals can be longer than any call stack.
-pub fn components(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
+pub fn components(edges: &[impl AsRef<[usize]>]) -> Vec<Vec<usize>> {
     const UNSEEN: usize = usize::MAX;
     const PLACED: usize = usize::MAX - 1;
     let mut lowest = vec![UNSEEN; edges.len()];
     let (mut open, mut components) = (Vec::new(), Vec::new());
+    // Each frame holds a node, its position in `open`, and its edges that are left.
+    let mut frames = Vec::new();
     for start in 0..edges.len() {
         if lowest[start] != UNSEEN {
             continue;
         }
-        // Each frame holds a node, its position in `open`, and its edges that are left.
-        let mut frames = vec![(start, open.len(), edges[start].as_slice())];
+        frames.push((start, open.len(), edges[start].as_ref()));
         lowest[start] = open.len();
         open.push(start);
         while let Some((node, position, remaining)) = frames.last_mut() {
@@ -20,7 +21,7 @@ pub fn components(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
             match remaining.split_first() {
                 Some((&next, _)) if lowest[next] == UNSEEN => {
                     lowest[next] = open.len();
-                    frames.push((next, open.len(), &edges[next]));
+                    frames.push((next, open.len(), edges[next].as_ref()));
                     open.push(next);
                 }
                 Some((&next, rest)) => {
@@ -30,7 +31,8 @@ pub fn components(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
                 None => {
                     frames.pop();
                     if lowest[node] == position {
-                        let component = open.split_off(position);
+                        let mut component = open.split_off(position);
+                        component.sort_unstable();
                         component.iter().for_each(|&member| lowest[member] = PLACED);
                         components.push(component);
                     }

@@ -4,79 +4,161 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use super::program::{Part, Placed};
 use crate::diagnostic::Span;
 use crate::module::ResourceAddress;
 use crate::schema::{BlockSchema, Provider, ResourceKind};
 use crate::types::{Name, Type, Value};
 
+/// What one part of a module learnt, for each slot that it has text in.
+#[derive(Debug, Default)]
+pub struct Notes(Vec<(usize, FileNotes)>);
+
+#[derive(Debug, Default)]
+pub struct FileNotes {
+    pub references: Vec<Reference>,
+    pub bindings: Vec<Binding>,
+    pub bodies: Vec<BoundBody>,
+    pub values: Vec<(Span, Value)>,
+    pub wanted: Vec<(Span, Type)>,
+}
+
+impl Notes {
+    pub fn of(&mut self, slot: usize) -> &mut FileNotes {
+        let position = self.0.iter().rposition(|(known, _)| *known == slot).unwrap_or_else(|| {
+            self.0.reserve_exact(1);
+            self.0.push((slot, FileNotes::default()));
+            self.0.len() - 1
+        });
+        &mut self.0[position].1
+    }
+}
+
+/// The notes of one part on one file.
+#[derive(Debug)]
+struct Piece {
+    part: Arc<Part>,
+    position: usize,
+    shift: i32,
+}
+
+impl Piece {
+    fn notes(&self) -> &FileNotes {
+        &self.part.notes.0[self.position].1
+    }
+}
+
+/// The number of a piece and of an entry in it.
+type Index = FxHashMap<Span, (u32, u32)>;
+
 /// What the analysis learnt of one file, in the plan view.
+///
+/// Most tables are never read before the next keystroke replaces them, so each is put together on first use.
 #[derive(Debug, Default)]
 pub struct FileTables {
-    pub(super) references: Vec<Reference>,
-    pub(super) bindings: Vec<Binding>,
-    pub(super) bodies: Vec<BoundBody>,
-    pub(super) values: BySpan<Value>,
-    pub(super) wanted: BySpan<Type>,
+    pieces: Vec<Piece>,
+    references: OnceLock<Vec<Reference>>,
+    bindings: OnceLock<Vec<Binding>>,
+    bodies: OnceLock<Vec<BoundBody>>,
+    values: OnceLock<Index>,
+    wanted: OnceLock<Index>,
 }
 
 impl FileTables {
+    /// One for each slot.
+    pub(super) fn of_parts(parts: &[Placed], slots: usize) -> Vec<Self> {
+        let mut tables: Vec<Self> = std::iter::repeat_with(Self::default).take(slots).collect();
+        for Placed { part, shift, .. } in parts {
+            for (position, (slot, _)) in part.notes.0.iter().enumerate() {
+                tables[*slot].pieces.push(Piece { part: part.clone(), position, shift: *shift });
+            }
+        }
+        tables
+    }
+
     /// In no order.
     pub fn references(&self) -> &[Reference] {
-        &self.references
+        let moved = |it: &Reference, by| Reference {
+            span: shifted(it.span, by),
+            whole: shifted(it.whole, by),
+            target: match &it.target {
+                Target::Binding(definition) => Target::Binding(shifted(*definition, by)),
+                target => target.clone(),
+            },
+        };
+        self.references.get_or_init(|| self.gather(|notes| &notes.references, moved))
     }
 
     pub fn bindings(&self) -> &[Binding] {
-        &self.bindings
+        let moved = |it: &Binding, by| Binding {
+            definition: shifted(it.definition, by),
+            scope: shifted(it.scope, by),
+            ..it.clone()
+        };
+        self.bindings.get_or_init(|| self.gather(|notes| &notes.bindings, moved))
     }
 
     /// Every block whose schema is known, and the file itself; a parent comes before its children.
     pub fn bodies(&self) -> &[BoundBody] {
-        &self.bodies
+        self.bodies.get_or_init(|| {
+            let moved = |it: &BoundBody, by| BoundBody { span: shifted(it.span, by), ..it.clone() };
+            let mut bodies = self.gather(|notes| &notes.bodies, moved);
+            bodies.sort_by_key(|body| (body.span.start, std::cmp::Reverse(body.span.end)));
+            bodies
+        })
     }
 
     /// The value of the expression with exactly this span, or of a traversal's start up to the end of a step.
     pub fn value(&self, span: Span) -> Option<&Value> {
-        self.values.get(span)
+        self.look_up(&self.values, |notes| &notes.values, span)
     }
 
     /// The type wanted of the argument value with exactly this span, in a block, a module call, a default or a value file.
     pub fn wanted(&self, span: Span) -> Option<&Type> {
-        self.wanted.get(span)
+        self.look_up(&self.wanted, |notes| &notes.wanted, span)
     }
 
     /// The innermost bound body that contains `span`.
     pub fn body_at(&self, span: Span) -> Option<&BoundBody> {
-        let started = self.bodies.partition_point(|body| body.span.start <= span.start);
-        self.bodies[..started].iter().rev().find(|body| body.span.contains(span))
+        let bodies = self.bodies();
+        let started = bodies.partition_point(|body| body.span.start <= span.start);
+        bodies[..started].iter().rev().find(|body| body.span.contains(span))
     }
 
-    pub(super) fn finish(&mut self) {
-        self.bodies.sort_by_key(|body| (body.span.start, std::cmp::Reverse(body.span.end)));
+    fn gather<T>(&self, entries: fn(&FileNotes) -> &Vec<T>, moved: impl Fn(&T, i32) -> T) -> Vec<T> {
+        let mut all = Vec::with_capacity(self.count(entries));
+        for piece in &self.pieces {
+            all.extend(entries(piece.notes()).iter().map(|entry| moved(entry, piece.shift)));
+        }
+        all
+    }
+
+    /// Of two entries with one span, the later counts.
+    fn look_up<T>(
+        &self,
+        index: &OnceLock<Index>,
+        entries: fn(&FileNotes) -> &Vec<(Span, T)>,
+        span: Span,
+    ) -> Option<&T> {
+        let index = index.get_or_init(|| {
+            let mut index = Index::with_capacity_and_hasher(self.count(entries), Default::default());
+            for (piece, number) in self.pieces.iter().zip(0..) {
+                let spans = entries(piece.notes()).iter().map(|(span, _)| shifted(*span, piece.shift));
+                index.extend(spans.zip((0..).map(|entry| (number, entry))));
+            }
+            index
+        });
+        let &(piece, entry) = index.get(&span)?;
+        Some(&entries(self.pieces[piece as usize].notes())[entry as usize].1)
+    }
+
+    fn count<T>(&self, entries: fn(&FileNotes) -> &Vec<T>) -> usize {
+        self.pieces.iter().map(|piece| entries(piece.notes()).len()).sum()
     }
 }
 
-/// Most tables are never read before the next keystroke replaces them, so the index is built on first use.
-#[derive(Debug)]
-pub(super) struct BySpan<T> {
-    entries: Vec<(Span, T)>,
-    index: OnceLock<FxHashMap<Span, u32>>,
-}
-
-impl<T> Default for BySpan<T> {
-    fn default() -> Self {
-        Self { entries: Vec::new(), index: OnceLock::new() }
-    }
-}
-
-impl<T> BySpan<T> {
-    pub fn insert(&mut self, span: Span, entry: T) {
-        self.entries.push((span, entry));
-    }
-
-    fn get(&self, span: Span) -> Option<&T> {
-        let index = self.index.get_or_init(|| self.entries.iter().map(|(span, _)| *span).zip(0..).collect());
-        index.get(&span).map(|&position| &self.entries[position as usize].1)
-    }
+pub(super) fn shifted(span: Span, by: i32) -> Span {
+    Span { start: span.start.wrapping_add_signed(by), end: span.end.wrapping_add_signed(by) }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -6,7 +6,7 @@ use crate::analysis::Analysis;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::rewrite::Confidence::{Certain, Optional, Possible};
 use crate::rewrite::{Proposal, Rewrite, Site, offer};
-use crate::syntax::{self, Expr, ExprKind, Step, StepKind, TemplatePartKind};
+use crate::syntax::{self, Expr, ExprKind, Item, Step, StepKind, TemplatePartKind};
 use crate::types::Type;
 
 pub fn removed_function<'a>(site: Site<'a>, expr: &Expr) -> Option<Vec<Proposal<'a>>> {
@@ -81,7 +81,7 @@ pub fn hints(analysis: &Analysis, reported: &[Diagnostic]) -> Vec<Diagnostic> {
                 hints.push(Diagnostic { fixes, ..Diagnostic::hint(Code::LegacySyntax, location, summary) });
             }
         };
-        file.body.walk(&mut |expr| match &expr.kind {
+        let mut visit = |expr: &Expr| match &expr.kind {
             ExprKind::Template(parts) => {
                 if let [only] = parts.as_slice()
                     && let TemplatePartKind::Interpolation(inner) = &only.kind
@@ -105,9 +105,24 @@ pub fn hints(analysis: &Analysis, reported: &[Diagnostic]) -> Vec<Diagnostic> {
                 }
             }
             _ => {}
-        });
+        };
+        for item in file.body.items.iter().filter(|item| may_hold_old_forms(file.slice(item.span()))) {
+            match item {
+                Item::Attribute(attribute) => attribute.value.walk(&mut visit),
+                Item::Block(block) => block.body.walk(&mut visit),
+            }
+        }
     }
     hints
+}
+
+/// Searching the text is far quicker than walking its tree.
+fn may_hold_old_forms(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    memchr::memchr2_iter(b'$', b'.', bytes).any(|at| match bytes[at] {
+        b'$' => bytes[..at].ends_with(b"\""),
+        _ => !bytes.get(at + 1).is_some_and(u8::is_ascii_alphabetic),
+    })
 }
 
 /// The spans of each `.0` and of its number. After `.*` it applies to each element, which `[0]` would not.

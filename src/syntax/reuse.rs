@@ -3,6 +3,37 @@
 use super::SourceFile;
 use super::spans::Mover;
 use super::tree::Item;
+use crate::diagnostic::Span;
+
+impl SourceFile {
+    /// Whether the item at `span` is the same tree, but for its place, as that at `old_span` in a version of this file.
+    pub fn reads_as(&self, span: Span, old: &SourceFile, old_span: Span) -> bool {
+        if std::ptr::eq(self, old) {
+            return span == old_span;
+        }
+        let is_sound_at = |file: &SourceFile, span: Span| {
+            let around = || file.body.items.partition_point(|item| item.span().start <= span.start).checked_sub(1);
+            file.errors.is_empty() || around().is_some_and(|index| file.is_sound(index))
+        };
+        // In JSON, the text of a block does not hold all of its header.
+        !self.is_json
+            && self.path == old.path
+            && self.slice(span) == old.slice(old_span)
+            && is_sound_at(self, span)
+            && is_sound_at(old, old_span)
+    }
+
+    /// A top-level item with no error in it or after it: how that one is read depends on its own lines alone.
+    fn is_sound(&self, index: usize) -> bool {
+        let start = self.body.items[index].span().start;
+        let first_error = self.errors.get(self.errors.partition_point(|error| error.location.span.start < start));
+        first_error.is_none_or(|error| error.location.span.start >= self.start_after(index))
+    }
+
+    fn start_after(&self, index: usize) -> u32 {
+        self.body.items.get(index + 1).map_or(u32::MAX, |next| next.span().start)
+    }
+}
 
 pub(super) struct Unchanged<'a> {
     old: &'a SourceFile,
@@ -32,18 +63,13 @@ impl<'a> Unchanged<'a> {
     }
 
     /// The item that parsing the new text from `start` would give, if the old file has it.
-    ///
-    /// Only an item with no error in it or after it qualifies: how that one is read depends on its own lines alone.
     pub fn item_at(&self, start: u32) -> Option<Item> {
         let back = if start >= self.suffix_start { self.back } else { 0 };
-        let (items, errors) = (&self.old.body.items, &self.old.errors);
+        let items = &self.old.body.items;
         let old_start = start.wrapping_add_signed(back);
         let index = items.binary_search_by_key(&old_start, |item| item.span().start).ok()?;
-        let next_start = items.get(index + 1).map_or(u32::MAX, |next| next.span().start);
-        let first_error = errors.get(errors.partition_point(|error| error.location.span.start < old_start));
-        let is_sound = first_error.is_none_or(|error| error.location.span.start >= next_start);
-        let is_untouched = start >= self.suffix_start || next_start <= self.prefix;
-        (is_sound && is_untouched).then(|| {
+        let is_untouched = start >= self.suffix_start || self.old.start_after(index) <= self.prefix;
+        (is_untouched && self.old.is_sound(index)).then(|| {
             let mut item = items[index].clone();
             if back != 0 {
                 Mover(|offset: u32| offset.wrapping_add_signed(-back)).item(&mut item);

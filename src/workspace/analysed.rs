@@ -34,12 +34,22 @@ pub struct Analysed {
 }
 
 impl Analysed {
-    pub(super) fn new(files: &Files, inputs: Inputs, surroundings: Surroundings, root: FilePath) -> Self {
+    /// `last` is an earlier result for the same folder, which saves work and changes nothing.
+    pub(super) fn new(
+        files: &Files,
+        inputs: Inputs,
+        surroundings: Surroundings,
+        root: FilePath,
+        last: Option<&Self>,
+    ) -> Self {
         let templates = RefCell::new(BTreeMap::new());
         let read = |path: &Path| -> Option<Arc<TemplateFile>> {
             templates.borrow_mut().entry(normalise(path).into()).or_insert_with_key(|path| files.template(path)).clone()
         };
-        let analysis = Arc::new(analysis::analyse(inputs, &read));
+        let analysis = Arc::new(match last {
+            Some(last) => last.analysis.update(inputs, &read),
+            None => analysis::analyse(inputs, &read),
+        });
         let files =
             analysis.files().chain(&surroundings.others).map(|file| (file.path.clone(), file.clone())).collect();
         Self { analysis, root, surroundings, files, templates: templates.into_inner(), said: OnceLock::new() }
@@ -48,14 +58,10 @@ impl Analysed {
     /// Whether analysing these would give this very result. Trees, schemas and interfaces are compared by identity.
     pub(super) fn is_made_of(&self, files: &Files, new: &Inputs, surroundings: &Surroundings, root: &FilePath) -> bool {
         let (old, around) = (&self.analysis.inputs, &self.surroundings);
-        let same_child = |old: &Child, new: &Child| match (old, new) {
-            (Child::Loaded(old), Child::Loaded(new)) => Arc::ptr_eq(old, new),
-            _ => std::mem::discriminant(old) == std::mem::discriminant(new),
-        };
         Arc::ptr_eq(&old.module, &new.module)
             && (old.is_root, &self.root) == (new.is_root, root)
             && pairwise(&old.providers, &new.providers, |old, new| old.0 == new.0 && Arc::ptr_eq(old.1, new.1))
-            && pairwise(&old.children, &new.children, |old, new| old.0 == new.0 && same_child(old.1, new.1))
+            && old.children == new.children
             && pairwise(&old.value_files, &new.value_files, |old, new| {
                 old.role == new.role && Arc::ptr_eq(&old.file, &new.file)
             })

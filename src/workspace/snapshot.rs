@@ -164,7 +164,7 @@ impl Snapshot {
 
     pub(super) fn analyse(&self, inputs: Inputs, surroundings: Surroundings, root: FilePath) -> Arc<Analysed> {
         let Some(memory) = &self.memory else {
-            return Arc::new(Analysed::new(&self.files, inputs, surroundings, root));
+            return Arc::new(Analysed::new(&self.files, inputs, surroundings, root, None));
         };
         let dir = inputs.module.dir.clone();
         let last = memory.analyses.get(&dir);
@@ -172,7 +172,7 @@ impl Snapshot {
             Some(last) if last.is_made_of(&self.files, &inputs, &surroundings, &root) => last.clone(),
             _ => {
                 tracing::debug!("analysing {}", dir.display());
-                Arc::new(Analysed::new(&self.files, inputs, surroundings, root))
+                Arc::new(Analysed::new(&self.files, inputs, surroundings, root, last.as_deref()))
             }
         };
         memory.analyses.set(dir, analysed.clone());

@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::addresses::is_broken;
-use super::items::{Contents, Rules, Sorted};
-use super::{Binder, Place, Strictness, schema_of};
-use crate::analysis::program::{Task, Unit, UnitKind, Wanted};
+use super::items::{Rules, Sorted};
+use super::{Binder, Strictness, schema_of};
+use crate::analysis::nodes::Node;
+use crate::analysis::program::{Repeat, Site, Task, Wanted};
 use crate::analysis::{BoundBody, Child, Interface, Target};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::module::{Declaration, InFile, ProviderReference};
@@ -15,34 +18,26 @@ use crate::types::Type;
 
 impl Binder<'_> {
     /// What decides a call's instances. Its inputs are bound apart, since they may read its own outputs.
-    pub(super) fn expansion(&mut self, index: usize) -> Unit {
+    pub(super) fn expansion(&mut self, index: usize) -> (Option<Repeat>, Vec<Task>) {
         let declaration = &self.module.calls[index];
-        let meta = self.at_most(Strictness::Muted, |this| {
-            this.meta_arguments(&mut Contents::of_declaration(declaration), schema_of("module"))
-        });
-        let (repeat, tasks) = self.repetition(declaration, &meta);
+        self.note_overrides(declaration, &Target::Call(declaration.name().name.clone()));
+        let arguments = ["count", "for_each", "depends_on"].into_iter().filter_map(|name| declaration.attribute(name));
+        let arguments = arguments.map(|(file, argument)| InFile::new(file, argument)).collect();
+        let meta = Sorted { arguments, ..Sorted::default() };
+        let repeated = self.repetition(declaration, &meta);
         self.depends_on(&meta);
-        Unit { kind: UnitKind::Expansion(index), repeat, tasks }
+        repeated
     }
 
-    pub(super) fn call_inputs(&mut self) {
-        let mut repeats = vec![None; self.module.calls.len()];
-        for unit in &self.program.units {
-            if let UnitKind::Expansion(index) = unit.kind {
-                repeats[index] = unit.repeat.clone();
-            }
-        }
-        for (index, ((name, declaration), repeat)) in self.module.calls.iter().zip(repeats).enumerate() {
-            let is_ambiguous =
-                declaration.is_damaged() || ["count", "for_each"].iter().all(|it| declaration.attribute(it).is_some());
-            self.place = Place {
-                repetition: (!is_ambiguous).then(|| declaration.repetition()),
-                in_inputs: true,
-                ..Place::default()
-            };
-            let tasks = self.call(name, declaration);
-            self.add_unit(UnitKind::Call(index), repeat, tasks);
-        }
+    pub(super) fn call_inputs(&mut self, index: usize) -> (Option<Repeat>, Vec<Task>) {
+        let declaration = &self.module.calls[index];
+        let (kind, count, for_each) =
+            (declaration.repetition(), declaration.attribute("count"), declaration.attribute("for_each"));
+        let is_ambiguous = declaration.is_damaged() || (count.is_some() && for_each.is_some());
+        (self.place.repetition, self.place.in_inputs) = ((!is_ambiguous).then_some(kind), true);
+        self.reads.push(Node::Expansion(index).number(self.module));
+        let site = count.or(for_each).map(|(file, it)| Site { slot: self.slot(file), attribute: it.clone() });
+        (site.map(|site| Repeat { kind, site }), self.call(&declaration.name().name, declaration))
     }
 
     fn call(&mut self, name: &Name, declaration: &Declaration) -> Vec<Task> {
@@ -184,8 +179,8 @@ impl Binder<'_> {
             let inherited =
                 child.module.resources.values().map(Declaration::provider).filter(|provider| provider.alias.is_none());
             let own = |name: &Name| child.module.configurations.contains_key(&(name.clone(), None));
-            self.used_providers
-                .extend(inherited.filter(|provider| !own(&provider.name)).map(|provider| (provider.name, None)));
+            let names: FxHashSet<Name> = inherited.map(|provider| provider.name).filter(|name| !own(name)).collect();
+            self.part.providers.extend(names.into_iter().map(|name| (name, None)));
         }
         for (name, requirement) in child.module.requirements.iter().filter(|_| is_known) {
             for alias in &requirement.configuration_aliases {

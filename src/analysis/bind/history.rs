@@ -68,7 +68,7 @@ impl Binder<'_> {
             self.flag(&lifecycle, "destroy");
         }
         let tasks = self.at_most(Strictness::Lenient, |this| this.provisioners(&sorted, schema_of("removed")));
-        self.add_unit(UnitKind::Other, None, vec![Task::PlanOnly(tasks)]);
+        self.add_unit(UnitKind::Plain, None, vec![Task::PlanOnly(tasks)]);
     }
 
     pub(super) fn import(&mut self, block: &InFile<Block>) {

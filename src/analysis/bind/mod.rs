@@ -20,37 +20,37 @@ mod values;
 use std::cell::Cell;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use self::items::{Contents, Sorted};
 pub use self::providers::checkable;
 use super::eval::Evaluator;
-use super::program::{Program, Repeat, Site, Task, Unit, UnitKind, Wanted};
+use super::nodes::Node;
+use super::program::{Part, Program, Repeat, Site, Task, Unit, UnitKind, Wanted};
+use super::tables::FileNotes;
 use super::words::{self, Subject};
-use super::{BoundBody, FileTables, Finding, Inputs, order};
-use crate::diagnostic::wording::quoted_list;
+use super::{BoundBody, Finding, Inputs};
 use crate::diagnostic::{Code, Diagnostic, Location, Severity, Span};
 use crate::module::{InFile, Module, Repetition, is_override};
 use crate::schema::{BlockSchema, language};
 use crate::syntax::{Attribute, Block, Body, Ident, Item, Name, SourceFile};
 use crate::types::{Type, Value};
 
-/// How many unknown names in one module are compared with all that they may have meant.
-const MOST_SEARCHES: usize = 200;
+/// How many more unknown names in a module are compared with all that they may have meant.
+pub struct Searches(Cell<usize>);
 
-pub fn bind(inputs: &Inputs) -> (Program, Vec<FileTables>, Vec<Finding>) {
-    let mut binder = Binder::new(inputs);
-    binder.find_schemas();
-    binder.declare_variables();
-    binder.ordered_declarations();
-    binder.call_inputs();
-    binder.outputs();
-    binder.provider_blocks();
-    binder.top_level();
-    binder.value_files();
-    binder.test_files();
-    binder.report_requirements();
-    (binder.program, binder.tables, binder.findings)
+impl Default for Searches {
+    fn default() -> Self {
+        Self(Cell::new(200))
+    }
+}
+
+/// A part that has yet to be evaluated.
+pub struct Bound {
+    pub part: Part,
+    /// The numbers of the nodes that must be evaluated first.
+    pub reads: Vec<usize>,
+    pub findings: Vec<Finding>,
 }
 
 /// How much of what is found in a place stands.
@@ -79,108 +79,67 @@ struct Place {
     test: Option<Arc<test_files::TestScope>>,
 }
 
-struct Binder<'a> {
+/// Binds one part.
+pub struct Binder<'a> {
     inputs: &'a Inputs,
     module: &'a Module,
-    program: Program,
-    tables: Vec<FileTables>,
+    program: &'a Program,
+    searches: &'a Searches,
+    part: Part,
+    reads: Vec<usize>,
     findings: Vec<Finding>,
-    slots: FxHashMap<*const SourceFile, usize>,
+    /// See [`Part::is_reusable`].
+    is_reusable: Cell<bool>,
     place: Place,
     /// Iterators and `for` variables in scope.
     bound: Vec<Ident>,
-    /// The locals, resources, calls and variables that the declaration in hand reads, numbered in that order.
-    reads: Vec<usize>,
-    /// The `check` block of each data source that is in one.
-    scoped: FxHashMap<*const Block, Name>,
-    /// The provider configurations, by local name and alias, that something uses.
-    used_providers: FxHashSet<(Name, Option<Name>)>,
     /// The first `backend` or `cloud` block.
     state_block: Option<Location>,
-    /// What is left of [`MOST_SEARCHES`].
-    searches: Cell<usize>,
 }
 
 impl<'a> Binder<'a> {
-    fn new(inputs: &'a Inputs) -> Self {
-        let module = &*inputs.module;
-        let value_files = inputs.value_files.iter().map(|values| &values.file);
-        let files: Vec<_> = module.files.iter().chain(value_files).chain(&inputs.test_files).cloned().collect();
-        let scoped = module.checks.iter().flat_map(|(name, check)| {
-            check.block.body.blocks_of("data").map(move |data| (Arc::as_ptr(data), name.clone()))
-        });
+    pub fn new(inputs: &'a Inputs, program: &'a Program, searches: &'a Searches) -> Self {
         Self {
             inputs,
-            module,
-            tables: files.iter().map(|_| FileTables::default()).collect(),
-            slots: files.iter().map(Arc::as_ptr).zip(0..).collect(),
-            program: Program { files, ..Program::default() },
-            findings: module.problems.iter().cloned().map(Finding::from).collect(),
+            module: &inputs.module,
+            program,
+            searches,
+            part: Part::default(),
+            reads: Vec::new(),
+            findings: Vec::new(),
+            is_reusable: Cell::new(true),
             place: Place::default(),
             bound: Vec::new(),
-            reads: Vec::new(),
-            scoped: scoped.collect(),
-            used_providers: FxHashSet::default(),
             state_block: None,
-            searches: Cell::new(MOST_SEARCHES),
         }
     }
 
-    /// Binds the declarations that others can read, and puts them in the order of evaluation.
-    fn ordered_declarations(&mut self) {
-        let module = self.module;
-        let (mut units, mut edges) = (Vec::new(), Vec::new());
-        let mut add = |binder: &mut Self, bind: fn(&mut Self, usize) -> Unit, count: usize| {
-            for index in 0..count {
-                binder.place = Place::default();
-                units.push(Some(bind(binder, index)));
-                edges.push(std::mem::take(&mut binder.reads));
-            }
+    pub fn declaration(mut self, node: Node) -> Bound {
+        let (repeat, tasks) = match node {
+            Node::Local(index) => (None, self.local(index)),
+            Node::Resource(index) => self.resource(index),
+            Node::Expansion(index) => self.expansion(index),
+            Node::Variable(index) => (None, self.variable(index)),
+            Node::Inputs(index) => self.call_inputs(index),
+            Node::Output(index) => (None, self.output(index)),
         };
-        add(self, Self::local, module.locals.len());
-        add(self, Self::resource, module.resources.len());
-        add(self, Self::expansion, module.calls.len());
-        add(self, Self::variable_rules, module.variables.len());
-        self.place = Place::default();
-        for mut component in order::components(&edges) {
-            component.sort_unstable();
-            if component.len() > 1 || edges[component[0]].contains(&component[0]) {
-                self.report_cycle(&component);
-            }
-            self.program.units.extend(component.iter().filter_map(|&node| units[node].take()));
-        }
+        self.part.units = vec![Unit { kind: UnitKind::Plain, repeat, tasks }];
+        self.finish()
     }
 
-    /// The name and the place of the declaration with this number.
-    fn node(&self, node: usize) -> (String, Location) {
-        let Module { locals, resources, calls, variables, .. } = self.module;
-        if let Some((name, local)) = locals.get_index(node) {
-            (format!("local.{name}"), local.file.location(local.node.name.span))
-        } else if let Some((address, resource)) = resources.get_index(node - locals.len()) {
-            (address.to_string(), resource.header())
-        } else if let Some((name, call)) = calls.get_index(node - locals.len() - resources.len()) {
-            (format!("module.{name}"), call.header())
-        } else {
-            let variable = &variables[node - self.variable_node(0)];
-            (format!("var.{}", variable.name().name), variable.header())
-        }
+    /// All that is no node. `providers` are the configurations that the nodes use.
+    pub fn rest<'p>(mut self, providers: impl Iterator<Item = &'p (Name, Option<Name>)>) -> Bound {
+        self.provider_blocks(&providers.collect());
+        self.top_level();
+        self.value_files();
+        self.test_files();
+        self.report_requirements();
+        self.finish()
     }
 
-    /// A variable is read only after its validation rules have run.
-    fn variable_node(&self, index: usize) -> usize {
-        self.module.locals.len() + self.module.resources.len() + self.module.calls.len() + index
-    }
-
-    fn report_cycle(&mut self, members: &[usize]) {
-        const MOST_RELATED: usize = 8;
-        let (name, location) = self.node(members[0]);
-        let summary = match members {
-            [_] => format!("`{name}` depends on itself"),
-            _ => format!("{} depend on each other", quoted_list(members.iter().map(|&node| self.node(node).0), "and")),
-        };
-        let others = members[1..].iter().take(MOST_RELATED).map(|&node| self.node(node).1);
-        let diagnostic = Diagnostic::error(Code::ReferenceCycle, location, summary);
-        self.report(others.fold(diagnostic, |diagnostic, other| diagnostic.with_related(other, "part of the cycle")));
+    fn finish(self) -> Bound {
+        let part = Part { is_reusable: self.is_reusable.get(), ..self.part };
+        Bound { part, reads: self.reads, findings: self.findings }
     }
 
     /// The top level of each file, and its blocks that declare no name.
@@ -214,12 +173,12 @@ impl<'a> Binder<'a> {
     }
 
     fn slot(&self, file: &Arc<SourceFile>) -> usize {
-        self.slots[&Arc::as_ptr(file)]
+        self.program.slot_of(file)
     }
 
-    fn table(&mut self, file: &Arc<SourceFile>) -> &mut FileTables {
+    fn table(&mut self, file: &Arc<SourceFile>) -> &mut FileNotes {
         let slot = self.slot(file);
-        &mut self.tables[slot]
+        self.part.notes.of(slot)
     }
 
     fn report(&mut self, finding: impl Into<Finding>) {
@@ -232,7 +191,9 @@ impl<'a> Binder<'a> {
 
     /// Takes one search for what a name may have meant, if any is left and its result would be shown.
     fn may_search(&self) -> bool {
-        self.place.strictness != Strictness::Muted && self.searches.replace(self.searches.get().saturating_sub(1)) > 0
+        let Searches(left) = self.searches;
+        self.is_reusable.set(false);
+        self.place.strictness != Strictness::Muted && left.replace(left.get().saturating_sub(1)) > 0
     }
 
     fn suggestions<'n>(&self, word: &str, candidates: impl IntoIterator<Item = &'n Name>) -> Vec<Name> {
@@ -279,14 +240,14 @@ impl<'a> Binder<'a> {
 
     fn add_unit(&mut self, kind: UnitKind, repeat: Option<Repeat>, tasks: Vec<Task>) {
         if !tasks.is_empty() {
-            self.program.units.push(Unit { kind, repeat, tasks });
+            self.part.units.push(Unit { kind, repeat, tasks });
         }
     }
 
     /// Evaluates what may hold neither references nor function calls.
     fn with_constants<T>(&mut self, file: &Arc<SourceFile>, evaluate: impl FnOnce(&mut Evaluator) -> T) -> T {
         let slot = self.slot(file);
-        let mut evaluator = Evaluator::of_constants(&file.path, slot).recording(&mut self.tables);
+        let mut evaluator = Evaluator::of_constants(&file.path, slot).recording(Some(&mut self.part.notes));
         let result = evaluate(&mut evaluator);
         evaluator.into_findings().into_iter().for_each(|finding| self.report(finding));
         result

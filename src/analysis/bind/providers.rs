@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::addresses::{is_broken, quoted_reference};
 use super::bodies::Owner;
 use super::items::Contents;
@@ -23,10 +25,10 @@ pub fn checkable(provider: &Provider) -> Option<&Arc<dyn ProviderSchema>> {
 }
 
 impl Binder<'_> {
-    pub(super) fn provider_blocks(&mut self) {
+    pub(super) fn provider_blocks(&mut self, used: &FxHashSet<&(Name, Option<Name>)>) {
         for (index, (key, declaration)) in self.module.configurations.iter().enumerate() {
             // `validate` leaves out a configuration that nothing uses.
-            let is_used = self.used_providers.contains(key);
+            let is_used = used.contains(key);
             self.place = Place::default();
             let language = schema_of("provider");
             let mut contents = self.contents_in_force(declaration).titled(&key.0);
@@ -61,7 +63,7 @@ impl Binder<'_> {
             tasks.extend(self.body(&contents, Some(language), schema.as_ref(), &owner));
             match is_used && !is_empty {
                 true => self.add_unit(UnitKind::Provider(index), None, tasks),
-                false => self.add_unit(UnitKind::Other, None, vec![Task::PlanOnly(tasks)]),
+                false => self.add_unit(UnitKind::Plain, None, vec![Task::PlanOnly(tasks)]),
             }
         }
     }
@@ -88,7 +90,7 @@ impl Binder<'_> {
     pub(super) fn provider_argument(&mut self, argument: Option<&InFile<Attribute>>, resource: Option<&Declaration>) {
         match (argument, resource) {
             (Some(InFile { file, node }), _) => self.use_provider(file, &node.value),
-            (None, Some(resource)) => drop(self.used_providers.insert((resource.provider().name, None))),
+            (None, Some(resource)) => self.part.providers.push((resource.provider().name, None)),
             (None, None) => {}
         }
     }
@@ -119,17 +121,17 @@ impl Binder<'_> {
             }
         }
         self.note_reference(file, span, expr.span, Target::Provider { name: name.clone(), alias: alias.clone() });
-        if let Some(alias) = alias.as_ref().filter(|alias| !self.module.may_declare(alias)) {
-            let aliases = self.aliases_of(&name);
-            if !aliases.contains(&alias) {
-                let nearest = if span == expr.span { Vec::new() } else { suggestions(alias, aliases) };
+        if let Some(alias) = alias.as_ref().filter(|alias| !self.aliases_of(&name).contains(alias)) {
+            self.is_reusable.set(false);
+            if !self.module.may_declare(alias) {
+                let nearest = if span == expr.span { Vec::new() } else { suggestions(alias, self.aliases_of(&name)) };
                 let summary = format!("This module has no provider configuration `{name}.{alias}`");
                 let finding = words::unknown_name(Code::UndeclaredReference, file.location(span), summary, nearest);
                 // A caller may pass it in, though the module should then list it in `configuration_aliases`.
                 self.report(if self.inputs.runs_as_root() { finding } else { finding.softened() });
             }
         }
-        self.used_providers.insert((name, alias));
+        self.part.providers.push((name, alias));
     }
 
     /// Two local names for one provider share its configurations.

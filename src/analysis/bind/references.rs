@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Binder, Strictness};
+use crate::analysis::nodes::Node;
 use crate::analysis::uses::{Use, for_each_use};
 use crate::analysis::words;
 use crate::analysis::{Cause, Finding, Reference, Target};
@@ -33,7 +34,7 @@ impl Binder<'_> {
             return self.note_reference(file, found.root_span, found.root_span, Target::Binding(definition));
         }
         if let Err(finding) = self.resolve_root(file, found) {
-            self.program.rejected.insert((self.slot(file), found.root_span.start));
+            self.part.rejected.insert((self.slot(file), found.root_span.start));
             if let Some(finding) = finding.filter(|_| !found.is_unfinished()) {
                 self.report(*finding);
             }
@@ -44,9 +45,12 @@ impl Binder<'_> {
         self.table(file).references.push(Reference { span, whole, target });
     }
 
-    fn note_read(&mut self, node: usize) {
+    fn note_read(&mut self, node: Node) {
         if self.place.strictness == Strictness::Full {
-            self.reads.push(node);
+            self.reads.push(node.number(self.module));
+        } else {
+            // It is no dependency, so nothing would tell that its value has changed.
+            self.is_reusable.set(false);
         }
     }
 
@@ -94,7 +98,7 @@ impl Binder<'_> {
 
     fn resolve_variable(&mut self, file: &Arc<SourceFile>, found: Use, name: &Ident) -> Resolved {
         if let Some(index) = self.module.variables.get_index_of(&name.name) {
-            self.note_read(self.variable_node(index));
+            self.note_read(Node::Variable(index));
             self.note_reference(file, name.span, found.through(1), Target::Variable(name.name.clone()));
             return Ok(());
         }
@@ -110,7 +114,7 @@ impl Binder<'_> {
         let index =
             locals.get_index_of(&name.name).ok_or_else(|| self.undeclared(file, "local value", name, locals.keys()))?;
         self.note_reference(file, name.span, found.through(1), Target::Local(name.name.clone()));
-        self.note_read(index);
+        self.note_read(Node::Local(index));
         Ok(())
     }
 
@@ -121,7 +125,7 @@ impl Binder<'_> {
             .get_full(&name.name)
             .ok_or_else(|| self.undeclared(file, "module call", name, module.calls.keys()))?;
         self.note_reference(file, name.span, found.through(1), Target::Call(call.clone()));
-        self.note_read(module.locals.len() + module.resources.len() + index);
+        self.note_read(Node::Expansion(index));
         if declaration.is_damaged() {
             return Err(None);
         }
@@ -156,13 +160,13 @@ impl Binder<'_> {
     ) -> Resolved {
         let module = self.module;
         let address = ResourceAddress { kind, ty: ty.name.clone(), name: name.name.clone() };
-        let Some((index, _, declaration)) = module.resources.get_full(&address) else {
+        let Some(index) = module.resources.get_index_of(&address) else {
             return Err(self.undeclared_resource(file, found, &address, ty, name));
         };
         let base = found.through(taken);
         self.note_reference(file, name.span, base, Target::Resource(address.clone()));
         if self.place.resource != Some(index) {
-            self.note_read(module.locals.len() + index);
+            self.note_read(Node::Resource(index));
         } else if !self.place.has_self {
             let summary = format!("`{address}` cannot read itself");
             self.report(
@@ -170,7 +174,7 @@ impl Binder<'_> {
                     .with_detail("A plan will fail."),
             );
         }
-        if let Some(check) = self.scoped.get(&Arc::as_ptr(&declaration.block))
+        if let Some(check) = &self.program.resources[index].check
             && self.place.check.as_ref() != Some(check)
             && self.place.test.is_none()
         {

@@ -7,30 +7,14 @@ use rustc_hash::FxHashSet;
 use super::bodies::Owner;
 use super::items::{Contents, Sorted};
 use super::{Binder, checkable, schema_of};
-use crate::analysis::program::{Repeat, ResourceBinding, Task, Unit, UnitKind};
-use crate::analysis::words;
+use crate::analysis::program::{Repeat, Task};
+use crate::analysis::{Target, words};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::module::{Declaration, ProviderReference, Repetition, ResourceAddress};
+use crate::module::{Declaration, Repetition, ResourceAddress};
 use crate::schema::{BlockSchema, Provider, ResourceKind};
 use crate::syntax::{Block, Item};
 
 impl Binder<'_> {
-    /// References need the schema of every resource before any is bound.
-    pub(super) fn find_schemas(&mut self) {
-        for (address, declaration) in &self.module.resources {
-            let names_no_provider =
-                declaration.attribute("provider").is_some_and(|(_, it)| ProviderReference::read(&it.value).is_none());
-            let provider = self.inputs.providers.get(&declaration.provider().name).filter(|_| !names_no_provider);
-            let schema = provider.and_then(|provider| checkable(provider)?.resource(address.kind, &address.ty));
-            if let Some(provider) = provider.filter(|_| schema.is_none() && !declaration.is_damaged()) {
-                self.report_unknown_type(provider, address, declaration);
-            }
-            self.program
-                .resources
-                .push(ResourceBinding { provider: provider.cloned(), schema: schema.map(|schema| schema.body) });
-        }
-    }
-
     fn report_unknown_type(&mut self, provider: &Provider, address: &ResourceAddress, declaration: &Declaration) {
         let Some(schema) = checkable(provider) else { return };
         let ResourceAddress { kind, ty, .. } = address;
@@ -54,12 +38,16 @@ impl Binder<'_> {
         }
     }
 
-    pub(super) fn resource(&mut self, index: usize) -> Unit {
-        let declaration = &self.module.resources[index];
-        let kind = ResourceKind::from_keyword(&declaration.block.kind.name).unwrap_or(ResourceKind::Managed);
+    pub(super) fn resource(&mut self, index: usize) -> (Option<Repeat>, Vec<Task>) {
+        let (address, declaration) = (&self.module.resources.keys()[index], &self.module.resources[index]);
+        let (head, kind) = (&self.program.resources[index], address.kind);
         let (ty, language) = (&declaration.block.labels[0], schema_of(kind.keyword()));
+        if let Some(provider) = head.provider.as_ref().filter(|_| head.schema.is_none() && !head.is_damaged) {
+            self.report_unknown_type(provider, address, declaration);
+        }
+        self.note_overrides(declaration, &Target::Resource(address.clone()));
         self.place.resource = Some(index);
-        self.place.check = self.scoped.get(&Arc::as_ptr(&declaration.block)).cloned();
+        self.place.check = head.check.clone();
 
         let mut contents = self.contents_in_force(declaration).titled(&ty.name);
         let meta = self.meta_arguments(&mut contents, language);
@@ -67,16 +55,15 @@ impl Binder<'_> {
         self.depends_on(&meta);
         self.provider_argument(meta.argument("provider"), Some(declaration));
 
-        let binding = self.program.resources[index].clone();
-        let advisory = || Some(binding.provider.as_ref()?.schema.as_ref()?.resource(kind, &ty.name)?.body);
-        let schema = binding.schema.clone().or_else(advisory);
+        let advisory = || Some(head.provider.as_ref()?.schema.as_ref()?.resource(kind, &ty.name)?.body);
+        let schema = head.schema.clone().or_else(advisory);
         let owner = Owner {
-            provider: binding.provider.clone(),
+            provider: head.provider.clone(),
             resource: Some((kind, ty.name.clone())),
-            is_advisory: binding.schema.is_none(),
+            is_advisory: head.schema.is_none(),
             path: Vec::new(),
         };
-        if binding.schema.as_ref().is_some_and(|schema| schema.deprecated) {
+        if head.schema.as_ref().is_some_and(|schema| schema.deprecated) {
             self.report(Diagnostic::warning(
                 Code::Deprecated,
                 declaration.file.location(ty.span),
@@ -90,7 +77,7 @@ impl Binder<'_> {
         }
         tasks.extend(self.lifecycle(&meta, language));
         tasks.extend(self.provisioners(&meta, language));
-        Unit { kind: UnitKind::Resource(index), repeat, tasks }
+        (repeat, tasks)
     }
 
     /// An action's own arguments stand in its `config` block.

@@ -27,12 +27,12 @@ impl Binder<'_> {
         base: Span,
         steps: &[Step],
     ) -> Resolved {
-        let declaration = &self.module.resources[index];
+        let head = &self.program.resources[index];
         let Some(first) = steps.first() else { return Ok(()) };
-        if declaration.is_damaged() {
+        if head.is_damaged {
             return Err(None);
         }
-        let finding = match (declaration.repetition(), &first.kind) {
+        let finding = match (head.repetition, &first.kind) {
             (Repetition::Single, StepKind::Index { key, .. }) if constant_key(key).is_some() => {
                 unexpected_key(file, first)
             }
@@ -47,7 +47,7 @@ impl Binder<'_> {
             _ => return Ok(()),
         };
         refused(Finding {
-            diagnostic: finding.diagnostic.with_related(declaration.header(), "declared here"),
+            diagnostic: finding.diagnostic.with_related(self.module.resources[index].header(), "declared here"),
             ..finding
         })
     }
@@ -60,9 +60,9 @@ impl Binder<'_> {
         mut base: Span,
         steps: &[Step],
     ) -> Resolved {
-        let binding = self.program.resources[index].clone();
-        let Some(schema) = &binding.schema else { return Ok(()) };
-        let provider = binding.provider.as_deref();
+        let head = &self.program.resources[index];
+        let Some(schema) = &head.schema else { return Ok(()) };
+        let provider = head.provider.as_deref();
         let mut reached = Reached::Body(schema);
         for step in steps {
             let key = match &step.kind {

@@ -6,7 +6,8 @@ use super::addresses::is_broken;
 use super::item_findings::argument_as_block;
 use super::items::{Contents, Sorted};
 use super::{Binder, Place, schema_of};
-use crate::analysis::program::{Task, Unit, UnitKind, Wanted};
+use crate::analysis::nodes::Node;
+use crate::analysis::program::{Declares, Task, UnitKind, Wanted};
 use crate::analysis::uses::{Use, free_uses};
 use crate::analysis::words::Subject;
 use crate::analysis::{BoundBody, Target, Variable};
@@ -17,29 +18,26 @@ use crate::syntax::{Block, Item, Name};
 use crate::types::{Type, Value};
 
 impl Binder<'_> {
-    pub(super) fn declare_variables(&mut self) {
-        for (name, declaration) in &self.module.variables {
-            let sorted = self.language(&Contents::of_declaration(declaration), schema_of("variable"));
-            let variable = self.variable(name, &sorted, declaration.is_damaged());
-            self.note_overrides(declaration, &Target::Variable(name.clone()));
-            self.program.variables.insert(name.clone(), variable);
-        }
-        for (address, declaration) in &self.module.resources {
-            self.note_overrides(declaration, &Target::Resource(address.clone()));
-        }
-        for (name, declaration) in &self.module.calls {
-            self.note_overrides(declaration, &Target::Call(name.clone()));
-        }
+    pub(super) fn variable(&mut self, index: usize) -> Vec<Task> {
+        let declaration = &self.module.variables[index];
+        let name = &declaration.name().name;
+        let sorted = self.language(&Contents::of_declaration(declaration), schema_of("variable"));
+        self.part.declares = Declares::Variable(Box::new(self.read_variable(name, &sorted, declaration.is_damaged())));
+        self.note_overrides(declaration, &Target::Variable(name.clone()));
+        let tasks = self.variable_rules(declaration);
+        let own = Node::Variable(index).number(self.module);
+        self.reads.retain(|node| *node != own);
+        tasks
     }
 
-    fn note_overrides(&mut self, declaration: &Declaration, target: &Target) {
+    pub(super) fn note_overrides(&mut self, declaration: &Declaration, target: &Target) {
         for InFile { file, node } in &declaration.overrides {
             let span = node.labels.last().map_or(node.kind.span, |name| name.span);
             self.note_reference(file, span, span, target.clone());
         }
     }
 
-    fn variable(&mut self, name: &Name, sorted: &Sorted, is_damaged: bool) -> Variable {
+    fn read_variable(&mut self, name: &Name, sorted: &Sorted, is_damaged: bool) -> Variable {
         self.flag(sorted, "const");
         self.text(sorted, "deprecated");
         let mut variable = Variable {
@@ -80,9 +78,8 @@ impl Binder<'_> {
         Some(self.with_constants(file, |evaluator| evaluator.declared_type(&node.value)))
     }
 
-    pub(super) fn variable_rules(&mut self, index: usize) -> Unit {
+    fn variable_rules(&mut self, declaration: &Declaration) -> Vec<Task> {
         self.place.repetition = Some(Repetition::Single);
-        let declaration = &self.module.variables[index];
         let name = &declaration.name().name;
         let mut tasks = Vec::new();
         for rule in declaration.block.body.blocks_of("validation").filter(|rule| rule.labels.is_empty()) {
@@ -93,7 +90,7 @@ impl Binder<'_> {
             let is_own = |found: &Use| found.root == "var" && found.name(0).is_some_and(|it| it.name == *name);
             let uses = free_uses(condition);
             let is_rejected =
-                |found: &Use| self.program.rejected.contains(&(self.slot(&declaration.file), found.root_span.start));
+                |found: &Use| self.part.rejected.contains(&(self.slot(&declaration.file), found.root_span.start));
             if !uses.iter().any(|found| is_own(found) || is_rejected(found)) && !is_broken(condition) {
                 self.reject(
                     Code::InvalidArgument,
@@ -103,18 +100,12 @@ impl Binder<'_> {
                 );
             }
         }
-        let own = self.variable_node(index);
-        self.reads.retain(|node| *node != own);
-        Unit { kind: UnitKind::Other, repeat: None, tasks }
+        tasks
     }
 
-    pub(super) fn local(&mut self, index: usize) -> Unit {
+    pub(super) fn local(&mut self, index: usize) -> Vec<Task> {
         self.place.repetition = Some(Repetition::Single);
-        Unit {
-            kind: UnitKind::Local(index),
-            repeat: None,
-            tasks: vec![self.task(&self.module.locals[index], Wanted::Result)],
-        }
+        vec![self.task(&self.module.locals[index], Wanted::Result)]
     }
 
     /// What a `locals` block holds besides the locals in force.
@@ -143,27 +134,26 @@ impl Binder<'_> {
         }
     }
 
-    pub(super) fn outputs(&mut self) {
-        for (index, (name, declaration)) in self.module.outputs.iter().enumerate() {
-            self.place = Place { repetition: Some(Repetition::Single), ..Place::default() };
-            let contents = self.contents_in_force(declaration);
-            let sorted = self.language(&contents, schema_of("output"));
-            self.note_overrides(declaration, &Target::Output(name.clone()));
-            self.flag(&sorted, "sensitive");
-            self.flag(&sorted, "ephemeral");
-            self.text(&sorted, "description");
-            self.text(&sorted, "deprecated");
-            self.depends_on(&sorted);
-            if let Some(ty) = self.declared_type(&sorted) {
-                self.program.output_types.insert(name.clone(), ty);
-            }
-            let mut tasks = Vec::from_iter(sorted.argument("value").map(|value| self.task(value, Wanted::Result)));
-            for rule in sorted.blocks("precondition") {
-                tasks.extend(self.rule(rule, schema_of("output")));
-            }
-            sorted.rest.iter().for_each(|(file, item)| self.resolve_item_muted(file, item));
-            self.add_unit(UnitKind::Output(index), None, tasks);
+    pub(super) fn output(&mut self, index: usize) -> Vec<Task> {
+        let declaration = &self.module.outputs[index];
+        self.place.repetition = Some(Repetition::Single);
+        let contents = self.contents_in_force(declaration);
+        let sorted = self.language(&contents, schema_of("output"));
+        self.note_overrides(declaration, &Target::Output(declaration.name().name.clone()));
+        self.flag(&sorted, "sensitive");
+        self.flag(&sorted, "ephemeral");
+        self.text(&sorted, "description");
+        self.text(&sorted, "deprecated");
+        self.depends_on(&sorted);
+        if let Some(ty) = self.declared_type(&sorted) {
+            self.part.declares = Declares::OutputType(ty);
         }
+        let mut tasks = Vec::from_iter(sorted.argument("value").map(|value| self.task(value, Wanted::Result)));
+        for rule in sorted.blocks("precondition") {
+            tasks.extend(self.rule(rule, schema_of("output")));
+        }
+        sorted.rest.iter().for_each(|(file, item)| self.resolve_item_muted(file, item));
+        tasks
     }
 
     /// `validate` resolves the references of assertions, but does not evaluate them.
@@ -172,6 +162,6 @@ impl Binder<'_> {
             Place { repetition: Some(Repetition::Single), check: block.node.label(0).cloned(), ..Place::default() };
         let sorted = self.nested(block, language::configuration());
         let tasks = sorted.blocks("assert").iter().flat_map(|rule| self.rule(rule, schema_of("check"))).collect();
-        self.add_unit(UnitKind::Other, None, vec![Task::PlanOnly(tasks)]);
+        self.add_unit(UnitKind::Plain, None, vec![Task::PlanOnly(tasks)]);
     }
 }

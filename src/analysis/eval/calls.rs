@@ -145,6 +145,7 @@ impl Evaluator<'_> {
         };
         let Scope::Module(inputs, _) = self.scope else { return Value::ANY };
         if !inputs.module.requirements.get(local_name).is_some_and(|requirement| requirement.declared) {
+            self.is_reusable = false;
             if inputs.module.may_declare(local_name) {
                 return Value::ANY;
             }

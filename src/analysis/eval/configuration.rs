@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::{Evaluator, Scope};
 use crate::analysis::bind::checkable;
 use crate::analysis::grading::Places;
-use crate::analysis::program::{BlockGroup, BoundBlock, Site, Task, Unit, UnitKind, Wanted};
+use crate::analysis::nodes::Node;
+use crate::analysis::program::{BlockGroup, BoundBlock, Placed, Site, Task, Unit, UnitKind, Wanted};
+use crate::analysis::tables::shifted;
 use crate::diagnostic::Location;
 use crate::schema::{BlockSchema, NestedBlock, Nesting, Provider, ResourceKind};
 use crate::types::{Name, PathStep, Value, convert};
@@ -24,10 +26,11 @@ pub struct Configuration {
     pub places: Vec<(Vec<PathStep>, Location)>,
 }
 
-#[derive(Default)]
 struct Trail {
     path: Vec<PathStep>,
     places: Vec<(Vec<PathStep>, Location)>,
+    /// How far the block has moved since its tasks were made.
+    shift: i32,
 }
 
 impl Trail {
@@ -39,31 +42,25 @@ impl Trail {
     }
 
     fn note(&mut self, location: Location) {
-        self.places.push((self.path.clone(), location));
+        self.places.push((self.path.clone(), Location { span: shifted(location.span, self.shift), ..location }));
     }
 }
 
 impl Evaluator<'_> {
-    pub fn configurations(mut self, errors: &Places) -> Vec<Configuration> {
-        let Scope::Module(_, program) = self.scope else { return Vec::new() };
-        program.units.iter().filter_map(|unit| self.configuration(unit, errors)).collect()
+    pub fn configurations(mut self, placed: &Placed, errors: &Places) -> Vec<Configuration> {
+        placed.part.units.iter().filter_map(|unit| self.configuration(unit, placed.shift, errors)).collect()
     }
 
-    fn configuration(&mut self, unit: &Unit, errors: &Places) -> Option<Configuration> {
+    fn configuration(&mut self, unit: &Unit, shift: i32, errors: &Places) -> Option<Configuration> {
         let Scope::Module(inputs, program) = self.scope else { return None };
-        let (declaration, provider, resource, schema) = match unit.kind {
-            UnitKind::Resource(index) => {
+        let (declaration, provider, resource, schema) = match (self.node, unit.kind) {
+            (Some(Node::Resource(index)), _) => {
                 let (address, declaration) =
                     inputs.module.resources.get_index(index).filter(|(it, _)| it.kind != ResourceKind::Action)?;
-                let binding = &program.resources[index];
-                (
-                    declaration,
-                    binding.provider.as_ref()?,
-                    Some((address.kind, address.ty.clone())),
-                    binding.schema.clone()?,
-                )
+                let head = &program.resources[index];
+                (declaration, head.provider.as_ref()?, Some((address.kind, address.ty.clone())), head.schema.clone()?)
             }
-            UnitKind::Provider(index) => {
+            (_, UnitKind::Provider(index)) => {
                 let ((name, _), declaration) = inputs.module.configurations.get_index(index)?;
                 let provider = inputs.providers.get(name)?;
                 (declaration, provider, None, checkable(provider)?.configuration())
@@ -74,8 +71,7 @@ impl Evaluator<'_> {
             return None;
         }
         self.begin(unit);
-        let mut trail = Trail::default();
-        trail.note(declaration.header());
+        let mut trail = Trail { path: Vec::new(), places: vec![(Vec::new(), declaration.header())], shift };
         let value = self.body_value(&schema, &unit.tasks, &mut trail)?;
 
         Some(Configuration { provider: provider.clone(), resource, schema, value, places: trail.places })

@@ -16,39 +16,33 @@ mod traversal;
 mod units;
 mod variables;
 
-use std::borrow::Cow;
-use std::cell::OnceCell;
-use std::sync::Arc;
-
 use rustc_hash::FxHashMap;
 
 pub use self::configuration::Configuration;
 use super::grading::Unreached;
-use super::program::Program;
+use super::nodes::Node;
+use super::program::{Program, Rejected};
+use super::tables::{FileNotes, Notes};
 use super::words::{self, Subject};
-use super::{Binding, FileTables, Finding, Inputs, TemplateReader};
+use super::{Binding, Finding, Inputs, TemplateReader};
 use crate::diagnostic::{FilePath, Location, Related, Span};
 use crate::limits;
-use crate::schema::Provider;
+use crate::module::Module;
 use crate::syntax::{Expr, Name};
-use crate::types::{Mismatch, MismatchReason, ObjectType, Type, Value, View, check, convert};
+use crate::types::{Mismatch, MismatchReason, Type, Value, View, check, convert};
 
-/// What references yield, each in the order of the module's declarations.
-#[derive(Clone, Debug, Default)]
-pub struct Values {
-    pub variables: Vec<Value>,
-    pub locals: Vec<Value>,
-    pub resources: Vec<Instances>,
-    pub calls: Vec<Instances>,
-    pub outputs: Vec<Value>,
-}
-
-/// A resource or a module call.
+/// What a reference to a node yields. Only resources and module calls can have several instances.
 #[derive(Clone, Debug)]
 pub struct Instances {
     pub value: Value,
     /// The value of its `count` or `for_each`, if that is valid.
-    repeated_by: Option<Value>,
+    pub repeated_by: Option<Value>,
+}
+
+/// The module's outputs by name, from what all its nodes yield.
+pub fn outputs(module: &Module, values: &[Instances]) -> impl Iterator<Item = (Name, Value)> {
+    let values = values[Node::Output(0).number(module)..].iter().map(|output| output.value.clone());
+    module.outputs.keys().cloned().zip(values)
 }
 
 impl Default for Instances {
@@ -58,9 +52,10 @@ impl Default for Instances {
 }
 
 pub struct Outcome {
-    pub values: Values,
+    pub yielded: Instances,
     pub findings: Vec<Finding>,
     pub unreached: Unreached,
+    pub is_reusable: bool,
 }
 
 /// What a name that nothing binds refers to.
@@ -94,11 +89,16 @@ pub struct Evaluator<'a> {
     view: View,
     path: FilePath,
     slot: Option<usize>,
-    values: Cow<'a, Values>,
+    /// What each node yields, by its number.
+    values: &'a [Instances],
+    /// The node in hand, and what it yields so far: it may read itself.
+    node: Option<Node>,
+    yielded: Instances,
+    rejected: Option<&'a Rejected>,
     /// `each`, `count`, `self`, iterators and `for` variables, innermost last.
     bound: Vec<(Name, Value)>,
     templates: Option<TemplateReader<'a>>,
-    tables: Option<&'a mut [FileTables]>,
+    tables: Option<&'a mut Notes>,
     /// Within one turn of an unrolled loop, whose values hold for that turn alone.
     in_turn: bool,
     /// What is left of [`limits::UNROLLED_TURNS`] for this item.
@@ -110,8 +110,8 @@ pub struct Evaluator<'a> {
     unreached: Unreached,
     /// The collection that an output shows, which is sensitive if its elements are.
     exposed: Option<Span>,
-    /// The object types that come from schemas of uncertain version.
-    uncertain_objects: OnceCell<FxHashMap<*const ObjectType, Arc<Provider>>>,
+    /// See [`super::program::Part::is_reusable`].
+    is_reusable: bool,
 }
 
 impl<'a> Evaluator<'a> {
@@ -121,7 +121,10 @@ impl<'a> Evaluator<'a> {
             view,
             path,
             slot: None,
-            values: Cow::Owned(Values::default()),
+            values: &[],
+            node: None,
+            yielded: Instances::default(),
+            rejected: None,
             bound: Vec::new(),
             templates: None,
             tables: None,
@@ -132,12 +135,18 @@ impl<'a> Evaluator<'a> {
             findings: Vec::new(),
             unreached: Unreached::default(),
             exposed: None,
-            uncertain_objects: OnceCell::new(),
+            is_reusable: true,
         }
     }
 
-    pub fn of_module(inputs: &'a Inputs, program: &'a Program, view: View) -> Self {
-        Self::new(Scope::Module(inputs, program), view, inputs.module.dir.clone())
+    pub fn of_module(inputs: &'a Inputs, program: &'a Program, view: View, values: &'a [Instances]) -> Self {
+        Self { values, ..Self::new(Scope::Module(inputs, program), view, inputs.module.dir.clone()) }
+    }
+
+    /// For the part of a node, or else of the rest of the module.
+    pub fn within(self, node: Option<Node>, rejected: &'a Rejected) -> Self {
+        let yielded = node.map(|node| self.yielded_by(node).clone()).unwrap_or_default();
+        Self { node, yielded, rejected: Some(rejected), ..self }
     }
 
     /// For what Terraform reads before it evaluates anything: defaults, settings and value files.
@@ -149,12 +158,12 @@ impl<'a> Evaluator<'a> {
         Self { templates: Some(templates), ..self }
     }
 
-    pub fn recording(self, tables: &'a mut [FileTables]) -> Self {
-        Self { tables: Some(tables), ..self }
+    pub fn recording(self, tables: Option<&'a mut Notes>) -> Self {
+        Self { tables, ..self }
     }
 
-    pub fn knowing(self, values: &'a Values) -> Self {
-        Self { values: Cow::Borrowed(values), voice: Voice::Quiet, ..self }
+    pub fn quietly(self) -> Self {
+        Self { voice: Voice::Quiet, ..self }
     }
 
     pub fn evaluate_with(mut self, bindings: &[&Binding], expr: &Expr) -> Value {
@@ -174,6 +183,13 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    fn yielded_by(&self, node: Node) -> &Instances {
+        match self.scope {
+            Scope::Module(inputs, _) if self.node != Some(node) => &self.values[node.number(&inputs.module)],
+            _ => &self.yielded,
+        }
+    }
+
     fn at(&self, span: Span) -> Location {
         Location { path: self.path.clone(), span }
     }
@@ -182,13 +198,13 @@ impl<'a> Evaluator<'a> {
         self.view == View::Plan
     }
 
-    fn table(&mut self) -> Option<&mut FileTables> {
-        if self.in_turn { None } else { self.tables.as_mut()?.get_mut(self.slot?) }
+    fn table(&mut self) -> Option<&mut FileNotes> {
+        if self.in_turn { None } else { Some(self.tables.as_mut()?.of(self.slot?)) }
     }
 
     fn record(&mut self, span: Span, value: &Value) {
         if let Some(table) = self.table() {
-            table.values.insert(span, value.clone());
+            table.values.push((span, value.clone()));
         }
     }
 
@@ -257,7 +273,7 @@ impl<'a> Evaluator<'a> {
     /// Records the type wanted of an argument's value.
     pub fn want(&mut self, expr: &Expr, wanted: &Type) {
         if let Some(table) = self.table() {
-            table.wanted.insert(expr.span, wanted.clone());
+            table.wanted.push((expr.span, wanted.clone()));
         }
     }
 }

@@ -27,6 +27,8 @@ impl Evaluator<'_> {
         else {
             return Value::ANY.marked(marks);
         };
+        // The file may change while the module does not.
+        self.is_reusable = false;
         let template = constant_path(inputs, path_expr, path).zip(self.templates).and_then(|(path, read)| read(&path));
         let ty = match template {
             Some(template) if self.is_planning() || names.is_known() => {

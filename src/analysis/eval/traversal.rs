@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{Evaluator, Fault, Instances, Scope, Voice};
+use crate::analysis::nodes::Node;
 use crate::analysis::words::{self, suggestions};
 use crate::analysis::{Cause, Finding};
 use crate::diagnostic::{Code, Diagnostic, Span};
@@ -26,7 +27,7 @@ impl Evaluator<'_> {
 
     /// Whether binding has reported the reference that starts here.
     pub(super) fn is_rejected(&self, reference: Span) -> bool {
-        matches!((self.scope, self.slot), (Scope::Module(_, program), Some(slot)) if program.rejected.contains(&(slot, reference.start)))
+        self.rejected.zip(self.slot).is_some_and(|(rejected, slot)| rejected.contains(&(slot, reference.start)))
     }
 
     pub(super) fn reference(&mut self, root: &Name, root_span: Span, steps: &[Step]) -> Value {
@@ -43,27 +44,25 @@ impl Evaluator<'_> {
                 _ => (Value::ANY, 0),
             },
             Scope::Module(inputs, _) => {
-                let (module, values) = (&inputs.module, &*self.values);
+                let module = &inputs.module;
                 let resource = |kind, ty: &Name, name: &Name| {
-                    module.resources.get_index_of(&ResourceAddress { kind, ty: ty.clone(), name: name.clone() })
+                    let address = ResourceAddress { kind, ty: ty.clone(), name: name.clone() };
+                    module.resources.get_index_of(&address).map(Node::Resource)
                 };
-                let plain =
-                    |found: Option<usize>, values: &[Value]| found.map_or(Value::ANY, |index| values[index].clone());
+                let plain = |found: Option<Node>| found.map_or(Value::ANY, |node| self.yielded_by(node).value.clone());
                 match (root.as_str(), name(0), name(1)) {
                     (_, None, _) => (Value::ANY, 0),
-                    ("var", Some(name), _) => (plain(module.variables.get_index_of(name), &values.variables), 1),
-                    ("local", Some(name), _) => (plain(module.locals.get_index_of(name), &values.locals), 1),
+                    ("var", Some(name), _) => (plain(module.variables.get_index_of(name).map(Node::Variable)), 1),
+                    ("local", Some(name), _) => (plain(module.locals.get_index_of(name).map(Node::Local)), 1),
                     ("terraform" | "tofu", Some(name), _) if name == "applying" => (Value::unknown(Type::Bool), 1),
                     ("path" | "terraform" | "tofu", ..) => (Value::unknown(Type::String), 1),
                     (_, Some(first), second) => {
                         let (found, taken) = match (ResourceKind::from_keyword(root), second) {
-                            _ if root == "module" => (module.calls.get_index_of(first).map(|at| &values.calls[at]), 1),
-                            (Some(kind), Some(name)) => {
-                                (resource(kind, first, name).map(|at| &values.resources[at]), 2)
-                            }
-                            _ => (resource(ResourceKind::Managed, root, first).map(|at| &values.resources[at]), 1),
+                            _ if root == "module" => (module.calls.get_index_of(first).map(Node::Expansion), 1),
+                            (Some(kind), Some(name)) => (resource(kind, first, name), 2),
+                            _ => (resource(ResourceKind::Managed, root, first), 1),
                         };
-                        let instances = found.cloned().unwrap_or_default();
+                        let instances = found.map(|node| self.yielded_by(node).clone()).unwrap_or_default();
                         return self.instance_reference(
                             instances,
                             root_span.cover(steps[taken - 1].span),
@@ -214,15 +213,18 @@ impl Evaluator<'_> {
     }
 
     /// The provider that this object type is from, if the user's version of it may have more attributes.
-    fn uncertain_source(&self, object: &Arc<ObjectType>) -> Option<Arc<Provider>> {
-        fn gather(ty: &Type, provider: &Arc<Provider>, found: &mut FxHashMap<*const ObjectType, Arc<Provider>>) {
-            if matches!(ty, Type::Object(object) if found.insert(Arc::as_ptr(object), provider.clone()).is_some()) {
+    fn uncertain_source(&mut self, object: &Arc<ObjectType>) -> Option<Arc<Provider>> {
+        fn gather(ty: &Type, provider: &Arc<Provider>, found: &mut FxHashMap<usize, Arc<Provider>>) {
+            if matches!(ty, Type::Object(object) if found.insert(Arc::as_ptr(object).addr(), provider.clone()).is_some())
+            {
                 return;
             }
             ty.element().into_iter().chain(ty.parts()).for_each(|part| gather(part, provider, found));
         }
         let Scope::Module(_, program) = self.scope else { return None };
-        let uncertain = self.uncertain_objects.get_or_init(|| {
+        // The answer depends on every resource of the module.
+        self.is_reusable = false;
+        let uncertain = program.uncertain_objects[self.view as usize].get_or_init(|| {
             let mut found = FxHashMap::default();
             for (provider, schema) in
                 program.resources.iter().filter_map(|it| it.provider.as_ref().zip(it.schema.as_ref()))
@@ -233,7 +235,7 @@ impl Evaluator<'_> {
             }
             found
         });
-        uncertain.get(&Arc::as_ptr(object)).cloned()
+        uncertain.get(&Arc::as_ptr(object).addr()).cloned()
     }
 
     fn splat(&mut self, source: &Value, base: Span, step: &Step, each: &[Step]) -> Value {

@@ -1,10 +1,9 @@
-//! Evaluates each declaration of a module in turn.
-
-use std::borrow::Cow;
+//! Evaluates the units of one part of a module.
 
 use super::loops::any_turn;
 use super::repetition::{is_switched_off, key_and_value};
-use super::{Evaluator, Fault, Instances, Outcome, Scope, Values, Voice};
+use super::{Evaluator, Fault, Instances, Outcome, Scope, Voice, outputs};
+use crate::analysis::nodes::Node;
 use crate::analysis::program::{Program, Site, Task, Unit, UnitKind, Wanted};
 use crate::analysis::words::Subject;
 use crate::analysis::{Cause, Finding, Inputs};
@@ -16,19 +15,12 @@ use crate::syntax::{Expr, ExprKind, Name};
 use crate::types::{Marks, Type, Value};
 
 impl<'a> Evaluator<'a> {
-    pub fn run(mut self) -> Outcome {
+    pub fn run(mut self, units: &[Unit]) -> Outcome {
         if let Scope::Module(inputs, program) = self.scope {
-            let module = &inputs.module;
-            self.values = Cow::Owned(Values {
-                variables: Self::variable_values(module, &program.variables),
-                locals: vec![Value::ANY; module.locals.len()],
-                resources: vec![Instances::default(); module.resources.len()],
-                calls: vec![Instances::default(); module.calls.len()],
-                outputs: vec![Value::ANY; module.outputs.len()],
-            });
-            program.units.iter().for_each(|unit| self.unit(inputs, program, unit));
+            units.iter().for_each(|unit| self.unit(inputs, program, unit));
         }
-        Outcome { values: self.values.into_owned(), findings: self.findings, unreached: self.unreached }
+        let Self { yielded, findings, unreached, is_reusable, .. } = self;
+        Outcome { yielded, findings, unreached, is_reusable }
     }
 
     /// Starts on a unit afresh, with its `each` or `count` in scope. Returns the value that repeats it.
@@ -36,9 +28,11 @@ impl<'a> Evaluator<'a> {
         self.bound.clear();
         self.turns = limits::UNROLLED_TURNS;
         let repeat = unit.repeat.as_ref()?;
-        let repeated_by = match unit.kind {
-            UnitKind::Call(index) => self.values.calls[index].repeated_by.clone().unwrap_or(Value::ANY),
-            UnitKind::Import => {
+        let repeated_by = match self.node {
+            Some(Node::Inputs(index)) => {
+                self.yielded_by(Node::Expansion(index)).repeated_by.clone().unwrap_or(Value::ANY)
+            }
+            _ if unit.kind == UnitKind::Import => {
                 let collection = self.site(&repeat.site);
                 let collection = self
                     .perhaps(Voice::All, |this| this.iterable("`for_each`", &repeat.site.attribute.value, collection));
@@ -57,25 +51,22 @@ impl<'a> Evaluator<'a> {
         let is_off = repetition.as_ref().is_some_and(|(_, repeated_by)| is_switched_off(repeated_by));
         let for_each = repetition.clone().filter(|(kind, _)| *kind == Repetition::ForEach && self.is_planning());
         let failures = self.failures;
-        match unit.kind {
-            UnitKind::Resource(index) => self.resource(inputs, program, index, repetition),
-            UnitKind::Expansion(index) => self.expansion(inputs, index, repetition),
-            UnitKind::Test => {
-                let outputs = inputs.module.outputs.keys().cloned().zip(self.values.outputs.iter().cloned());
-                self.bound.push((Name::new_static("output"), Value::object(outputs.collect())));
+        match self.node {
+            Some(Node::Resource(index)) => self.resource(inputs, program, index, repetition),
+            Some(Node::Expansion(index)) => self.expansion(inputs, index, repetition),
+            _ if unit.kind == UnitKind::Test => {
+                let outputs = Value::object(outputs(&inputs.module, self.values).collect());
+                self.bound.push((Name::new_static("output"), outputs));
             }
             _ => {}
         }
         self.voice = if is_off && self.is_planning() { Voice::TypesOnly } else { Voice::All };
         for task in &unit.tasks {
-            match (task, unit.kind) {
-                (Task::Argument(site, Wanted::Result), UnitKind::Local(index)) => {
-                    self.values.to_mut().locals[index] = self.site(site);
+            match (task, self.node) {
+                (Task::Argument(site, Wanted::Result), Some(Node::Output(index))) => {
+                    self.yielded.value = self.output(inputs, program, &inputs.module.outputs[index], site);
                 }
-                (Task::Argument(site, Wanted::Result), UnitKind::Output(index)) => {
-                    self.values.to_mut().outputs[index] =
-                        self.output(inputs, program, &inputs.module.outputs[index], site);
-                }
+                (Task::Argument(site, Wanted::Result), _) => self.yielded.value = self.site(site),
                 _ => self.task(task),
             }
         }
@@ -104,7 +95,7 @@ impl<'a> Evaluator<'a> {
         let one = Value::unknown(ty).marked(Marks { sensitive: false, ephemeral });
         let is_typed = self.is_planning() || repetition.is_none();
         self.bound.push((Name::new_static("self"), if is_typed { one.clone() } else { Value::ANY }));
-        self.values.to_mut().resources[index] = match repetition {
+        self.yielded = match repetition {
             None => Instances { value: one, repeated_by: None },
             Some((kind, repeated_by)) if is_typed => Self::planned_instances(one, kind, repeated_by),
             Some(_) => Instances::default(),
@@ -114,7 +105,7 @@ impl<'a> Evaluator<'a> {
     fn expansion(&mut self, inputs: &Inputs, index: usize, repetition: Option<(Repetition, Value)>) {
         let child = inputs.module.calls.get_index(index).and_then(|(name, _)| inputs.child(name));
         let one = child.map_or(Value::ANY, |child| child.instance(self.view).clone());
-        self.values.to_mut().calls[index] = match repetition {
+        self.yielded = match repetition {
             None => Instances { value: one, repeated_by: None },
             Some((kind, repeated_by)) if self.is_planning() => Self::planned_instances(one, kind, repeated_by),
             Some(_) if child.is_none() => Instances::default(),

@@ -1,7 +1,5 @@
 //! Values given to variables, by a default, a value file or a module call, and the rules that they must meet.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::FxHashMap;
 
 use super::{Evaluator, Fault, Scope, Voice};
@@ -118,10 +116,6 @@ impl Evaluator<'_> {
                 Finding::new(diagnostic, Cause::Plain)
             });
         }
-    }
-
-    pub(super) fn variable_values(module: &Module, variables: &BTreeMap<Name, Variable>) -> Vec<Value> {
-        module.variables.keys().map(|name| variables[name].value()).collect()
     }
 }
 
