@@ -76,7 +76,7 @@ impl FileTables {
         tables
     }
 
-    /// In no order.
+    /// In the order of where they start, as a whole.
     pub fn references(&self) -> &[Reference] {
         let moved = |it: &Reference, by| Reference {
             span: shifted(it.span, by),
@@ -86,26 +86,24 @@ impl FileTables {
                 target => target.clone(),
             },
         };
-        self.references.get_or_init(|| self.gather(|notes| &notes.references, moved))
+        self.references.get_or_init(|| self.gather(|notes| &notes.references, moved, |it| it.whole.start))
     }
 
+    /// In the order of their definitions.
     pub fn bindings(&self) -> &[Binding] {
         let moved = |it: &Binding, by| Binding {
             definition: shifted(it.definition, by),
             scope: shifted(it.scope, by),
             ..it.clone()
         };
-        self.bindings.get_or_init(|| self.gather(|notes| &notes.bindings, moved))
+        self.bindings.get_or_init(|| self.gather(|notes| &notes.bindings, moved, |it| it.definition.start))
     }
 
     /// Every block whose schema is known, and the file itself; a parent comes before its children.
     pub fn bodies(&self) -> &[BoundBody] {
-        self.bodies.get_or_init(|| {
-            let moved = |it: &BoundBody, by| BoundBody { span: shifted(it.span, by), ..it.clone() };
-            let mut bodies = self.gather(|notes| &notes.bodies, moved);
-            bodies.sort_by_key(|body| (body.span.start, std::cmp::Reverse(body.span.end)));
-            bodies
-        })
+        let moved = |it: &BoundBody, by| BoundBody { span: shifted(it.span, by), ..it.clone() };
+        let order = |it: &BoundBody| (it.span.start, std::cmp::Reverse(it.span.end));
+        self.bodies.get_or_init(|| self.gather(|notes| &notes.bodies, moved, order))
     }
 
     /// The value of the expression with exactly this span, or of a traversal's start up to the end of a step.
@@ -125,11 +123,17 @@ impl FileTables {
         bodies[..started].iter().rev().find(|body| body.span.contains(span))
     }
 
-    fn gather<T>(&self, entries: fn(&FileNotes) -> &Vec<T>, moved: impl Fn(&T, i32) -> T) -> Vec<T> {
+    fn gather<T, K: Ord>(
+        &self,
+        entries: fn(&FileNotes) -> &Vec<T>,
+        moved: impl Fn(&T, i32) -> T,
+        order: impl Fn(&T) -> K,
+    ) -> Vec<T> {
         let mut all = Vec::with_capacity(self.count(entries));
         for piece in &self.pieces {
             all.extend(entries(piece.notes()).iter().map(|entry| moved(entry, piece.shift)));
         }
+        all.sort_by_key(order);
         all
     }
 

@@ -121,7 +121,7 @@ impl Binder<'_> {
             }
         }
         self.note_reference(file, span, expr.span, Target::Provider { name: name.clone(), alias: alias.clone() });
-        if let Some(alias) = alias.as_ref().filter(|alias| !self.aliases_of(&name).contains(alias)) {
+        if let Some(alias) = alias.as_ref().filter(|alias| !self.has_alias(&name, alias)) {
             self.is_reusable.set(false);
             if !self.module.may_declare(alias) {
                 let nearest = if span == expr.span { Vec::new() } else { suggestions(alias, self.aliases_of(&name)) };
@@ -132,6 +132,11 @@ impl Binder<'_> {
             }
         }
         self.part.providers.push((name, alias));
+    }
+
+    fn has_alias(&self, name: &Name, alias: &Name) -> bool {
+        self.module.configurations.contains_key(&(name.clone(), Some(alias.clone())))
+            || self.aliases_of(name).contains(&alias)
     }
 
     /// Two local names for one provider share its configurations.

@@ -56,6 +56,9 @@ impl Evaluator<'_> {
         }
         for turn in turns {
             self.for_one_turn(|this| this.with_iterator(generator, turn, body));
+            if self.turns == 0 {
+                break;
+            }
         }
         Some(count)
     }

@@ -13,9 +13,6 @@ use crate::schema::Trust;
 use crate::syntax::{Call, Expr, ExprKind, Name};
 use crate::types::{Type, Value, common};
 
-/// A call that builds this many nodes costs as much as one turn of a loop.
-const NODES_PER_TURN: usize = 64;
-
 impl Evaluator<'_> {
     pub(super) fn call(&mut self, whole: Span, call: &Call) -> Value {
         if matches!(self.scope, Scope::Constant) {
@@ -50,7 +47,7 @@ impl Evaluator<'_> {
         match function.call(&arguments, self.view) {
             Ok(_) if function.name == "templatefile" => self.template_file(call, &arguments),
             Ok(result) => {
-                self.turns = self.turns.saturating_sub(result.size() / NODES_PER_TURN);
+                self.charge(arguments.iter().filter(|argument| argument.ty == Type::String).chain([&result]));
                 result
             }
             Err(error) => self.refuse_call(whole, call, &function.signature, &arguments, error),

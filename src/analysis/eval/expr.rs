@@ -131,7 +131,7 @@ impl Evaluator<'_> {
                 // Folding it would hide the mistakes in the code that it guards.
                 return Value::unknown(Type::Bool).marked(first.deep_marks().union(second.deep_marks()));
             }
-            None => {}
+            None => self.charge([&first, &second]),
         }
         types::binary(operator, &first, &second).unwrap_or_else(|why| {
             self.fail(Fault::Value, |this| {

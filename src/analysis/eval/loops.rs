@@ -8,6 +8,9 @@ use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::syntax::{Expr, ForExpr, ForHead, Name};
 use crate::types::{Marks, Type, Value, common};
 
+/// Building or comparing this many nodes costs as much as one turn of a loop.
+const NODES_PER_TURN: usize = 64;
+
 /// What holds for the key and the value in every turn over a collection.
 pub fn any_turn(collection: &Value) -> (Value, Value) {
     let element = collection.ty.iterated().unwrap_or(Type::Any);
@@ -54,6 +57,11 @@ impl Evaluator<'_> {
         let length = collection.elements().map(<[_]>::len).or(collection.entries().map(<[_]>::len))?;
         self.turns = self.turns.checked_sub(length)?;
         collection.pairs()
+    }
+
+    /// Counts work on large values against the turns that are left, so that no loop can multiply it.
+    pub(super) fn charge<'v>(&mut self, values: impl IntoIterator<Item = &'v Value>) {
+        self.turns = self.turns.saturating_sub(values.into_iter().map(Value::size).sum::<usize>() / NODES_PER_TURN);
     }
 
     /// Evaluates a body once for any turn, for its types and for the tables, where that is needed.

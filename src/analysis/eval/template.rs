@@ -30,7 +30,9 @@ impl Evaluator<'_> {
         }
         let mut rendered = Rendered { text: Some(String::new()), marks: Marks::NONE };
         self.render(parts, &mut rendered);
-        rendered.text.map_or(Value::unknown(Type::String), Value::string).marked(rendered.marks)
+        let text = rendered.text.map_or(Value::unknown(Type::String), Value::string);
+        self.charge([&text]);
+        text.marked(rendered.marks)
     }
 
     fn render(&mut self, parts: &[TemplatePart], rendered: &mut Rendered) {
