@@ -62,7 +62,8 @@ fn coalesce(call: &Call<'_>) -> Outcome {
     let is_blank =
         |value: &Value| value.is_null() || value.as_str().is_some_and(|text| text.is_empty() && ty == Type::String);
     match call.arguments.iter().find(|value| !is_blank(value)) {
-        Some(first) if ty.is_exact() || call.is_wholly_known() => {
+        // An `Any` that no argument has stands for a conversion that is not worked out.
+        Some(first) if ty.is_exact() || (call.is_wholly_known() && types.contains(&ty)) => {
             Ok(convert(first, &ty).unwrap_or_else(|_| Value::unknown(ty)))
         }
         Some(_) => Ok(Value::unknown(ty)),

@@ -119,6 +119,8 @@ fn collections_fold() {
         setunion([2], [1, 2]) => [1, 2]: set(number)
         range(5, 0, -2) => [5, 3, 1]: list(number)
         coalesce(null, "", 1) => "1"
+        coalesce(null, [1]) => [1]
+        coalesce([true], as(set(string), ["a"]), as(set(any), [])) => (unknown): any
         one([1, 2]) => argument 0: wants at most one element, but this has 2
         "#,
     );
