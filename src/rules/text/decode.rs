@@ -1,58 +1,11 @@
-//! Text where a structure is wanted, and a structure where text is.
+//! Text where a structure is wanted, and one primitive where another is.
 
-use super::known::resolve;
-use super::shapes::{self, Candidates};
-use crate::diagnostic::Span;
-use crate::rewrite::Confidence::{self, Likely, Possible};
-use crate::rewrite::{Precedence, Proposal, Site};
-use crate::syntax::{self, BinaryOperator, Expr, ExprKind, FileKind, Name, TemplatePartKind};
+use crate::rewrite::Confidence::{self, Likely};
+use crate::rewrite::{Precedence, Rewrite, Site};
+use crate::rules::known::resolve;
+use crate::rules::shapes::Candidates;
+use crate::syntax::{self, Expr, ExprKind, FileKind, Name, TemplatePartKind};
 use crate::types::{Type, Value};
-
-/// A collection or structure inside a string template.
-pub fn interpolated<'a>(site: Site<'a>, expr: &Expr) -> Vec<Proposal<'a>> {
-    let mut proposals = shapes::reshape(site, expr, &Type::String);
-    if proposals.iter().all(|proposal| proposal.confidence < Likely) {
-        proposals.iter_mut().filter(|it| it.title == JOIN).for_each(|it| it.confidence = Likely);
-    }
-    proposals
-}
-
-const JOIN: &str = "Join the elements with commas";
-
-/// `tier = silver`. Outside a value file it may also be a reference that lacks its `var.` or `local.`.
-pub fn quote_bare_word(site: Site<'_>, word: Span) -> Option<Vec<Proposal<'_>>> {
-    let is_reference = |outer: &&Expr| outer.span.start == word.start && outer.as_reference().is_some();
-    let expr = site.exprs_around(word).take_while(is_reference).last()?;
-    let (root, steps) = expr.as_reference()?;
-    let is_path = |outer: &&Expr| {
-        matches!(outer.kind, ExprKind::Binary(BinaryOperator::Divide, ..))
-            && site.text(outer).chars().all(|it| it.is_alphanumeric() || "/._-".contains(it))
-    };
-    let whole = site.exprs_around(expr.span).skip(1).take_while(is_path).last().filter(|_| site.is_constant(word));
-    let whole = whole.unwrap_or(expr);
-    let is_part_of_more =
-        site.parent(whole).is_some_and(|it| !matches!(it.kind, ExprKind::Tuple(_) | ExprKind::Object(_)));
-    let roots = ["var", "local", "module", "data", "path", "each", "count", "terraform"];
-    let is_meant_as_reference = roots.contains(&root.as_str()) || root.contains('_') || site.text(expr).contains('[');
-    if is_part_of_more || (!steps.is_empty() && is_meant_as_reference) {
-        return None;
-    }
-    let quoted = site.rewrite().replace(whole.span, syntax::quote(site.text(whole)));
-    if whole.span != expr.span {
-        return Some(vec![quoted.propose(Likely, "Put the text in quotes")]);
-    }
-    let keyword = ["true", "false", "null"].into_iter().find(|it| steps.is_empty() && root.eq_ignore_ascii_case(it));
-    let lowered = keyword.map(|it| site.rewrite().replace(expr.span, it).propose(Likely, format!("Change to `{it}`")));
-    let (is_constant, module) = (site.is_constant(word), &site.analysis.inputs.module);
-    let declared = [("var", module.variables.contains_key(root)), ("local", module.locals.contains_key(root))];
-    let references = declared.into_iter().filter(|(_, is_declared)| *is_declared && !is_constant).map(|(prefix, _)| {
-        site.rewrite()
-            .insert(expr.span.start, format!("{prefix}."))
-            .propose(Likely, format!("Change to `{prefix}.{root}`"))
-    });
-    let confidence = Confidence::certain_if(is_constant && steps.is_empty() && keyword.is_none());
-    Some(lowered.into_iter().chain(references).chain([quoted.propose(confidence, "Put the text in quotes")]).collect())
-}
 
 fn called(expr: &Expr) -> Option<&str> {
     if let ExprKind::Call(call) = &expr.unwrapped().kind { Some(&call.name.name) } else { None }
@@ -144,7 +97,7 @@ pub fn from_text(candidates: &mut Candidates<'_, '_>) {
 }
 
 /// `condition ? 1 : 0`
-pub fn one_or_zero<'a>(site: Site<'a>, condition: &Expr) -> crate::rewrite::Rewrite<'a> {
+pub fn one_or_zero<'a>(site: Site<'a>, condition: &Expr) -> Rewrite<'a> {
     let text = format!("{} ? 1 : 0", Precedence::Or.operand(site.file, condition));
     site.rewrite().substitute(condition.span, &text, Precedence::Conditional)
 }
@@ -229,109 +182,5 @@ fn names_a_value(site: Site<'_>, text: &str) -> bool {
         Some(("var", name)) => module.variables.contains_key(name),
         Some(("local", name)) => module.locals.contains_key(name),
         _ => false,
-    }
-}
-
-/// A collection or structure where a string is wanted, or a collection of them where strings are.
-pub fn to_text(candidates: &mut Candidates<'_, '_>) {
-    let (site, expr, ty) = (candidates.site, candidates.expr, candidates.found.ty.clone());
-    let element = ty.iterated().unwrap_or(Type::Any);
-    let can_be_joined =
-        |ty: &Type| ty.is_list_like() && ty.iterated().is_none_or(|it| it.is_primitive() || it == Type::Any);
-    let is_structured = |ty: &Type| ty.is_list_like() || ty.is_map_like();
-    match candidates.wanted {
-        Type::String if is_structured(&ty) => {
-            pick_attribute(candidates, &ty, "");
-            if can_be_joined(&ty) {
-                candidates.add(site.pass_to("join(\",\", ", expr), Possible, JOIN);
-            }
-            let is_map_value = site.parent(expr).is_some_and(|parent| matches!(parent.kind, ExprKind::Object(_)));
-            let is_document = !can_be_joined(&ty) && !is_resource(expr) && is_meant_as_document(site, expr, &ty);
-            let confidence = Confidence::likely_if((is_map_value || is_document) && !candidates.has_best_guess());
-            candidates.add(site.pass_to("jsonencode(", expr), confidence, "Encode the value with `jsonencode`");
-        }
-        Type::List(wanted) | Type::Set(wanted) if **wanted == Type::String => match &ty {
-            _ if ty.is_list_like() => pick_attribute(candidates, &element, "[*]"),
-            Type::Map(_) | Type::Mapping(_) => pick_attribute(candidates, &element, "values"),
-            _ if is_resource(expr) => pick_attribute(candidates, &ty, "list"),
-            _ => {}
-        },
-        Type::Map(wanted) if **wanted == Type::String && ty.is_map_like() => {
-            if can_be_joined(&element) && element != Type::Any {
-                let joined = site.map_values(expr, |value| format!("join(\",\", {value})"));
-                candidates.add(joined, Possible, "Join each list with commas");
-            }
-            // A string must not gain the quotes of JSON.
-            let encoded = site.map_values(expr, |value| match is_structured(&element) {
-                true => format!("jsonencode({value})"),
-                false => format!("try(tostring({value}), jsonencode({value}))"),
-            });
-            candidates.add(
-                encoded,
-                Confidence::likely_if(!candidates.has_best_guess()),
-                "Encode each value with `jsonencode`",
-            );
-        }
-        _ => {}
-    }
-}
-
-/// Whether a structure has several parts, or stands in a template or in an argument that is named like a document.
-fn is_meant_as_document(site: Site<'_>, expr: &Expr, ty: &Type) -> bool {
-    const WORDS: [&str; 20] = [
-        "body",
-        "config",
-        "configuration",
-        "content",
-        "data",
-        "definition",
-        "document",
-        "input",
-        "json",
-        "manifest",
-        "metadata",
-        "parameter",
-        "pattern",
-        "payload",
-        "policy",
-        "rule",
-        "schema",
-        "setting",
-        "string",
-        "value",
-    ];
-    let argument = site.attribute_around(expr.span).map_or("", |attribute| &attribute.name.name);
-    let has_several_parts = |ty: &Type| matches!(ty, Type::Object(object) if object.fields.len() > 1);
-    argument.split('_').any(|word| WORDS.contains(&word.trim_end_matches('s')))
-        || has_several_parts(ty)
-        || ty.iterated().is_some_and(|element| has_several_parts(&element))
-        || site.parent(expr).is_some_and(|parent| matches!(parent.kind, ExprKind::Template(_)))
-}
-
-fn is_resource(expr: &Expr) -> bool {
-    expr.as_reference().is_some_and(|(root, _)| root == "data" || root == "module" || root.contains('_'))
-}
-
-/// A whole resource where one of its attributes is wanted. `through` is the splat that leads to it, `values`, or `list`
-/// for a list of that one attribute.
-fn pick_attribute(candidates: &mut Candidates<'_, '_>, ty: &Type, through: &str) {
-    let (site, expr) = (candidates.site, candidates.expr);
-    let Type::Object(object) = ty else { return };
-    if matches!(expr.kind, ExprKind::Object(_) | ExprKind::Tuple(_)) {
-        return;
-    }
-    let argument = site.attribute_around(expr.span).map_or("", |attribute| &attribute.name.name);
-    let last_word = argument.rsplit('_').next().unwrap_or_default().trim_end_matches('s');
-    let is_text = |name: &&str| object.field(name).is_some_and(|field| field.ty == Type::String);
-    let best = ["json", last_word, "rendered"].into_iter().find(is_text).or(Some(argument).filter(is_text));
-    let usual = ["id", "arn", "name"].into_iter().filter(is_text).filter(|name| Some(*name) != best);
-    for name in best.into_iter().chain(usual) {
-        let rewrite = match through {
-            "values" => site.rewrite().wrap(expr, "values(", &format!(")[*].{name}")),
-            "list" => site.rewrite().wrap(expr, "[", &format!(".{name}]")),
-            _ if Precedence::of(expr) == Precedence::Splat => site.append_steps(expr, &format!(".{name}")),
-            _ => site.append_steps(expr, &format!("{through}.{name}")),
-        };
-        candidates.add(rewrite, Confidence::likely_if(Some(name) == best), format!("Use the attribute `{name}`"));
     }
 }

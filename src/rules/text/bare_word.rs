@@ -1,0 +1,41 @@
+//! A word that lacks its quotes, or the `var.` or `local.` before it.
+
+use crate::diagnostic::Span;
+use crate::rewrite::Confidence::{self, Likely};
+use crate::rewrite::{Proposal, Site};
+use crate::syntax::{self, BinaryOperator, Expr, ExprKind};
+
+/// `tier = silver`. Outside a value file it may also be a reference that lacks its `var.` or `local.`.
+pub fn quote_bare_word(site: Site<'_>, word: Span) -> Option<Vec<Proposal<'_>>> {
+    let is_reference = |outer: &&Expr| outer.span.start == word.start && outer.as_reference().is_some();
+    let expr = site.exprs_around(word).take_while(is_reference).last()?;
+    let (root, steps) = expr.as_reference()?;
+    let is_path = |outer: &&Expr| {
+        matches!(outer.kind, ExprKind::Binary(BinaryOperator::Divide, ..))
+            && site.text(outer).chars().all(|it| it.is_alphanumeric() || "/._-".contains(it))
+    };
+    let whole = site.exprs_around(expr.span).skip(1).take_while(is_path).last().filter(|_| site.is_constant(word));
+    let whole = whole.unwrap_or(expr);
+    let is_part_of_more =
+        site.parent(whole).is_some_and(|it| !matches!(it.kind, ExprKind::Tuple(_) | ExprKind::Object(_)));
+    let roots = ["var", "local", "module", "data", "path", "each", "count", "terraform"];
+    let is_meant_as_reference = roots.contains(&root.as_str()) || root.contains('_') || site.text(expr).contains('[');
+    if is_part_of_more || (!steps.is_empty() && is_meant_as_reference) {
+        return None;
+    }
+    let quoted = site.rewrite().replace(whole.span, syntax::quote(site.text(whole)));
+    if whole.span != expr.span {
+        return Some(vec![quoted.propose(Likely, "Put the text in quotes")]);
+    }
+    let keyword = ["true", "false", "null"].into_iter().find(|it| steps.is_empty() && root.eq_ignore_ascii_case(it));
+    let lowered = keyword.map(|it| site.rewrite().replace(expr.span, it).propose(Likely, format!("Change to `{it}`")));
+    let (is_constant, module) = (site.is_constant(word), &site.analysis.inputs.module);
+    let declared = [("var", module.variables.contains_key(root)), ("local", module.locals.contains_key(root))];
+    let references = declared.into_iter().filter(|(_, is_declared)| *is_declared && !is_constant).map(|(prefix, _)| {
+        site.rewrite()
+            .insert(expr.span.start, format!("{prefix}."))
+            .propose(Likely, format!("Change to `{prefix}.{root}`"))
+    });
+    let confidence = Confidence::certain_if(is_constant && steps.is_empty() && keyword.is_none());
+    Some(lowered.into_iter().chain(references).chain([quoted.propose(confidence, "Put the text in quotes")]).collect())
+}

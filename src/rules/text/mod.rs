@@ -1,0 +1,9 @@
+//! Text where a structure is wanted, a structure where text is, and text that lacks its quotes.
+
+mod bare_word;
+mod decode;
+mod encode;
+
+pub use bare_word::quote_bare_word;
+pub use decode::{decoder, from_text, known_text, may_hold_several, one_or_zero, text_of_variable};
+pub use encode::{interpolated, to_text};
