@@ -1,7 +1,7 @@
 //! Collecting the changes of one rewrite, and turning them into a fix.
 
 use super::layout::{self, Change};
-use super::precedence::{Precedence, ends_in_heredoc};
+use super::precedence::{Precedence, breaks_lines, ends_in_heredoc};
 use crate::diagnostic::{Edit, Fix, Safety, Span};
 use crate::syntax::{self, Expr, SourceFile};
 
@@ -71,12 +71,10 @@ impl<'a> Rewrite<'a> {
         if ends_in_heredoc(self.file, expr) && !ends_line {
             return self.replace(span, format!("({text}\n)"));
         }
-        let precedence = Precedence::of(expr);
-        // Brackets may have been all that let an operator's line go on.
-        if precedence < Precedence::Splat && text.contains('\n') {
+        if breaks_lines(self.file, expr) {
             return self.replace(span, format!("({text})"));
         }
-        self.substitute(span, text, precedence)
+        self.substitute(span, text, Precedence::of(expr))
     }
 
     /// Makes the changes of another rewrite as well.

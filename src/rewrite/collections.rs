@@ -2,7 +2,7 @@
 
 use super::comments::Margins;
 use super::key_value::key_as_value;
-use super::precedence::ends_in_heredoc;
+use super::precedence::{breaks_lines, ends_in_heredoc};
 use super::{Precedence, Rewrite, Site, object_key};
 use crate::diagnostic::Span;
 use crate::syntax::{self, Expr, ExprKind};
@@ -120,7 +120,10 @@ impl<'a> Site<'a> {
         let entry = |&(_, key, value): &(Span, &Expr, &Expr)| {
             let key =
                 key.as_string().map_or_else(|| Precedence::Enclosed.operand(self.file, key), |word| object_key(word));
-            format!("{key} = {}", self.text(value))
+            match breaks_lines(self.file, value) {
+                true => format!("{key} = ({})", self.text(value)),
+                false => format!("{key} = {}", self.text(value)),
+            }
         };
         let entries: Vec<String> = pairs.iter().map(entry).collect();
         let object = match self.file.slice(brackets).contains('\n') || entries.is_empty() {

@@ -1,11 +1,12 @@
-//! Adding and removing arguments, blocks and declarations.
+//! Adding, renaming and removing arguments, blocks and declarations.
 
 use super::Rewrite;
 use super::comments::attached;
 use super::lines::{after, before, is_blank, line_start, next_line};
+use super::names::iterator_of;
 use crate::diagnostic::Span;
 use crate::module::Module;
-use crate::syntax::{self, Body, Item};
+use crate::syntax::{self, Block, Body, Item};
 
 impl<'a> Rewrite<'a> {
     /// Adds lines after an item of `body`, and after the comments beside it.
@@ -43,6 +44,15 @@ impl<'a> Rewrite<'a> {
         let end = empty.span.end - u32::from(!is_file);
         let line_break = if is_blank(before(&self.file.text, end)) { "" } else { "\n" };
         self.insert(end, format!("{line_break}{lines}\n"))
+    }
+
+    /// A `dynamic` block keeps the name of its iterator.
+    pub fn rename_block(self, block: &Block, new_name: &str) -> Self {
+        let rewrite = self.rename(block.generated_kind().span, new_name);
+        match iterator_of(block).filter(|_| block.body.attribute("iterator").is_none()) {
+            Some(iterator) => rewrite.add_arguments(&block.body, &format!("iterator = {iterator}")),
+            None => rewrite,
+        }
     }
 
     /// Removes an item with its lines, and a blank line that would be left over. Its comments stay.

@@ -2,6 +2,7 @@
 //!
 //! A [`Rewrite`] collects rough changes, with `\n` and no indentation. Finishing it lays them out as `terraform fmt`
 //! would in the file's own style, puts back any comment that they lost, and refuses a result that does not parse.
+//! A change within one line that moves nothing aligned is taken as it is, with no such check.
 
 mod apply;
 mod builder;
@@ -31,7 +32,7 @@ pub use comments::{Margins, Notes, attached};
 pub use fold_blocks::fold_blocks;
 pub use ignore::ignore;
 pub use key_value::{json_map, map_like_block};
-pub use names::{content_of, free_uses, fresh_name, iterator_of};
+pub use names::{content_of, free_uses, free_uses_in, fresh_name, iterator_of};
 pub use precedence::Precedence;
 pub use site::Site;
 pub use to_argument::blocks_to_argument;

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::syntax::{Block, Body, Expr, ExprKind, ForHead, Name, TemplatePart, TemplatePartKind};
+use crate::syntax::{Block, Body, Expr, ExprKind, ForHead, Item, Name, TemplatePart, TemplatePartKind};
 
 /// Words that mean something at the start of an expression.
 pub(super) const RESERVED: [&str; 17] = [
@@ -49,14 +49,43 @@ pub fn content_of(block: &Block) -> Option<&Body> {
 }
 
 /// Every name that starts a reference in a block, or that a `for` in it binds.
-pub fn names_in(block: &Block) -> FxHashSet<Name> {
+pub(super) fn names_in(block: &Block) -> FxHashSet<Name> {
     let mut names = FxHashSet::default();
-    block.body.walk(&mut |expr| match &expr.kind {
-        ExprKind::Variable(name) => names.extend([name.clone()]),
-        ExprKind::For(each) => names.extend(each.head.key.iter().chain([&each.head.value]).map(|it| it.name.clone())),
-        _ => {}
-    });
+    block.body.walk(&mut |expr| names.extend(expr.as_variable().into_iter().chain(bound_by(expr)).cloned()));
     names
+}
+
+/// The variables of a `for` expression, or of the `for` directives of a template.
+pub(super) fn bound_by(expr: &Expr) -> Vec<&Name> {
+    let (mut heads, mut pending) = (Vec::new(), Vec::new());
+    match &expr.kind {
+        ExprKind::For(each) => heads.push(&each.head),
+        ExprKind::Template(parts) => pending.extend(parts),
+        _ => {}
+    }
+    while let Some(part) = pending.pop() {
+        match &part.kind {
+            TemplatePartKind::If { when_true, when_false, .. } => pending.extend(when_true.iter().chain(when_false)),
+            TemplatePartKind::For { head, body } => {
+                heads.push(head);
+                pending.extend(body);
+            }
+            _ => {}
+        }
+    }
+    heads.into_iter().flat_map(|head| head.key.iter().chain([&head.value])).map(|variable| &variable.name).collect()
+}
+
+/// The references in a body that start with `name`, but for those that a `for` or a `dynamic` block inside it binds.
+pub fn free_uses_in<'a>(body: &'a Body, name: &str) -> Vec<&'a Expr> {
+    let in_item = |item: &'a Item| match item {
+        Item::Attribute(attribute) => free_uses(&attribute.value, name),
+        Item::Block(inner) if iterator_of(inner).is_some_and(|iterator| iterator == name) => {
+            inner.body.attribute("for_each").map_or_else(Vec::new, |for_each| free_uses(&for_each.value, name))
+        }
+        Item::Block(inner) => free_uses_in(&inner.body, name),
+    };
+    body.items.iter().flat_map(in_item).collect()
 }
 
 /// The references in `expr` that start with `name`, but for those that a `for` inside it binds. Parents come first.

@@ -77,7 +77,13 @@ impl Precedence {
     /// The text of `expr`, fit to stand where this precedence is needed and to have more follow it on its line.
     pub fn operand(self, file: &SourceFile, expr: &Expr) -> String {
         let text = file.slice(expr.span);
-        if ends_in_heredoc(file, expr) { format!("({text}\n)") } else { Self::of(expr).parenthesise(text, self) }
+        if ends_in_heredoc(file, expr) {
+            format!("({text}\n)")
+        } else if breaks_lines(file, expr) {
+            format!("({text})")
+        } else {
+            Self::of(expr).parenthesise(text, self)
+        }
     }
 }
 
@@ -87,6 +93,26 @@ pub fn ends_in_heredoc(file: &SourceFile, expr: &Expr) -> bool {
         ExprKind::String(_) | ExprKind::Template(_) => file.slice(expr.span).starts_with("<<"),
         ExprKind::Unary(_, last) | ExprKind::Binary(_, _, last) => ends_in_heredoc(file, last),
         ExprKind::Conditional(choice) => ends_in_heredoc(file, &choice.when_false),
+        _ => false,
+    }
+}
+
+/// Whether an expression goes on to another line outside any brackets of its own, so that it needs some round it.
+pub fn breaks_lines(file: &SourceFile, expr: &Expr) -> bool {
+    let breaks = |start: u32, end: u32| file.slice(Span { start, end }).contains('\n');
+    match &expr.kind {
+        ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Conditional(_) => {
+            let (mut end, mut found) = (expr.span.start, false);
+            expr.for_each_child(&mut |child| {
+                found = found || breaks(end, child.span.start) || breaks_lines(file, child);
+                end = child.span.end;
+            });
+            found
+        }
+        ExprKind::Traversal(base, steps) => {
+            let ends = std::iter::once(base.span.end).chain(steps.iter().map(|step| step.span.end));
+            ends.zip(steps).any(|(end, step)| breaks(end, step.span.start.max(end)))
+        }
         _ => false,
     }
 }

@@ -1,7 +1,7 @@
 //! What the analysis knows of the place where a rewrite happens.
 
 use super::Rewrite;
-use super::names::{RESERVED, fresh_name, iterator_of};
+use super::names::{RESERVED, bound_by, fresh_name, iterator_of};
 use crate::analysis::{Analysis, FileTables};
 use crate::diagnostic::Span;
 use crate::syntax::{Attribute, Block, Body, Expr, ExprKind, FileKind, Name, Node, SourceFile, Step, StepKind};
@@ -101,11 +101,13 @@ impl<'a> Site<'a> {
 
     /// Whether a new iterator or `for` variable at `span` would hide a name that is in use.
     pub fn is_taken(self, span: Span, name: &str) -> bool {
-        let binds = |expr: &Expr| match &expr.kind {
-            ExprKind::For(each) => each.head.key.iter().chain([&each.head.value]).any(|bound| bound.name == name),
-            _ => false,
-        };
-        RESERVED.contains(&name) || self.iterators(span).any(|(it, _)| it == name) || self.exprs_around(span).any(binds)
+        RESERVED.contains(&name) || self.times_bound(span, name) > 0
+    }
+
+    /// How many iterators and `for` variables round `span` have this name.
+    pub(super) fn times_bound(self, span: Span, name: &str) -> usize {
+        let iterators = self.iterators(span).map(|(iterator, _)| iterator);
+        iterators.chain(self.exprs_around(span).flat_map(bound_by)).filter(|bound| *bound == name).count()
     }
 
     pub fn fresh_name(self, span: Span, wanted: &str) -> String {

@@ -2,13 +2,13 @@
 
 use super::apply::splice;
 use super::comments::Margins;
-use super::names::{free_uses, iterator_of};
+use super::names::{free_uses_in, iterator_of};
 use super::precedence::ends_in_heredoc;
 use super::to_blocks::entry_span;
 use super::{Confidence, Precedence, Proposal, Site};
 use crate::diagnostic::Span;
 use crate::diagnostic::wording::counted;
-use crate::syntax::{self, Block, Body, Expr, ExprKind, Item, Name, Node, Step};
+use crate::syntax::{self, Block, Expr, ExprKind, Name, Node, Step};
 
 pub fn unroll_dynamic<'a>(site: Site<'a>, block: &Block) -> Option<Proposal<'a>> {
     let iterator =
@@ -16,8 +16,7 @@ pub fn unroll_dynamic<'a>(site: Site<'a>, block: &Block) -> Option<Proposal<'a>>
     let content = &block.body.blocks_of("content").next()?.body;
     let collection = &block.body.attribute("for_each")?.value;
     let (margins, turns) = turns(site, collection)?;
-    let mut uses = Vec::new();
-    collect_uses(content, iterator, &mut uses);
+    let uses = free_uses_in(content, iterator);
     let mut blocks = Vec::new();
     for (key, element) in &turns {
         let mut changes = Vec::new();
@@ -55,18 +54,6 @@ fn turns<'a>(site: Site<'_>, collection: &'a Expr) -> Option<(Margins, Vec<(Stri
     }
 }
 
-fn collect_uses<'a>(body: &'a Body, iterator: &Name, uses: &mut Vec<&'a Expr>) {
-    for item in &body.items {
-        match item {
-            Item::Attribute(attribute) => uses.extend(free_uses(&attribute.value, iterator)),
-            Item::Block(inner) if iterator_of(inner) == Some(iterator) => {
-                uses.extend(inner.body.attribute("for_each").into_iter().flat_map(|it| free_uses(&it.value, iterator)));
-            }
-            Item::Block(inner) => collect_uses(&inner.body, iterator, uses),
-        }
-    }
-}
-
 /// What takes the place of the start of one use of the iterator, in one turn.
 fn replacement(site: Site<'_>, reference: &Expr, key: &str, element: &Expr) -> Option<(Span, String)> {
     let (first, steps) = reference.as_reference()?.1.split_first()?;
@@ -80,7 +67,8 @@ fn replacement(site: Site<'_>, reference: &Expr, key: &str, element: &Expr) -> O
         let (ExprKind::Object(entries), Some(name)) = (&value.kind, Step::attribute(step)) else { break };
         let keys: Vec<&Name> = entries.iter().map(|entry| entry.key.as_string()).collect::<Option<_>>()?;
         let Some(index) = keys.iter().rposition(|key| **key == name.name) else {
-            return try_around(site, reference).map(|(call, fallback)| (call, site.text(fallback).to_owned()));
+            let (call, fallback) = try_around(site, reference)?;
+            return Some((call, Precedence::needed_at(site.file, call).operand(site.file, fallback)));
         };
         (value, span.end) = (&entries[index].value, step.span.end);
     }
@@ -91,7 +79,7 @@ fn replacement(site: Site<'_>, reference: &Expr, key: &str, element: &Expr) -> O
     // An element that names a `for` variable or an iterator of the content would be captured by it.
     let mut is_captured = false;
     value.walk(&mut |expr| {
-        let is_rebound = |name: &&Name| site.is_taken(reference.span, name) && !site.is_taken(element.span, name);
+        let is_rebound = |name: &&Name| site.times_bound(reference.span, name) > site.times_bound(element.span, name);
         is_captured |= expr.as_variable().filter(is_rebound).is_some();
     });
     let is_whole_value =

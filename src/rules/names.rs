@@ -4,8 +4,8 @@ use super::repetition;
 use crate::diagnostic::Span;
 use crate::diagnostic::wording::quoted_list;
 use crate::rewrite::Confidence::{self, Likely, Possible};
-use crate::rewrite::{Proposal, Rewrite, Site, constraint, free_uses, placeholder};
-use crate::syntax::{Block, Body, ExprKind, Item, Name};
+use crate::rewrite::{Proposal, Rewrite, Site, constraint, content_of, free_uses_in, placeholder};
+use crate::syntax::{Block, ExprKind, Name};
 use crate::types::Type;
 
 fn change_to<'a>(nearest: &[&Name], rename: impl Fn(&str) -> Rewrite<'a>) -> Vec<Proposal<'a>> {
@@ -23,23 +23,15 @@ pub fn respell_item<'a>(site: Site<'a>, name: Span, nearest: &[Name]) -> Vec<Pro
         let rewrite = site.rewrite().rename(name, meant);
         // The label of a `dynamic` block names its iterator too.
         let Some(block) = dynamic.filter(|block| block.body.attribute("iterator").is_none()) else { return rewrite };
-        let old = &block.generated_kind().name;
-        let mut roots = Vec::new();
-        block.body.blocks().for_each(|content| collect_roots(&content.body, old, &mut roots));
-        roots.into_iter().fold(rewrite, |rewrite, root| rewrite.replace(root, meant))
-    })
-}
-
-fn collect_roots(body: &Body, name: &str, roots: &mut Vec<Span>) {
-    for item in &body.items {
-        match item {
-            Item::Block(block) => collect_roots(&block.body, name, roots),
-            Item::Attribute(attribute) => {
-                let starts = free_uses(&attribute.value, name).into_iter().map(|reference| reference.span.start);
-                roots.extend(starts.map(|start| Span { start, end: start + name.len() as u32 }));
-            }
+        if site.is_taken(name, meant) {
+            return site.rewrite().rename_block(block, meant);
         }
-    }
+        let old = &block.generated_kind().name;
+        let uses = content_of(block).into_iter().flat_map(|content| free_uses_in(content, old));
+        uses.fold(rewrite, |rewrite, it| {
+            rewrite.replace(Span { end: it.span.start + old.len() as u32, ..it.span }, meant)
+        })
+    })
 }
 
 /// Any other name that does not exist.

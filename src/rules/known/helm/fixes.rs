@@ -4,7 +4,6 @@ use super::value::{Items, SetValue, unescaped};
 use super::{Form, Setting};
 use crate::diagnostic::Span;
 use crate::rewrite::{Confidence, Margins, Notes, Precedence, Proposal, Rewrite, Site, iterator_of};
-use crate::rules::known::renames::rename_block;
 use crate::syntax::{self, Attribute, Block, Expr, ExprKind};
 
 /// `name[0]`, `name[1]`...: one block for each item, so that no value has a comma.
@@ -84,7 +83,7 @@ pub fn join_in_braces<'a>(setting: &Setting<'a>) -> Proposal<'a> {
 pub fn use_set_list<'a>(setting: &Setting<'a>, list: &str, confidence: Confidence) -> Option<Proposal<'a>> {
     let site = setting.site;
     let rewrite = match setting.form {
-        Form::Block(block) => rename_block(site.rewrite(), block, "set_list").replace(setting.value.span, list),
+        Form::Block(block) => site.rewrite().rename_block(block, "set_list").replace(setting.value.span, list),
         Form::Object { argument, object } => move_object(setting, argument, object, list)?,
     };
     Some(rewrite.propose(confidence, "Use `set_list`"))

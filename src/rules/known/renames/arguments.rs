@@ -4,7 +4,7 @@ use super::{Change, reused};
 use crate::analysis::BoundBody;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::module::ResourceAddress;
-use crate::rewrite::{Confidence, Precedence, Proposal, Rewrite, Site, attached, blocks_to_argument, iterator_of};
+use crate::rewrite::{Confidence, Precedence, Proposal, Rewrite, Site, attached, blocks_to_argument};
 use crate::rules::known::{Uses, variable_default};
 use crate::schema::changes::{self, Conversion, Rename};
 use crate::syntax::{self, Attribute, Block, Body, Expr, ExprKind, Node, UnaryOperator};
@@ -200,14 +200,5 @@ fn rename_blocks<'a>(site: Site<'a>, block: &'a Block, bound: &BoundBody, rename
         let all = site.body_around(block.kind.span).blocks().filter(|it| it.generated_kind().name == *old);
         return blocks_to_argument(site, &all.map(|it| &**it).collect::<Vec<_>>(), argument).into_iter().next();
     }
-    Some(rename_block(site.rewrite(), block, new).propose(Confidence::Certain, format!("Rename `{old}` to `{new}`")))
-}
-
-/// A `dynamic` block keeps the name of its iterator.
-pub fn rename_block<'a>(rewrite: Rewrite<'a>, block: &Block, new_name: &str) -> Rewrite<'a> {
-    let rewrite = rewrite.rename(block.generated_kind().span, new_name);
-    match iterator_of(block).filter(|_| block.body.attribute("iterator").is_none()) {
-        Some(iterator) => rewrite.add_arguments(&block.body, &format!("iterator = {iterator}")),
-        None => rewrite,
-    }
+    Some(site.rewrite().rename_block(block, new).propose(Confidence::Certain, format!("Rename `{old}` to `{new}`")))
 }

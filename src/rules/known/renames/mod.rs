@@ -4,7 +4,6 @@ mod arguments;
 mod reads;
 mod reused;
 
-pub use arguments::rename_block;
 pub use reused::check;
 
 use rustc_hash::FxHashSet;
