@@ -7,6 +7,7 @@ use super::precedence::ends_in_heredoc;
 use super::to_blocks::{self, Reading, entry_span, left_to_fill, takes, unset_arguments};
 use super::{Confidence, Proposal, Site};
 use crate::diagnostic::Span;
+use crate::diagnostic::wording::nearest;
 use crate::schema::{KeyValue, NestedBlock};
 use crate::syntax::{self, Block, Expr, ExprKind, Item, ObjectEntry};
 use crate::types::{self, Type, Value};
@@ -47,6 +48,9 @@ pub fn json_map<'a>(site: Site<'a>, block: Span, schema: &NestedBlock) -> Option
     let unset = unset_arguments(&schema.body, |name| name == pair.key.name || name == pair.value.name);
     let mut confidence =
         Confidence::certain_if(unset.is_empty()).min(to_blocks::count_confidence(schema, entries.len()));
+    if may_be_one_block(entries.iter().filter_map(|entry| Some(entry.key.as_string()?.as_str())), schema, pair) {
+        confidence = Confidence::Possible;
+    }
     let brace = |at: u32| Span { start: at, end: at + 1 };
     let mut rewrite = site.rewrite().replace_verbatim(brace(map.span.start), open);
     for entry in entries {
@@ -73,6 +77,9 @@ fn blocks(
     let keys: FxHashSet<&str> = entries.iter().map(|(key, _)| key.as_str()).collect();
     let mut confidence =
         to_blocks::count_confidence(schema, entries.len()).min(Confidence::certain_if(keys.len() == entries.len()));
+    if may_be_one_block(keys.iter().map(|key| key.trim_matches('"')), schema, pair) {
+        confidence = Confidence::Possible;
+    }
     let mut unset = Vec::new();
     let mut blocks = Vec::new();
     for ((key, value), notes) in entries.iter().zip(&mut margins.members) {
@@ -92,6 +99,22 @@ fn blocks(
     unset.dedup();
     let confidence = confidence.min(Confidence::certain_if(unset.is_empty()));
     Reading { text: margins.paragraphs(&blocks), confidence, title: title(schema, &unset) }
+}
+
+/// Whether the keys of a map look like the arguments of one block, miswritten, as `Name` and `Values` do.
+pub(super) fn may_be_one_block<'a>(
+    keys: impl IntoIterator<Item = &'a str>,
+    schema: &NestedBlock,
+    pair: KeyValue<'_>,
+) -> bool {
+    let keys: Vec<&str> = keys.into_iter().collect();
+    let has_like = |own: &str, usual: [&str; 2]| {
+        let is_usual = |key: &&str| usual.iter().any(|name| name.eq_ignore_ascii_case(key));
+        keys.iter().any(|key| *key == own || is_usual(key) || !nearest(key, [own]).is_empty())
+    };
+    keys.len() <= schema.body.attributes().len()
+        && has_like(&pair.value.name, ["value", "values"])
+        && (keys.len() == 1 || has_like(&pair.key.name, ["key", "name"]))
 }
 
 fn title(schema: &NestedBlock, unset: &[&str]) -> String {

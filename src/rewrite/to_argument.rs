@@ -77,18 +77,29 @@ fn shapes(blocks: &[&Block], wanted: &Type) -> Vec<(Shape, Confidence)> {
         Type::List(element) | Type::Set(element) if element.is_map_like() || **element == Type::Any => {
             vec![(Shape::List, Confidence::Certain)]
         }
-        Type::Map(_) | Type::Any if blocks.iter().all(|block| is_labelled(block)) => {
+        Type::Map(_) | Type::Any
+            if !element_of(wanted).is_primitive() && blocks.iter().all(|block| is_labelled(block)) =>
+        {
             vec![(Shape::Labelled, Confidence::Certain)]
         }
         Type::Map(element) if are_pairs && !matches!(**element, Type::Object(_)) => match is_one {
             true => vec![(Shape::Pairs, Confidence::Likely), (Shape::Object, Confidence::Possible)],
             false => vec![(Shape::Pairs, Confidence::Certain)],
         },
+        Type::Map(_) if blocks.iter().any(|block| may_be_entry(block)) => vec![(Shape::Object, Confidence::Likely)],
         Type::Map(_) | Type::Object(_) => vec![(Shape::Object, Confidence::certain_if(is_one))],
         Type::Any if is_one => vec![(Shape::Object, Confidence::Certain)],
         Type::Any => vec![(Shape::List, Confidence::Likely)],
         _ => Vec::new(),
     }
+}
+
+/// Whether a block has something like a key and a value, so that its arguments may not be the map's entries.
+fn may_be_entry(block: &Block) -> bool {
+    let has = |names: [&str; 2]| {
+        block.body.attributes().any(|it| names.iter().any(|name| name.eq_ignore_ascii_case(&it.name.name)))
+    };
+    has(["key", "name"]) && has(["value", "values"])
 }
 
 fn is_labelled(block: &Block) -> bool {

@@ -98,8 +98,12 @@ fn from_object(
     let value_of = |name: &str| entries.iter().find(|entry| entry.key.as_string().is_some_and(|key| key == name));
     let names_a_key = value_of(&pair.key.name).is_some_and(|entry| !site.type_of(&entry.value).is_list_like());
     let only_arguments = entries.iter().all(|entry| entry.key.as_string().is_some_and(|key| takes(&schema.body, key)));
+    let keys = entries.iter().filter_map(|entry| Some(entry.key.as_string()?.as_str()));
     match as_block {
         Some(block) if names_a_key && value_of(&pair.value.name).is_some() => vec![block],
+        Some(block) if key_value::may_be_one_block(keys, schema, pair) => {
+            vec![Reading { confidence: Confidence::Likely, ..block }, as_entries]
+        }
         // `{ name = "x" }` may be a block that lacks its value, or a map with the key "name".
         Some(block) if names_a_key && only_arguments => {
             let is_block = block.confidence == Confidence::Certain;

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::key_value::fit;
+use super::key_value::{fit, may_be_one_block};
 use super::to_blocks::{Reading, left_to_fill, takes, unset_arguments};
 use super::{Confidence, Precedence, Site};
 use crate::diagnostic::Span;
@@ -73,6 +73,11 @@ fn from_source(scope: &Scope<'_>, source: &Source, schema: &NestedBlock) -> Vec<
             if [pair.key, pair.value].iter().all(|it| object.field(&it.name).is_some()) =>
         {
             vec![of_one(scope, source, schema)]
+        }
+        (Type::Object(object), Some(pair))
+            if may_be_one_block(object.fields.iter().map(|field| field.name.as_str()), schema, pair) =>
+        {
+            vec![Some(guess(over_entries(scope, source, schema, pair), Confidence::Possible))]
         }
         (ty, Some(pair)) if ty.is_map_like() => vec![Some(over_entries(scope, source, schema, pair))],
         (ty, None) if ty.element().is_some_and(Type::is_map_like) => {

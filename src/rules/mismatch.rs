@@ -12,7 +12,8 @@ type Wanted<'e> = (&'e Expr, &'e Type);
 pub fn mend<'a>(site: Site<'a>, whole: Wanted<'_>, culprit: Wanted<'_>, mismatch: &Mismatch) -> Vec<Proposal<'a>> {
     let mut proposals = Vec::new();
     let lacks_attributes = matches!(mismatch.reason, MismatchReason::MissingAttributes(_));
-    if lacks_attributes || site.type_of(whole.0).is_map_like() {
+    // `{}` stands for no elements, and not for one empty block.
+    if lacks_attributes || (site.type_of(whole.0).is_map_like() && !shapes::is_empty_literal(whole.0)) {
         proposals.extend(as_blocks(site, whole.0).unwrap_or_default());
     }
     if let MismatchReason::MissingAttributes(missing) = &mismatch.reason {
@@ -117,5 +118,8 @@ fn list_in_list<'a>(site: Site<'a>, (culprit, element): Wanted<'_>) -> Option<Pr
         }
         _ => (site.concatenate(tuple, elements), "Join the lists with `concat`"),
     };
-    Some(rewrite.propose(Confidence::Certain, title))
+    // `concat` and `flatten` refuse a null list.
+    let may_fail =
+        elements.len() > 1 && elements.iter().any(|it| site.may_be_null(it) && site.type_of(it).is_list_like());
+    Some(rewrite.propose(Confidence::certain_if(!may_fail), title))
 }

@@ -102,6 +102,7 @@ fn a_rename_is_unsafe_while_an_older_version_is_allowed() {
 fn no_fix_is_offered_where_it_would_lose_a_value() {
     for main in [
         application("  name = \"other\"\n"),
+        application("  oauth2_permissions = [{ value = \"a\" }]\n\n  api {}\n"),
         "resource \"azuread_application_password\" \"a\" {\n  application_object_id = \"a\"\n}\n".into(),
     ] {
         let found = azuread(&main).check(&[]);

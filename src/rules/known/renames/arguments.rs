@@ -60,6 +60,9 @@ fn rename_argument<'a>(
 ) -> Option<Proposal<'a>> {
     let body = site.body_around(attribute.span);
     let (blocks, name) = rename.new_path();
+    if matches!(rename.conversion, Conversion::Manual(_)) {
+        return None;
+    }
     if !blocks.is_empty() {
         let title = format!("Move the value to `{name}` in the `{}` block", blocks.join("."));
         return Some(move_argument(site, attribute, bound, rename)?.propose(Confidence::Certain, title));
