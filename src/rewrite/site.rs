@@ -60,6 +60,15 @@ impl<'a> Site<'a> {
         self.exprs_around(expr.span).find(|parent| parent.span != expr.span)
     }
 
+    /// The name of the function that has an expression as an argument.
+    pub fn function_taking(self, argument: &Expr) -> Option<&'a str> {
+        let mut outer = self.exprs_around(argument.span);
+        match &outer.find(|outer| outer.unwrapped().span != argument.unwrapped().span)?.kind {
+            ExprKind::Call(call) => Some(&call.name.name),
+            _ => None,
+        }
+    }
+
     pub fn attribute_around(self, span: Span) -> Option<&'a Attribute> {
         self.file.body.ancestors(span).into_iter().find_map(|node| match node {
             Node::Attribute(attribute) => Some(&**attribute),

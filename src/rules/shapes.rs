@@ -144,8 +144,18 @@ impl<'a> Candidates<'a, '_> {
         if self.found.is_null() || !self.accepts(&Value::tuple(vec![self.found.clone()])) {
             return;
         }
-        let may_hold_several = text::may_hold_several(site, expr, &self.found) || matches!(self.found.ty, Type::Map(_));
-        let confidence = if self.has_best_guess() { Possible } else { Confidence::certain_if(!may_hold_several) };
+        let takes_anything = self.wanted.element() == Some(&Type::Any);
+        let is_lone = match &self.found.ty {
+            ty if ty.is_list_like() && takes_anything => return,
+            Type::Map(_) | Type::Mapping(_) => false,
+            Type::Object(_) => !takes_anything || site.function_taking(expr) == Some("concat"),
+            _ => !text::may_hold_several(site, expr, &self.found),
+        };
+        // `["a", "b"]` may as well be one inner list as two.
+        let may_be_one_list = matches!(site.parent(expr).map(|it| &it.kind), Some(ExprKind::Tuple(elements))
+            if elements.len() > 1 && self.found.ty.is_primitive() && site.type_of(&elements[0]).is_primitive());
+        let confidence =
+            if self.has_best_guess() { Possible } else { Confidence::certain_if(is_lone && !may_be_one_list) };
         match self.can_compute && site.may_be_null(expr) {
             false => self.add(site.wrap_in_list(expr), confidence, "Wrap the value in a list"),
             true if expr.as_reference().is_some() => {

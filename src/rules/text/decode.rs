@@ -11,9 +11,9 @@ fn called(expr: &Expr) -> Option<&str> {
     if let ExprKind::Call(call) = &expr.unwrapped().kind { Some(&call.name.name) } else { None }
 }
 
-/// Whether a string looks like several values in one.
+/// Whether there is a sign that a string is not one element: that it holds several values, or stands for none.
 pub fn may_hold_several(site: Site<'_>, expr: &Expr, value: &Value) -> bool {
-    let is_listing = |text: &str| text.contains(',') || text.trim_start().starts_with(['[', '{']);
+    let is_listing = |text: &str| text.is_empty() || text.contains(',') || text.trim_start().starts_with(['[', '{']);
     let source = resolve(site, expr).1;
     let is_made = match &source.kind {
         ExprKind::Template(parts) => parts.iter().any(|part| match &part.kind {
@@ -24,8 +24,23 @@ pub fn may_hold_several(site: Site<'_>, expr: &Expr, value: &Value) -> bool {
         _ => matches!(called(source), Some("join" | "file" | "templatefile" | "jsonencode" | "yamlencode")),
     };
     let is_encoded = decoder(site.text(expr), None).is_some() && expr.as_string().is_none();
+    // These would do nothing to a list of one.
+    let is_used_as_several = site.function_taking(expr).is_some_and(|function| {
+        ["join", "sort", "distinct", "reverse", "slice", "chunklist", "index", "sum"].contains(&function)
+    });
+    let is_meant_as_several = !value.is_known() && (is_used_as_several || is_named_as_several(expr));
     value.ty == Type::String
-        && (is_made || is_encoded || known_text(site, expr, value).is_some_and(|text| is_listing(&text)))
+        && (is_made
+            || is_encoded
+            || is_meant_as_several
+            || known_text(site, expr, value).is_some_and(|text| is_listing(&text)))
+}
+
+/// `var.subnet_ids` or `local.zone_list`, but not `var.address`.
+fn is_named_as_several(expr: &Expr) -> bool {
+    let last = expr.unwrapped().as_reference().and_then(|(_, steps)| steps.last()?.attribute());
+    let ends_with = |endings: &[&str]| last.is_some_and(|name| endings.iter().any(|end| name.name.ends_with(end)));
+    ends_with(&["s", "list", "csv"]) && !ends_with(&["ss", "us"])
 }
 
 /// The constant text of a string, or else that of the variable that it is.
