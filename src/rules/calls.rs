@@ -1,9 +1,10 @@
 //! An argument that a function refuses.
 
 use super::{legacy, shapes};
+use crate::diagnostic::Span;
 use crate::rewrite::Confidence::{self, Certain, Likely, Possible};
 use crate::rewrite::{Proposal, Rewrite, Site};
-use crate::syntax::{BinaryOperator, Call, Expr, ExprKind};
+use crate::syntax::{self, BinaryOperator, Call, Expr, ExprKind};
 use crate::types::{self, Type};
 
 pub fn refused<'a>(site: Site<'a>, expr: &Expr, argument: Option<usize>) -> Option<Vec<Proposal<'a>>> {
@@ -89,14 +90,27 @@ pub fn misused<'a>(site: Site<'a>, argument: &Expr) -> Option<Proposal<'a>> {
                 false => site.pass_to("values(", map).propose(Likely, "Take the map's values"),
             })
         }
-        ("max" | "min", [list]) if is_list(list) => {
-            Some(site.rewrite().wrap(list, "", "...").propose(Certain, "Pass the elements of the list, with `...`"))
+        ("max" | "min", [list]) if types::check(&site.value(list), &Type::list(Type::Number)).is_ok() => {
+            let rewrite = without_last_comma(site, call, site.rewrite().wrap(list, "", "..."));
+            Some(rewrite.propose(Certain, "Pass the elements of the list, with `...`"))
         }
         ("split", [_, list]) if is_list(list) => Some(without_call(list)),
         ("jsondecode" | "yamldecode", [decoded]) if !site.type_of(decoded).is_primitive() => {
             Some(without_call(decoded))
         }
         _ => None,
+    }
+}
+
+/// No comma may follow `...`.
+fn without_last_comma<'a>(site: Site<'a>, call: &Call, rewrite: Rewrite<'a>) -> Rewrite<'a> {
+    let Some(last) = call.arguments.last() else { return rewrite };
+    let gap = site.file.slice(Span { start: last.span.end, ..call.parentheses });
+    let comments = syntax::comments(gap);
+    let mut commas = gap.match_indices(',').map(|(at, _)| Span::new(at, at + 1));
+    match commas.find(|comma| !comments.iter().any(|comment| comment.contains(*comma))) {
+        Some(comma) => rewrite.replace(Span { start: last.span.end + comma.start, end: last.span.end + comma.end }, ""),
+        None => rewrite,
     }
 }
 
@@ -127,7 +141,7 @@ fn merge<'a>(site: Site<'a>, call: &Call, found: &[Type]) -> Option<Vec<Proposal
     if let ([only], [ty]) = (call.arguments.as_slice(), found)
         && holds_maps(ty)
     {
-        let rewrite = expand(only, ty, "", "");
+        let rewrite = without_last_comma(site, call, expand(only, ty, "", ""));
         return Some(vec![rewrite.propose(Certain, "Merge the elements of the list, with `...`")]);
     }
     if found.iter().any(Type::is_list_like) && found.iter().all(|ty| ty.is_list_like() || *ty == Type::Any) {
@@ -135,7 +149,7 @@ fn merge<'a>(site: Site<'a>, call: &Call, found: &[Type]) -> Option<Vec<Proposal
         let wants_map =
             site.exprs_around(call.parentheses).next().and_then(|it| site.wanted(it)).is_some_and(Type::is_map_like);
         // Lists of maps may as well be meant to become one map.
-        let may_be_maps = |ty: &Type| *ty == Type::Any || ty.iterated().is_some_and(|element| element.is_map_like());
+        let may_be_maps = |ty: &Type| *ty == Type::Any || holds_maps(ty);
         let confidence = if wants_map { Possible } else { Confidence::certain_if(!found.iter().any(may_be_maps)) };
         return Some(vec![rewrite.propose(confidence, "Join the lists with `concat`")]);
     }
