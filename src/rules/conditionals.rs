@@ -1,20 +1,34 @@
 //! Branches with no type in common, and comparisons of types that are never equal.
 
+use super::repetition::reads_into_element;
 use super::shapes::{self, is_empty_literal};
 use crate::rewrite::Confidence::{self, Likely};
 use crate::rewrite::{Precedence, Proposal, Site};
 use crate::syntax::{BinaryOperator, Expr, ExprKind};
 use crate::types::{self, Number, Type, Value};
 
+const TAKE_LISTS: [&str; 6] = ["concat", "flatten", "compact", "distinct", "toset", "tolist"];
+
 pub fn branches<'a>(site: Site<'a>, expr: &Expr) -> Option<Vec<Proposal<'a>>> {
     let ExprKind::Conditional(choice) = &expr.kind else { return None };
     let argument =
         site.attribute_around(expr.span).filter(|it| it.value.span == expr.span).map(|it| it.name.name.as_str());
-    let suits = |ty: &Type| match (argument, site.wanted(expr)) {
+    let (function, wanted) = (site.function_taking(expr), site.wanted(expr));
+    let takes_lists = function.is_some_and(|name| TAKE_LISTS.contains(&name));
+    let iterates_objects =
+        argument == Some("for_each") && site.blocks_around(expr.span).next().is_some_and(reads_into_element);
+    let suits = |ty: &Type| match (argument, wanted) {
         (Some("count"), _) => ty.is_primitive(),
-        (Some("for_each"), _) => !ty.is_primitive(),
+        // The attributes of one object are not the elements that the block reads from.
+        (Some("for_each"), _) => {
+            !(ty.is_primitive() || iterates_objects && ty.is_map_like() && ty.parts().any(Type::is_primitive))
+        }
+        _ if takes_lists => ty.is_list_like(),
+        _ if function == Some("merge") => ty.is_map_like(),
         (_, wanted) => wanted.is_none_or(|wanted| types::check(&Value::unknown(ty.clone()), wanted).is_ok()),
     };
+    // Elsewhere, `[]` beside one object may mean a list of it or none.
+    let takes_objects = wanted.is_some() || function == Some("merge") || argument == Some("for_each");
     let mut proposals = Vec::new();
     for (odd, other) in [(&choice.when_false, &choice.when_true), (&choice.when_true, &choice.when_false)] {
         let (found, kept) = (site.type_of(odd), site.type_of(other));
@@ -29,7 +43,7 @@ pub fn branches<'a>(site: Site<'a>, expr: &Expr) -> Option<Vec<Proposal<'a>>> {
             let confidence = match found.is_primitive() {
                 // Beside a splat, `""` is as likely to stand for one of its elements.
                 true => Confidence::likely_if(!suits(&found) || Precedence::of(other) != Precedence::Splat),
-                false => Confidence::certain_if(!is_kept_empty),
+                false => Confidence::certain_if(!is_kept_empty && (takes_objects || !matches!(kept, Type::Object(_)))),
             };
             let change = |text: &str, confidence| {
                 site.rewrite().replace(odd.span, text).propose(confidence, format!("Change to `{text}`"))

@@ -3,8 +3,8 @@
 use crate::analysis::Child;
 use crate::diagnostic::Span;
 use crate::module::{Declaration, Repetition, ResourceAddress};
-use crate::rewrite::Confidence::{self, Likely};
-use crate::rewrite::{Proposal, Site};
+use crate::rewrite::Confidence::{self, Likely, Possible};
+use crate::rewrite::{Proposal, Site, free_uses_in};
 use crate::schema::ResourceKind;
 use crate::syntax::{self, Expr, ExprKind, StepKind};
 
@@ -123,7 +123,12 @@ pub fn remove_key(site: Site<'_>, key: Span) -> Vec<Proposal<'_>> {
         return vec![site.rewrite().replace(key, &step).propose(Likely, format!("Change to `{step}`"))];
     }
     let is_first = matches!(site.file.slice(key), "[0]" | ".0");
-    vec![site.rewrite().replace(key, "").propose(Confidence::certain_if(is_first), "Remove the key")]
+    // A block that reads `count` or `each` lacks its repetition, and the key may be right.
+    let declaration = site.exprs_around(key).next().and_then(|reference| declaration_of(site, reference));
+    let lacks_repetition = declaration
+        .is_some_and(|it| ["count", "each"].iter().any(|root| !free_uses_in(&it.block.body, root).is_empty()));
+    let confidence = if lacks_repetition { Possible } else { Confidence::certain_if(is_first) };
+    vec![site.rewrite().replace(key, "").propose(confidence, "Remove the key")]
 }
 
 /// `.id` for `["id"]`, if the resource has such an attribute.

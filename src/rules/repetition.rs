@@ -1,10 +1,13 @@
 //! A `for_each` or `count` of the wrong type, and `each` or `count` read where there is none.
 
+use rustc_hash::FxHashSet;
+
+use super::known::resolve;
 use super::{shapes, text};
 use crate::diagnostic::Span;
 use crate::rewrite::Confidence::{self, Certain, Likely, Possible};
-use crate::rewrite::{Precedence, Proposal, Site, iterator_of};
-use crate::syntax::{Block, Expr, ExprKind, Name, Step};
+use crate::rewrite::{Precedence, Proposal, Site, free_uses, free_uses_in, iterator_of};
+use crate::syntax::{BinaryOperator, Block, Body, Expr, ExprKind, Item, Name, Step};
 use crate::types::{self, Type, Value};
 
 pub fn for_each<'a>(site: Site<'a>, expr: &Expr) -> Vec<Proposal<'a>> {
@@ -39,7 +42,8 @@ pub fn for_each<'a>(site: Site<'a>, expr: &Expr) -> Vec<Proposal<'a>> {
     }
 }
 
-fn reads_into_element(dynamic: &Block) -> bool {
+/// Whether a `dynamic` block reads attributes of its element, as in `rule.value.port`.
+pub fn reads_into_element(dynamic: &Block) -> bool {
     let mut reads = false;
     let is_deep = |(root, steps): (&Name, &[Step])| Some(root) == iterator_of(dynamic) && steps.len() > 1;
     dynamic.body.walk(&mut |expr| reads |= expr.as_reference().is_some_and(is_deep));
@@ -62,18 +66,17 @@ fn over_list<'a>(site: Site<'a>, expr: &Expr, found: &Value) -> Vec<Proposal<'a>
         Type::Tuple(tuple) => types::unify(&tuple.elements).unwrap_or(Type::Any),
         other => other.iterated().unwrap_or(Type::Any),
     };
+    // No form of a sensitive value can be a key.
+    if element.is_primitive() && found.deep_marks().sensitive {
+        return Vec::new();
+    }
     // Keys must be known when planning, which what a resource computes is not.
-    let mut reads_resources = false;
-    expr.walk(&mut |part| {
-        reads_resources |= part.as_variable().is_some_and(|root| root == "module" || root.contains('_'))
-    });
-    let is_known_early = found.is_wholly_known() || !reads_resources;
+    let is_known_early = found.is_wholly_known() || !reads_resources(site, expr);
     let item = site.element_name(expr);
     let by_position = site.for_over(expr, &format!("{{ for index, {item}"), &format!("index => {item} }}"));
-    let is_computed = !is_known_early && Precedence::of(expr) == Precedence::Splat && element == Type::String;
-    let lookup = format!("{}[each.key]", site.text(expr));
-    let is_indexed = site.blocks_around(expr.span).next().is_some_and(|it| site.file.slice(it.span).contains(&lookup));
-    let wants_positions = is_computed || is_indexed;
+    let is_computed =
+        !is_known_early && Precedence::of(resolve(site, expr).1) == Precedence::Splat && element == Type::String;
+    let wants_positions = is_computed || !can_be_keys(found) || reads_key_as_position(site, expr, &element);
     let by_position = by_position.propose(Confidence::likely_if(wants_positions), "Make a map by position");
     let by_position = (!matches!(found.ty, Type::Set(_))).then_some(by_position);
     let mut proposals = match element {
@@ -99,6 +102,48 @@ fn over_list<'a>(site: Site<'a>, expr: &Expr, found: &Value) -> Vec<Proposal<'a>
     }
     proposals.extend(by_position);
     proposals
+}
+
+/// Whether an expression reads a resource or a module, itself or through locals.
+fn reads_resources<'a>(site: Site<'a>, expr: &'a Expr) -> bool {
+    let (mut pending, mut seen, mut found) = (vec![expr], FxHashSet::default(), false);
+    while let Some(expr) = pending.pop().filter(|_| !found) {
+        expr.walk(&mut |part| match part.as_reference() {
+            Some((root, [step, ..])) if root == "local" => {
+                let name = step.attribute().map(|it| &it.name).filter(|name| seen.insert(*name));
+                pending.extend(
+                    name.and_then(|name| site.analysis.inputs.module.locals.get(name)).map(|it| &it.node.value),
+                );
+            }
+            Some((root, _)) => found |= root == "module" || root.contains('_'),
+            None => {}
+        });
+    }
+    found
+}
+
+/// False if an element is seen to be null or to occur twice.
+fn can_be_keys(list: &Value) -> bool {
+    let mut seen = FxHashSet::default();
+    let text = |element: &Value| element.as_str().map(Name::to_string).or(element.as_number().map(|it| it.to_string()));
+    list.elements().unwrap_or_default().iter().all(|it| !it.is_null() && text(it).is_none_or(|text| seen.insert(text)))
+}
+
+/// Whether the block that `for_each` repeats indexes a list with `each.key`, or reckons with it though it is text.
+fn reads_key_as_position(site: Site<'_>, for_each: &Expr, element: &Type) -> bool {
+    use BinaryOperator::{Add, Divide, Modulo, Multiply, Subtract};
+    let is_position = |key: &Expr| match site.parent(key).map(|parent| (parent, &parent.kind)) {
+        Some((_, ExprKind::Binary(Add | Subtract | Multiply | Divide | Modulo, ..))) => *element == Type::String,
+        Some((_, ExprKind::Call(call))) => call.name.name == "element",
+        Some((parent, ExprKind::Traversal(..))) => {
+            let indexed = Span { end: key.span.start.saturating_sub(1).max(parent.span.start), ..parent.span };
+            let value = site.tables().and_then(|tables| tables.value(indexed));
+            site.file.slice(indexed) == site.text(for_each) || value.is_some_and(|value| value.ty.is_list_like())
+        }
+        _ => false,
+    };
+    let mut uses = free_uses_in(site.body_around(for_each.span), "each").into_iter();
+    uses.any(|key| site.text(key) == "each.key" && is_position(key))
 }
 
 /// A list of objects to a map, once for each attribute that could be the key. Only the user knows which is unique.
@@ -159,7 +204,10 @@ pub fn stray_reference(site: Site<'_>, root: Span) -> Option<Vec<Proposal<'_>>> 
     let mut meant: Vec<String> = in_loops.map(|variable| variable.name.to_string()).collect();
     let is_in_loop = !meant.is_empty();
     meant.extend(site.iterators(root).map(|(iterator, _)| format!("{iterator}.{part}")));
-    let is_sure = is_each && meant.len() == 1 && !is_in_loop;
+    // If `each` is read where no iterator is, the block lacks its `for_each`, and this use may be right.
+    let lacks_for_each =
+        || site.blocks_around(root).last().is_some_and(|block| reads_each_outside_content(&block.body));
+    let is_sure = is_each && meant.len() == 1 && !is_in_loop && !lacks_for_each();
     let before = meant.len();
     match (part, site.repeated_by(root, "count"), site.repeated_by(root, "for_each")) {
         ("key", Some(_), _) => meant.push("count.index".into()),
@@ -176,6 +224,13 @@ pub fn stray_reference(site: Site<'_>, root: Span) -> Option<Vec<Proposal<'_>>> 
         site.rewrite().replace(root.cover(step.span), &text).propose(confidence, format!("Change to `{text}`"))
     };
     Some(meant.into_iter().map(change).collect())
+}
+
+fn reads_each_outside_content(body: &Body) -> bool {
+    body.items.iter().any(|item| match item {
+        Item::Attribute(attribute) => !free_uses(&attribute.value, "each").is_empty(),
+        Item::Block(block) => block.kind.name != "content" && reads_each_outside_content(&block.body),
+    })
 }
 
 /// `each.value.name` inside a `dynamic` block whose own element has that attribute.
