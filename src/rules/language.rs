@@ -3,6 +3,7 @@
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::rewrite::Confidence::{Certain, Likely, Possible};
 use crate::rewrite::{Proposal, Site};
+use crate::schema::ResourceKind;
 use crate::syntax::ExprKind;
 
 pub fn mend<'a>(site: Site<'a>, diagnostic: &Diagnostic) -> Option<Proposal<'a>> {
@@ -25,14 +26,22 @@ pub fn mend<'a>(site: Site<'a>, diagnostic: &Diagnostic) -> Option<Proposal<'a>>
             let list = site.rewrite().replace(expr.span, format!("list({})", site.text(&elements[0])));
             Some(list.propose(Possible, "Change to `list(...)`"))
         }
+        ("ignore_changes", ExprKind::Variable(word)) if is_whole && word.eq_ignore_ascii_case("all") => {
+            Some(site.rewrite().replace(expr.span, "all").propose(Certain, "Change to `all`"))
+        }
         ("depends_on" | "ignore_changes" | "replace_triggered_by", _) if is_whole && expr.as_reference().is_some() => {
-            Some(site.wrap_in_list(expr).propose(Certain, "Wrap the reference in a list"))
+            // Only `depends_on` may list a value. The others cannot be computed at all.
+            let is_value = expr
+                .as_reference()
+                .is_some_and(|(root, _)| ["var", "local", "module", "each"].contains(&root.as_str()));
+            (name == "depends_on" || !is_value)
+                .then(|| site.wrap_in_list(expr).propose(Certain, "Wrap the reference in a list"))
         }
         ("ignore_changes", _) if site.text(&attribute.value) == "[\"*\"]" => {
             Some(site.rewrite().replace(attribute.value.span, "all").propose(Certain, "Change to `all`"))
         }
         ("depends_on", ExprKind::Traversal(_, steps)) if diagnostic.code == Code::InvalidReference => {
-            let names_in_address = if site.text(expr).starts_with("data.") { 2 } else { 1 };
+            let names_in_address = if ResourceKind::from_keyword(expr.as_reference()?.0).is_some() { 2 } else { 1 };
             let attribute = steps.iter().filter(|step| step.attribute().is_some()).nth(names_in_address)?;
             let rewrite = site.rewrite().replace(Span { start: attribute.span.start, ..expr.span }, "");
             Some(rewrite.propose(Certain, "Depend on the whole object"))

@@ -98,3 +98,16 @@ fn the_examples_show_the_rewrite_and_are_valid_after_it() {
     project.fix(&[]).expect_status(0);
     assert_eq!(project.check(&[]), []);
 }
+
+#[test]
+fn no_safe_fix_hides_a_missing_for_each_or_a_sensitive_key() {
+    let dynamic = "dynamic \"filter\" {\nfor_each = [1]\ncontent {\nname = filter.value\nvalues = [each.value]\n}\n}";
+    for main in [
+        format!("data \"aws_vpc\" \"a\" {{\nid = each.key\n{dynamic}\n}}\n"),
+        "resource \"terraform_data\" \"a\" {\n  for_each = [sensitive(\"a\")]\n}\n".into(),
+    ] {
+        let project = Project::main(&main);
+        assert!(!project.check(&[]).is_empty(), "{main}");
+        assert_eq!(project.fix(&["--diff"]).stdout, "");
+    }
+}

@@ -1,9 +1,10 @@
 //! A word that lacks its quotes, or the `var.` or `local.` before it.
 
 use crate::diagnostic::Span;
-use crate::rewrite::Confidence::{self, Likely};
+use crate::rewrite::Confidence::{self, Likely, Possible};
 use crate::rewrite::{Proposal, Site};
 use crate::syntax::{self, BinaryOperator, Expr, ExprKind};
+use crate::types::Type;
 
 /// `tier = silver`. Outside a value file it may also be a reference that lacks its `var.` or `local.`.
 pub fn quote_bare_word(site: Site<'_>, word: Span) -> Option<Vec<Proposal<'_>>> {
@@ -36,6 +37,13 @@ pub fn quote_bare_word(site: Site<'_>, word: Span) -> Option<Vec<Proposal<'_>>> 
             .insert(expr.span.start, format!("{prefix}."))
             .propose(Likely, format!("Change to `{prefix}.{root}`"))
     });
-    let confidence = Confidence::certain_if(is_constant && steps.is_empty() && keyword.is_none());
+    let is_of_other_language = ["yes", "no", "on", "off", "none", "nil"].iter().any(|it| root.eq_ignore_ascii_case(it));
+    let may_mean_more =
+        keyword.is_some() || is_of_other_language || declared.iter().any(|(_, is_declared)| *is_declared);
+    let confidence = match site.wanted(expr) {
+        Some(Type::Number) => Possible,
+        Some(Type::Bool) => Confidence::likely_if(is_of_other_language),
+        _ => Confidence::certain_if(is_constant && steps.is_empty() && !may_mean_more),
+    };
     Some(lowered.into_iter().chain(references).chain([quoted.propose(confidence, "Put the text in quotes")]).collect())
 }

@@ -187,3 +187,9 @@ fn only_the_first_lists_of_a_long_set_are_hinted_at() {
     assert_eq!(hints.len(), 10);
     assert_has(&pick(&project, &hints, "set_list"), "set_list = [{ name = \"a0\",");
 }
+
+#[test]
+fn json_in_braces_is_not_safely_split_into_items() {
+    let is_safe = |value| release("0.10.0", &block(value)).check(&[])[0].fixes[0].safe;
+    assert_eq!([is_safe(r#""{a,b}""#), is_safe(r#""{\"a\":1,\"b\":2}""#)], [true, false]);
+}

@@ -9,9 +9,9 @@ use crate::syntax::{self, Attribute, Block, Expr, ExprKind};
 /// `name[0]`, `name[1]`...: one block for each item, so that no value has a comma.
 pub fn index_names<'a>(setting: &Setting<'a>, value: &SetValue) -> Option<Proposal<'a>> {
     let Setting { site, kind, name, form: Form::Block(block), .. } = *setting else { return None };
-    let title = "Set each item under an indexed name";
+    let (title, confidence) = ("Set each item under an indexed name", Confidence::certain_if(value.is_plain()));
     if block.kind.name == "dynamic" {
-        return Some(index_generated_names(setting, block, value.items()?)?.propose(Confidence::Certain, title));
+        return Some(index_generated_names(setting, block, value.items()?)?.propose(confidence, title));
     }
     if block.body.items.len() != 2 {
         return None;
@@ -30,7 +30,7 @@ pub fn index_names<'a>(setting: &Setting<'a>, value: &SetValue) -> Option<Propos
             format!("dynamic \"{kind}\" {{\nfor_each = {list}\ncontent {content}\n}}")
         }
     };
-    Some(site.rewrite().replace(block.span, text).propose(Confidence::Certain, title))
+    Some(site.rewrite().replace(block.span, text).propose(confidence, title))
 }
 
 /// A `dynamic` block cannot hold another of its kind, so its `for_each` becomes the list of all names and items.

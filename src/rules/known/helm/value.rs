@@ -75,6 +75,11 @@ impl SetValue {
         self.sample.matches(',').count() > unescaped(&self.sample, ',').count()
     }
 
+    /// Whether it has no quotes or backslashes, which suggest JSON or commas that are part of an item.
+    pub fn is_plain(&self) -> bool {
+        !self.sample.contains(['"', '\\'])
+    }
+
     /// Whether a comma ends the value early.
     pub fn is_split(&self) -> bool {
         let end = self.list_end();
