@@ -121,7 +121,7 @@ impl<'a> Site<'a> {
             let key =
                 key.as_string().map_or_else(|| Precedence::Enclosed.operand(self.file, key), |word| object_key(word));
             match breaks_lines(self.file, value) {
-                true => format!("{key} = ({})", self.text(value)),
+                true => format!("{key} = (\n{}\n)", self.text(value)),
                 false => format!("{key} = {}", self.text(value)),
             }
         };

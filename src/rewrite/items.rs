@@ -16,7 +16,7 @@ impl<'a> Rewrite<'a> {
     }
 
     /// Adds lines before an item of `body`, and before the comments above it.
-    pub fn insert_before(self, body: &Body, item: Span, lines: &str) -> Self {
+    fn insert_before(self, body: &Body, item: Span, lines: &str) -> Self {
         let (extent, _) = attached(self.file, body, item);
         self.insert(extent.start, format!("{lines}\n"))
     }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::apply::splice;
-use super::lines::{indent_unit, line_start, with_line_endings};
+use super::lines::{after, indent_unit, is_blank, line_start, with_line_endings};
 use super::window::{self, REACH, Window};
 use crate::diagnostic::Span;
 use crate::syntax::{self, ExprKind, Node, SourceFile};
@@ -87,6 +87,11 @@ fn with_blocks_opened(file: &SourceFile, changes: Vec<Change>) -> Vec<Change> {
 /// Nothing where the changes are right as they are, or a window would cost far more than they do.
 fn window_for(file: &SourceFile, changes: &[Change]) -> Option<Window> {
     let changed = cover(changes);
+    if let [only] = changes
+        && is_new_paragraph(file, only)
+    {
+        return Some(window::empty_at(changed.start));
+    }
     let may_hold_comment = |text: &str| text.contains('#') || text.contains("//") || text.contains("/*");
     let stays_in_line = !file.slice(changed).contains('\n') && changes.iter().all(|change| !change.text.contains('\n'));
     let near = &file.text[changed.end as usize..file.text.floor_char_boundary(changed.end as usize + REACH)];
@@ -98,6 +103,20 @@ fn window_for(file: &SourceFile, changes: &[Change]) -> Option<Window> {
     }
     let window = window::around(file, changed);
     (!is_harmless || window.span.len() <= changed.len() + 4 * REACH).then_some(window)
+}
+
+/// Whether a change adds top-level blocks with a blank line between them and a neighbour, which may be of any size.
+fn is_new_paragraph(file: &SourceFile, Change { span, text }: &Change) -> bool {
+    let is_between_items = || {
+        let next = file.body.items.partition_point(|item| item.span().end <= span.start);
+        file.body.items.get(next).is_none_or(|item| span.start <= item.span().start)
+    };
+    let is_apart = || {
+        let text = text.replace('\r', "");
+        (text.starts_with("\n\n") && is_blank(after(&file.text, span.start)))
+            || (text.ends_with("\n\n") && line_start(&file.text, span.start) == span.start)
+    };
+    span.is_empty() && text.trim_end().ends_with('}') && is_between_items() && is_apart()
 }
 
 fn lay_out_window(

@@ -80,7 +80,7 @@ impl Precedence {
         if ends_in_heredoc(file, expr) {
             format!("({text}\n)")
         } else if breaks_lines(file, expr) {
-            format!("({text})")
+            format!("(\n{text}\n)")
         } else {
             Self::of(expr).parenthesise(text, self)
         }

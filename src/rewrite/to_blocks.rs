@@ -6,6 +6,7 @@ use super::lines::{after, is_blank};
 use super::{Confidence, Precedence, Proposal, Site, key_value, to_dynamic};
 use crate::diagnostic::Span;
 use crate::diagnostic::wording::{counted, quoted_list};
+use crate::module::is_override;
 use crate::schema::{BlockSchema, NestedBlock, Nesting};
 use crate::syntax::{self, Attribute, Expr, ExprKind, ObjectEntry};
 use crate::types::{self, Type};
@@ -27,6 +28,9 @@ pub fn argument_to_blocks<'a>(site: Site<'a>, attribute: &Attribute, schema: &Ne
     // The text may end in a comment, which would swallow what follows.
     let is_followed = !is_blank(after(&site.file.text, attribute.span.end));
     let propose = |reading: Reading| {
+        // An override that says nothing leaves the original blocks in force.
+        let confidence =
+            if reading.text.is_empty() && is_override(site.file) { Confidence::Possible } else { reading.confidence };
         let rewrite = match reading.text.is_empty() {
             true => site.rewrite().remove_item(attribute.span),
             false if is_followed && !reading.text.ends_with('}') => {
@@ -34,7 +38,7 @@ pub fn argument_to_blocks<'a>(site: Site<'a>, attribute: &Attribute, schema: &Ne
             }
             false => site.rewrite().replace(attribute.span, reading.text),
         };
-        rewrite.propose(reading.confidence, reading.title)
+        rewrite.propose(confidence, reading.title)
     };
     // The language's own blocks cannot be dynamic.
     let language = site.tables().and_then(|tables| tables.body_at(attribute.span)?.language.as_ref());

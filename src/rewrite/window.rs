@@ -39,6 +39,14 @@ impl Members<'_> {
         }
     }
 
+    fn wrapping(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Items(_) => ("x {\n", "}\n"),
+            Self::Entries(_) => ("x = {\n", "}\n"),
+            Self::Elements(_) => ("x = [\n", "]\n"),
+        }
+    }
+
     /// How many members end at or before `offset`.
     fn count_before(self, offset: u32) -> usize {
         match self {
@@ -47,6 +55,13 @@ impl Members<'_> {
             Self::Elements(elements) => elements.partition_point(|element| element.span.end <= offset),
         }
     }
+}
+
+/// A window for new top-level blocks alone.
+pub fn empty_at(offset: u32) -> Window {
+    let (opening, closing) = Members::Items(&[]).wrapping();
+    let span = Span::empty(offset);
+    Window { span, first_touched_line: offset, opening, closing, indent: String::new(), is_whole_run: true }
 }
 
 /// The smallest window that holds `change`.
@@ -97,11 +112,7 @@ fn run_of(text: &str, members: Members<'_>, change: Span) -> Window {
     };
     let (touched, _) = grow(whole_lines(change), false);
     let (run, is_whole_run) = grow(touched, true);
-    let (opening, closing) = match members {
-        Members::Items(_) => ("x {\n", "}\n"),
-        Members::Entries(_) => ("x = {\n", "}\n"),
-        Members::Elements(_) => ("x = [\n", "]\n"),
-    };
+    let (opening, closing) = members.wrapping();
     let span = if is_whole_run { grow(run, false).0 } else { touched };
     Window { span, first_touched_line: touched.start, opening, closing, indent: String::new(), is_whole_run }
 }

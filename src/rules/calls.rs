@@ -109,7 +109,11 @@ fn without_last_comma<'a>(site: Site<'a>, call: &Call, rewrite: Rewrite<'a>) -> 
     let comments = syntax::comments(gap);
     let mut commas = gap.match_indices(',').map(|(at, _)| Span::new(at, at + 1));
     match commas.find(|comma| !comments.iter().any(|comment| comment.contains(*comma))) {
-        Some(comma) => rewrite.replace(Span { start: last.span.end + comma.start, end: last.span.end + comma.end }, ""),
+        Some(comma) => {
+            let is_before_closing = gap[comma.end as usize..].trim_start_matches(' ') == ")";
+            let end = if is_before_closing { call.parentheses.end - 1 } else { last.span.end + comma.end };
+            rewrite.replace(Span { start: last.span.end + comma.start, end }, "")
+        }
         None => rewrite,
     }
 }
@@ -144,7 +148,10 @@ fn merge<'a>(site: Site<'a>, call: &Call, found: &[Type]) -> Option<Vec<Proposal
         let rewrite = without_last_comma(site, call, expand(only, ty, "", ""));
         return Some(vec![rewrite.propose(Certain, "Merge the elements of the list, with `...`")]);
     }
-    if found.iter().any(Type::is_list_like) && found.iter().all(|ty| ty.is_list_like() || *ty == Type::Any) {
+    if found.len() > 1
+        && found.iter().any(Type::is_list_like)
+        && found.iter().all(|ty| ty.is_list_like() || *ty == Type::Any)
+    {
         let rewrite = sets_to_lists(site.rewrite().rename(call.name.span, "concat"), call, found);
         let wants_map =
             site.exprs_around(call.parentheses).next().and_then(|it| site.wanted(it)).is_some_and(Type::is_map_like);
