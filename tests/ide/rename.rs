@@ -186,6 +186,19 @@ fn addresses_in_callers_follow_a_rename() {
 }
 
 #[test]
+fn a_quoted_dependency_follows_a_rename() {
+    let dependent =
+        "output \"o\" {\n  value      = \"var.old\"\n  depends_on = [\"data.demo_image.OLD\", \"var.old\"]\n}\n";
+    assert_renames(&[("main.tf", &format!("variable \"old\" {{}}\ndata \"demo_image\" \"‸OLD\" {{}}\n{dependent}"))]);
+}
+
+#[test]
+fn a_for_variable_in_a_test_is_not_taken_for_a_root() {
+    let test = "run \"r\" {\n  assert {\n    condition = alltrue([for output in output.OLD : output.old])\n  }\n}\n";
+    assert_renames(&[("main.tf", OUTPUT), ("a.tftest.hcl", test)]);
+}
+
+#[test]
 fn iterators_and_for_variables_are_renamed_in_their_scope() {
     assert_renames(&[("main.tf", "locals {\n  a = [for ‸OLD in [] : [OLD, [for old in OLD : old]]]\n}\n")]);
     let dynamic = |iterator: &str, name: &str| {

@@ -68,6 +68,19 @@ pub fn addresses(file: &Arc<SourceFile>, block: &Block, found: &mut Vec<Address>
     }
 }
 
+/// What `depends_on` names in the old quoted form. The tables list no references for it.
+pub fn quoted_dependencies(file: &SourceFile) -> Vec<Segment> {
+    let scoped = file.body.blocks_of("check").flat_map(|check| check.body.blocks());
+    let mut found = Vec::new();
+    for argument in file.body.blocks().chain(scoped).filter_map(|block| block.body.attribute("depends_on")) {
+        if let ExprKind::Tuple(elements) = &argument.value.kind {
+            let quoted = elements.iter().filter(|element| !file.is_json && element.as_string().is_some());
+            found.extend(quoted.filter_map(|element| segments(file, element).into_iter().next()));
+        }
+    }
+    found
+}
+
 fn segments(file: &SourceFile, expr: &Expr) -> Vec<Segment> {
     let text = file.slice(expr.span);
     let Some(quoted) = text.strip_prefix('"').and_then(|text| text.strip_suffix('"')) else {

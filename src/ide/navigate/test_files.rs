@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::address::leading_target;
+use super::origin;
 use super::subject::Subject;
 use crate::analysis::Target;
 use crate::diagnostic::Span;
 use crate::ide::place;
 use crate::ide::{Document, Workspace};
-use crate::syntax::{Block, Body, Name, SourceFile};
+use crate::syntax::{Block, Body, ExprKind, Name, SourceFile};
 
 /// A name in a test file that belongs to the module in `dir`.
 pub struct Mention {
@@ -84,7 +85,9 @@ fn read_references(
     add: &mut impl FnMut(Option<&PathBuf>, Target, Span, Span),
 ) {
     body.walk(&mut |expr| {
-        let Some((root, steps)) = expr.as_reference() else { return };
+        let Some((root, steps)) = expr.as_reference().filter(|(root, _)| !is_bound(body, root, expr.span)) else {
+            return;
+        };
         let whole = |name: Span| Span { end: name.end, ..expr.span };
         if root == "run" {
             let dir = steps.first().and_then(place::step_key).and_then(|(name, _)| runs.get(name));
@@ -97,6 +100,18 @@ fn read_references(
             add(run, target, span, whole(span));
         }
     });
+}
+
+/// Whether a `for` round a span gives the name a meaning of its own.
+fn is_bound(body: &Body, name: &Name, span: Span) -> bool {
+    let nodes = body.ancestors(span);
+    let heads = place::expressions(&nodes).filter_map(|outer| match &outer.kind {
+        ExprKind::For(each) => Some(&each.head),
+        ExprKind::Template(parts) => origin::directive_at(parts, span),
+        _ => None,
+    });
+    let in_force = heads.filter(|head| !head.collection.span.contains(span));
+    in_force.flat_map(|head| head.key.iter().chain([&head.value])).any(|variable| variable.name == *name)
 }
 
 pub fn subject_at(document: Document<'_>, offset: u32) -> Option<Subject> {

@@ -33,6 +33,8 @@ impl Uses {
         for analysed in Analysed::all(analysis).filter(|analysed| analysed.file.kind != FileKind::Test) {
             let own = analysed.tables.references().iter().filter(|it| only.is_none_or(|only| it.target == *only));
             uses.found.extend(own.map(|reference| (reference.target.clone(), analysed.file.location(reference.span))));
+            let quoted = address::quoted_dependencies(analysed.file).into_iter();
+            uses.found.extend(quoted.map(|segment| (segment.target, analysed.file.location(segment.span))));
         }
         uses.add_tests(workspace, dir);
         if matches!(only, None | Some(Target::Variable(_))) {
