@@ -28,27 +28,45 @@ impl<'a> Analysed<'a> {
 
     /// The reference whose name has exactly this span.
     pub fn reference_named(self, name: Span) -> Option<&'a Reference> {
-        self.tables.references().iter().find(|reference| reference.span == name)
+        self.references_starting_in(Span { start: 0, ..name }).iter().rfind(|reference| reference.span == name)
     }
 
     /// The reference that a traversal starts with: `module.a` of `module.a.b`.
     pub fn reference_starting(self, expr: &Expr) -> Option<&'a Reference> {
         expr.as_reference()?;
-        let starting = self.tables.references().iter().filter(|reference| reference.whole.start == expr.span.start);
-        starting.min_by_key(|reference| reference.whole.end)
+        self.references_starting_in(Span::empty(expr.span.start)).iter().min_by_key(|reference| reference.whole.end)
     }
 
     pub fn uses_of(self, binding: &Binding) -> impl Iterator<Item = Span> {
         let target = Target::Binding(binding.definition);
-        self.tables.references().iter().filter(move |reference| reference.target == target).map(|it| it.span)
+        let near = self.references_starting_in(self.declaration_round(binding.definition));
+        near.iter().filter(move |reference| reference.target == target).map(|reference| reference.span)
     }
 
     pub fn binding(self, definition: Span) -> Option<&'a Binding> {
-        self.tables.bindings().iter().find(|binding| binding.definition == definition)
+        self.bindings_defined_in(definition).iter().find(|binding| binding.definition == definition)
     }
 
     pub fn bindings_at(self, span: Span) -> impl Iterator<Item = &'a Binding> {
-        self.tables.bindings().iter().filter(move |binding| binding.scope.contains(span))
+        let near = self.bindings_defined_in(self.declaration_round(span));
+        near.iter().filter(move |binding| binding.scope.contains(span))
+    }
+
+    fn references_starting_in(self, span: Span) -> &'a [Reference] {
+        starting_in(self.tables.references(), span, |reference| reference.whole.start)
+    }
+
+    fn bindings_defined_in(self, span: Span) -> &'a [Binding] {
+        starting_in(self.tables.bindings(), span, |binding| binding.definition.start)
+    }
+
+    /// The local or top-level item round a span, or else the file. No binding reaches out of it.
+    fn declaration_round(self, span: Span) -> Span {
+        match self.file.body.ancestors(span).as_slice() {
+            [Node::Block(block), Node::Attribute(local), ..] if block.kind.name == "locals" => local.span,
+            [Node::Block(block), ..] => block.span.cover(block.header()),
+            _ => Span::new(0, self.file.text.len()),
+        }
     }
 
     /// The `each`, `count` or `self` that a traversal starts with. The tables list no references to these.
@@ -87,6 +105,12 @@ impl<'a> Analysed<'a> {
         }
         Some((bound, schema))
     }
+}
+
+/// `sorted` is in the order of `start`.
+fn starting_in<T>(sorted: &[T], span: Span, start: fn(&T) -> u32) -> &[T] {
+    let rest = &sorted[sorted.partition_point(|it| start(it) < span.start)..];
+    &rest[..rest.partition_point(|it| start(it) <= span.end)]
 }
 
 pub fn nested_schema(schema: &BlockSchema, name: &str) -> Option<Arc<BlockSchema>> {
