@@ -10,7 +10,7 @@ use crate::types::{Field, Marks, Name, Type, Value, View};
 #[derive(Debug)]
 pub struct Interface {
     pub module: Arc<Module>,
-    pub variables: BTreeMap<Name, Variable>,
+    pub variables: BTreeMap<Name, Arc<Variable>>,
     /// In the plan view.
     pub outputs: BTreeMap<Name, Value>,
     /// The types that outputs declare, which is all that `validate` knows of them.
@@ -45,7 +45,7 @@ impl Variable {
 impl Interface {
     pub(super) fn new(
         module: Arc<Module>,
-        variables: BTreeMap<Name, Variable>,
+        variables: BTreeMap<Name, Arc<Variable>>,
         outputs: BTreeMap<Name, Value>,
         declared_outputs: BTreeMap<Name, Type>,
     ) -> Self {
@@ -72,7 +72,7 @@ impl Interface {
     }
 }
 
-pub(super) fn arguments_for(module: &Module, variables: &BTreeMap<Name, Variable>) -> Arc<BlockSchema> {
+pub(super) fn arguments_for(module: &Module, variables: &BTreeMap<Name, Arc<Variable>>) -> Arc<BlockSchema> {
     let arguments = variables.iter().map(|(name, variable)| AttributeSchema {
         required: variable.default.is_none(),
         optional: variable.default.is_some(),

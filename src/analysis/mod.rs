@@ -114,6 +114,20 @@ impl Analysis {
         Some(self.yielded(node, View::Plan))
     }
 
+    /// The variables, locals and resources that no other declaration depends on. Something else may still name them.
+    pub fn independent(&self) -> impl Iterator<Item = Target> {
+        let module = &self.inputs.module;
+        let mut is_read = vec![false; self.parts.len()];
+        let declarations = &self.parts[..self.parts.len() - 1];
+        declarations.iter().flat_map(|placed| &placed.reads).for_each(|&read| is_read[read] = true);
+        Node::all(module).zip(is_read).filter(|(_, is_read)| !is_read).filter_map(|(node, _)| match node {
+            Node::Variable(at) => Some(Target::Variable(module.variables.keys()[at].clone())),
+            Node::Local(at) => Some(Target::Local(module.locals.keys()[at].clone())),
+            Node::Resource(at) => Some(Target::Resource(module.resources.keys()[at].clone())),
+            Node::Expansion(_) | Node::Inputs(_) | Node::Output(_) => None,
+        })
+    }
+
     /// A local as `terraform validate` sees it.
     #[cfg(test)]
     pub fn validated_local(&self, name: &str) -> Option<Value> {

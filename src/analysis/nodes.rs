@@ -1,8 +1,10 @@
 //! The declarations of a module as the nodes of a graph, numbered from 0.
 
+use std::hash::Hash;
+
 use crate::diagnostic::wording::quoted_list;
 use crate::diagnostic::{Code, Diagnostic, Location};
-use crate::module::Module;
+use crate::module::{Declared, Module};
 
 /// Each holds a position among the module's declarations of its kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,14 +41,22 @@ impl Node {
 
     /// The node of the same name in another version of the module.
     pub fn namesake(self, module: &Module, other: &Module) -> Option<Node> {
-        let call = |at| other.calls.get_index_of(module.calls.get_index(at)?.0);
+        fn find<K: Hash + Eq, V>(at: usize, here: &Declared<K, V>, there: &Declared<K, V>) -> Option<usize> {
+            let name = &here.keys()[at];
+            // Most edits leave the order as it was.
+            if there.get_index(at).is_some_and(|(other, _)| other == name) {
+                Some(at)
+            } else {
+                there.get_index_of(name)
+            }
+        }
         match self {
-            Node::Local(at) => other.locals.get_index_of(module.locals.get_index(at)?.0).map(Node::Local),
-            Node::Resource(at) => other.resources.get_index_of(module.resources.get_index(at)?.0).map(Node::Resource),
-            Node::Expansion(at) => call(at).map(Node::Expansion),
-            Node::Variable(at) => other.variables.get_index_of(module.variables.get_index(at)?.0).map(Node::Variable),
-            Node::Inputs(at) => call(at).map(Node::Inputs),
-            Node::Output(at) => other.outputs.get_index_of(module.outputs.get_index(at)?.0).map(Node::Output),
+            Node::Local(at) => find(at, &module.locals, &other.locals).map(Node::Local),
+            Node::Resource(at) => find(at, &module.resources, &other.resources).map(Node::Resource),
+            Node::Expansion(at) => find(at, &module.calls, &other.calls).map(Node::Expansion),
+            Node::Variable(at) => find(at, &module.variables, &other.variables).map(Node::Variable),
+            Node::Inputs(at) => find(at, &module.calls, &other.calls).map(Node::Inputs),
+            Node::Output(at) => find(at, &module.outputs, &other.outputs).map(Node::Output),
         }
     }
 

@@ -101,7 +101,7 @@ fn declare(inputs: &Inputs, program: &mut Program, nodes: &[Node], drafts: &[Dra
         match (*node, &draft.part().declares) {
             (Node::Variable(at), Declares::Variable(variable)) => {
                 value.value = variable.value();
-                variables.push((module.variables.keys()[at].clone(), (**variable).clone()));
+                variables.push((module.variables.keys()[at].clone(), variable.clone()));
             }
             (Node::Output(at), Declares::OutputType(ty)) => {
                 program.output_types.insert(module.outputs.keys()[at].clone(), ty.clone());

@@ -10,7 +10,7 @@ use super::bind::checkable;
 use super::tables::Notes;
 use super::{Inputs, Interface, Variable};
 use crate::diagnostic::{Location, Span};
-use crate::module::{Declaration, ProviderReference, Repetition, ResourceAddress};
+use crate::module::{Declaration, Repetition, ResourceAddress};
 use crate::schema::{BlockSchema, NestedBlock, Provider};
 use crate::syntax::{Attribute, Ident, Name, SourceFile};
 use crate::types::Type;
@@ -25,7 +25,7 @@ pub struct Program {
     /// In the order of the module's resources.
     pub resources: Vec<ResourceHead>,
     /// This and `output_types` are empty until the declarations are bound.
-    pub variables: BTreeMap<Name, Variable>,
+    pub variables: BTreeMap<Name, Arc<Variable>>,
     pub output_types: BTreeMap<Name, Type>,
     /// For each view, the providers of the object types that come from schemas of uncertain version, by their address.
     pub uncertain_objects: [OnceLock<FxHashMap<usize, Arc<Provider>>>; 2],
@@ -71,9 +71,8 @@ pub struct ResourceHead {
 
 impl ResourceHead {
     fn new(inputs: &Inputs, address: &ResourceAddress, declaration: &Declaration, check: Option<Name>) -> Self {
-        let names_no_provider =
-            declaration.attribute("provider").is_some_and(|(_, it)| ProviderReference::read(&it.value).is_none());
-        let provider = inputs.providers.get(&declaration.provider().name).filter(|_| !names_no_provider);
+        let provider =
+            inputs.providers.get(&declaration.provider().name).filter(|_| !declaration.has_malformed_provider());
         let schema = provider.and_then(|provider| checkable(provider)?.resource(address.kind, &address.ty));
         Self {
             provider: provider.cloned(),
@@ -116,7 +115,7 @@ pub struct Part {
 pub enum Declares {
     #[default]
     Nothing,
-    Variable(Box<Variable>),
+    Variable(Arc<Variable>),
     OutputType(Type),
 }
 

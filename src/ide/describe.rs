@@ -163,7 +163,7 @@ pub fn function(page: &mut Markdown, callee: &Callee<'_>) {
 pub fn interface(page: &mut Markdown, module: &Interface) {
     let mut inputs: Vec<_> = module.variables.iter().collect();
     inputs.sort_by_key(|(_, variable)| variable.default.is_some());
-    let input = |(name, variable): (&crate::syntax::Name, &Variable)| {
+    let input = |(name, variable): (&crate::syntax::Name, &std::sync::Arc<Variable>)| {
         let ty = variable.ty.without_optional().short(TYPE_WIDTH);
         format!("{}: {}{}", code(name), code(&ty), when(variable.default.is_none(), " (required)"))
     };

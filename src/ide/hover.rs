@@ -112,7 +112,7 @@ impl Writer<'_> {
             Target::Variable(variable) => {
                 let variable = analysis.interface.variables.get(variable)?;
                 let default = variable.default.as_ref().map(|it| if is_secret { Value::ANY } else { it.clone() });
-                describe::variable(page, name, &Variable { default, ..variable.clone() });
+                describe::variable(page, name, &Variable { default, ..Variable::clone(variable) });
             }
             Target::Output(output) => {
                 let is_secret = is_secret || is_marked_sensitive(&analysis.inputs.module.outputs.get(output)?.block);
@@ -255,7 +255,7 @@ fn is_default(nodes: &[Node<'_>]) -> bool {
 }
 
 /// The variable that the argument among `nodes` gives a value to.
-fn assigned<'a>(analysed: Analysed<'a>, nodes: &[Node<'_>]) -> Option<&'a Variable> {
+fn assigned<'a>(analysed: Analysed<'a>, nodes: &[Node<'_>]) -> Option<&'a std::sync::Arc<Variable>> {
     let (own, name) = (&analysed.analysis.interface.variables, &place::argument(nodes)?.name.name);
     match place::blocks(nodes).next_back() {
         Some(block) if is_default(nodes) => own.get(block.label(0)?),

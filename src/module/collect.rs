@@ -110,7 +110,7 @@ impl Module {
 
     fn check_names(&mut self, file: &SourceFile, block: &Block) {
         for label in &block.labels {
-            let (location, name) = (file.location(label.span), label.name.as_str());
+            let name = label.name.as_str();
             let detail = if !is_identifier(name) {
                 "A name starts with a letter or an underscore, and holds only letters, digits, underscores and dashes."
             } else if block.kind.name == "variable" && RESERVED_VARIABLES.contains(&name) {
@@ -119,7 +119,8 @@ impl Module {
                 continue;
             };
             let summary = format!("`{name}` is not a valid name for a `{}` block", block.kind.name);
-            self.problems.push(Diagnostic::error(Code::InvalidName, location, summary).with_detail(detail));
+            self.problems
+                .push(Diagnostic::error(Code::InvalidName, file.location(label.span), summary).with_detail(detail));
         }
     }
 
@@ -158,11 +159,11 @@ impl Adder<'_> {
         let title = || {
             block.labels.iter().fold(block.kind.name.to_string(), |title, label| format!("{title} \"{}\"", label.name))
         };
-        let header = file.location(block.header());
+        let header = || file.location(block.header());
         match (declared.entry(key), self.overriding) {
             (Entry::Vacant(entry), false) => drop(entry.insert(Declaration::new(file, block))),
-            (Entry::Vacant(_), true) => self.problems.push(overrides_nothing(&title(), header)),
-            (Entry::Occupied(first), false) => self.problems.push(duplicate(&title(), header, first.get().header())),
+            (Entry::Vacant(_), true) => self.problems.push(overrides_nothing(&title(), header())),
+            (Entry::Occupied(first), false) => self.problems.push(duplicate(&title(), header(), first.get().header())),
             (Entry::Occupied(mut base), true) => base.get_mut().overrides.push(InFile::new(file, block)),
         }
     }

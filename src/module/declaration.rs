@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::ProviderReference;
 use crate::diagnostic::Location;
 use crate::schema::ResourceKind;
-use crate::syntax::{Attribute, Block, Ident, Item, Name, SourceFile};
+use crate::syntax::{Attribute, Block, Expr, Ident, Item, Name, SourceFile};
 
 /// A node and the file that holds it.
 #[derive(Debug)]
@@ -62,6 +62,12 @@ impl Declaration {
         self.layers().rev().find_map(|(file, block)| Some((file, block.body.attribute(name)?)))
     }
 
+    /// The value of that argument, for what it says alone: its spans may be stale. This is quicker after an edit.
+    fn unplaced_value(&self, name: &str) -> Option<&Expr> {
+        let items = self.layers().rev().flat_map(|(_, block)| block.body.items.unplaced());
+        items.filter_map(Item::as_attribute).find(|attribute| attribute.name.name == name).map(|found| &found.value)
+    }
+
     /// The items in force: an override replaces all that have the same name, but adds to `lifecycle`.
     pub fn items(&self) -> Vec<(&Arc<SourceFile>, &Item)> {
         fn name(item: &Item) -> &Name {
@@ -79,9 +85,9 @@ impl Declaration {
     }
 
     pub fn repetition(&self) -> Repetition {
-        if self.attribute("count").is_some() {
+        if self.unplaced_value("count").is_some() {
             Repetition::Count
-        } else if self.attribute("for_each").is_some() {
+        } else if self.unplaced_value("for_each").is_some() {
             Repetition::ForEach
         } else {
             Repetition::Single
@@ -95,17 +101,20 @@ impl Declaration {
 
     /// A module call's `source`, if it is a plain string.
     pub fn source(&self) -> Option<&Name> {
-        self.attribute("source")?.1.value.as_string()
+        self.unplaced_value("source")?.as_string()
     }
 
     /// The provider configuration that a resource names, or that its type implies.
     pub fn provider(&self) -> ProviderReference {
-        self.attribute("provider").and_then(|(_, provider)| ProviderReference::read(&provider.value)).unwrap_or_else(
-            || {
-                let ty = self.block.label(0).map_or("", Name::as_str);
-                ProviderReference { name: Name::new(ty.split('_').next().unwrap_or(ty)), alias: None }
-            },
-        )
+        self.unplaced_value("provider").and_then(ProviderReference::read).unwrap_or_else(|| {
+            let ty = self.block.label(0).map_or("", Name::as_str);
+            ProviderReference { name: Name::new(ty.split('_').next().unwrap_or(ty)), alias: None }
+        })
+    }
+
+    /// Whether a resource has a `provider` argument that names none.
+    pub fn has_malformed_provider(&self) -> bool {
+        self.unplaced_value("provider").is_some_and(|provider| ProviderReference::read(provider).is_none())
     }
 }
 

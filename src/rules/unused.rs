@@ -1,13 +1,22 @@
 //! Variables, locals and data sources that nothing reads.
 
-use rustc_hash::FxHashSet;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
-use crate::analysis::{Analysis, Target};
-use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::module::Declaration;
+use crate::analysis::{Analysis, Reference, Target};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::module::{Declaration, Module};
 use crate::rewrite::{Confidence, Rewrite, offer};
 use crate::schema::ResourceKind;
 use crate::syntax::{FileKind, SourceFile};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Usage {
+    Absent,
+    /// It is named, as where a value file sets it, but not read.
+    Mentioned,
+    Read,
+}
 
 pub fn hints(analysis: &Analysis) -> Vec<Diagnostic> {
     let module = &analysis.inputs.module;
@@ -15,56 +24,57 @@ pub fn hints(analysis: &Analysis) -> Vec<Diagnostic> {
     if module.files.iter().any(|file| !file.errors.is_empty()) {
         return Vec::new();
     }
-    let mut used: FxHashSet<&Target> = FxHashSet::default();
-    let mut mentioned: FxHashSet<&Target> = FxHashSet::default();
+    let suspects = analysis.independent().filter(|target| is_there_to_be_read(module, target));
+    let mut usages: IndexMap<Target, Usage, FxBuildHasher> = suspects.map(|target| (target, Usage::Absent)).collect();
+    if usages.is_empty() {
+        return Vec::new();
+    }
     for file in analysis.files() {
         for reference in analysis.tables(&file.path).into_iter().flat_map(|tables| tables.references()) {
-            // Setting a variable is no use of it, and neither is its own `validation`.
-            let is_use = match &reference.target {
-                Target::Variable(name) => {
-                    let own = module.variables.get(name).filter(|it| it.file.path == file.path);
-                    file.kind == FileKind::Config
-                        && reference.whole != reference.span
-                        && !own.is_some_and(|it| it.block.span.contains(reference.span))
-                }
-                _ => true,
-            };
-            if is_use {
-                used.insert(&reference.target)
-            } else {
-                mentioned.insert(&reference.target)
-            };
+            if let Some(known) = usages.get_mut(&reference.target) {
+                *known = usage(module, file, reference).max(*known);
+            }
         }
     }
-    let mut hints = Vec::new();
-    let mut report = |target: Target, noun: &str, name: &str, file: &SourceFile, (at, item): (Span, Span)| {
-        if used.contains(&target) {
-            return;
+    let unread = usages.iter().filter(|(_, usage)| **usage != Usage::Read);
+    unread.filter_map(|(target, usage)| hint(analysis, target, *usage)).collect()
+}
+
+/// A data source with conditions is there to check them.
+fn is_there_to_be_read(module: &Module, target: &Target) -> bool {
+    let Target::Resource(address) = target else { return true };
+    address.kind == ResourceKind::Data && module.resources[address].block.body.blocks_of("lifecycle").next().is_none()
+}
+
+/// Setting a variable is no use of it, and neither is its own `validation`.
+fn usage(module: &Module, file: &SourceFile, reference: &Reference) -> Usage {
+    let Target::Variable(name) = &reference.target else { return Usage::Read };
+    let own = module.variables.get(name).filter(|it| it.file.path == file.path);
+    let is_read = file.kind == FileKind::Config
+        && reference.whole != reference.span
+        && !own.is_some_and(|it| it.block.span.contains(reference.span));
+    if is_read { Usage::Read } else { Usage::Mentioned }
+}
+
+fn hint(analysis: &Analysis, target: &Target, usage: Usage) -> Option<Diagnostic> {
+    let module = &analysis.inputs.module;
+    let place = |it: &Declaration| (it.file.clone(), it.name().span, it.block.span);
+    let (noun, name, (file, at, item)) = match target {
+        Target::Variable(name) => ("variable", name.to_string(), place(&module.variables[name])),
+        Target::Resource(address) => ("data source", address.to_string(), place(&module.resources[address])),
+        Target::Local(name) => {
+            let local = &module.locals[name];
+            ("local value", name.to_string(), (local.file.clone(), local.node.name.span, local.node.span))
         }
-        // A caller or a value file may still set a variable, and would break without it.
-        let is_set_elsewhere =
-            mentioned.contains(&target) || (matches!(target, Target::Variable(_)) && !analysis.inputs.is_root);
-        let removal =
-            Rewrite::of(file).remove_item(item).propose(Confidence::Possible, format!("Remove the {noun} `{name}`"));
-        let fixes = offer((!is_set_elsewhere).then_some(removal));
-        hints.push(Diagnostic {
-            fixes,
-            ..Diagnostic::hint(Code::Unused, file.location(at), format!("The {noun} `{name}` is never used"))
-        });
+        _ => return None,
     };
-    let spans = |declaration: &Declaration| (declaration.name().span, declaration.block.span);
-    for (name, variable) in &module.variables {
-        report(Target::Variable(name.clone()), "variable", name, &variable.file, spans(variable));
-    }
-    for (name, local) in &module.locals {
-        report(Target::Local(name.clone()), "local value", name, &local.file, (local.node.name.span, local.node.span));
-    }
-    // A data source with conditions is there to check them.
-    let is_checked = |data: &Declaration| data.block.body.blocks_of("lifecycle").next().is_some();
-    for (address, data) in
-        module.resources.iter().filter(|(address, data)| address.kind == ResourceKind::Data && !is_checked(data))
-    {
-        report(Target::Resource(address.clone()), "data source", &address.to_string(), &data.file, spans(data));
-    }
-    hints
+    // A caller or a value file may still set a variable, and would break without it.
+    let is_set_elsewhere =
+        usage == Usage::Mentioned || (matches!(target, Target::Variable(_)) && !analysis.inputs.is_root);
+    let remove =
+        || Rewrite::of(&file).remove_item(item).propose(Confidence::Possible, format!("Remove the {noun} `{name}`"));
+    Some(Diagnostic {
+        fixes: offer((!is_set_elsewhere).then(remove)),
+        ..Diagnostic::hint(Code::Unused, file.location(at), format!("The {noun} `{name}` is never used"))
+    })
 }

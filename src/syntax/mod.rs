@@ -3,6 +3,7 @@
 mod characters;
 mod file;
 mod format;
+mod items;
 mod json;
 mod lexer;
 mod literal;

@@ -1,7 +1,6 @@
 //! The top-level items of a parsed file that an edit leaves as they were.
 
 use super::SourceFile;
-use super::spans::Mover;
 use super::tree::Item;
 use crate::diagnostic::Span;
 
@@ -69,12 +68,6 @@ impl<'a> Unchanged<'a> {
         let old_start = start.wrapping_add_signed(back);
         let index = items.binary_search_by_key(&old_start, |item| item.span().start).ok()?;
         let is_untouched = start >= self.suffix_start || self.old.start_after(index) <= self.prefix;
-        (is_untouched && self.old.is_sound(index)).then(|| {
-            let mut item = items[index].clone();
-            if back != 0 {
-                Mover(|offset: u32| offset.wrapping_add_signed(-back)).item(&mut item);
-            }
-            item
-        })
+        (is_untouched && self.old.is_sound(index)).then(|| items[index].moved(-back))
     }
 }

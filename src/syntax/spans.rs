@@ -1,7 +1,5 @@
 //! Moving every span in a tree: past an edit, or from a decoded JSON string to its place in the file.
 
-use std::sync::Arc;
-
 use super::tree::*;
 use crate::diagnostic::Span;
 
@@ -11,24 +9,6 @@ pub(super) struct Mover<F>(pub F);
 impl<F: Fn(u32) -> u32> Mover<F> {
     pub fn span(&self, span: &mut Span) {
         *span = Span { start: self.0(span.start), end: self.0(span.end) };
-    }
-
-    /// Copies whatever the item shares with another tree.
-    pub fn item(&self, item: &mut Item) {
-        match item {
-            Item::Attribute(attribute) => {
-                let Attribute { name, value, span } = Arc::make_mut(attribute);
-                self.span(span);
-                self.span(&mut name.span);
-                self.expr(value);
-            }
-            Item::Block(block) => {
-                let Block { kind, labels, body, span } = Arc::make_mut(block);
-                [span, &mut kind.span, &mut body.span].into_iter().for_each(|span| self.span(span));
-                labels.iter_mut().for_each(|label| self.span(&mut label.span));
-                body.items.iter_mut().for_each(|item| self.item(item));
-            }
-        }
     }
 
     pub fn expr(&self, expr: &mut Expr) {

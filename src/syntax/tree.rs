@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::items::Items;
 use crate::diagnostic::Span;
 
 pub type Name = smol_str::SmolStr;
@@ -16,7 +17,7 @@ pub struct Ident {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Body {
     /// In source order. Of arguments with the same name, only the first is here.
-    pub items: Vec<Item>,
+    pub items: Items,
     /// From brace to brace, both included; the whole text for a file.
     pub span: Span,
     /// Some line directly in this body could not be read, so what seems to be missing may be there.

@@ -146,23 +146,27 @@ impl<'a> Binder<'a> {
     fn top_level(&mut self) {
         let module = self.module;
         let declarations = (module.variables.values().chain(module.outputs.values()).chain(module.resources.values()))
-            .chain(module.calls.values().chain(module.checks.values()).chain(module.configurations.values()));
-        let declared: FxHashSet<*const Block> =
+            .chain(module.calls.values().chain(module.configurations.values()));
+        let bound_apart: FxHashSet<*const Block> =
             declarations.flat_map(|it| it.layers()).map(|(_, block)| Arc::as_ptr(block)).collect();
+        let is_declared_check = |block: &Arc<Block>| {
+            let declared = block.label(0).and_then(|name| module.checks.get(name));
+            declared.is_some_and(|check| Arc::ptr_eq(&check.block, block))
+        };
         for file in &module.files {
             self.place = Place::default();
-            let sorted = self.language(&Contents::of_file(file), language::configuration());
+            let mut contents = Contents::of_file(file);
+            contents.items.retain(|(_, item)| item.as_block().is_none_or(|it| !bound_apart.contains(&Arc::as_ptr(it))));
+            let sorted = self.language(&contents, language::configuration());
             for block in sorted.all_blocks() {
                 self.place = Place::default();
                 match block.node.kind.name.as_str() {
                     "terraform" => self.settings(block),
                     "locals" => self.locals_block(block),
-                    _ if !declared.contains(&Arc::as_ptr(&block.node))
-                        && (is_override(file) || !block.node.labels.is_empty()) =>
-                    {
-                        self.resolve_muted(file, &block.node.body);
+                    "check" if is_declared_check(&block.node) => self.check(block),
+                    _ if is_override(file) || !block.node.labels.is_empty() => {
+                        self.resolve_muted(file, &block.node.body)
                     }
-                    "check" => self.check(block),
                     "moved" => self.moved(block),
                     "removed" => self.removed(block),
                     "import" => self.import(block),

@@ -22,7 +22,7 @@ impl Binder<'_> {
         let declaration = &self.module.variables[index];
         let name = &declaration.name().name;
         let sorted = self.language(&Contents::of_declaration(declaration), schema_of("variable"));
-        self.part.declares = Declares::Variable(Box::new(self.read_variable(name, &sorted, declaration.is_damaged())));
+        self.part.declares = Declares::Variable(Arc::new(self.read_variable(name, &sorted, declaration.is_damaged())));
         self.note_overrides(declaration, &Target::Variable(name.clone()));
         let tasks = self.variable_rules(declaration);
         let own = Node::Variable(index).number(self.module);

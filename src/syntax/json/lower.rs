@@ -60,10 +60,10 @@ impl Lowering<'_> {
     pub fn body(&mut self, value: Expr, place: Place) -> Body {
         let span = value.span;
         if place == Place::Opaque {
-            return Body { items: Vec::new(), span, damaged: true };
+            return Body { span, damaged: true, ..Body::default() };
         }
         let (properties, whole) = self.properties(value);
-        let mut body = Body { items: Vec::with_capacity(properties.len()), span, damaged: !whole };
+        let mut body = Body { items: Vec::with_capacity(properties.len()).into(), span, damaged: !whole };
         let mut maybe_blocks = FxHashSet::default();
         for (name, mut value) in properties.into_iter().filter(|(name, _)| name.name != "//") {
             match place.property(&name.name) {

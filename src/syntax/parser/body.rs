@@ -179,7 +179,7 @@ impl Parser<'_> {
 
     fn braced_body(&mut self, indent: usize) -> Body {
         if let Some(span) = self.skip_if_too_deep() {
-            return Body { items: Vec::new(), span, damaged: true };
+            return Body { span, damaged: true, ..Body::default() };
         }
         let mut body = Body { span: self.advance(), ..Body::default() };
         if self.at_line_end() {

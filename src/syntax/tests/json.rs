@@ -65,7 +65,7 @@ fn an_argument_becomes_blocks_on_request() {
         let file = parse_as("a.tf.json", &format!(r#"{{"locals": {{"b": {value}}}}}"#));
         let blocks = json_blocks(file.body.blocks().next().unwrap().body.attribute("b").unwrap(), labels)?;
         let items = blocks.into_iter().map(|block| Item::Block(block.into())).collect();
-        Some(outline::body(&Body { items, ..Body::default() }))
+        Some(outline::body(&Body { items: Vec::into(items), ..Body::default() }))
     };
     assert_eq!(blocks(r#"[{"a": "${x}", "//": "${"}, {}]"#, 0).unwrap(), "b {a = `<x>`}; b {}");
     assert_eq!(blocks(r#"{"k": {"dynamic": {"d": {"iterator": "i"}}}}"#, 1).unwrap(), "b k {dynamic d {iterator = i}}");
