@@ -24,6 +24,8 @@ pub const FORMAT_VERBS: usize = 256;
 pub const SUGGESTION_CANDIDATES: usize = 4_000;
 /// How many turns of `for` loops and `dynamic` blocks are unrolled in one top-level item.
 pub const UNROLLED_TURNS: usize = 10_000;
+/// How many elements may be built, compared or iterated over in one module. After that, only small values are known.
+pub const MODULE_ELEMENTS: usize = 4_000_000;
 /// How deep module calls are followed.
 pub const MODULE_DEPTH: usize = 64;
 /// The stack of every thread that parses or analyses: room for input at all of the limits above.

@@ -9,6 +9,7 @@ use super::nodes::{self, Node};
 use super::program::{Declares, Part, Placed, Program};
 use super::reuse::Earlier;
 use super::{Analysis, Finding, Inputs, TemplateReader, order};
+use crate::limits::MODULE_ELEMENTS;
 use crate::types::View;
 
 pub struct Passed {
@@ -61,7 +62,13 @@ pub fn run(inputs: &Inputs, templates: TemplateReader<'_>, earlier: Option<&Anal
     let rest = Binder::new(inputs, &program, &searches).rest(providers);
 
     let mut drafts: Vec<Option<Draft>> = drafts.into_iter().map(Some).collect();
-    let mut views = Views { inputs, program: &program, templates, values: [values.clone(), values] };
+    let mut views = Views {
+        inputs,
+        program: &program,
+        templates,
+        values: [values.clone(), values],
+        elements_left: MODULE_ELEMENTS,
+    };
     let (mut parts, mut has_changed) = (vec![None; nodes.len()], vec![true; nodes.len()]);
     for component in &components {
         for &number in component {
@@ -73,9 +80,12 @@ pub fn run(inputs: &Inputs, templates: TemplateReader<'_>, earlier: Option<&Anal
             }
             let mut bound = match (draft, &earlier) {
                 (Draft::Kept(placed), Some(earlier))
-                    if !is_cycle && !placed.reads.iter().any(|&read| has_changed[read]) =>
+                    if !is_cycle
+                        && placed.part.cost < views.elements_left
+                        && !placed.reads.iter().any(|&read| has_changed[read]) =>
                 {
                     earlier.restore(number, &mut views.values);
+                    views.elements_left -= placed.part.cost;
                     (parts[number], has_changed[number]) = (Some(placed), false);
                     continue;
                 }
@@ -118,6 +128,7 @@ struct Views<'a> {
     program: &'a Program,
     templates: TemplateReader<'a>,
     values: [Vec<Instances>; 2],
+    elements_left: usize,
 }
 
 impl Views<'_> {
@@ -130,13 +141,16 @@ impl Views<'_> {
             let values = &mut self.values[view as usize];
             let outcome = Evaluator::of_module(self.inputs, self.program, view, values)
                 .within(node, &part.rejected)
+                .spending(self.elements_left)
                 .reading(self.templates)
                 .recording((view == View::Plan).then_some(&mut part.notes))
                 .run(&part.units);
             if let Some(node) = node {
                 values[node.number(&self.inputs.module)] = outcome.yielded;
             }
-            part.is_reusable &= outcome.is_reusable && outcome.findings.is_empty();
+            part.cost += self.elements_left - outcome.elements_left;
+            self.elements_left = outcome.elements_left;
+            part.is_reusable &= outcome.is_reusable && outcome.findings.is_empty() && self.elements_left > 0;
             found.add(view, outcome.findings, outcome.unreached);
         }
         Placed { part: Arc::new(part), shift: 0, reads }

@@ -107,6 +107,8 @@ pub struct Part {
     /// The provider configurations that it uses, by local name and alias.
     pub providers: Vec<(Name, Option<Name>)>,
     pub notes: Notes,
+    /// What its evaluation took of [`crate::limits::MODULE_ELEMENTS`].
+    pub cost: usize,
     /// It has no finding, and rests on nothing that [`super::reuse`] does not compare.
     pub is_reusable: bool,
 }

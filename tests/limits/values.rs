@@ -14,6 +14,12 @@ fn ten_thousand_locals_in_a_chain() {
 }
 
 #[test]
+fn ten_thousand_locals_that_each_add_to_the_last() {
+    assert_eq!(codes(&chain(10_000, "[]", "concat(@, [1])")), [FOUND]);
+    assert_eq!(codes(&chain(10_000, "\"\"", &format!("\"${{@}}{}\"", "a".repeat(100)))), [FOUND]);
+}
+
+#[test]
 fn ten_thousand_locals_in_a_cycle() {
     assert_eq!(codes(&chain(10_000, "local.l10000", "@")), ["reference-cycle", FOUND]);
 }
@@ -63,6 +69,8 @@ fn functions_of_a_long_text() {
     for (text, value) in [
         ("AA", r#"regexall(".*[^A-Z]|[A-Z]", @)"#),
         ("$9", r#"replace("abc${substr(@, 0, 4000)}", "/x*/", @)"#),
+        ("aa", r#"[for a in range(1000) : [for b in range(9) : "${@}${a}${b}"]]"#),
+        ("aa", "[for a in range(1000) : [for b in range(9) : length(@)]]"),
         ("[:", r#"regex("[${@}", "a")"#),
         ("11", r#"format(replace(substr(@, 0, 100000), "1", "%[1]d"), @)"#),
         ("aa", r#"csvdecode("${@}${replace(substr(@, 0, 100000), "a", "\n1")}")"#),

@@ -56,7 +56,7 @@ impl Evaluator<'_> {
         }
         for turn in turns {
             self.for_one_turn(|this| this.with_iterator(generator, turn, body));
-            if self.turns == 0 {
+            if !self.budget.has_turns() {
                 break;
             }
         }

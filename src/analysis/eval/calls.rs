@@ -47,7 +47,7 @@ impl Evaluator<'_> {
         match function.call(&arguments, self.view) {
             Ok(_) if function.name == "templatefile" => self.template_file(call, &arguments),
             Ok(result) => {
-                self.charge(arguments.iter().filter(|argument| argument.ty == Type::String).chain([&result]));
+                self.budget.charge(arguments.iter().filter(|argument| argument.ty == Type::String).chain([&result]));
                 result
             }
             Err(error) => self.refuse_call(whole, call, &function.signature, &arguments, error),

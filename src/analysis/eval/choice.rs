@@ -36,7 +36,7 @@ impl Evaluator<'_> {
         let when_true = self.guarded(&choice.condition, taken, |this| this.expr(&choice.when_true));
         let when_false =
             self.guarded(&choice.condition, taken.map(|taken| !taken), |this| this.expr(&choice.when_false));
-        self.charge([&when_true, &when_false]);
+        self.budget.charge([&when_true, &when_false]);
         types::conditional(&condition, &when_true, &when_false).unwrap_or_else(|| {
             if self.is_planning() && picks_one_instance(choice, &when_true.ty, &when_false.ty) {
                 return Value::ANY;

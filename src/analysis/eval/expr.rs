@@ -32,6 +32,7 @@ impl Evaluator<'_> {
             ExprKind::For(each) => self.for_expr(expr.span, each),
             ExprKind::Parenthesised(inner) => self.expr(inner),
         };
+        let value = if self.budget.allows(&value) { value } else { Value::ANY };
         self.record(expr.span, &value);
         value
     }
@@ -131,7 +132,7 @@ impl Evaluator<'_> {
                 // Folding it would hide the mistakes in the code that it guards.
                 return Value::unknown(Type::Bool).marked(first.deep_marks().union(second.deep_marks()));
             }
-            None => self.charge([&first, &second]),
+            None => self.budget.charge([&first, &second]),
         }
         types::binary(operator, &first, &second).unwrap_or_else(|why| {
             self.fail(Fault::Value, |this| {

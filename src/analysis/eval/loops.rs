@@ -8,9 +8,6 @@ use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::syntax::{Expr, ForExpr, ForHead, Name};
 use crate::types::{Marks, Type, Value, common};
 
-/// Building or comparing this many nodes costs as much as one turn of a loop.
-const NODES_PER_TURN: usize = 64;
-
 /// What holds for the key and the value in every turn over a collection.
 pub fn any_turn(collection: &Value) -> (Value, Value) {
     let element = collection.ty.iterated().unwrap_or(Type::Any);
@@ -55,13 +52,7 @@ impl Evaluator<'_> {
     /// The keys and values of a known collection, while there are turns left for them.
     pub(super) fn turns_over(&mut self, collection: &Value) -> Option<Vec<(Value, Value)>> {
         let length = collection.elements().map(<[_]>::len).or(collection.entries().map(<[_]>::len))?;
-        self.turns = self.turns.checked_sub(length)?;
-        collection.pairs()
-    }
-
-    /// Counts work on large values against the turns that are left, so that no loop can multiply it.
-    pub(super) fn charge<'v>(&mut self, values: impl IntoIterator<Item = &'v Value>) {
-        self.turns = self.turns.saturating_sub(values.into_iter().map(Value::size).sum::<usize>() / NODES_PER_TURN);
+        self.budget.take_turns(length).then(|| collection.pairs())?
     }
 
     /// Evaluates a body once for any turn, for its types and for the tables, where that is needed.
@@ -107,7 +98,7 @@ impl Evaluator<'_> {
             let last = turns.len();
             turns.into_iter().zip(1..).all(|(turn, number)| {
                 let done = self.for_one_turn(|this| this.with_head(head, whole, turn, |this| body(this, true)));
-                done && (self.turns > 0 || number == last)
+                done && (self.budget.has_turns() || number == last)
             })
         })
     }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod blocks;
+mod budget;
 mod calls;
 mod choice;
 mod configuration;
@@ -18,6 +19,7 @@ mod variables;
 
 use rustc_hash::FxHashMap;
 
+use self::budget::Budget;
 pub use self::configuration::Configuration;
 use super::grading::Unreached;
 use super::nodes::Node;
@@ -56,6 +58,7 @@ pub struct Outcome {
     pub findings: Vec<Finding>,
     pub unreached: Unreached,
     pub is_reusable: bool,
+    pub elements_left: usize,
 }
 
 /// What a name that nothing binds refers to.
@@ -101,8 +104,7 @@ pub struct Evaluator<'a> {
     tables: Option<&'a mut Notes>,
     /// Within one turn of an unrolled loop, whose values hold for that turn alone.
     in_turn: bool,
-    /// What is left of [`limits::UNROLLED_TURNS`] for this item.
-    turns: usize,
+    budget: Budget,
     voice: Voice,
     /// Counts the failures that would stop Terraform, reported or not.
     failures: usize,
@@ -129,7 +131,7 @@ impl<'a> Evaluator<'a> {
             templates: None,
             tables: None,
             in_turn: false,
-            turns: limits::UNROLLED_TURNS,
+            budget: Budget::of(limits::MODULE_ELEMENTS),
             voice: Voice::All,
             failures: 0,
             findings: Vec::new(),
@@ -160,6 +162,11 @@ impl<'a> Evaluator<'a> {
 
     pub fn recording(self, tables: Option<&'a mut Notes>) -> Self {
         Self { tables, ..self }
+    }
+
+    /// With what earlier parts have left of [`limits::MODULE_ELEMENTS`].
+    pub fn spending(self, elements: usize) -> Self {
+        Self { budget: Budget::of(elements), ..self }
     }
 
     pub fn quietly(self) -> Self {

@@ -31,7 +31,7 @@ impl Evaluator<'_> {
         let mut rendered = Rendered { text: Some(String::new()), marks: Marks::NONE };
         self.render(parts, &mut rendered);
         let text = rendered.text.map_or(Value::unknown(Type::String), Value::string);
-        self.charge([&text]);
+        self.budget.charge([&text]);
         text.marked(rendered.marks)
     }
 

@@ -72,10 +72,10 @@ impl Evaluator<'_> {
         }
         let none = FxHashMap::default();
         let mut inner = Evaluator::new(Scope::Isolated(&none), self.view, file.path.clone());
-        (inner.bound, inner.voice, inner.in_turn, inner.turns) =
-            (bound.into_iter().collect(), self.voice, self.in_turn, self.turns);
+        (inner.bound, inner.voice, inner.in_turn, inner.budget) =
+            (bound.into_iter().collect(), self.voice, self.in_turn, self.budget);
         let ty = inner.expr(&file.template).ty;
-        self.turns = inner.turns;
+        self.budget = inner.budget;
         self.failures += inner.failures;
         if let Some(first) = inner.findings.iter().find(|finding| finding.diagnostic.code != Code::ConstantComparison) {
             self.findings.push(relayed(self.at(names_expr.span), &name, &first.diagnostic).into());

@@ -256,8 +256,8 @@ impl Evaluator<'_> {
             this.follow(element, item, each)
         };
         let items = match (&source.ty, source.elements()) {
-            (_, Some(elements)) if !elements.is_empty() && elements.len() <= self.turns => elements.to_vec(),
-            (Type::Tuple(tuple), _) if tuple.elements.len() <= self.turns => {
+            (_, Some(elements)) if !elements.is_empty() && self.budget.take_turns(elements.len()) => elements.to_vec(),
+            (Type::Tuple(tuple), _) if self.budget.take_turns(tuple.elements.len()) => {
                 tuple.elements.iter().cloned().map(Value::unknown).collect()
             }
             _ if !is_sequence && source.is_known() => vec![source.clone()],
@@ -278,7 +278,6 @@ impl Evaluator<'_> {
                 return result.marked(marks);
             }
         };
-        self.turns = self.turns.saturating_sub(items.len());
         if self.table().is_some() {
             self.perhaps(Voice::Quiet, of_any);
         }

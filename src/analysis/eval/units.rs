@@ -1,5 +1,6 @@
 //! Evaluates the units of one part of a module.
 
+use super::budget::Budget;
 use super::loops::any_turn;
 use super::repetition::{is_switched_off, key_and_value};
 use super::{Evaluator, Fault, Instances, Outcome, Scope, Voice, outputs};
@@ -8,7 +9,6 @@ use crate::analysis::program::{Program, Site, Task, Unit, UnitKind, Wanted};
 use crate::analysis::words::Subject;
 use crate::analysis::{Cause, Finding, Inputs};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::limits;
 use crate::module::{Declaration, Repetition};
 use crate::schema::ResourceKind;
 use crate::syntax::{Expr, ExprKind, Name};
@@ -19,14 +19,14 @@ impl<'a> Evaluator<'a> {
         if let Scope::Module(inputs, program) = self.scope {
             units.iter().for_each(|unit| self.unit(inputs, program, unit));
         }
-        let Self { yielded, findings, unreached, is_reusable, .. } = self;
-        Outcome { yielded, findings, unreached, is_reusable }
+        let Self { yielded, findings, unreached, is_reusable, budget, .. } = self;
+        Outcome { yielded, findings, unreached, is_reusable, elements_left: budget.elements }
     }
 
     /// Starts on a unit afresh, with its `each` or `count` in scope. Returns the value that repeats it.
     pub(super) fn begin(&mut self, unit: &Unit) -> Option<(Repetition, Value)> {
         self.bound.clear();
-        self.turns = limits::UNROLLED_TURNS;
+        self.budget = Budget::of(self.budget.elements);
         let repeat = unit.repeat.as_ref()?;
         let repeated_by = match self.node {
             Some(Node::Inputs(index)) => {
