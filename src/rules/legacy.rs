@@ -118,10 +118,18 @@ pub fn hints(analysis: &Analysis, reported: &[Diagnostic]) -> Vec<Diagnostic> {
 
 /// Searching the text is far quicker than walking its tree.
 fn may_hold_old_forms(text: &str) -> bool {
-    let bytes = text.as_bytes();
-    memchr::memchr2_iter(b'$', b'.', bytes).any(|at| match bytes[at] {
-        b'$' => bytes[..at].ends_with(b"\""),
-        _ => !bytes.get(at + 1).is_some_and(u8::is_ascii_alphabetic),
+    let may_be_lone = |rest: &str| {
+        let stop = rest.find(['}', '{', '"', '#', '/', '<']).map_or("", |stop| &rest[stop..]);
+        !stop.starts_with('}') || stop.starts_with("}\"")
+    };
+    let is_index = |before: &str, rest: &str| {
+        let before_digits = before.trim_end_matches(|it: char| it.is_ascii_digit());
+        let is_in_number = before_digits.len() < before.len() && before_digits.ends_with([' ', '"', '.']);
+        rest.starts_with(|it: char| it.is_ascii_digit()) && !is_in_number
+    };
+    memchr::memchr2_iter(b'$', b'.', text.as_bytes()).any(|at| match text[at..].strip_prefix("${") {
+        Some(rest) => text[..at].ends_with('"') && may_be_lone(rest),
+        None => is_index(&text[..at], &text[at + 1..]),
     })
 }
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::syntax::{self, Body, ExprKind, Item, SourceFile};
+use crate::syntax::{self, ExprKind, Item, SourceFile};
 
 const MARKER: &str = "tfshape-ignore:";
 
@@ -13,23 +13,19 @@ pub struct Ignores(FxHashMap<Code, Vec<Span>>);
 
 impl Ignores {
     pub fn of(file: &SourceFile) -> Self {
-        if file.is_json || memchr::memmem::find(file.text.as_bytes(), MARKER.as_bytes()).is_none() {
-            return Self::default();
-        }
-        let items = Items::of(&file.body);
         let mut silenced: FxHashMap<Code, Vec<Span>> = FxHashMap::default();
-        // Backwards, so that a run of comments knows the code that follows it.
-        let (mut next_comment, mut next_code) = (usize::MAX, 0);
-        for comment in syntax::comments(&file.text).into_iter().rev() {
-            let after = file.text.len() - file.text[comment.end as usize..].trim_start().len();
-            if after != next_comment {
-                next_code = after;
-            }
-            next_comment = comment.start as usize;
-            for code in codes_in(file.slice(comment)) {
-                let before = code_before(&file.text, comment.start);
-                let line = if before.is_empty() { rest_of_line(&file.text, next_code) } else { before };
-                silenced.entry(code).or_default().push(items.widen(line, !before.is_empty()));
+        let top = &file.body.items;
+        // Only the text round a marker is read: from the start of one top-level item to that of the next.
+        let markers = memchr::memmem::find_iter(file.text.as_bytes(), MARKER).take_while(|_| !file.is_json);
+        let mut nexts: Vec<usize> =
+            markers.map(|at| top.partition_point(|it| it.span().start as usize <= at)).collect();
+        nexts.dedup();
+        for next in nexts {
+            let start = next.checked_sub(1).map_or(0, |last| top[last].span().start);
+            let end = top.get(next).map_or(file.body.span.end, |item| item.span().start);
+            let items = Items::of(&top[next.saturating_sub(1)..top.len().min(next + 1)]);
+            for (code, span) in silenced_by(file, Span { start, end }, &items) {
+                silenced.entry(code).or_default().push(span);
             }
         }
         for spans in silenced.values_mut() {
@@ -50,6 +46,27 @@ impl Ignores {
         let spans = self.0.get(&diagnostic.code).map_or(&[][..], Vec::as_slice);
         spans.get(spans.partition_point(|span| span.end < start)).is_some_and(|span| span.touches(start))
     }
+}
+
+/// What the comments in a stretch of code silence.
+fn silenced_by(file: &SourceFile, stretch: Span, items: &Items) -> Vec<(Code, Span)> {
+    let mut silenced = Vec::new();
+    // Backwards, so that a run of comments knows the code that follows it.
+    let (mut next_comment, mut next_code) = (usize::MAX, 0);
+    for Span { start, end } in syntax::comments(file.slice(stretch)).into_iter().rev() {
+        let comment = Span { start: stretch.start + start, end: stretch.start + end };
+        let after = file.text.len() - file.text[comment.end as usize..].trim_start().len();
+        if after != next_comment {
+            next_code = after;
+        }
+        next_comment = comment.start as usize;
+        for code in codes_in(file.slice(comment)) {
+            let before = code_before(&file.text, comment.start);
+            let line = if before.is_empty() { rest_of_line(&file.text, next_code) } else { before };
+            silenced.push((code, items.widen(line, !before.is_empty())));
+        }
+    }
+    silenced
 }
 
 /// The codes after the marker. What follows them is the writer's reason.
@@ -83,25 +100,23 @@ struct Items {
 }
 
 impl Items {
-    fn of(body: &Body) -> Self {
+    fn of(top: &[Item]) -> Self {
         let mut items = Self::default();
-        items.add_body(body);
-        body.walk(&mut |expr| match &expr.kind {
-            ExprKind::Object(entries) => {
-                entries.iter().for_each(|entry| items.add(entry.key.span.cover(entry.value.span)))
-            }
-            ExprKind::Tuple(elements) => elements.iter().for_each(|element| items.add(element.span)),
-            _ => {}
-        });
+        top.iter().for_each(|item| items.add_item(item));
         items
     }
 
-    fn add_body(&mut self, body: &Body) {
-        for item in &body.items {
-            self.add(item.span());
-            if let Item::Block(block) = item {
-                self.add_body(&block.body);
-            }
+    fn add_item(&mut self, item: &Item) {
+        self.add(item.span());
+        match item {
+            Item::Block(block) => block.body.items.iter().for_each(|inner| self.add_item(inner)),
+            Item::Attribute(attribute) => attribute.value.walk(&mut |expr| match &expr.kind {
+                ExprKind::Object(entries) => {
+                    entries.iter().for_each(|entry| self.add(entry.key.span.cover(entry.value.span)))
+                }
+                ExprKind::Tuple(elements) => elements.iter().for_each(|element| self.add(element.span)),
+                _ => {}
+            }),
         }
     }
 
@@ -138,6 +153,7 @@ mod tests {
             "# tfshape-ignore: unused\na {\n  b = QUIET\n}\nc = LOUD\n",
             "\u{feff}# tfshape-ignore: unused\r\n\r\n# why\r\na = QUIET\r\nc = LOUD",
             "a = QUIET // tfshape-ignore: duplicate, unused since it is generated\nc = LOUD\n",
+            "c = LOUD\nd {}\n# tfshape-ignore: unused\na {\n  b = QUIET\n}\n",
             "c = LOUD\na { # tfshape-ignore: unused\n  b = QUIET\n}\n",
             "a = [\n  QUIET,\n] /* tfshape-ignore: unused */\nc = LOUD\n",
             "a = {\n  # tfshape-ignore: unused\n  b = [\n    QUIET,\n  ]\n  c = LOUD\n}\n",
