@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use unicode_segmentation::UnicodeSegmentation;
 
 use crate::cli::terminal;
 use crate::diagnostic::Location;
+use crate::syntax::character_count;
 
 /// An excerpt is cut this many bytes before and after its span, and in a span this long.
 /// Whole lines would make the report on a one-line JSON file quadratic.
@@ -44,7 +44,7 @@ impl Position {
             self.line_start = passed.len() - after_mark.len();
             passed = after_mark;
         }
-        self.column += passed.graphemes(true).count();
+        self.column += character_count(passed);
         self.utf16_column += passed.encode_utf16().count();
         Self { byte: to, ..self }
     }
@@ -120,6 +120,7 @@ impl<'a> Places<'a> {
 mod tests {
     use super::*;
     use crate::diagnostic::Span;
+    use crate::syntax::character_count;
 
     fn locate(text: &str, word: &str) -> (Place, Excerpt) {
         let start = text.find(word).unwrap();
