@@ -60,11 +60,8 @@ impl Staged {
         if is_installed(&target) {
             return Err(io::Error::other("`terraform init` installed it, and would undo the change"));
         }
-        // A rename would replace a read-only file too, so ask for the right to write it. Root always has that.
+        // A rename would replace a read-only file too, so ask for the right to write it.
         let metadata = File::options().write(true).open(&target)?.metadata()?;
-        if metadata.permissions().readonly() {
-            return Err(io::Error::other("it is read-only"));
-        }
         let folder = target.parent().unwrap_or(&target);
         let mut file = tempfile::Builder::new().prefix(".tfshape-").suffix(".tmp").tempfile_in(folder)?;
         file.as_file_mut().write_all(text.as_bytes())?;

@@ -65,11 +65,15 @@ mod unix {
     }
 
     #[test]
-    fn a_read_only_file_is_not_written_and_the_others_are() {
+    fn a_read_only_file_is_written_only_by_one_who_has_the_right() {
         let project = Project::new(&[("a/main.tf", BROKEN), ("b/main.tf", BROKEN)]);
-        fs::set_permissions(project.path("a/main.tf"), Permissions::from_mode(0o444)).unwrap();
-        crate::assert_refused(project.run(&["fix"]), "a/main.tf");
-        assert_eq!([project.read("a/main.tf"), project.read("b/main.tf")], [BROKEN, MENDED]);
+        let path = project.path("a/main.tf");
+        fs::set_permissions(&path, Permissions::from_mode(0o444)).unwrap();
+        let is_root = fs::File::options().write(true).open(&path).is_ok();
+        let run = project.run(&["fix"]);
+        assert_eq!((run.status, &*project.read("a/main.tf")), if is_root { (0, MENDED) } else { (2, BROKEN) });
+        assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o444);
+        assert_eq!(project.read("b/main.tf"), MENDED);
     }
 
     #[test]
