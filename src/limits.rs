@@ -26,6 +26,8 @@ pub const SUGGESTION_CANDIDATES: usize = 4_000;
 pub const UNROLLED_TURNS: usize = 10_000;
 /// How many elements may be built, compared or iterated over in one module. After that, only small values are known.
 pub const MODULE_ELEMENTS: usize = 4_000_000;
+/// How many unknown names in one module, or dropped attributes in one item, get a "did you mean".
+pub const SEARCHED_NAMES: usize = 200;
 /// How deep module calls are followed.
 pub const MODULE_DEPTH: usize = 64;
 /// The stack of every thread that parses or analyses: room for input at all of the limits above.

@@ -5,14 +5,15 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::addresses::is_broken;
-use super::items::{Rules, Sorted};
+use super::item_findings::argument_as_block;
+use super::items::{Contents, Rules, Sorted};
 use super::{Binder, Strictness, schema_of};
 use crate::analysis::nodes::Node;
 use crate::analysis::program::{Repeat, Site, Task, Wanted};
 use crate::analysis::{BoundBody, Child, Interface, Target};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::module::{Declaration, InFile, ProviderReference};
-use crate::schema::Constraints;
+use crate::schema::{BlockSchema, Constraints};
 use crate::syntax::{Attribute, ExprKind, Name};
 use crate::types::Type;
 
@@ -44,6 +45,7 @@ impl Binder<'_> {
         let language = schema_of("module");
         let mut contents = self.contents_in_force(declaration);
         let meta = self.meta_arguments(&mut contents, language);
+        self.refuse_providers_block(&mut contents, language);
         let contents = contents.titled(&Name::new(format!("module.{name}")));
         let child = self.inputs.child(name);
         let mut tasks = self.source(name, &meta);
@@ -78,6 +80,16 @@ impl Binder<'_> {
             }
         }
         tasks
+    }
+
+    /// The names in it are no references, so it is taken out before the inputs are bound.
+    fn refuse_providers_block(&mut self, contents: &mut Contents, language: &BlockSchema) {
+        let taken =
+            contents.items.extract_if(.., |(_, item)| item.name().name == "providers" && item.as_block().is_some());
+        let blocks: Vec<_> = taken.filter_map(|(file, item)| Some((file, &**item.as_block()?))).collect();
+        if let Some(schema) = language.attribute("providers").filter(|_| !blocks.is_empty()) {
+            self.report(argument_as_block(schema, &blocks));
+        }
     }
 
     fn note_input(&mut self, call: &Name, InFile { file, node }: &InFile<Attribute>, child: &Interface) {

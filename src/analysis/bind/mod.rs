@@ -31,6 +31,7 @@ use super::tables::FileNotes;
 use super::words::{self, Subject};
 use super::{BoundBody, Finding, Inputs};
 use crate::diagnostic::{Code, Diagnostic, Location, Severity, Span};
+use crate::limits;
 use crate::module::{InFile, Module, Repetition, is_override};
 use crate::schema::{BlockSchema, language};
 use crate::syntax::{Attribute, Block, Body, Ident, Item, Name, SourceFile};
@@ -41,7 +42,7 @@ pub struct Searches(Cell<usize>);
 
 impl Default for Searches {
     fn default() -> Self {
-        Self(Cell::new(200))
+        Self(Cell::new(limits::SEARCHED_NAMES))
     }
 }
 

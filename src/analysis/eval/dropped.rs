@@ -3,6 +3,7 @@
 use super::Evaluator;
 use crate::analysis::words::{self, part_wanted, suggestions};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::limits;
 use crate::syntax::{Expr, ExprKind, Name};
 use crate::types::{ObjectType, PathStep, Type};
 
@@ -26,7 +27,9 @@ impl Evaluator<'_> {
                     {
                         let is_given = |name: &Name| entries.iter().any(|entry| entry.key.as_string() == Some(name));
                         self.remark(|this| {
-                            let mut nearest = suggestions(name, object.fields.iter().map(|field| &field.name));
+                            let searched =
+                                object.fields.iter().take_while(|_| this.findings.len() < limits::SEARCHED_NAMES);
+                            let mut nearest = suggestions(name, searched.map(|field| &field.name));
                             nearest.retain(|near| !is_given(near));
                             let summary =
                                 format!("The type has no attribute `{name}`, so Terraform drops it in silence");

@@ -120,7 +120,6 @@ impl<'a> Places<'a> {
 mod tests {
     use super::*;
     use crate::diagnostic::Span;
-    use crate::syntax::character_count;
 
     fn locate(text: &str, word: &str) -> (Place, Excerpt) {
         let start = text.find(word).unwrap();
