@@ -163,6 +163,11 @@ class Buffer:
         sent = self.server.send(method="textDocument/didChange", params=params)
         return self._diagnosed() - sent
 
+    def place_after(self, text: str) -> tuple[int, int]:
+        """The lines below the mistake, and the column, where `text` next ends. The mistake's own if it is not there."""
+        passed = self.after[: self.after.find(text) + len(text)] if text in self.after else ""
+        return passed.count("\n"), len(passed.rpartition("\n")[2])
+
     def ask(self, feature: str, lines_below: int, column: int) -> float:
         """The seconds that a request at a place near the mistake takes. An empty answer does not count."""
         position = {"line": self.line + lines_below, "character": column}

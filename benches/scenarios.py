@@ -14,11 +14,21 @@ from client import BenchmarkError, Buffer, Json, serve
 Figures = dict[str, float]
 
 NO_PROVIDERS: Json = {"runProviders": False}
+TYPING_PAUSE_SECONDS = 0.2
 RESOURCE = re.compile(r'^resource ".*\{\n', re.MULTILINE)
 
 
 def p95_ms(seconds: list[float]) -> float:
     return sorted(seconds)[math.ceil(0.95 * len(seconds)) - 1] * 1000
+
+
+def typing(buffer: Buffer, keystrokes: int) -> float:
+    """The 95th percentile in milliseconds. A pause lets the processor's caches go cold, as they do for a user."""
+    times = []
+    for _ in range(keystrokes):
+        time.sleep(TYPING_PAUSE_SECONDS)
+        times.append(buffer.keystroke())
+    return p95_ms(times)
 
 
 def with_unknown_argument(path: Path) -> str:
@@ -57,13 +67,25 @@ def editing(server_command: list[str], options: Json | None, module: Path, runs:
     with serve(server_command, module, options) as server:
         buffer = Buffer(server, path, text)
         server.settle()
+        names = buffer.place_after("var.")
         return {
             "Start to first diagnostic, ms": median(starts) * 1000,
-            "Keystroke to diagnostics, p95, ms": p95_ms([buffer.keystroke() for _ in range(20 * runs)]),
-            "Completion, median, ms": median(buffer.ask("completion", 1, 2) for _ in range(20 * runs)) * 1000,
+            "Keystroke to diagnostics, p95, ms": typing(buffer, 20 * runs),
+            "Completion in a body, median, ms": median(buffer.ask("completion", 1, 2) for _ in range(20 * runs)) * 1000,
+            "Completion after `var.`, median, ms": median(buffer.ask("completion", *names) for _ in range(20 * runs))
+            * 1000,
             "Hover, median, ms": median(buffer.ask("hover", -1, 12) for _ in range(20 * runs)) * 1000,
             "Server's peak memory, MB": server.megabytes(),
         }
+
+
+def without_reuse(tfshape: str, module: Path, runs: int) -> Figures:
+    """The dearest keystroke: renaming a provider changes what every declaration rests on."""
+    path = main_file(module)
+    with serve([tfshape, "serve"], module, NO_PROVIDERS) as server:
+        buffer = Buffer(server, path, 'provider "PROBE" {}\n' + path.read_text())
+        server.settle()
+        return {"Keystroke that leaves nothing to reuse, p95, ms": typing(buffer, 10 * runs)}
 
 
 def warm_provider(tfshape: str, module: Path, runs: int) -> Figures:
@@ -110,8 +132,9 @@ def large_files(tfshape: str, scratch: Path, runs: int) -> Figures:
         with serve([tfshape, "serve"], path.parent, NO_PROVIDERS) as server:
             buffer = Buffer(server, path, text)
             server.settle()
-            figures[f"Keystroke in a {name}, p95, ms"] = p95_ms([buffer.keystroke() for _ in range(10 * runs)])
-    return figures
+            figures[f"Keystroke in a {name}, p95, ms"] = typing(buffer, 10 * runs)
+    dearest = without_reuse(tfshape, code.parent, runs)
+    return figures | {f"In the 50,000-line file: {name}": value for name, value in dearest.items()}
 
 
 def many_edits(tfshape: str, scratch: Path, _runs: int) -> Figures:

@@ -1,7 +1,7 @@
 //! Binds blocks to schemas, resolves references and infers types, into tables and findings.
 //!
-//! Each part of a module is bound once and then evaluated twice: knowing only what `terraform validate` knows, where a failure
-//! is an error, and knowing all that holds in any plan, where a further failure is a warning.
+//! Each part of a module is bound once and then evaluated twice: knowing only what `terraform validate` knows, where a
+//! failure is an error, and knowing all that holds in any plan, where a further failure is a warning.
 
 mod bind;
 mod eval;
