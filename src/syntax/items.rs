@@ -17,7 +17,10 @@ pub struct Items {
 impl Items {
     /// The same items, but their spans may be those of an earlier text. It saves moving them where no span is needed.
     pub fn unplaced(&self) -> &[Item] {
-        self.origin.as_ref().map_or(self, |(origin, _)| &origin.body.items)
+        match &self.origin {
+            Some((origin, _)) => &origin.body.items,
+            None => self,
+        }
     }
 }
 
@@ -94,5 +97,23 @@ impl PartialEq for Items {
 impl fmt::Debug for Items {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.deref().fmt(formatter)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use crate::syntax::SourceFile;
+
+    #[test]
+    fn a_moved_block_is_placed_only_when_its_spans_are_asked_for() {
+        let text = format!("{}\nblock {{\n  a = 1\n}}\n{}", " ".repeat(40), " ".repeat(40));
+        let file = SourceFile::parse(Path::new("/main.tf").into(), text.as_str().into());
+        let moved = file.reparse(format!("#{text}").into()).reparse(format!("###{text}").into());
+        let (before, after) = (&file.body.blocks().next().unwrap().body, &moved.body.blocks().next().unwrap().body);
+        assert_eq!(after.items.unplaced(), &before.items[..]);
+        assert!(after.items.placed.get().is_none());
+        assert_eq!(after.items[0].span().start, before.items[0].span().start + 3);
     }
 }

@@ -1,6 +1,6 @@
 //! A text that stands in for a file on disk: an editor's buffer, or the result of a round of fixes.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use ropey::Rope;
 
@@ -19,21 +19,32 @@ pub struct Document {
     pub version: i32,
     /// False for a template, which an editor may send too.
     pub is_hcl: bool,
-    /// The last version that was parsed, whose unchanged items are reused.
-    earlier: Option<Arc<SourceFile>>,
+    /// The last version that was parsed, whose unchanged items are reused. Once this one is parsed it takes that
+    /// place, so that the next edit does not wait for an old tree to be freed.
+    latest: Mutex<Option<Arc<SourceFile>>>,
     source: OnceLock<Source>,
     template: OnceLock<Option<Arc<TemplateFile>>>,
 }
 
 impl Document {
     pub fn new(path: FilePath, rope: Rope, version: i32, is_hcl: bool) -> Self {
-        Self { path, rope, version, is_hcl, earlier: None, source: OnceLock::new(), template: OnceLock::new() }
+        Self {
+            path,
+            rope,
+            version,
+            is_hcl,
+            latest: Mutex::default(),
+            source: OnceLock::new(),
+            template: OnceLock::new(),
+        }
     }
 
     pub fn edited(&self, rope: Rope, version: i32) -> Self {
-        let parsed = self.source.get().and_then(|source| source.as_ref().ok());
-        let earlier = parsed.or(self.earlier.as_ref()).cloned();
-        Self { earlier, ..Self::new(self.path.clone(), rope, version, self.is_hcl) }
+        Self { latest: Mutex::new(self.latest().clone()), ..Self::new(self.path.clone(), rope, version, self.is_hcl) }
+    }
+
+    fn latest(&self) -> MutexGuard<'_, Option<Arc<SourceFile>>> {
+        self.latest.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn text(&self) -> Result<Arc<str>, Box<Diagnostic>> {
@@ -45,10 +56,13 @@ impl Document {
 
     pub fn source(&self) -> Source {
         let parse = || {
-            Ok(Arc::new(match &self.earlier {
+            let earlier = self.latest().clone();
+            let parsed = Arc::new(match &earlier {
                 Some(earlier) => earlier.reparse(self.text()?),
                 None => SourceFile::parse(self.path.clone(), self.text()?),
-            }))
+            });
+            *self.latest() = Some(parsed.clone());
+            Ok(parsed)
         };
         self.source.get_or_init(parse).clone()
     }
