@@ -5,7 +5,7 @@ mod span;
 pub mod wording;
 
 pub use code::Code;
-pub use span::{FilePath, Location, Span};
+pub use span::{FilePath, Location, Span, normalise};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {

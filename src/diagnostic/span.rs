@@ -1,11 +1,24 @@
 //! Places in files, as byte offsets.
 
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 /// An absolute path with no `.` or `..` in it.
 pub type FilePath = Arc<Path>;
+
+/// Resolves `.` and `..` without asking the file system.
+pub fn normalise(path: &Path) -> PathBuf {
+    let mut result = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => drop(result.pop()),
+            other => result.push(other),
+        }
+    }
+    result
+}
 
 /// Byte offsets into a file's text, which includes its byte order mark if it has one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

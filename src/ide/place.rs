@@ -1,6 +1,6 @@
 //! What the tree and the tables say of a place in a file.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::analysis::{Analysis, Binding, BoundBody, Child, FileTables, Interface, Reference, Target};
@@ -229,19 +229,6 @@ pub fn in_type_constraint(nodes: &[Node<'_>]) -> bool {
 /// That of the first line.
 pub fn line_ending(text: &str) -> &'static str {
     if text.find('\n').is_some_and(|at| text[..at].ends_with('\r')) { "\r\n" } else { "\n" }
-}
-
-/// The folder that a module's local `source` names.
-pub fn resolve(dir: &Path, source: &str) -> PathBuf {
-    let mut dir = dir.to_path_buf();
-    for component in Path::new(source).components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir => _ = dir.pop(),
-            other => dir.push(other),
-        }
-    }
-    dir
 }
 
 /// A module as OpenTofu reads it, then as Terraform does if a `.tofu` file hides one of its files.

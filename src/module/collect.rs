@@ -12,8 +12,8 @@ use crate::schema::{ResourceKind, language};
 use crate::syntax::{Block, Body, Item, Name, SourceFile, is_identifier};
 
 /// A module call's own arguments, and words kept for later versions of the language.
-const RESERVED_VARIABLES: [&str; 9] =
-    ["source", "version", "providers", "count", "for_each", "lifecycle", "depends_on", "locals", "_"];
+pub const RESERVED_VARIABLES: [&str; 10] =
+    ["source", "version", "providers", "provider", "count", "for_each", "lifecycle", "depends_on", "locals", "_"];
 
 pub fn is_tofu(file: &SourceFile) -> bool {
     let name = file.path.file_name().unwrap_or_default().to_string_lossy();

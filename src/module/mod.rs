@@ -9,6 +9,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+pub use collect::RESERVED_VARIABLES;
 pub use declaration::{Declaration, InFile, Repetition, ResourceAddress};
 pub use requirements::{ProviderReference, Requirement};
 

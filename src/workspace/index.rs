@@ -6,10 +6,10 @@ use std::sync::Arc;
 use super::discovery::walk;
 use super::installed::is_installed;
 use super::listing::Listing;
-use super::paths::{folder_of, normalise};
+use super::paths::folder_of;
 use super::snapshot::{Basis, Snapshot};
 use crate::analysis::{Analysis, Child};
-use crate::diagnostic::FilePath;
+use crate::diagnostic::{FilePath, normalise};
 use crate::ide::{self, WorkspaceSymbol};
 use crate::syntax::FileKind;
 

@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::paths::{folder_of, name_of, normalise, real_folder};
+use super::paths::{folder_of, name_of, real_folder};
 use super::read::read_text;
-use crate::diagnostic::FilePath;
+use crate::diagnostic::{FilePath, normalise};
 use crate::providers::{DATA_FOLDER, data_folder};
 use crate::schema::{Constraints, Version};
 

@@ -6,9 +6,8 @@ use std::sync::{Arc, LazyLock};
 use regex::bytes::Regex;
 
 use super::listing::{Listing, Setup};
-use super::paths::normalise;
 use super::read::read_text;
-use crate::diagnostic::FilePath;
+use crate::diagnostic::{FilePath, normalise};
 use crate::module::Module;
 use crate::schema::{Constraints, ProviderAddress};
 use crate::syntax::{FileKind, Name, SourceFile};

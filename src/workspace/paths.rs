@@ -1,21 +1,8 @@
 //! The one spelling of each path, so that a file is known by one key.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
-use crate::diagnostic::FilePath;
-
-/// Resolves `.` and `..` without asking the file system.
-pub fn normalise(path: &Path) -> PathBuf {
-    let mut result = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir => drop(result.pop()),
-            other => result.push(other),
-        }
-    }
-    result
-}
+use crate::diagnostic::{FilePath, normalise};
 
 /// A folder with its links resolved, as far as it exists.
 pub fn real_folder(dir: &Path) -> FilePath {

@@ -1,6 +1,6 @@
 //! `templatefile` with a constant path.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
@@ -9,7 +9,7 @@ use crate::analysis::uses::free_uses;
 use crate::analysis::words::suggestions;
 use crate::analysis::{Cause, Finding, Inputs, TemplateFile};
 use crate::diagnostic::wording::quoted_list;
-use crate::diagnostic::{Code, Diagnostic, Location};
+use crate::diagnostic::{Code, Diagnostic, Location, normalise};
 use crate::syntax::{Call, Expr, ExprKind, Name, TemplatePartKind};
 use crate::types::{self, Type, Value};
 
@@ -112,15 +112,7 @@ fn constant_path(inputs: &Inputs, expr: &Expr, value: &Value) -> Option<PathBuf>
         Some(_) => return None,
         None => format!(".{}", below_module(inputs, expr, MOST_HOPS)?),
     };
-    let mut path = PathBuf::new();
-    for component in inputs.module.dir.join(relative).components() {
-        match component {
-            Component::ParentDir => drop(path.pop()),
-            Component::CurDir => {}
-            component => path.push(component),
-        }
-    }
-    Some(path)
+    Some(normalise(&inputs.module.dir.join(relative)))
 }
 
 /// The text after `path.module` in an expression that is that and constant text.

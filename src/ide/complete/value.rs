@@ -1,7 +1,7 @@
 //! Completion inside an argument's value: keys, keywords, types, paths and functions.
 
 use super::{Completer, body, lazily, rank};
-use crate::diagnostic::Span;
+use crate::diagnostic::{Span, normalise};
 use crate::functions::{self, Availability};
 use crate::ide::signature::Callee;
 use crate::ide::wanted::Wanted;
@@ -199,7 +199,7 @@ impl<'a> Completer<'a> {
             return;
         }
         self.found.replace = Span { start: self.typed.start + folder.len() as u32 + 1, ..self.typed };
-        let mut names = self.workspace.subfolders(&place::resolve(&self.analysed.analysis.inputs.module.dir, folder));
+        let mut names = self.workspace.subfolders(&normalise(&self.analysed.analysis.inputs.module.dir.join(folder)));
         names.sort();
         for name in names.iter().filter(|name| !name.starts_with('.')) {
             self.add_in_quotes(name, CompletionKind::Folder);

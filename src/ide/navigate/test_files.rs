@@ -7,7 +7,7 @@ use super::address::leading_target;
 use super::origin;
 use super::subject::Subject;
 use crate::analysis::Target;
-use crate::diagnostic::Span;
+use crate::diagnostic::{Span, normalise};
 use crate::ide::place;
 use crate::ide::{Document, Workspace};
 use crate::syntax::{Block, Body, ExprKind, Name, SourceFile};
@@ -26,7 +26,7 @@ pub struct Mention {
 /// The folder that a `run` block's `module` names. That of a registry module does not exist.
 pub fn module_of_run(root: &Path, run: &Block) -> Option<PathBuf> {
     let source = run.body.blocks_of("module").next()?.body.attribute("source")?.value.as_string()?;
-    Some(place::resolve(root, source))
+    Some(normalise(&root.join(source.as_str())))
 }
 
 /// The folder of the module that each `run` block tests, by the run's name.

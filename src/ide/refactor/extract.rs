@@ -3,9 +3,9 @@
 use super::{any_part, calls, guards, is_broken, takes_any_expression};
 use crate::diagnostic::Span;
 use crate::ide::place::{self, Analysed};
-use crate::ide::rename::RESERVED_VARIABLES;
 use crate::ide::wanted::Wanted;
 use crate::ide::{Refactoring, RefactoringKind};
+use crate::module::RESERVED_VARIABLES;
 use crate::rewrite::{self, Precedence, Rewrite};
 use crate::syntax::{self, Expr, ExprKind, Node};
 use crate::types::Type;

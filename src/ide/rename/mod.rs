@@ -13,13 +13,9 @@ use super::navigate::uses::{self, Uses};
 use super::{Document, Refusal, Workspace, format, navigate, place};
 use crate::analysis::{Analysis, Target};
 use crate::diagnostic::{Edit, FilePath, Location, Span};
-use crate::module::ResourceAddress;
+use crate::module::{RESERVED_VARIABLES, ResourceAddress};
 use crate::rewrite::Rewrite;
 use crate::syntax::{self, ExprKind, FileKind, Name, Node, SourceFile};
-
-/// The words that Terraform keeps for the meta-arguments of a module call.
-pub const RESERVED_VARIABLES: [&str; 10] =
-    ["source", "version", "providers", "provider", "count", "for_each", "lifecycle", "depends_on", "locals", "_"];
 
 type Files = IndexMap<FilePath, Arc<SourceFile>>;
 
