@@ -1,4 +1,4 @@
-/// A keystroke allocates and frees much. In glibc's heap that scatters the trees, which then take twice as long to read.
+/// A keystroke allocates and frees much. In glibc's heap that scatters the trees, and keystrokes take half as long again.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
