@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use super::Error;
@@ -109,10 +110,11 @@ impl Snapshot {
         let reaches = |top: &Path| dir == top || is_root && dir.starts_with(top) && !self.files.is_module(top);
         let mut named = if reaches(&config.dir) { config.var_files.clone() } else { Vec::new() };
         if self.named_folders.iter().any(|top| reaches(top)) {
-            named.retain(|path| !self.options.var_files.iter().any(|again| **again == **path));
             named.extend(self.options.var_files.iter().map(|path| FilePath::from(path.as_path())));
         }
-        named
+        // A file that is named twice counts where it comes last, as its values do.
+        let last: IndexSet<FilePath> = named.into_iter().rev().collect();
+        last.into_iter().rev().collect()
     }
 
     /// A call of a registry or git module, or any call from inside one.

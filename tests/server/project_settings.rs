@@ -61,3 +61,21 @@ fn an_unknown_key_or_code_is_an_error_that_names_it() {
         );
     }
 }
+
+#[test]
+fn a_value_file_that_is_named_twice_keeps_its_references() {
+    let project = Project::new(&[
+        ("tfshape.toml", "var-files = [\"prod.tfvars\", \"./prod.tfvars\"]\n"),
+        ("main.tf", "variable \"size\" {}\n"),
+        ("prod.tfvars", "size = 1\n"),
+    ]);
+    let mut client = Client::start(&project);
+    client.open("main.tf");
+    let mut params = client.at("main.tf", "si|ze");
+    params["context"] = serde_json::json!({ "includeDeclaration": false });
+    let found = client.request("textDocument/references", params);
+    assert_eq!(
+        found.as_array().unwrap().iter().map(|it| client.file_of(&it["uri"])).collect::<Vec<_>>(),
+        ["prod.tfvars"]
+    );
+}
