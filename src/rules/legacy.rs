@@ -125,7 +125,7 @@ fn may_hold_old_forms(text: &str) -> bool {
     let is_index = |before: &str, rest: &str| {
         let before_digits = before.trim_end_matches(|it: char| it.is_ascii_digit());
         let is_in_number = before_digits.len() < before.len() && before_digits.ends_with([' ', '"', '.']);
-        rest.starts_with(|it: char| it.is_ascii_digit()) && !is_in_number
+        rest.trim_start_matches(' ').starts_with(|it: char| it.is_ascii_digit()) && !is_in_number
     };
     memchr::memchr2_iter(b'$', b'.', text.as_bytes()).any(|at| match text[at..].strip_prefix("${") {
         Some(rest) => text[..at].ends_with('"') && may_be_lone(rest),
