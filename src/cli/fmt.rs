@@ -26,9 +26,14 @@ pub fn run(arguments: &Fmt) -> Result<Status, Error> {
     let exclusions = Arc::<Exclusions>::default();
     for path in &arguments.paths {
         for file in find_files(path, exclusions.clone())? {
-            if !exclusions.has_file(&file)? {
-                files.insert(file);
+            match exclusions.has_file(&file) {
+                Ok(true) => continue,
+                Ok(false) => {}
+                Err(error) if path.is_dir() => return Err(error),
+                // The user named this very file, so broken settings do not stand in its way.
+                Err(error) => tracing::warn!("{error}"),
             }
+            files.insert(file);
         }
     }
     let mut worst = Status::Clean;

@@ -31,9 +31,11 @@ pub fn run(arguments: &Schema) -> Result<Status, Error> {
     match &arguments.ty {
         None => terminal::print(|out| list(out, &providers))?,
         Some(path) => {
-            let schema_files =
-                [&arguments.sources.schema_files[..], &workspace::configured_schema_files(dir)?].concat();
-            show(path, &providers, &schema_files)?;
+            let named = &arguments.sources.schema_files;
+            let configured = workspace::configured_schema_files(dir);
+            let shown = configured.and_then(|configured| show(path, &providers, &[&named[..], &configured].concat()));
+            // Broken settings above this folder do not hide a type that needs none of them.
+            shown.or_else(|error| show(path, &providers, named).map_err(|_| error))?;
         }
     }
     Ok(Status::Clean)

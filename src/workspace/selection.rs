@@ -52,13 +52,14 @@ impl Selection {
                 selection.add_file(files, path)?;
             }
         }
-        // Among others they are passed over, since a list from `find` or a glob holds them by accident.
-        match paths.first().filter(|_| installed == paths.len()) {
-            Some(path) => {
-                Err(Error::at(path, "what `terraform init` installs is not checked; name its source instead"))
-            }
-            None => Ok(selection),
+        // Among others they need no word, since a list from `find` or a glob holds them by accident.
+        if let Some(path) = paths.first().filter(|_| installed == paths.len()) {
+            tracing::warn!(
+                "{}: what `terraform init` installs is not checked; name its source instead",
+                path.display()
+            );
         }
+        Ok(selection)
     }
 
     /// Has a file reported on, whichever module reads it.

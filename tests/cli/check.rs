@@ -45,12 +45,13 @@ fn copies_and_ignored_folders_are_not_walked() {
 }
 
 #[test]
-fn an_installed_module_is_refused_alone_and_passed_over_among_others() {
+fn an_installed_module_is_passed_over_with_a_warning_if_nothing_else_is_named() {
     let copy = ".terraform/modules/a/main.tf";
     let project = Project::new(&[("main.tf", MENDED), (copy, BROKEN)]);
     for command in ["check", "fix"] {
         for path in [".terraform", ".terraform/modules/a", copy] {
-            assert_refused(project.run(&[command, path]), "`terraform init` installs");
+            let warning = project.run(&[command, path]).expect_status(0).stderr;
+            assert!(warning.contains("`terraform init` installs"), "{warning}");
         }
         assert_eq!(
             project.run(&[command, copy, "main.tf"]).expect_status(0).stdout,

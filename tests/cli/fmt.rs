@@ -37,6 +37,9 @@ fn excluded_paths_are_left_alone() {
     for path in [".", "legacy", "legacy/a.tf"] {
         project.run(&["fmt", "--check", path]).expect_status(0);
     }
+    project.write("tfshape.toml", "future = 1\n");
+    assert!(project.run(&["fmt", "--check", "legacy/a.tf"]).expect_status(1).stderr.contains("`future`"));
+    project.run(&["fmt", "--check"]).expect_status(2);
 }
 
 #[test]

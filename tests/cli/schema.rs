@@ -38,6 +38,9 @@ fn a_type_is_shown_from_any_folder() {
     assert!(shape("helm").contains("provider \"helm\""));
     project.write("tfshape.toml", "schemas = [\"shop.json\"]\n");
     assert!(project.run(&["schema", "shop_shelf"]).expect_status(0).stdout.ends_with(wanted));
+    project.write("tfshape.toml", "schemas = [\"absent.json\"]\n");
+    assert!(project.run(&["schema", "random_pet"]).expect_status(0).stdout.contains("separator"));
+    assert_refused(project.run(&["schema", "shop_shelf"]), "absent.json");
 }
 
 #[test]
