@@ -131,7 +131,7 @@ fn child(text: &str) -> Child {
 }
 
 /// A module being edited.
-struct Session {
+struct Editing {
     /// The file and the text of each row.
     rows: Vec<(usize, String)>,
     child: Child,
@@ -139,15 +139,15 @@ struct Session {
     analysis: Analysis,
 }
 
-impl Session {
+impl Editing {
     fn new() -> Self {
         let child = child(CHILDREN[0]);
         let empty = FILES.map(|name| Arc::new(SourceFile::parse(path(name), "".into())));
         let analysis = analyse(inputs(empty.into(), &child), &|_| None);
         let rows = DECLARATIONS.iter().map(|versions| (0, versions[0].to_owned())).collect();
-        let mut session = Self { rows, child, template: TEMPLATES[0], analysis };
-        session.update();
-        session
+        let mut editing = Self { rows, child, template: TEMPLATES[0], analysis };
+        editing.update();
+        editing
     }
 
     fn read(&self, path: &Path) -> Option<Arc<TemplateFile>> {
@@ -215,25 +215,55 @@ const ALWAYS_REDONE: [Node; 2] = [Node::Output(2), Node::Output(4)];
 
 #[test]
 fn an_edit_in_a_body_costs_that_declaration_alone() {
-    let mut session = Session::new();
-    assert_eq!(session.analysis.findings.len(), 0, "{:?}", session.analysis.findings);
-    session.rows[5].1 = "resource \"demo_box\" \"one\" { id = upper(local.label) }".into();
-    assert_eq!(session.update(), [&[Node::Resource(0)][..], &ALWAYS_REDONE].concat());
+    let mut editing = Editing::new();
+    assert_eq!(editing.analysis.findings.len(), 0, "{:?}", editing.analysis.findings);
+    editing.rows[5].1 = "resource \"demo_box\" \"one\" { id = upper(local.label) }".into();
+    assert_eq!(editing.update(), [&[Node::Resource(0)][..], &ALWAYS_REDONE].concat());
 }
 
 #[test]
 fn a_new_declaration_or_a_broken_line_costs_no_other() {
-    let mut session = Session::new();
-    session.rows.insert(0, (0, "locals { first = 1 }\n\nresour\n".into()));
-    assert_eq!(session.update(), [&[Node::Local(0)][..], &ALWAYS_REDONE].concat());
+    let mut editing = Editing::new();
+    editing.rows.insert(0, (0, "locals { first = 1 }\n\nresour\n".into()));
+    assert_eq!(editing.update(), [&[Node::Local(0)][..], &ALWAYS_REDONE].concat());
 }
 
 #[test]
 fn a_change_spreads_only_as_far_as_values_change() {
-    let mut session = Session::new();
-    session.rows[2].1 = session.rows[2].1.replace("many = 2", "many = 3");
+    let mut editing = Editing::new();
+    editing.rows[2].1 = editing.rows[2].1.replace("many = 2", "many = 3");
     let redone = [Node::Local(1), Node::Resource(1), Node::Inputs(0), Node::Output(0)];
-    assert_eq!(session.update(), [&redone[..], &ALWAYS_REDONE].concat());
+    assert_eq!(editing.update(), [&redone[..], &ALWAYS_REDONE].concat());
+}
+
+#[test]
+fn any_version_of_a_declaration_may_follow_any_other() {
+    let mut editing = Editing::new();
+    for (row, versions) in DECLARATIONS.iter().enumerate() {
+        let pairs = versions.iter().flat_map(|first| versions.iter().flat_map(move |second| [first, second]));
+        for version in pairs.chain(&versions[..1]) {
+            editing.rows[row].1 = (*version).into();
+            editing.update();
+            assert_eq!(facts(&editing.analysis), facts(&editing.fresh()), "{version}");
+        }
+    }
+}
+
+#[test]
+fn a_kept_part_spends_the_budget_as_it_did_before() {
+    let copies = |name: &str| -> String {
+        (0..75).map(|n| format!("locals {{ {name}{n} = \"${{local.long}}{n}\" }}\n")).collect()
+    };
+    let known = |analysis: &Analysis| analysis.values.iter().flatten().filter(|it| it.value.is_known()).count();
+    let mut editing = Editing::new();
+    let long = format!("locals {{ long = \"{}\" }}", "a".repeat(1_000_000));
+    editing.rows = vec![(0, long), (0, String::new()), (0, copies("late"))];
+    for (early, all_fit) in [(String::new(), true), (copies("early"), false), (String::new(), true)] {
+        editing.rows[1].1 = early;
+        editing.update();
+        assert_eq!(known(&editing.analysis), known(&editing.fresh()));
+        assert_eq!(known(&editing.analysis) == 2 * editing.analysis.inputs.module.locals.len(), all_fit);
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -264,24 +294,24 @@ proptest! {
 
     #[test]
     fn an_update_equals_a_fresh_analysis(edits in prop::collection::vec((0..DECLARATIONS.len(), edit()), 1..16)) {
-        let mut session = Session::new();
+        let mut editing = Editing::new();
         for (row, edit) in edits {
-            let (versions, (file, text)) = (DECLARATIONS[row], &mut session.rows[row]);
+            let (versions, (file, text)) = (DECLARATIONS[row], &mut editing.rows[row]);
             match edit {
                 Edit::Version(version) => *text = (*version.get(versions)).into(),
                 Edit::Restore => (*file, *text) = (0, versions[0].into()),
                 Edit::Remove => text.clear(),
-                Edit::MoveTo(2) => session.rows.push((2, versions[versions.len() - 1].into())),
+                Edit::MoveTo(2) => editing.rows.push((2, versions[versions.len() - 1].into())),
                 Edit::MoveTo(other) => *file = other,
                 Edit::Slip(at, slip) => {
                     let start = text.floor_char_boundary(at.index(text.len() + 1));
                     text.replace_range(start..text.ceil_char_boundary(start + slip % 2), SLIPS[slip]);
                 }
-                Edit::Child(version) => session.child = child(CHILDREN[version]),
-                Edit::Template(version) => session.template = TEMPLATES[version],
+                Edit::Child(version) => editing.child = child(CHILDREN[version]),
+                Edit::Template(version) => editing.template = TEMPLATES[version],
             }
-            session.update();
-            let (updated, fresh) = (facts(&session.analysis), facts(&session.fresh()));
+            editing.update();
+            let (updated, fresh) = (facts(&editing.analysis), facts(&editing.fresh()));
             prop_assert_eq!(updated.iter().zip(&fresh).find(|(one, other)| one != other), None);
             prop_assert_eq!(updated.len(), fresh.len());
         }
