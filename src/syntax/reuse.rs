@@ -26,7 +26,8 @@ impl SourceFile {
     fn is_sound(&self, index: usize) -> bool {
         let start = self.body.items[index].span().start;
         let first_error = self.errors.get(self.errors.partition_point(|error| error.location.span.start < start));
-        first_error.is_none_or(|error| error.location.span.start >= self.start_after(index))
+        // An item that is cut short has its error on the first word of the next.
+        first_error.is_none_or(|error| error.location.span.start > self.start_after(index))
     }
 
     fn start_after(&self, index: usize) -> u32 {

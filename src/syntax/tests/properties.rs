@@ -105,3 +105,9 @@ fn reparsing_shares_the_items_before_an_edit() {
     let after = before.reparse(MODULE.replace("[1, 2]", "[1, 2, 3]").into());
     assert!(Arc::ptr_eq(before.body.blocks().next().unwrap(), after.body.blocks().next().unwrap()));
 }
+
+#[test]
+fn an_item_whose_error_lies_on_the_next_one_is_parsed_again() {
+    let text = "iable\": {\"v\": { ${name.i\nd}\n {\n ";
+    invariants::check_reparse(text, text);
+}
