@@ -135,12 +135,11 @@ test("says what to do when the server is missing or keeps crashing, and recovers
 
   const crashing = fixture("crashing-server.js");
   user.write("bin/server", `#!/bin/sh\nexec "${process.execPath}" "${crashing}" "$@"\n`, { mode: 0o755 });
-  await code.command("tfshape: Restart the Server");
-  await code.untilNotified(/keeps crashing/);
+  // A crash that comes before the client has finished starting counts as a failure to start.
+  await code.restartUntil(code.find(".notifications-center .notification-list-item", /keeps crashing/));
 
   user.write("bin/server", `#!/bin/sh\nexec "${BINARY}" "$@"\n`);
-  await code.command("tfshape: Restart the Server");
-  await code.untilErrors(1);
+  await code.restartUntil(code.find('[id="status.problems"]', /^\s*1\s+0\s*$/));
   await code.command("tfshape: Show the Log");
   await code.shows(".output-view .view-lines", /Starting\stfshape\s\d/);
 });

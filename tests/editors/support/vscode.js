@@ -76,10 +76,10 @@ export class VsCode {
   }
 
   /** A key that VS Code gets before it is ready for it is lost, so `action` is repeated until `result` shows. */
-  async retry(action, result) {
+  async retry(action, result, attemptMs = ATTEMPT_MS) {
     await eventually(async () => {
       await action();
-      await result.first().waitFor({ timeout: ATTEMPT_MS });
+      await result.first().waitFor({ timeout: attemptMs });
     });
   }
 
@@ -140,6 +140,15 @@ export class VsCode {
   /** What the status item's tooltip says. */
   untilStatus(pattern) {
     return untilMatch(() => this.status.getAttribute("aria-label"), pattern);
+  }
+
+  /** Restarts the server until `result` shows. An attempt has room for several crashes in a row. */
+  restartUntil(result) {
+    const restart = async () => {
+      await this.command("tfshape: Restart the Server");
+      await this.command("Notifications: Show Notifications");
+    };
+    return this.retry(restart, result, TIMEOUT_MS / 4);
   }
 
   /** Toasts hide themselves after a while; the notification centre keeps them. */
