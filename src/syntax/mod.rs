@@ -1,6 +1,7 @@
 //! Text to tokens, to items, to one owned tree for HCL and JSON; and the formatter.
 
 mod characters;
+mod decode;
 mod file;
 mod format;
 mod items;
@@ -15,6 +16,7 @@ mod tokens;
 mod tree;
 
 pub use characters::{character_count, characters};
+pub use decode::decode;
 pub use file::{FileKind, SourceFile};
 pub use format::{format, format_layout};
 pub use json::json_blocks;

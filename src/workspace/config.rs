@@ -10,9 +10,11 @@ use toml::Spanned;
 
 use super::Error;
 use super::paths::{folder_of, real_file};
-use super::read::read_text;
 use crate::diagnostic::wording::{did_you_mean, nearest};
 use crate::diagnostic::{Code, FilePath, Severity};
+use crate::limits::FILE_BYTES;
+use crate::providers::plain_file;
+use crate::syntax::decode;
 
 pub const FILE_NAME: &str = "tfshape.toml";
 
@@ -53,8 +55,8 @@ enum Level {
 
 impl Config {
     pub fn read(path: &FilePath) -> Result<Self, Error> {
-        let text = read_text(path).map_err(|failure| Error::at(path, failure.summary))?;
-        Self::parse(path, text)
+        let bytes = plain_file::bytes(path, FILE_BYTES).map_err(|error| Error::at(path, error))?;
+        Self::parse(path, decode(&bytes).into())
     }
 
     fn parse(path: &Path, text: Arc<str>) -> Result<Self, Error> {
