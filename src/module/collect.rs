@@ -57,6 +57,7 @@ impl Module {
         let name = block.labels.last().map(|label| label.name.clone()).unwrap_or_default();
         let mut adder = Adder { file, block, overriding, problems: &mut self.problems };
         match keyword {
+            "removed" if overriding && !is_tofu(file) => self.problems.push(ignored_override(file, block)),
             "check" | "moved" | "removed" | "import" if overriding => {
                 let summary = format!("An override file cannot hold `{keyword}` blocks");
                 self.problems.push(Diagnostic::error(Code::InvalidOverride, file.location(block.header()), summary));
@@ -162,9 +163,15 @@ impl Adder<'_> {
         let header = || file.location(block.header());
         match (declared.entry(key), self.overriding) {
             (Entry::Vacant(entry), false) => drop(entry.insert(Declaration::new(file, block))),
+            (Entry::Vacant(_), true) if block.kind.name == "ephemeral" && !is_tofu(file) => {
+                self.problems.push(ignored_override(file, block))
+            }
             (Entry::Vacant(_), true) => self.problems.push(overrides_nothing(&title(), header())),
             (Entry::Occupied(first), false) => self.problems.push(duplicate(&title(), header(), first.get().header())),
-            (Entry::Occupied(mut base), true) => base.get_mut().overrides.push(InFile::new(file, block)),
+            (Entry::Occupied(mut base), true) => {
+                self.problems.extend(overriding_rules(file, block));
+                base.get_mut().overrides.push(InFile::new(file, block));
+            }
         }
     }
 }
@@ -177,4 +184,27 @@ pub(super) fn duplicate(title: &str, location: Location, first: Location) -> Dia
 fn overrides_nothing(title: &str, location: Location) -> Diagnostic {
     Diagnostic::error(Code::InvalidOverride, location, format!("There is no `{title}` to override"))
         .with_detail("An override file can change only what another file of the module declares.")
+}
+
+fn ignored_override(file: &SourceFile, block: &Block) -> Diagnostic {
+    let summary = format!("This `{}` block has no effect in an override file", block.kind.name);
+    Diagnostic::warning(Code::InvalidOverride, file.location(block.header()), summary)
+        .with_detail("Terraform ignores it, and OpenTofu refuses it.")
+}
+
+/// Conditions can be neither replaced nor added.
+fn overriding_rules<'a>(file: &'a SourceFile, block: &'a Block) -> impl Iterator<Item = Diagnostic> + 'a {
+    let (holder, kinds): (Option<&Block>, &[&str]) = match block.kind.name.as_str() {
+        "variable" => (Some(block), &["validation"]),
+        "output" => (Some(block), &["precondition"]),
+        "resource" | "data" => {
+            (block.body.blocks_of("lifecycle").next().map(|it| &**it), &["precondition", "postcondition"])
+        }
+        _ => (None, &[]),
+    };
+    let nested = holder.into_iter().flat_map(|holder| holder.body.blocks());
+    nested.filter(move |rule| kinds.contains(&rule.kind.name.as_str())).map(move |rule| {
+        let summary = format!("An override file cannot hold `{}` blocks", rule.kind.name);
+        Diagnostic::error(Code::InvalidOverride, file.location(rule.header()), summary)
+    })
 }

@@ -68,7 +68,7 @@ impl Declaration {
         items.filter_map(Item::as_attribute).find(|attribute| attribute.name.name == name).map(|found| &found.value)
     }
 
-    /// The items in force: an override replaces all that have the same name, but adds to `lifecycle`.
+    /// The items in force: an override replaces all that have the same name, but adds to `lifecycle` and `_`.
     pub fn items(&self) -> Vec<(&Arc<SourceFile>, &Item)> {
         fn name(item: &Item) -> &Name {
             &item.as_block().map_or(item.name(), |block| block.generated_kind()).name
@@ -77,7 +77,9 @@ impl Declaration {
         for (file, block) in self.layers() {
             if !items.is_empty() {
                 let replaced: FxHashSet<&Name> = block.body.items.iter().map(name).collect();
-                items.retain(|(_, old)| name(old) == "lifecycle" || !replaced.contains(name(old)));
+                items.retain(|(_, old)| {
+                    matches!(name(old).as_str(), "lifecycle" | "_") || !replaced.contains(name(old))
+                });
             }
             items.extend(block.body.items.iter().map(|item| (file, item)));
         }

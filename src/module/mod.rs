@@ -83,6 +83,11 @@ impl Module {
         !self.incomplete && self.unread_words.is_empty()
     }
 
+    /// Whether it holds what only OpenTofu reads: a `.tofu` file or a `language` block.
+    pub fn is_for_tofu(&self) -> bool {
+        self.files.iter().any(|file| collect::is_tofu(file) || file.body.blocks_of("language").next().is_some())
+    }
+
     /// The local name of the provider that serves a resource.
     pub fn provider_of(&self, resource: &Declaration) -> Name {
         resource.provider().name

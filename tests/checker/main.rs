@@ -81,3 +81,36 @@ fn only_the_first_unknown_names_get_a_suggestion() {
     let suggested = found.iter().filter(|diagnostic| diagnostic.message().contains("Did you mean `region`?"));
     assert_eq!((found.len(), suggested.count()), (300, 200));
 }
+
+/// No case, since the lab's OpenTofu is older.
+#[test]
+fn opentofu_1_12_is_accepted() {
+    let native = r#"
+language {
+  edition     = tofu2024
+  experiments = []
+  compatible_with {
+    opentofu = ">= 1.12"
+    other    = ["anything"]
+  }
+}
+variable "keep" {
+  type  = bool
+  const = true
+}
+resource "terraform_data" "a" {
+  lifecycle {
+    prevent_destroy = var.keep
+    destroy         = false
+  }
+}
+"#;
+    let json = r#"{"language": {"edition": "tofu2024", "compatible_with": {"opentofu": ">= 1.12"}}}"#;
+    let codes = |text: &str| -> Vec<String> {
+        let found = Project::new(&[("main.tf", text), ("more.tofu.json", json)]).check(&[]);
+        found.into_iter().map(|it| it.code).collect()
+    };
+    assert_eq!(codes(native), [""; 0]);
+    let wrong = native.replace(">= 1.12", "newest").replace("var.keep", "var.gone");
+    assert_eq!(codes(&wrong), ["invalid-version", "undeclared-reference"]);
+}

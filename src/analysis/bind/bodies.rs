@@ -46,6 +46,9 @@ impl Binder<'_> {
                 _ => contents.items.push((file, item)),
             }
         }
+        if contents.bodies.len() > 1 {
+            contents.take_replaced().into_iter().for_each(|(file, item)| self.resolve_item_muted(file, item));
+        }
         meta
     }
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::Binder;
 use super::item_findings::{argument_as_block, block_as_argument, missing_arguments, unknown_item, wrong_labels};
+use super::{Binder, Strictness};
 use crate::analysis::Cause;
 use crate::diagnostic::wording::counted;
 use crate::diagnostic::{Code, Diagnostic, Span};
@@ -61,6 +61,17 @@ impl<'f> Contents<'f> {
             items: declaration.items(),
             is_partial: declaration.is_damaged(),
         }
+    }
+
+    /// Takes out the items that a later override replaces from inside a `_` block, or that it replaces there.
+    pub fn take_replaced(&mut self) -> Vec<(&'f Arc<SourceFile>, &'f Item)> {
+        let layer = |file: &Arc<SourceFile>, item: &Item| {
+            let start = item.span().start;
+            self.bodies.iter().position(|(it, body)| Arc::ptr_eq(it, file) && (body.start..body.end).contains(&start))
+        };
+        let name = |item: &'f Item| &item.as_block().map_or(item.name(), |block| block.generated_kind()).name;
+        let last: FxHashMap<_, _> = self.items.iter().map(|&(file, item)| (name(item), layer(file, item))).collect();
+        self.items.extract_if(.., |(file, item)| layer(file, item) < last[name(item)]).collect()
     }
 
     pub fn titled(self, title: &Name) -> Self {
@@ -150,6 +161,9 @@ struct Mistakes<'r, 'f> {
 impl Binder<'_> {
     pub(super) fn sort_items<'f>(&mut self, contents: &Contents<'f>, rules: &Rules) -> Sorted<'f> {
         let (mut sorted, mut mistakes) = (Sorted::default(), Mistakes::default());
+        // Where Terraform merges overrides, it takes what the schema names and ignores the rest.
+        let is_merged = contents.bodies.len() > 1 && rules.language.is_some();
+        let of_refusals = if is_merged { Strictness::Lenient } else { Strictness::Full };
         for &(file, item) in &contents.items {
             let is_taken = match item {
                 Item::Attribute(attribute) => self.sort_argument(file, attribute, rules, &mut sorted),
@@ -157,13 +171,13 @@ impl Binder<'_> {
             };
             if !is_taken {
                 if !rules.leaves_rest {
-                    self.refuse_item(file, item, contents, rules, &mut mistakes);
+                    self.at_most(of_refusals, |this| this.refuse_item(file, item, contents, rules, &mut mistakes));
                 }
                 sorted.rest.push((file, item));
             }
         }
         for (schema, blocks) in mistakes.arguments_as_blocks.into_values() {
-            self.report(argument_as_block(schema, &blocks));
+            self.at_most(of_refusals, |this| this.report(argument_as_block(schema, &blocks)));
         }
         if !rules.is_dynamic {
             self.check_repeats(&sorted);

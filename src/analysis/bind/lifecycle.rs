@@ -8,18 +8,28 @@ use crate::analysis::uses::free_uses;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::module::InFile;
 use crate::schema::BlockSchema;
-use crate::syntax::{Attribute, Block, Ident, Step, StepKind};
+use crate::syntax::{Attribute, Block, ExprKind, Ident, Step, StepKind};
 use crate::types::Type;
 
 impl Binder<'_> {
     pub(super) fn lifecycle(&mut self, meta: &Sorted, language: &BlockSchema) -> Vec<Task> {
         let mut tasks = Vec::new();
         let Some(schema) = language.block("lifecycle") else { return tasks };
-        for block in meta.blocks("lifecycle") {
+        let blocks = meta.blocks("lifecycle");
+        // An override's list replaces those before it, unless it is empty.
+        let lists_changes = |block: &InFile<Block>| {
+            let ignored = block.node.body.attribute("ignore_changes");
+            ignored.is_some_and(|it| matches!(&it.value.kind, ExprKind::Tuple(elements) if !elements.is_empty()))
+        };
+        let last_list = blocks.iter().rposition(lists_changes).unwrap_or(0);
+        for (position, block) in blocks.iter().enumerate() {
             let sorted = self.nested(block, language);
             self.flag(&sorted, "create_before_destroy");
-            self.flag(&sorted, "prevent_destroy");
-            sorted.argument("ignore_changes").into_iter().for_each(|argument| self.ignore_changes(argument));
+            tasks.extend(self.prevent_destroy(&sorted));
+            tasks.extend(sorted.argument("destroy").map(|it| self.task(it, Wanted::TypeInPlan(Type::Bool))));
+            if let Some(argument) = sorted.argument("ignore_changes") {
+                self.ignore_changes(argument, position >= last_list);
+            }
             sorted
                 .argument("replace_triggered_by")
                 .into_iter()
@@ -77,7 +87,28 @@ impl Binder<'_> {
         tasks.collect()
     }
 
-    fn ignore_changes(&mut self, argument: &InFile<Attribute>) {
+    /// A constant in Terraform, and any expression in OpenTofu.
+    fn prevent_destroy(&mut self, lifecycle: &Sorted) -> Option<Task> {
+        let argument = lifecycle.argument("prevent_destroy")?;
+        let value = &argument.node.value;
+        let mut is_computed = !free_uses(value).is_empty();
+        value.walk(&mut |part| is_computed |= matches!(part.kind, ExprKind::Call(_)));
+        if !is_computed {
+            self.flag(lifecycle, "prevent_destroy");
+            return None;
+        }
+        if !self.module.is_for_tofu() {
+            let summary = "Terraform allows only a constant for `prevent_destroy`";
+            self.report(
+                Diagnostic::warning(Code::ConstantRequired, argument.file.location(value.span), summary)
+                    .with_detail("OpenTofu 1.12 and later accept this."),
+            );
+        }
+        self.is_reusable.set(false);
+        Some(self.task(argument, Wanted::TypeOnceKnown(Type::Bool)))
+    }
+
+    fn ignore_changes(&mut self, argument: &InFile<Attribute>, is_in_force: bool) {
         let InFile { file, node } = argument;
         if node.value.as_variable().is_some_and(|word| word == "all") {
             return;
@@ -100,7 +131,7 @@ impl Binder<'_> {
                 if let Err(Some(finding)) = self.check_schema_path(file, index, found.root_span, &steps)
                     && !found.is_unfinished()
                 {
-                    self.report(*finding);
+                    self.report(if is_in_force { *finding } else { finding.softened() });
                 }
             }
         }

@@ -163,6 +163,7 @@ impl<'a> Binder<'a> {
                 self.place = Place::default();
                 match block.node.kind.name.as_str() {
                     "terraform" => self.settings(block),
+                    "language" => self.language_settings(block),
                     "locals" => self.locals_block(block),
                     "check" if is_declared_check(&block.node) => self.check(block),
                     _ if is_override(file) || !block.node.labels.is_empty() => {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::bodies::Owner;
 use super::items::{Contents, Sorted};
-use super::{Binder, checkable, schema_of};
+use super::{Binder, Strictness, checkable, schema_of};
 use crate::analysis::program::{Repeat, Task};
 use crate::analysis::{Target, words};
 use crate::diagnostic::{Code, Diagnostic};
@@ -48,6 +48,12 @@ impl Binder<'_> {
         self.note_overrides(declaration, &Target::Resource(address.clone()));
         self.place.resource = Some(index);
         self.place.check = head.check.clone();
+        // Terraform ignores the overrides of an ephemeral resource, and OpenTofu applies them.
+        let is_disputed =
+            kind == ResourceKind::Ephemeral && !declaration.overrides.is_empty() && !self.module.is_for_tofu();
+        if is_disputed {
+            self.place.strictness = Strictness::Lenient;
+        }
 
         let mut contents = self.contents_in_force(declaration).titled(&ty.name);
         let meta = self.meta_arguments(&mut contents, language);
@@ -77,7 +83,7 @@ impl Binder<'_> {
         }
         tasks.extend(self.lifecycle(&meta, language));
         tasks.extend(self.provisioners(&meta, language));
-        (repeat, tasks)
+        (repeat, if is_disputed { vec![Task::PlanOnly(tasks)] } else { tasks })
     }
 
     /// An action's own arguments stand in its `config` block.
@@ -128,10 +134,12 @@ impl Binder<'_> {
         let site = self.site(argument);
         self.place.repetition = Some(kind);
         if let Some(for_each) = for_each.filter(|_| count.is_some()) {
-            self.site(for_each);
+            // Where an override brings the two together, `count` wins.
+            let is_merged = !Arc::ptr_eq(&for_each.file, &argument.file);
+            self.at_most(if is_merged { Strictness::Lenient } else { Strictness::Full }, |this| this.site(for_each));
             self.place.repetition = None;
             let summary = "A block cannot have both `count` and `for_each`";
-            if Arc::ptr_eq(&for_each.file, &argument.file) {
+            if !is_merged {
                 self.reject(Code::InvalidArgument, &for_each.file, for_each.node.name.span, summary);
             }
         } else if self.place.check.is_some() {

@@ -1,4 +1,4 @@
-//! The `terraform` block. Its `required_providers` are read with the module's declarations.
+//! The `terraform` and `language` blocks. `required_providers` are read with the module's declarations.
 
 use super::item_findings::argument_as_block;
 use super::items::Sorted;
@@ -16,16 +16,7 @@ const ENTRY_KEYS: [&str; 3] = ["source", "version", "configuration_aliases"];
 impl Binder<'_> {
     pub(super) fn settings(&mut self, block: &InFile<Block>) {
         let sorted = self.nested(block, language::configuration());
-        if let Some(InFile { file, node }) =
-            sorted.argument("required_version").filter(|it| it.node.value.kind != ExprKind::Null)
-            && let Some(text) = self.text(&sorted, "required_version")
-            && let Err(why) = Constraints::parse(&text)
-        {
-            let summary = format!("`{text}` is not a version constraint");
-            self.report(
-                Diagnostic::error(Code::InvalidVersion, file.location(node.value.span), summary).with_detail(why),
-            );
-        }
+        self.version_constraint(&sorted, "required_version");
         self.check_one_state(&sorted);
         for InFile { file, node } in sorted.blocks("required_providers") {
             node.body.attributes().for_each(|entry| self.check_entry_keys(file, &entry.value));
@@ -42,6 +33,27 @@ impl Binder<'_> {
             if matches!(nested.node.kind.name.as_str(), "backend" | "cloud" | "encryption") {
                 self.resolve_muted(&nested.file, &nested.node.body);
             }
+        }
+    }
+
+    /// OpenTofu's `language` block.
+    pub(super) fn language_settings(&mut self, block: &InFile<Block>) {
+        let sorted = self.nested(block, language::configuration());
+        for compatible in sorted.blocks("compatible_with") {
+            let programs = self.nested(compatible, schema_of("language"));
+            self.version_constraint(&programs, "opentofu");
+        }
+    }
+
+    fn version_constraint(&mut self, sorted: &Sorted, name: &str) {
+        if let Some(InFile { file, node }) = sorted.argument(name).filter(|it| it.node.value.kind != ExprKind::Null)
+            && let Some(text) = self.text(sorted, name)
+            && let Err(why) = Constraints::parse(&text)
+        {
+            let summary = format!("`{text}` is not a version constraint");
+            self.report(
+                Diagnostic::error(Code::InvalidVersion, file.location(node.value.span), summary).with_detail(why),
+            );
         }
     }
 

@@ -13,7 +13,7 @@ const NAME: &[&str] = &["name"];
 pub fn file() -> Arc<BlockSchema> {
     block("file", "")
         .blocks([resources::resource(), resources::data(), resources::ephemeral(), resources::action()])
-        .blocks([settings::terraform(), provider(), variable(), output(), module(), check()])
+        .blocks([settings::terraform(), settings::language(), provider(), variable(), output(), module(), check()])
         .blocks([block("locals", "Named values for use within the module, as `local.name`.").open().repeated()])
         .blocks([moved(), removed(), import()])
         .body()
@@ -41,7 +41,7 @@ pub fn variable() -> NestedBlock {
             optional("sensitive", Type::Bool, "Hides its value in plans and logs."),
             optional("nullable", Type::Bool, "Whether it may be null. True by default."),
             optional("ephemeral", Type::Bool, "Keeps its value out of plans and states."),
-            optional("const", Type::Bool, "Lets a module's `source` and `version` use it. Terraform only."),
+            optional("const", Type::Bool, "Lets a module's `source` and `version` use it."),
             optional("deprecated", Type::String, "A warning for callers that set it."),
         ])
         .blocks([rule("validation", "A rule that the value must meet.")])

@@ -1,4 +1,4 @@
-//! The schemas of the language's own blocks: all that Terraform 1.15 or OpenTofu 1.11 accepts.
+//! The schemas of the language's own blocks: all that Terraform 1.15 or OpenTofu 1.12 accepts.
 
 mod build;
 mod configuration;

@@ -51,6 +51,7 @@ pub fn resource() -> NestedBlock {
     let lifecycle = lifecycle().blocks([action_trigger.repeated()]).arguments([
         optional("create_before_destroy", Type::Bool, "Makes the replacement before destroying the old object."),
         optional("prevent_destroy", Type::Bool, "Fails any plan that would destroy the object."),
+        optional("destroy", Type::Bool, "False to forget the object where it would be destroyed. OpenTofu only."),
         optional("ignore_changes", references(), "Arguments whose changes cause no update, or the word `all`."),
         optional("replace_triggered_by", references(), "Replaces the object when one of these resources changes."),
     ]);

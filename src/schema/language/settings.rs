@@ -1,4 +1,4 @@
-//! The `terraform` block.
+//! The `terraform` and `language` blocks.
 
 use super::build::*;
 use crate::schema::NestedBlock;
@@ -29,5 +29,19 @@ pub fn terraform() -> NestedBlock {
             block("state_store", "A provider that keeps the state. Terraform only.").labels(&["type"]).open().once(),
             block("encryption", "How states and plans are encrypted. OpenTofu only.").open().once(),
         ])
+        .repeated()
+}
+
+pub fn language() -> NestedBlock {
+    // Other programs may name themselves beside OpenTofu.
+    let compatible_with = block("compatible_with", "The programs that can run this module.")
+        .arguments([optional("opentofu", Type::String, "A constraint on the version of OpenTofu.")])
+        .open();
+    block("language", "What the module is written for. OpenTofu only.")
+        .arguments([
+            optional("edition", Type::Any, "The edition of the language, as a bare word."),
+            optional("experiments", references(), "Experimental features to turn on."),
+        ])
+        .blocks([compatible_with.repeated()])
         .repeated()
 }

@@ -2,9 +2,10 @@
 
 /// A kind of body.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Place {
+pub(super) enum BodyKind {
     Config,
     Terraform,
+    Language,
     Cloud,
     RequiredProviders,
     Variable,
@@ -48,15 +49,16 @@ pub(super) enum Strings {
 pub(super) enum Property {
     Argument(Strings),
     /// With this many labels.
-    Block(usize, Place),
+    Block(usize, BodyKind),
 }
 
-impl Place {
+impl BodyKind {
     pub fn property(self, name: &str) -> Property {
-        use Place::*;
+        use BodyKind::*;
         use Property::{Argument, Block};
         match (self, name) {
             (Config, "terraform") => Block(0, Terraform),
+            (Config, "language") => Block(0, Language),
             (Config, "locals") => Block(0, Templates),
             (Config | Test, "variable") => Block(1, Variable),
             (Config, "output") => Block(1, Output),
@@ -73,7 +75,7 @@ impl Place {
             (Terraform, "cloud") => Block(0, Cloud),
             (Terraform, "state_store") => Block(1, Opaque),
             (Terraform, "encryption") => Block(0, Opaque),
-            (Cloud, "workspaces") => Block(0, Literals),
+            (Cloud, "workspaces") | (Language, "compatible_with") => Block(0, Literals),
             (RequiredProviders, _) => Argument(Strings::Requirement),
 
             (Variable, "validation")
@@ -98,6 +100,7 @@ impl Place {
             (Test | Run | Mock, "override_resource" | "override_data" | "override_module") => Block(0, Mock),
 
             (Terraform, "experiments" | "language")
+            | (Language, "edition" | "experiments")
             | (Variable | Output, "type")
             | (Resource | Data | Module | Output, "depends_on")
             | (Resource | Data | Action | Refactoring, "provider")

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::language::{Place, Property};
+use super::language::{BodyKind, Property};
 use super::strings::Source;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::parser::drop_repeated_arguments;
@@ -22,7 +22,7 @@ pub(super) struct Header<'a> {
     pub kind: &'a Ident,
     pub labels: Vec<Ident>,
     pub wanted: usize,
-    pub place: Place,
+    pub body_kind: BodyKind,
 }
 
 impl Lowering<'_> {
@@ -57,24 +57,24 @@ impl Lowering<'_> {
         (properties, whole)
     }
 
-    pub fn body(&mut self, value: Expr, place: Place) -> Body {
+    pub fn body(&mut self, value: Expr, body_kind: BodyKind) -> Body {
         let span = value.span;
-        if place == Place::Opaque {
+        if body_kind == BodyKind::Opaque {
             return Body { span, damaged: true, ..Body::default() };
         }
         let (properties, whole) = self.properties(value);
         let mut body = Body { items: Vec::with_capacity(properties.len()).into(), span, damaged: !whole };
         let mut maybe_blocks = FxHashSet::default();
         for (name, mut value) in properties.into_iter().filter(|(name, _)| name.name != "//") {
-            match place.property(&name.name) {
-                Property::Block(wanted, place) => {
+            match body_kind.property(&name.name) {
+                Property::Block(wanted, body_kind) => {
                     let mut blocks = Vec::new();
                     body.damaged |=
-                        !self.blocks(Header { kind: &name, labels: Vec::new(), wanted, place }, value, &mut blocks);
+                        !self.blocks(Header { kind: &name, labels: Vec::new(), wanted, body_kind }, value, &mut blocks);
                     body.items.extend(blocks.into_iter().map(|block| Item::Block(Arc::new(block))));
                 }
                 Property::Argument(strings) => {
-                    let may_be_block = place.has_provider_blocks()
+                    let may_be_block = body_kind.has_provider_blocks()
                         && matches!(value.kind, ExprKind::Object(_) | ExprKind::Tuple(_) | ExprKind::Null);
                     // A block may be given twice, but the tree has room for one argument of a name.
                     if (may_be_block || self.source.is_none()) && !maybe_blocks.insert(name.name.clone()) {
@@ -132,7 +132,7 @@ impl Lowering<'_> {
                 whole &= self.properties(value).1;
                 continue;
             }
-            let body = self.body(value, header.place);
+            let body = self.body(value, header.body_kind);
             let span = key.take().map_or(body.span, |key| key.cover(body.span));
             blocks.push(Block { kind: header.kind.clone(), labels: header.labels.clone(), body, span });
         }

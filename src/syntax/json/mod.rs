@@ -11,7 +11,7 @@ mod strings;
 use super::FileKind;
 use super::tree::*;
 use crate::diagnostic::{Diagnostic, FilePath, Span};
-use language::Place;
+use language::BodyKind;
 use lower::Lowering;
 use strings::Source;
 
@@ -19,12 +19,12 @@ pub(super) fn parse_file(path: &FilePath, text: &str, kind: FileKind) -> (Body, 
     let source = Source { path, text };
     let (root, errors) = reader::read(source);
     let mut lowering = Lowering { source: Some(source), errors };
-    let place = match kind {
-        FileKind::Config => Place::Config,
-        FileKind::Test => Place::Test,
-        FileKind::Values | FileKind::Other => Place::Literals,
+    let body_kind = match kind {
+        FileKind::Config => BodyKind::Config,
+        FileKind::Test => BodyKind::Test,
+        FileKind::Values | FileKind::Other => BodyKind::Literals,
     };
-    let body = Body { span: Span::new(0, text.len()), ..lowering.body(root, place) };
+    let body = Body { span: Span::new(0, text.len()), ..lowering.body(root, body_kind) };
     lowering.errors.sort_by_key(|error| error.location.span.start);
     (body, lowering.errors)
 }
@@ -33,7 +33,8 @@ pub(super) fn parse_file(path: &FilePath, text: &str, kind: FileKind) -> (Body, 
 /// Nothing if the value cannot be blocks; `null` is no blocks.
 pub fn json_blocks(attribute: &Attribute, labels: usize) -> Option<Vec<Block>> {
     let mut blocks = Vec::new();
-    let header = lower::Header { kind: &attribute.name, labels: Vec::new(), wanted: labels, place: Place::Nested };
+    let header =
+        lower::Header { kind: &attribute.name, labels: Vec::new(), wanted: labels, body_kind: BodyKind::Nested };
     let whole = Lowering { source: None, errors: Vec::new() }.blocks(header, attribute.value.clone(), &mut blocks);
     whole.then_some(blocks)
 }
