@@ -3,13 +3,13 @@
 use super::arguments::{Fix, Format};
 use super::report::Report;
 use super::{Status, diff, terminal, write};
-use crate::diagnostic::Safety;
+use crate::diagnostic::Asked;
 use crate::diagnostic::wording::counted;
 use crate::workspace::{Batch, Error, Fixed};
 
 pub fn run(arguments: Fix) -> Result<Status, Error> {
     let batch = Batch::new(&arguments.modules.paths, arguments.modules.options())?;
-    let fixed = batch.fix(|_, fix| arguments.allow_unsafe || fix.safety == Safety::Safe)?;
+    let fixed = batch.fix(if arguments.allow_unsafe { Asked::Preferred } else { Asked::Safe }, |_| true)?;
     if arguments.diff {
         let mut changes = fixed.groups.iter().flatten();
         terminal::print(|out| changes.try_for_each(|change| diff::write(out, change)))?;
@@ -23,7 +23,7 @@ pub fn run(arguments: Fix) -> Result<Status, Error> {
     if save(&fixed, Format::Text)? == Status::Failed {
         return Ok(Status::Failed);
     }
-    let left = Report::of(&fixed.after)?;
+    let left = Report::of(&fixed.after, Format::Text)?;
     left.print(Format::Text)?;
     Ok(left.status())
 }

@@ -1,7 +1,15 @@
 //! The diagnostic codes. Their names are a contract: add, but never rename or remove.
+//!
+//! `in NAME` after a code names the module of `rules/checks` that finds it, and is all that makes that check run.
 
 macro_rules! codes {
-    ($($variant:ident = $name:literal,)*) => {
+    ($($variant:ident = $name:literal $(in $check:ident)?,)*) => {
+        /// Calls a macro with the names of the checks, in order.
+        macro_rules! with_checks {
+            ($then:ident) => { $then! { $($($check)?)* } };
+        }
+        pub(crate) use with_checks;
+
         /// Each is described in `docs/diagnostics.md`, which `tfshape explain` prints.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Code {
@@ -37,11 +45,11 @@ codes! {
     InvalidOverride = "invalid-override",
     BlockAsArgument = "block-as-argument",
     ArgumentAsBlock = "argument-as-block",
-    MapAsBlocks = "map-as-blocks",
+    MapAsBlocks = "map-as-blocks" in map_as_blocks,
     InvalidArgument = "invalid-argument",
     TypeMismatch = "type-mismatch",
     InvalidTypeConstraint = "invalid-type-constraint",
-    LegacySyntax = "legacy-syntax",
+    LegacySyntax = "legacy-syntax" in old_forms,
     ConstantRequired = "constant-required",
     UndeclaredReference = "undeclared-reference",
     InvalidReference = "invalid-reference",
@@ -67,16 +75,16 @@ codes! {
     ConstantComparison = "constant-comparison",
     SensitiveValue = "sensitive-value",
     EphemeralValue = "ephemeral-value",
-    Unused = "unused",
+    Unused = "unused" in unused,
     SchemaUnavailable = "schema-unavailable",
     ProviderFailed = "provider-failed",
     ProviderValidation = "provider-validation",
-    ProviderDefect = "provider-defect",
-    ChangedArgument = "changed-argument",
-    HelmComma = "helm-comma",
+    ProviderDefect = "provider-defect" in defects,
+    ChangedArgument = "changed-argument" in renames,
+    HelmComma = "helm-comma" in helm,
     HelmSetList = "helm-set-list",
-    JsonString = "json-string",
-    JsonByHand = "json-by-hand",
+    JsonString = "json-string" in json_strings,
+    JsonByHand = "json-by-hand" in json_by_hand,
     StateMismatch = "state-mismatch",
     StateMigrated = "state-migrated",
 }

@@ -1,10 +1,13 @@
 //! What tfshape reports, and the edits that mend it.
 
 mod code;
+mod fix;
 mod span;
 pub mod wording;
 
 pub use code::Code;
+pub(crate) use code::with_checks;
+pub use fix::{Asked, Edit, Fix, Remedy, Safety};
 pub use span::{FilePath, Location, Span, normalise};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,7 +30,7 @@ pub struct Diagnostic {
     /// Whole sentences that say why or what to do. May be empty.
     pub detail: String,
     pub related: Vec<Related>,
-    pub fixes: Vec<Fix>,
+    pub remedy: Remedy,
 }
 
 impl Diagnostic {
@@ -39,7 +42,7 @@ impl Diagnostic {
             summary: summary.into(),
             detail: String::new(),
             related: Vec::new(),
-            fixes: Vec::new(),
+            remedy: Remedy::default(),
         }
     }
 
@@ -68,40 +71,10 @@ impl Diagnostic {
         self.related.push(Related { location, message: message.into() });
         self
     }
-
-    pub fn preferred_fix(&self) -> Option<&Fix> {
-        self.fixes.iter().find(|fix| fix.preferred)
-    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Related {
     pub location: Location,
     pub message: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Safety {
-    /// The code can mean only one thing.
-    Safe,
-    /// The fix guesses the intent.
-    Unsafe,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Fix {
-    /// Says what will happen.
-    pub title: String,
-    pub safety: Safety,
-    /// At most one fix of a diagnostic is preferred; `tfshape fix` applies only those.
-    pub preferred: bool,
-    /// They do not overlap, may span several files, and are applied whole or not at all.
-    pub edits: Vec<Edit>,
-}
-
-/// Replaces the text at a location.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Edit {
-    pub location: Location,
-    pub text: String,
 }

@@ -116,7 +116,7 @@ impl Providers {
     /// that the module has already. Blocks; once `wanted` returns false it asks no more and returns early.
     pub fn validate(
         &self,
-        analysis: &Analysis,
+        analysis: &Arc<Analysis>,
         said: &[Diagnostic],
         wanted: &(dyn Fn() -> bool + Sync),
     ) -> Vec<Diagnostic> {
@@ -124,7 +124,7 @@ impl Providers {
     }
 
     /// As [`Self::validate`], from the answers that are cached: it asks nothing and never waits.
-    pub fn validate_cached(&self, analysis: &Analysis, said: &[Diagnostic]) -> Vec<Diagnostic> {
+    pub fn validate_cached(&self, analysis: &Arc<Analysis>, said: &[Diagnostic]) -> Vec<Diagnostic> {
         self.consult(analysis, said, None)
     }
 
@@ -155,7 +155,7 @@ impl Providers {
     /// Asks nothing without `wanted`.
     fn consult(
         &self,
-        analysis: &Analysis,
+        analysis: &Arc<Analysis>,
         said: &[Diagnostic],
         wanted: Option<&(dyn Fn() -> bool + Sync)>,
     ) -> Vec<Diagnostic> {

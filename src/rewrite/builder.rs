@@ -2,7 +2,7 @@
 
 use super::layout::{self, Change};
 use super::precedence::{Precedence, breaks_lines, ends_in_heredoc};
-use crate::diagnostic::{Edit, Fix, Safety, Span};
+use crate::diagnostic::{Asked, Edit, Fix, Safety, Span};
 use crate::syntax::{self, Expr, SourceFile};
 
 /// Changes to one or more files. Their text needs no indentation or alignment, and ends its lines with `\n`.
@@ -137,7 +137,7 @@ pub struct Proposal<'a> {
 }
 
 impl Proposal<'_> {
-    pub fn into_fix(self) -> Option<Fix> {
+    pub(super) fn into_fix(self) -> Option<Fix> {
         let safety = match self.confidence {
             Confidence::Certain | Confidence::Optional => Safety::Safe,
             Confidence::Likely | Confidence::Possible => Safety::Unsafe,
@@ -151,13 +151,19 @@ impl Proposal<'_> {
     }
 }
 
-/// The fixes of one diagnostic, surest first. Only the first can be preferred.
-pub fn offer<'a>(proposals: impl IntoIterator<Item = Proposal<'a>>) -> Vec<Fix> {
+/// Lays out those fixes of one diagnostic that are asked for, surest first. Only the first can be preferred.
+pub fn offer<'a>(proposals: impl IntoIterator<Item = Proposal<'a>>, asked: Asked) -> Vec<Fix> {
+    let least = match asked {
+        Asked::All => Confidence::Possible,
+        Asked::Preferred => Confidence::Likely,
+        Asked::Safe => Confidence::Certain,
+    };
     let mut proposals: Vec<Proposal<'_>> = proposals.into_iter().collect();
     proposals.sort_by_key(|proposal| std::cmp::Reverse(proposal.confidence));
     let demote = |(index, proposal): (usize, Proposal<'a>)| match proposal.confidence {
         Confidence::Likely | Confidence::Certain if index > 0 => proposal.at_most(Confidence::Possible),
         _ => proposal,
     };
-    proposals.into_iter().enumerate().map(demote).filter_map(Proposal::into_fix).collect()
+    let offered = proposals.into_iter().enumerate().map(demote);
+    offered.filter(|proposal| proposal.confidence >= least).filter_map(Proposal::into_fix).collect()
 }

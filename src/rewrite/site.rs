@@ -1,5 +1,7 @@
 //! What the analysis knows of the place where a rewrite happens.
 
+use std::path::Path;
+
 use super::Rewrite;
 use super::names::{RESERVED, bound_by, fresh_name, iterator_of};
 use crate::analysis::{Analysis, FileTables};
@@ -15,6 +17,10 @@ pub struct Site<'a> {
 }
 
 impl<'a> Site<'a> {
+    pub fn of(analysis: &'a Analysis, path: &Path) -> Option<Self> {
+        Some(Self { analysis, file: analysis.file(path)? })
+    }
+
     pub fn rewrite(self) -> Rewrite<'a> {
         Rewrite::of(self.file)
     }

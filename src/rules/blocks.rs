@@ -1,39 +1,9 @@
 //! A block written as an argument, an argument as a block, and a map as either where the schema has key/value blocks.
 
-use crate::analysis::{Cause, Finding};
-use crate::diagnostic::{Code, Span};
+use crate::diagnostic::Span;
 use crate::rewrite::{self, Proposal, Site};
-use crate::schema::{AttributeSchema, KeyValue, NestedBlock};
+use crate::schema::{AttributeSchema, NestedBlock};
 use crate::syntax::Block;
-use crate::types::Type;
-
-/// Says so where the mistake is a map in place of key/value blocks.
-pub fn reword(site: Site<'_>, finding: &mut Finding) {
-    let (schema, written) = match &finding.cause {
-        Cause::MapLikeBlock { schema, .. } => (schema, "holds the entries of a map"),
-        Cause::BlockAsArgument { attribute, schema } if is_map(site, *attribute, schema) => (schema, "is a map"),
-        _ => return,
-    };
-    let Some(KeyValue { key, value }) = schema.key_value() else { return };
-    let (name, diagnostic) = (&schema.name, &mut finding.diagnostic);
-    diagnostic.code = Code::MapAsBlocks;
-    diagnostic.summary = format!("`{name}` {written}, but the provider wants repeated key/value blocks");
-    diagnostic.detail = format!(
-        "Write one `{name}` block for each entry, with the key in `{}` and the value, {}, in `{}`.",
-        key.name,
-        value.ty.describe(),
-        value.name
-    );
-}
-
-/// An object that has the block's key and value arguments is one block, and no map.
-fn is_map(site: Site<'_>, attribute: Span, schema: &NestedBlock) -> bool {
-    let (Some(attribute), Some(pair)) = (site.attribute_around(attribute), schema.key_value()) else { return false };
-    match site.type_of(&attribute.value) {
-        Type::Object(object) => [pair.key, pair.value].iter().any(|it| object.field(&it.name).is_none()),
-        other => other.is_map_like(),
-    }
-}
 
 pub fn from_argument<'a>(site: Site<'a>, attribute: Span, schema: &NestedBlock) -> Option<Vec<Proposal<'a>>> {
     Some(rewrite::argument_to_blocks(site, site.attribute_around(attribute)?, schema))

@@ -4,18 +4,42 @@ use rustc_hash::FxHashMap;
 
 use super::shapes::is_empty_literal;
 use crate::analysis::{Analysis, Cause, Finding};
-use crate::diagnostic::Safety;
-use crate::rewrite::{Confidence, Site, constraint};
+use crate::diagnostic::Span;
+use crate::rewrite::{Confidence, Proposal, Site, constraint};
 use crate::syntax::{Expr, Name};
 
-/// Offers to change the type instead. Where the variable's uses fail too, that is the best guess, and no other fix is.
-pub fn weigh_type_against_default(analysis: &Analysis, findings: &mut [Finding]) {
-    let site_of = |finding: &Finding| Some(Site { analysis, file: analysis.file(&finding.diagnostic.location.path)? });
-    let suspect =
-        |(index, finding)| site_of(finding).and_then(|site| Some((index, site, ill_typed_default(site, finding)?)));
+/// What an ill-typed default means for the fixes of one finding.
+#[derive(Clone, Copy, Default)]
+pub struct Doubt {
+    /// The finding is of a variable whose default and uses both fail, so its type is the likelier mistake.
+    blames_type: bool,
+    /// The type and the default, if the finding is that they disagree.
+    disagreeing: Option<(Span, Span)>,
+}
+
+impl Doubt {
+    /// Offers to change the type instead. Where that is the best guess, no other fix is.
+    pub fn weigh<'a>(self, site: Site<'a>, mut proposals: Vec<Proposal<'a>>) -> Vec<Proposal<'a>> {
+        if self.blames_type {
+            proposals.sort_by_key(|proposal| std::cmp::Reverse(proposal.confidence));
+            proposals.iter_mut().for_each(|proposal| proposal.confidence = Confidence::Possible);
+        }
+        proposals.extend(self.disagreeing.and_then(|(ty, default)| {
+            let rewrite = site.rewrite().replace(ty, constraint(&site.type_of(site.expr(default)?)));
+            Some(rewrite.propose(Confidence::likely_if(self.blames_type), "Change the type to that of the default"))
+        }));
+        proposals
+    }
+}
+
+/// One for each finding.
+pub fn doubts(analysis: &Analysis, findings: &[Finding]) -> Vec<Doubt> {
+    let mut doubts = vec![Doubt::default(); findings.len()];
+    let site_of = |finding: &Finding| Site::of(analysis, &finding.diagnostic.location.path);
+    let suspect = |(index, finding)| Some((index, ill_typed_default(analysis, finding)?));
     let suspects: Vec<_> = findings.iter().enumerate().filter_map(suspect).collect();
     if suspects.is_empty() {
-        return;
+        return doubts;
     }
     let mut failing_uses: FxHashMap<&Name, Vec<usize>> = FxHashMap::default();
     for (index, finding) in findings.iter().enumerate() {
@@ -27,26 +51,19 @@ pub fn weigh_type_against_default(analysis: &Analysis, findings: &mut [Finding])
             failing_uses.entry(name).or_default().push(index);
         }
     }
-    for (index, site, (name, ty, default)) in suspects {
+    for (index, (name, ty, default)) in suspects {
         let uses = failing_uses.remove(name).unwrap_or_default();
-        for doubted in uses.iter().chain((!uses.is_empty()).then_some(&index)) {
-            for fix in &mut findings[*doubted].diagnostic.fixes {
-                (fix.preferred, fix.safety) = (false, Safety::Unsafe);
-            }
-        }
-        let rewrite = site.rewrite().replace(ty.span, constraint(&site.type_of(default)));
-        let fix = rewrite
-            .propose(Confidence::likely_if(!uses.is_empty()), "Change the type to that of the default")
-            .into_fix();
-        let fixes = &mut findings[index].diagnostic.fixes;
-        fixes.extend(fix);
-        fixes.sort_by_key(|fix| !fix.preferred);
+        doubts[index].disagreeing = Some((ty.span, default.span));
+        doubts[index].blames_type |= !uses.is_empty();
+        uses.into_iter().for_each(|used| doubts[used].blames_type = true);
     }
+    doubts
 }
 
 /// The name, the type and the default of a variable whose default is at fault as a whole.
-fn ill_typed_default<'a>(site: Site<'a>, finding: &Finding) -> Option<(&'a Name, &'a Expr, &'a Expr)> {
+fn ill_typed_default<'a>(analysis: &'a Analysis, finding: &Finding) -> Option<(&'a Name, &'a Expr, &'a Expr)> {
     let Cause::Mismatch { culprit, mismatch, .. } = &finding.cause else { return None };
+    let site = Site::of(analysis, &finding.diagnostic.location.path)?;
     let variable = site.blocks_around(*culprit).next().filter(|block| block.kind.name == "variable")?;
     let default =
         variable.body.attribute("default").filter(|it| it.value.span == *culprit && mismatch.path.is_empty())?;

@@ -1,21 +1,20 @@
 //! Arguments of the language itself that take one fixed form, and those that cannot be set.
 
-use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::diagnostic::{Code, Span};
 use crate::rewrite::Confidence::{Certain, Likely, Possible};
 use crate::rewrite::{Proposal, Site};
 use crate::schema::ResourceKind;
 use crate::syntax::ExprKind;
 
-pub fn mend<'a>(site: Site<'a>, diagnostic: &Diagnostic) -> Option<Proposal<'a>> {
-    let span = diagnostic.location.span;
+pub fn mend<'a>(site: Site<'a>, code: Code, span: Span) -> Option<Proposal<'a>> {
     let attribute = site.attribute_around(span)?;
     let name = attribute.name.name.as_str();
-    if diagnostic.code == Code::ReadOnlyArgument && attribute.span.start == span.start {
+    if code == Code::ReadOnlyArgument && attribute.span.start == span.start {
         return Some(site.rewrite().remove_item(attribute.span).propose(Possible, format!("Remove `{name}`")));
     }
     let expr = site.exprs_around(span).next()?;
     let is_whole = expr.span == attribute.value.span;
-    let is_type = diagnostic.code == Code::InvalidTypeConstraint;
+    let is_type = code == Code::InvalidTypeConstraint;
     match (name, &expr.kind) {
         (_, ExprKind::Object(_))
             if is_type && site.parent(expr).is_none_or(|parent| matches!(parent.kind, ExprKind::Object(_))) =>
@@ -40,7 +39,7 @@ pub fn mend<'a>(site: Site<'a>, diagnostic: &Diagnostic) -> Option<Proposal<'a>>
         ("ignore_changes", _) if site.text(&attribute.value) == "[\"*\"]" => {
             Some(site.rewrite().replace(attribute.value.span, "all").propose(Certain, "Change to `all`"))
         }
-        ("depends_on", ExprKind::Traversal(_, steps)) if diagnostic.code == Code::InvalidReference => {
+        ("depends_on", ExprKind::Traversal(_, steps)) if code == Code::InvalidReference => {
             let names_in_address = if ResourceKind::from_keyword(expr.as_reference()?.0).is_some() { 2 } else { 1 };
             let attribute = steps.iter().filter(|step| step.attribute().is_some()).nth(names_in_address)?;
             let rewrite = site.rewrite().replace(Span { start: attribute.span.start, ..expr.span }, "");
@@ -49,7 +48,7 @@ pub fn mend<'a>(site: Site<'a>, diagnostic: &Diagnostic) -> Option<Proposal<'a>>
         (_, ExprKind::Tuple(elements)) if elements.len() == 1 => {
             let is_text = elements[0].as_string().is_some()
                 && site.is_constant(span)
-                && matches!(diagnostic.code, Code::InvalidSource | Code::InvalidVersion);
+                && matches!(code, Code::InvalidSource | Code::InvalidVersion);
             let is_provider = name == "provider" && is_whole && elements[0].as_reference().is_some();
             (is_text || is_provider)
                 .then(|| site.unwrap_list(expr, &elements[0]).propose(Certain, "Remove the brackets round the value"))

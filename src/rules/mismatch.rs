@@ -1,6 +1,6 @@
 //! A value that does not convert to the type wanted of it: finds the part to mend, and those with the same fault.
 
-use super::{calls, known, shapes};
+use super::{calls, checks, shapes};
 use crate::diagnostic::wording::{nearest, quoted_list};
 use crate::rewrite::{self, Confidence, Proposal, Site, object_key, placeholder};
 use crate::syntax::{Expr, ExprKind, Name};
@@ -20,7 +20,7 @@ pub fn mend<'a>(site: Site<'a>, whole: Wanted<'_>, culprit: Wanted<'_>, mismatch
         proposals.extend(complete_object(site, culprit, missing).unwrap_or_default());
     }
     proposals.extend(as_map_entry(site, whole.0));
-    proposals.extend(known::mend_helm_value(site, culprit.0));
+    proposals.extend(checks::mend_helm_value(site, culprit.0));
     proposals.extend(calls::misused(site, whole.0));
     let mut faults = Vec::new();
     collect_faults(site, whole, &mut faults);

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::known::resolve;
+use super::source::resolve;
 use super::{shapes, text};
 use crate::diagnostic::Span;
 use crate::rewrite::Confidence::{self, Certain, Likely, Possible};

@@ -14,7 +14,7 @@ use super::ignores::Ignores;
 use super::installed::is_installed;
 use super::load::Surroundings;
 use crate::analysis::{self, Analysis, Child, Inputs, TemplateFile, ValueFileRole};
-use crate::diagnostic::{Diagnostic, FilePath, Fix, Severity, normalise};
+use crate::diagnostic::{Diagnostic, FilePath, Severity, normalise};
 use crate::providers::{Pending, Providers};
 use crate::rules;
 use crate::syntax::SourceFile;
@@ -139,12 +139,7 @@ impl Analysed {
                 ignores.entry(path).or_insert_with(read).as_ref().is_some_and(|ignores| !ignores.silences(diagnostic));
             let severity = config.severities.get(&diagnostic.code).copied().unwrap_or(Some(diagnostic.severity));
             if let Some(severity) = severity.filter(|_| is_heard) {
-                let mut diagnostic = Diagnostic { severity, ..diagnostic.clone() };
-                let is_allowed = |fix: &Fix| {
-                    fix.edits.iter().all(|edit| edit.location.path == *path || !is_off_limits(&edit.location.path))
-                };
-                diagnostic.fixes.retain(is_allowed);
-                settled.push(diagnostic);
+                settled.push(Diagnostic { severity, ..diagnostic.clone() });
             }
         }
         settled.sort_by(|a, b| a.location.cmp(&b.location));

@@ -25,7 +25,7 @@ pub struct Checked {
     pub analysis: Arc<Analysis>,
     /// In order of place, hints included, with `tfshape.toml` and `# tfshape-ignore` applied.
     pub diagnostics: Vec<Diagnostic>,
-    analysed: Arc<Analysed>,
+    pub(super) analysed: Arc<Analysed>,
     files: Files,
 }
 

@@ -1,4 +1,5 @@
-//! Applies preferred fixes in rounds, in memory: the engine of `tfshape fix` and of "fix all" in an editor.
+//! The one place where fixes are built, and the one where they are applied: in rounds, in memory, for `tfshape fix` and
+//! for "fix all" in an editor.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,11 +7,13 @@ use std::sync::Arc;
 use ropey::Rope;
 
 use super::Error;
+use super::analysed::Analysed;
 use super::batch::{Batch, Checked};
 use super::document::Document;
+use super::installed::is_installed;
 use super::selection::Scope;
 use super::snapshot::{Basis, Snapshot};
-use crate::diagnostic::{Diagnostic, Edit, FilePath, Fix, Safety, Severity};
+use crate::diagnostic::{Asked, Diagnostic, Edit, FilePath, Fix, Severity};
 use crate::rewrite;
 
 /// Fixes that touch each other take a round each. This ends a run of them that would undo each other for ever.
@@ -32,6 +35,30 @@ pub struct Fixed {
     pub after: Batch,
 }
 
+impl Analysed {
+    /// Builds fixes of one of its diagnostics, but for those that would edit an installed or excluded file.
+    pub fn fixes(&self, diagnostic: &Diagnostic, asked: Asked) -> Vec<Fix> {
+        let may_edit = |path: &FilePath| {
+            *path == diagnostic.location.path || !(is_installed(path) || self.config().excludes(path, false))
+        };
+        let mut fixes = diagnostic.remedy.unchecked_fixes(asked);
+        fixes.retain(|fix| fix.edits.iter().all(|edit| may_edit(&edit.location.path)));
+        fixes
+    }
+
+    /// Code with no more than a hint is valid, and is left as it is.
+    fn automatic_fix(&self, diagnostic: &Diagnostic, asked: Asked) -> Option<Fix> {
+        (diagnostic.severity != Severity::Hint)
+            .then(|| self.fixes(diagnostic, asked).into_iter().find(|fix| fix.preferred))?
+    }
+}
+
+impl Checked {
+    pub fn fixes(&self, diagnostic: &Diagnostic, asked: Asked) -> Vec<Fix> {
+        self.analysed.fixes(diagnostic, asked)
+    }
+}
+
 /// The fixes that one module offers, and the texts that they were written for.
 struct Offer {
     dir: FilePath,
@@ -40,9 +67,9 @@ struct Offer {
 }
 
 impl Offer {
-    fn of(checked: &Checked, accept: impl Fn(&Diagnostic, &Fix) -> bool) -> Self {
-        let wanted = |diagnostic: &Diagnostic| automatic_fix(diagnostic).filter(|fix| accept(diagnostic, fix)).cloned();
-        let mut fixes: Vec<Fix> = checked.diagnostics.iter().filter_map(wanted).collect();
+    fn of(checked: &Checked, asked: Asked, accept: impl Fn(&Diagnostic) -> bool) -> Self {
+        let accepted = checked.diagnostics.iter().filter(|diagnostic| accept(diagnostic));
+        let mut fixes: Vec<Fix> = accepted.filter_map(|it| checked.analysed.automatic_fix(it, asked)).collect();
         let mut texts = BTreeMap::new();
         fixes.retain(|fix| {
             let mut paths = fix.edits.iter().map(|edit| &edit.location.path);
@@ -50,11 +77,6 @@ impl Offer {
         });
         Self { dir: checked.analysis.inputs.module.dir.clone(), fixes, texts }
     }
-}
-
-/// Code with no more than a hint is valid, and is left as it is.
-fn automatic_fix(diagnostic: &Diagnostic) -> Option<&Fix> {
-    diagnostic.preferred_fix().filter(|fix| diagnostic.severity != Severity::Hint && !fix.edits.is_empty())
 }
 
 #[derive(Default)]
@@ -117,12 +139,12 @@ impl Progress {
 
 impl Batch {
     /// Applies the preferred fixes of errors and warnings that `accept` allows, in memory, until none is left.
-    pub fn fix(&self, accept: impl Fn(&Diagnostic, &Fix) -> bool + Sync) -> Result<Fixed, Error> {
+    pub fn fix(&self, asked: Asked, accept: impl Fn(&Diagnostic) -> bool + Sync) -> Result<Fixed, Error> {
         let mut progress = Progress::default();
         let mut batch = self.over([]);
         let mut dirs: Vec<FilePath> = self.modules.keys().cloned().collect();
         for _ in 0..MOST_ROUNDS {
-            let offers = batch.check_only(&dirs, |checked| Offer::of(checked, &accept))?;
+            let offers = batch.check_only(&dirs, |checked| Offer::of(checked, asked, &accept))?;
             let changed = progress.apply(&offers)?;
             if changed.is_empty() {
                 break;
@@ -152,15 +174,20 @@ impl Batch {
 }
 
 impl Snapshot {
-    /// What the safe fixes of one file's diagnostics change. `diagnostics` are the present ones of its module.
-    pub fn fix_file(&self, path: &FilePath, diagnostics: &[Diagnostic]) -> Result<Vec<Change>, Error> {
-        let is_safe = |fix: &Fix| fix.safety == Safety::Safe;
-        if !diagnostics.iter().filter(|found| found.location.path == *path).filter_map(automatic_fix).any(is_safe) {
+    /// What the safe fixes of one file's diagnostics change. `diagnostics` are the present ones of `analysed`, its module.
+    pub fn fix_file(
+        &self,
+        path: &FilePath,
+        analysed: &Analysed,
+        diagnostics: &[Diagnostic],
+    ) -> Result<Vec<Change>, Error> {
+        let mut own = diagnostics.iter().filter(|found| found.location.path == *path);
+        if !own.any(|found| analysed.automatic_fix(found, Asked::Safe).is_some()) {
             return Ok(Vec::new());
         }
         let modules = BTreeMap::from([(self.owner_of(path), Scope::Files([path.clone()].into()))]);
         let batch =
             Batch { snapshot: Self::new(Basis { memory: None, ..Basis::clone(self) }), modules: Arc::new(modules) };
-        Ok(batch.fix(|_, fix| is_safe(fix))?.groups.into_iter().flatten().collect())
+        Ok(batch.fix(Asked::Safe, |_| true)?.groups.into_iter().flatten().collect())
     }
 }

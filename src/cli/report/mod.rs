@@ -13,7 +13,7 @@ use std::sync::Arc;
 use super::Status;
 use super::arguments::Format;
 use super::terminal::{self, Progress};
-use crate::diagnostic::{Code, Diagnostic, Location, Safety, Severity};
+use crate::diagnostic::{Asked, Code, Diagnostic, Location, Safety, Severity};
 use crate::workspace::{Batch, Checked, Error};
 use place::{Excerpt, Place, Places};
 
@@ -26,11 +26,11 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn of(batch: &Batch) -> Result<Self, Error> {
+    pub fn of(batch: &Batch, format: Format) -> Result<Self, Error> {
         let progress = Progress::new(batch.module_count());
         let entries = batch.check(|checked| {
             progress.advance();
-            Entry::of_module(checked, &checked.diagnostics)
+            Entry::of_module(checked, &checked.diagnostics, format)
         })?;
         Ok(Self { entries: entries.into_iter().flatten().collect(), modules: batch.module_count(), is_upgrade: false })
     }
@@ -81,21 +81,27 @@ struct Fix {
 }
 
 impl Entry {
-    pub fn of_module(checked: &Checked, diagnostics: &[Diagnostic]) -> Vec<Self> {
-        Self::build(diagnostics, |path| checked.text(path), |location| block_header(checked, location))
+    pub fn of_module(checked: &Checked, diagnostics: &[Diagnostic], format: Format) -> Vec<Self> {
+        let fixes_of = |diagnostic: &Diagnostic| match format {
+            Format::Github => Vec::new(),
+            _ => checked.fixes(diagnostic, Asked::All),
+        };
+        Self::build(diagnostics, fixes_of, |path| checked.text(path), |location| block_header(checked, location))
     }
 
     pub fn locate(diagnostics: &[Diagnostic], text_of: impl Fn(&Path) -> Option<Arc<str>>) -> Vec<Self> {
-        Self::build(diagnostics, text_of, |_| None)
+        Self::build(diagnostics, |_| Vec::new(), text_of, |_| None)
     }
 
     fn build(
         diagnostics: &[Diagnostic],
+        fixes_of: impl Fn(&Diagnostic) -> Vec<crate::diagnostic::Fix>,
         text_of: impl Fn(&Path) -> Option<Arc<str>>,
         context_of: impl Fn(&Location) -> Option<String>,
     ) -> Vec<Self> {
-        let shown = || diagnostics.iter().filter(|diagnostic| diagnostic.severity != Severity::Hint);
-        let places = Places::new(shown().flat_map(locations), text_of);
+        let shown = diagnostics.iter().filter(|diagnostic| diagnostic.severity != Severity::Hint);
+        let shown: Vec<_> = shown.map(|diagnostic| (diagnostic, fixes_of(diagnostic))).collect();
+        let places = Places::new(shown.iter().flat_map(|(diagnostic, fixes)| locations(diagnostic, fixes)), text_of);
         let related = |related: &crate::diagnostic::Related| Related {
             message: related.message.clone(),
             place: places.place(&related.location),
@@ -107,7 +113,7 @@ impl Entry {
             preferred: fix.preferred,
             edits: fix.edits.iter().map(|edit| (places.place(&edit.location), edit.text.clone())).collect(),
         };
-        let entry = |diagnostic: &Diagnostic| Self {
+        let entry = |(diagnostic, fixes): &(&Diagnostic, Vec<_>)| Self {
             code: diagnostic.code,
             severity: diagnostic.severity,
             summary: diagnostic.summary.clone(),
@@ -116,9 +122,9 @@ impl Entry {
             context: context_of(&diagnostic.location),
             excerpt: places.excerpt(&diagnostic.location),
             related: diagnostic.related.iter().map(related).collect(),
-            fixes: diagnostic.fixes.iter().map(fix).collect(),
+            fixes: fixes.iter().map(fix).collect(),
         };
-        shown().map(entry).collect()
+        shown.iter().map(entry).collect()
     }
 
     /// For a file whose content must not be shown.
@@ -137,9 +143,12 @@ impl Entry {
     }
 }
 
-fn locations(diagnostic: &Diagnostic) -> impl Iterator<Item = &Location> {
+fn locations<'a>(
+    diagnostic: &'a Diagnostic,
+    fixes: &'a [crate::diagnostic::Fix],
+) -> impl Iterator<Item = &'a Location> {
     let related = diagnostic.related.iter().map(|related| &related.location);
-    let edits = diagnostic.fixes.iter().flat_map(|fix| &fix.edits).map(|edit| &edit.location);
+    let edits = fixes.iter().flat_map(|fix| &fix.edits).map(|edit| &edit.location);
     std::iter::once(&diagnostic.location).chain(related).chain(edits)
 }
 

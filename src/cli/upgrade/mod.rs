@@ -14,7 +14,7 @@ use super::arguments::Upgrade;
 use super::lookup::Catalogue;
 use super::report::{Entry, Report};
 use super::{Status, fix, terminal};
-use crate::diagnostic::{Code, Diagnostic, FilePath, Safety};
+use crate::diagnostic::{Asked, Code, Diagnostic, FilePath};
 use crate::providers::Providers;
 use crate::schema::{Provider, ProviderAddress};
 use crate::workspace::{Batch, Error, Options, has_modules};
@@ -47,7 +47,7 @@ pub fn run(arguments: &Upgrade) -> Result<Status, Error> {
         let unrelated = Unrelated::find(&arguments.path, &target)?;
         let mut batch = batch(&arguments.path, Some(target))?;
         if arguments.write {
-            let fixed = batch.fix(|diagnostic, fix| fix.safety == Safety::Safe && !unrelated.has(diagnostic))?;
+            let fixed = batch.fix(Asked::Safe, |diagnostic| !unrelated.has(diagnostic))?;
             if fix::save(&fixed, arguments.format)? == Status::Failed {
                 return Ok(Status::Failed);
             }
@@ -58,7 +58,7 @@ pub fn run(arguments: &Upgrade) -> Result<Status, Error> {
         }
         let entries = batch.check(|checked| {
             let broken: Vec<Diagnostic> = checked.diagnostics.iter().filter(|it| !unrelated.has(it)).cloned().collect();
-            Entry::of_module(checked, &broken)
+            Entry::of_module(checked, &broken, arguments.format)
         })?;
         report.modules = entries.len();
         report.entries.extend(entries.into_iter().flatten());

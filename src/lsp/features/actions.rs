@@ -8,7 +8,7 @@ use tower_lsp::lsp_types::{
 
 use super::edits::workspace_edit;
 use super::{Subject, View};
-use crate::diagnostic::{Code, Diagnostic, Edit, Location, Span};
+use crate::diagnostic::{Asked, Code, Diagnostic, Edit, Location, Span};
 use crate::ide::{self, RefactoringKind};
 use crate::lsp::diagnostics;
 use crate::workspace::Change;
@@ -81,8 +81,8 @@ fn quick_fixes(subject: &Subject, params: &CodeActionParams, found: &[Diagnostic
                 ..offered
             }));
         };
-        let (preferred, others): (Vec<_>, Vec<_>) = diagnostic.fixes.iter().partition(|fix| fix.preferred);
-        preferred.into_iter().chain(others).for_each(|fix| offer(&mut fixes, fix));
+        let built = subject.analysed.iter().flat_map(|analysed| analysed.fixes(diagnostic, Asked::All));
+        built.for_each(|fix| offer(&mut fixes, &fix));
         if diagnostic.code != Code::Syntax {
             rewrite::ignore(&subject.file, diagnostic).iter().for_each(|fix| offer(&mut ignores, fix));
         }
@@ -108,8 +108,11 @@ fn refactorings(subject: &Subject, selection: Span) -> Vec<CodeAction> {
 }
 
 fn fix_all(subject: &Subject, found: &[Diagnostic]) -> Option<CodeAction> {
-    let changes =
-        subject.view.snapshot.fix_file(&subject.file.path, found).inspect_err(|error| tracing::warn!("{error}"));
+    let changes = subject
+        .view
+        .snapshot
+        .fix_file(&subject.file.path, subject.analysed.as_ref()?, found)
+        .inspect_err(|error| tracing::warn!("{error}"));
     let edits: Vec<Edit> = changes.ok()?.iter().flat_map(changed_lines).collect();
     action(&subject.view, "Apply all safe fixes in this file".into(), FIX_ALL, &edits)
 }

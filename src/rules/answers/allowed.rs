@@ -5,10 +5,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Answer, Place};
-use crate::diagnostic::{Fix, wording};
-use crate::rewrite::{Confidence, Rewrite, offer};
-use crate::syntax::{self, ExprKind};
+use super::Answer;
+use crate::diagnostic::wording;
+use crate::rewrite::{Confidence, Proposal, Site};
+use crate::syntax::{self, Expr, ExprKind};
+use crate::types::Value;
 
 /// As in `to be one of ["a" "b"]`, `must be one of: [1 2]` and `Valid Values: [a b]`, but not `to not be any of [...]`.
 static LIST: LazyLock<Regex> = LazyLock::new(|| {
@@ -36,8 +37,7 @@ fn values_in(text: &str) -> Vec<String> {
 }
 
 /// Only a literal that is itself the refused value is replaced.
-pub fn fixes(answer: &Answer, place: &Place<'_>) -> Vec<Fix> {
-    let (Some(expr), Some(value)) = (place.expr(), place.value) else { return Vec::new() };
+pub fn proposals<'a>(site: Site<'a>, answer: &Answer, expr: &Expr, value: &Value) -> Vec<Proposal<'a>> {
     let allowed = values_in(&format!("{} {}", answer.summary, answer.detail));
     let (choices, confidence) = match &expr.kind {
         ExprKind::String(written) if value.as_str() == Some(written) => {
@@ -47,10 +47,10 @@ pub fn fixes(answer: &Answer, place: &Place<'_>) -> Vec<Fix> {
         ExprKind::Number(written) => (Vec::from_iter(nearest_number(written, &allowed)), Confidence::Possible),
         _ => return Vec::new(),
     };
-    offer(choices.into_iter().map(|choice: String| {
-        let title = format!("Change to {choice}");
-        Rewrite::of(place.file).replace_verbatim(expr.span, choice).propose(confidence, title)
-    }))
+    let change = |choice: String| {
+        site.rewrite().replace_verbatim(expr.span, &choice).propose(confidence, format!("Change to {choice}"))
+    };
+    choices.into_iter().map(change).collect()
 }
 
 fn nearest_words<'a>(written: &str, allowed: &'a [String]) -> (Vec<&'a str>, Confidence) {

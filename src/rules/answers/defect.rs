@@ -4,19 +4,22 @@
 //! unknown reports a "Value Conversion Error", although the configuration is right.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
-use super::{Answer, Place, title, value_at};
+use super::{Answer, Culprit, title, value_at};
 use crate::analysis::{Analysis, Configuration, Target};
-use crate::diagnostic::{Code, Diagnostic, Fix, Location, wording};
-use crate::rules::known;
+use crate::diagnostic::{Code, Diagnostic, Location, wording};
+use crate::rewrite::Confidence;
+use crate::rules::remedy;
+use crate::rules::variables::move_to_local;
 use crate::types::Name;
 
 /// Nothing unless the answer is such a failure.
 pub fn explain(
-    analysis: &Analysis,
+    analysis: &Arc<Analysis>,
     configuration: &Configuration,
     answer: &Answer,
-    place: &Place<'_>,
+    place: &Culprit<'_>,
 ) -> Option<Diagnostic> {
     if !answer.is_error || !answer.summary.contains("Value Conversion Error") {
         return None;
@@ -44,11 +47,12 @@ pub fn explain(
             "It reports a \"Value Conversion Error\". That is a defect of the provider, not a mistake in this code.",
         )
         .with_detail(advice);
-    let is_alone = variables.len() == 1;
-    let uses = known::Uses::new(analysis);
+    let movable: Vec<Name> = variables.iter().map(|(name, _)| name.clone()).collect();
+    diagnostic.remedy = remedy(analysis, &diagnostic.location, move |site| {
+        let moves = movable.iter().filter_map(|name| move_to_local(site.analysis, name));
+        Some(moves.map(|it| it.at_most(Confidence::likely_if(movable.len() == 1))).collect())
+    });
     for (name, location) in variables {
-        let fix = known::move_to_local(&uses, &name);
-        diagnostic.fixes.extend(fix.map(|fix| Fix { preferred: fix.preferred && is_alone, ..fix }));
         if location != diagnostic.location {
             diagnostic = diagnostic.with_related(location, format!("`var.{name}` is used here"));
         }
@@ -68,7 +72,7 @@ fn unknown_expressions(
         let is_related = path.starts_with(&answer.path) || answer.path.starts_with(path);
         let value = value_at(&configuration.value, path).filter(|value| is_related && !value.is_wholly_known());
         let (Some(value), Some(file)) = (value, analysis.file(&location.path)) else { continue };
-        if (Place { file, span: location.span, value: None }).expr().is_some() {
+        if (Culprit { file, span: location.span, value: None }).expr().is_some() {
             if value.ty.is_primitive() { &mut primitives } else { &mut collections }.push(location.clone());
         }
     }

@@ -1,12 +1,15 @@
 //! Turns the answers of providers' own validators into diagnostics.
 
 mod allowed;
+mod culprit;
 mod defect;
-mod place;
 
-use place::Place;
-pub use place::value_at;
+use std::sync::Arc;
 
+use culprit::Culprit;
+pub use culprit::value_at;
+
+use super::remedy;
 use crate::analysis::{Analysis, Configuration};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::schema::{BlockSchema, Provider};
@@ -41,7 +44,7 @@ impl Answer {
 
 /// What a provider's answers on one block add to `said`, the diagnostics that the module has already.
 pub fn diagnose<'a>(
-    analysis: &Analysis,
+    analysis: &Arc<Analysis>,
     configuration: &Configuration,
     answers: impl IntoIterator<Item = &'a Answer>,
     said: &[Diagnostic],
@@ -51,12 +54,12 @@ pub fn diagnose<'a>(
     for answer in answers.into_iter().take(ANSWERS_PER_BLOCK) {
         let repeat = earlier.iter().filter(|&&other| other == answer).count();
         earlier.push(answer);
-        let Some(place) = Place::of(analysis, configuration, answer, repeat) else { continue };
+        let Some(place) = Culprit::of(analysis, configuration, answer, repeat) else { continue };
         if is_said(answer, &place, configuration, said) {
             continue;
         }
         let diagnostic = defect::explain(analysis, configuration, answer, &place)
-            .unwrap_or_else(|| quote(answer, &place, &configuration.provider));
+            .unwrap_or_else(|| quote(analysis, answer, &place, &configuration.provider));
         if !added.iter().any(|other| is_same_mistake(other, &diagnostic)) {
             added.push(diagnostic);
         }
@@ -71,7 +74,7 @@ pub fn failure(analysis: &Analysis, local_name: &Name, failure: &str) -> Option<
     Some(diagnostic.with_detail("Its own checks of this module are incomplete. All other checks have run."))
 }
 
-fn quote(answer: &Answer, place: &Place<'_>, provider: &Provider) -> Diagnostic {
+fn quote(analysis: &Arc<Analysis>, answer: &Answer, place: &Culprit<'_>, provider: &Provider) -> Diagnostic {
     let severity = if answer.is_error { Severity::Error } else { Severity::Warning };
     let summary = Some(plain(&answer.summary, SUMMARY_CHARACTERS)).filter(|summary| !summary.is_empty());
     let summary = summary.unwrap_or_else(|| "The provider objects to this".to_owned());
@@ -80,7 +83,10 @@ fn quote(answer: &Answer, place: &Place<'_>, provider: &Provider) -> Diagnostic 
     let mut diagnostic = Diagnostic::new(Code::ProviderValidation, severity, place.location(), summary)
         .with_detail(detail.map(|detail| detail + ".").unwrap_or_default())
         .with_detail(format!("Reported by the provider {}.", title(provider)));
-    diagnostic.fixes = allowed::fixes(answer, place);
+    let (answer, span, value) = (answer.clone(), place.span, place.value.cloned());
+    diagnostic.remedy = remedy(analysis, &diagnostic.location, move |site| {
+        Some(allowed::proposals(site, &answer, site.expr(span)?, value.as_ref()?))
+    });
     diagnostic
 }
 
@@ -103,7 +109,7 @@ fn plain(text: &str, most_characters: usize) -> String {
     }
 }
 
-fn is_said(answer: &Answer, place: &Place<'_>, configuration: &Configuration, said: &[Diagnostic]) -> bool {
+fn is_said(answer: &Answer, place: &Culprit<'_>, configuration: &Configuration, said: &[Diagnostic]) -> bool {
     let item = place.item();
     let mut ours =
         said.iter().filter(|ours| ours.location.path == place.file.path && ours.location.span.overlaps(item));

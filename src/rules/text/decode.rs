@@ -2,8 +2,8 @@
 
 use crate::rewrite::Confidence::{self, Likely};
 use crate::rewrite::{Precedence, Rewrite, Site};
-use crate::rules::known::resolve;
 use crate::rules::shapes::Candidates;
+use crate::rules::source::resolve;
 use crate::syntax::{self, Expr, ExprKind, FileKind, Name, TemplatePartKind};
 use crate::types::{Type, Value};
 

@@ -3,10 +3,11 @@
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use crate::analysis::{Analysis, Reference, Target};
+use crate::analysis::{Reference, Target};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::module::{Declaration, Module};
-use crate::rewrite::{Confidence, Rewrite, offer};
+use crate::rewrite::Confidence;
+use crate::rules::Review;
 use crate::schema::ResourceKind;
 use crate::syntax::{FileKind, SourceFile};
 
@@ -18,16 +19,17 @@ enum Usage {
     Read,
 }
 
-pub fn hints(analysis: &Analysis) -> Vec<Diagnostic> {
+pub fn check(review: &mut Review<'_>) {
+    let analysis = review.analysis;
     let module = &analysis.inputs.module;
     // A use may hide in a line that could not be read.
     if module.files.iter().any(|file| !file.errors.is_empty()) {
-        return Vec::new();
+        return;
     }
     let suspects = analysis.independent().filter(|target| is_there_to_be_read(module, target));
     let mut usages: IndexMap<Target, Usage, FxBuildHasher> = suspects.map(|target| (target, Usage::Absent)).collect();
     if usages.is_empty() {
-        return Vec::new();
+        return;
     }
     for file in analysis.files() {
         for reference in analysis.tables(&file.path).into_iter().flat_map(|tables| tables.references()) {
@@ -37,7 +39,7 @@ pub fn hints(analysis: &Analysis) -> Vec<Diagnostic> {
         }
     }
     let unread = usages.iter().filter(|(_, usage)| **usage != Usage::Read);
-    unread.filter_map(|(target, usage)| hint(analysis, target, *usage)).collect()
+    unread.for_each(|(target, usage)| report(review, target, *usage));
 }
 
 /// A data source with conditions is there to check them.
@@ -56,7 +58,8 @@ fn usage(module: &Module, file: &SourceFile, reference: &Reference) -> Usage {
     if is_read { Usage::Read } else { Usage::Mentioned }
 }
 
-fn hint(analysis: &Analysis, target: &Target, usage: Usage) -> Option<Diagnostic> {
+fn report(review: &mut Review<'_>, target: &Target, usage: Usage) {
+    let analysis = review.analysis;
     let module = &analysis.inputs.module;
     let place = |it: &Declaration| (it.file.clone(), it.name().span, it.block.span);
     let (noun, name, (file, at, item)) = match target {
@@ -66,15 +69,14 @@ fn hint(analysis: &Analysis, target: &Target, usage: Usage) -> Option<Diagnostic
             let local = &module.locals[name];
             ("local value", name.to_string(), (local.file.clone(), local.node.name.span, local.node.span))
         }
-        _ => return None,
+        _ => return,
     };
     // A caller or a value file may still set a variable, and would break without it.
     let is_set_elsewhere =
         usage == Usage::Mentioned || (matches!(target, Target::Variable(_)) && !analysis.inputs.is_root);
-    let remove =
-        || Rewrite::of(&file).remove_item(item).propose(Confidence::Possible, format!("Remove the {noun} `{name}`"));
-    Some(Diagnostic {
-        fixes: offer((!is_set_elsewhere).then(remove)),
-        ..Diagnostic::hint(Code::Unused, file.location(at), format!("The {noun} `{name}` is never used"))
-    })
+    let hint = Diagnostic::hint(Code::Unused, file.location(at), format!("The {noun} `{name}` is never used"));
+    review.report(hint, move |site| {
+        let title = format!("Remove the {noun} `{name}`");
+        (!is_set_elsewhere).then(|| vec![site.rewrite().remove_item(item).propose(Confidence::Possible, title)])
+    });
 }

@@ -3,13 +3,18 @@
 mod fixes;
 mod value;
 
-use super::{OVERLAPPING_FIXES, provider_of, resolve};
-use crate::analysis::Analysis;
-use crate::diagnostic::{Code, Diagnostic, Location};
-use crate::rewrite::{Confidence, Proposal, Site, content_of, offer};
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::OVERLAPPING_FIXES;
+use crate::diagnostic::{Code, Diagnostic, Location, Span};
+use crate::rewrite::{Confidence, Proposal, Site, content_of};
+use crate::rules::Review;
+use crate::rules::source::{provider_of, resolve};
 use crate::schema::changes::{self, Defect, Fault};
 use crate::schema::{Provider, ResourceKind, Trust, Version};
-use crate::syntax::{Attribute, Block, Expr, ExprKind, Item};
+use crate::syntax::{Attribute, Block, Expr, ExprKind, Item, Name};
 use crate::types::Value;
 use value::SetValue;
 
@@ -17,29 +22,40 @@ const TYPES: [&str; 2] = ["helm_release", "helm_template"];
 const SET_LIST_SINCE: &str = "2.10.0";
 
 /// One name and value of `set` or its like.
-struct Setting<'a> {
+struct Setting<'a, 'e> {
     site: Site<'a>,
     /// `set`, `set_sensitive` or `set_string`.
-    kind: &'a str,
-    name: &'a Expr,
-    value: &'a Expr,
-    ty: Option<&'a Expr>,
-    form: Form<'a>,
+    kind: &'e str,
+    name: &'e Expr,
+    value: &'e Expr,
+    ty: Option<&'e Expr>,
+    form: Form<'e>,
 }
 
 #[derive(Clone, Copy)]
 enum Form<'a> {
     /// A block, which may be `dynamic`.
-    Block(&'a Block),
+    Block(&'a Arc<Block>),
     /// An object somewhere in the value of an argument, or of the local that the argument names.
-    Object { argument: &'a Attribute, object: &'a Expr },
+    Object { argument: &'a Arc<Attribute>, object: &'a Expr },
 }
 
-pub fn check(analysis: &Analysis) -> Vec<Diagnostic> {
-    let mut diagnostics = Vec::new();
+/// A [`Form`] that borrows nothing, for a fix that is built later.
+enum KeptForm {
+    Block(Arc<Block>),
+    Object { argument: Arc<Attribute>, object: Span },
+}
+
+/// A finding on a setting, and the ways to mend it.
+type Found = (Diagnostic, for<'a> fn(&Setting<'a, '_>) -> Vec<Proposal<'a>>);
+
+pub fn check(review: &mut Review<'_>) {
+    let analysis = review.analysis;
     if analysis.inputs.providers.values().all(|provider| escaping_of(provider).is_none()) {
-        return diagnostics;
+        return;
     }
+    // Releases may share a local.
+    let mut reported = FxHashSet::default();
     let resources = analysis.inputs.module.resources.iter();
     for (address, resource) in resources.filter(|(address, _)| TYPES.contains(&address.ty.as_str())) {
         let Some(provider) = provider_of(analysis, resource) else { continue };
@@ -52,15 +68,13 @@ pub fn check(analysis: &Analysis) -> Vec<Diagnostic> {
                     true => escaped_list(&setting, escaping),
                     false => split_value(&setting, has_set_list && moves < OVERLAPPING_FIXES),
                 };
-                moves += usize::from(found.as_ref().is_some_and(|found| found.code == Code::HelmSetList));
-                diagnostics.extend(found);
+                moves += usize::from(found.as_ref().is_some_and(|(found, _)| found.code == Code::HelmSetList));
+                if let Some(found) = found.filter(|(found, _)| reported.insert(found.location.clone())) {
+                    setting.report(review, found);
+                }
             }
         }
     }
-    // Releases may share a local.
-    diagnostics.sort_by(|a, b| a.location.cmp(&b.location));
-    diagnostics.dedup_by(|a, b| a.location == b.location);
-    diagnostics
 }
 
 fn escaping_of(provider: &Provider) -> Option<&'static Defect> {
@@ -100,7 +114,7 @@ fn has_set_list(provider: &Provider, kind: ResourceKind, ty: &str) -> bool {
     }
 }
 
-fn settings<'a>(site: Site<'a>, item: &'a Item, kinds: &[&str]) -> Vec<Setting<'a>> {
+fn settings<'a>(site: Site<'a>, item: &'a Item, kinds: &[&str]) -> Vec<Setting<'a, 'a>> {
     let kind = item.as_block().map_or(item.name(), |block| block.generated_kind()).name.as_str();
     let mut settings = Vec::new();
     let mut add = |site, form, field: &dyn Fn(&str) -> Option<&'a Expr>| {
@@ -137,36 +151,46 @@ fn settings<'a>(site: Site<'a>, item: &'a Item, kinds: &[&str]) -> Vec<Setting<'
     settings
 }
 
-impl<'a> Setting<'a> {
-    fn diagnostic(
-        &self,
-        make: fn(Code, Location, String) -> Diagnostic,
-        code: Code,
-        summary: &str,
-        proposals: impl IntoIterator<Item = Proposal<'a>>,
-    ) -> Diagnostic {
-        Diagnostic { fixes: offer(proposals), ..make(code, self.site.file.location(self.value.span), summary.into()) }
+impl Setting<'_, '_> {
+    fn location(&self) -> Location {
+        self.site.file.location(self.value.span)
+    }
+
+    fn report(&self, review: &mut Review<'_>, (diagnostic, mend): Found) {
+        let (kind, name, value, ty) =
+            (Name::from(self.kind), self.name.span, self.value.span, self.ty.map(|ty| ty.span));
+        let form = match self.form {
+            Form::Block(block) => KeptForm::Block(block.clone()),
+            Form::Object { argument, object } => KeptForm::Object { argument: argument.clone(), object: object.span },
+        };
+        review.report(diagnostic, move |site| {
+            let form = match &form {
+                KeptForm::Block(block) => Form::Block(block),
+                KeptForm::Object { argument, object } => Form::Object { argument, object: site.expr(*object)? },
+            };
+            let (name, value, ty) = (site.expr(name)?, site.expr(value)?, ty.and_then(|ty| site.expr(ty)));
+            Some(mend(&Setting { site, kind: &kind, name, value, ty, form }))
+        });
     }
 }
 
 /// In the versions that escape every comma.
-fn escaped_list(setting: &Setting<'_>, defect: &Defect) -> Option<Diagnostic> {
+fn escaped_list(setting: &Setting<'_, '_>, defect: &Defect) -> Option<Found> {
     let value = SetValue::of(setting.site, setting.value);
     if !value.is_list() || !value.has_unescaped_comma() {
         return None;
     }
     let summary = "this version of the helm provider escapes these commas, so the list arrives as one item";
-    let warning =
-        setting.diagnostic(Diagnostic::warning, Code::HelmComma, summary, fixes::index_names(setting, &value));
     let (since, fixed_in) = (defect.since(), defect.fixed_in()?);
-    Some(warning.with_detail(format!(
+    let warning = Diagnostic::warning(Code::HelmComma, setting.location(), summary).with_detail(format!(
         "Versions from {since} and before {fixed_in} do so. Set each item under an indexed name, or upgrade. See {}",
         defect.source
-    )))
+    ));
+    Some((warning, |setting| Vec::from_iter(fixes::index_names(setting))))
 }
 
 /// In the versions that pass a value on as it is.
-fn split_value(setting: &Setting<'_>, has_set_list: bool) -> Option<Diagnostic> {
+fn split_value(setting: &Setting<'_, '_>, has_set_list: bool) -> Option<Found> {
     let Setting { site, kind, ty, .. } = *setting;
     let is_parsed = |ty: Value| ty.is_null() || ty.as_str().is_some_and(|ty| ty != "literal");
     if !ty.is_none_or(|ty| is_parsed(site.value(ty))) {
@@ -175,25 +199,18 @@ fn split_value(setting: &Setting<'_>, has_set_list: bool) -> Option<Diagnostic> 
     let value = SetValue::of(site, setting.value);
     if value.is_list() {
         // `set_list` is neither sensitive nor typed.
-        let proposal = (has_set_list && kind == "set" && ty.is_none())
-            .then(|| fixes::use_set_list(setting, &value.items()?.into_list(), Confidence::Optional))??;
-        let hint = setting.diagnostic(
-            Diagnostic::hint,
-            Code::HelmSetList,
-            "this list can be written with `set_list`",
-            [proposal],
-        );
-        return Some(hint.with_detail("The provider then joins the items itself."));
+        if !has_set_list || kind != "set" || ty.is_some() || fixes::move_to_set_list(setting).is_none() {
+            return None;
+        }
+        let hint = Diagnostic::hint(Code::HelmSetList, setting.location(), "this list can be written with `set_list`")
+            .with_detail("The provider then joins the items itself.");
+        return Some((hint, |setting| Vec::from_iter(fixes::move_to_set_list(setting))));
     }
-    let instances = value::instances(site, setting.value);
-    if !value.is_split() && !instances.iter().any(SetValue::is_split) {
+    if !value.is_split() && !value::instances(site, setting.value).iter().any(SetValue::is_split) {
         return None;
     }
-    let can_escape_all = !instances.iter().chain([&value]).any(SetValue::has_escaped_comma);
-    let proposals = fixes::escape(setting, can_escape_all).into_iter().chain([fixes::make_list(setting)]);
-    let warning =
-        setting.diagnostic(Diagnostic::warning, Code::HelmComma, "Helm splits this value at its comma", proposals);
-    Some(warning.with_detail(
+    let warning = Diagnostic::warning(Code::HelmComma, setting.location(), "Helm splits this value at its comma").with_detail(
         "It reads what follows as another `name=value`. Escape each comma to keep one string, or write `{a,b}` for a list.",
-    ))
+    );
+    Some((warning, |setting| fixes::escape(setting).into_iter().chain([fixes::make_list(setting)]).collect()))
 }

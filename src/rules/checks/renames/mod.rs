@@ -4,25 +4,26 @@ mod arguments;
 mod reads;
 mod reused;
 
-pub use reused::check;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Uses, site_of};
-use crate::analysis::{Cause, Finding};
-use crate::diagnostic::{Code, Diagnostic};
-use crate::rewrite::{Confidence, Proposal, offer};
+use crate::analysis::{Analysis, Cause, Finding};
+use crate::diagnostic::{Code, Diagnostic, Remedy};
+use crate::rewrite::{Confidence, Proposal, Site};
+use crate::rules::{Review, remedy};
 use crate::schema::changes::{Conversion, Release, Rename};
 use crate::schema::{BlockSchema, Provider, Trust};
 
-pub fn reword(uses: &Uses<'_>, findings: &mut Vec<Finding>) {
+pub fn check(review: &mut Review<'_>) {
+    let Review { analysis, findings } = review;
     let mut awaited = FxHashSet::default();
     for Finding { diagnostic, .. } in findings.iter_mut() {
-        let Some(site) = site_of(uses.analysis, diagnostic) else { continue };
-        if let Some((body, new_name)) = arguments::reword(site, uses, diagnostic) {
+        let Some(site) = Site::of(analysis, &diagnostic.location.path) else { continue };
+        if let Some((body, new_name)) = arguments::reword(analysis, site, diagnostic) {
             awaited.insert((diagnostic.location.path.clone(), body, new_name));
         } else {
-            reads::reword(site, diagnostic);
+            reads::reword(analysis, site, diagnostic);
         }
     }
     // A required argument that is there under its old name is the same mistake.
@@ -31,10 +32,11 @@ pub fn reword(uses: &Uses<'_>, findings: &mut Vec<Finding>) {
         let is_awaited = |name: &str| awaited.contains(&(diagnostic.location.path.clone(), *body, name));
         let renamed = missing.iter().filter(|(name, _)| is_awaited(name)).count();
         if renamed > 0 {
-            diagnostic.fixes.clear();
+            diagnostic.remedy = Remedy::default();
         }
         renamed == 0 || renamed < missing.len()
     });
+    reused::check(review);
 }
 
 /// A rename that applies to a provider in use.
@@ -62,11 +64,18 @@ impl Change<'_> {
         Confidence::certain_if(is_gone || self.provider.is_at_least(&self.release.version()))
     }
 
-    fn reword(self, diagnostic: &mut Diagnostic, proposal: Option<Proposal<'_>>) {
+    fn reword(
+        self,
+        analysis: &Arc<Analysis>,
+        diagnostic: &mut Diagnostic,
+        propose: impl for<'s> Fn(Site<'s>) -> Option<Proposal<'s>> + Send + Sync + 'static,
+    ) {
         let Self { provider, release, rename } = self;
         let (old, new) = (rename.old_path().1, rename.new);
         let version = format!("{} {}", provider.address.name, release.version().major());
-        diagnostic.fixes = offer(proposal.map(|proposal| proposal.at_most(self.confidence(diagnostic))));
+        let most = self.confidence(diagnostic);
+        diagnostic.remedy =
+            remedy(analysis, &diagnostic.location, move |site| Some(vec![propose(site)?.at_most(most)]));
         diagnostic.detail = match rename.conversion {
             _ if diagnostic.code == Code::BlockAsArgument => {
                 format!("The block that now has the name `{old}` is another setting, so do not write this as a block. ")

@@ -8,7 +8,8 @@ use crate::diagnostic::{Location, Span};
 use crate::syntax::{Expr, ExprKind, Node, SourceFile};
 use crate::types::{PathStep, Type, Value};
 
-pub struct Place<'a> {
+/// What an answer is about.
+pub struct Culprit<'a> {
     pub file: &'a Arc<SourceFile>,
     /// An expression, or a block's header.
     pub span: Span,
@@ -16,7 +17,7 @@ pub struct Place<'a> {
     pub value: Option<&'a Value>,
 }
 
-impl<'a> Place<'a> {
+impl<'a> Culprit<'a> {
     /// `repeat` counts the earlier answers in the same words, which are about other elements of the same set.
     pub fn of(
         analysis: &'a Analysis,
@@ -24,7 +25,7 @@ impl<'a> Place<'a> {
         answer: &Answer,
         repeat: usize,
     ) -> Option<Self> {
-        let path = culprit(configuration, answer, repeat).unwrap_or_else(|| answer.path.clone());
+        let path = singled_out(configuration, answer, repeat).unwrap_or_else(|| answer.path.clone());
         let longest =
             configuration.places.iter().map(|(written, _)| written).filter(|written| path.starts_with(written));
         let written = longest.max_by_key(|written| written.len())?;
@@ -97,7 +98,7 @@ fn only_literal<'a>(expr: &'a Expr, value: Option<&Value>) -> Option<&'a Expr> {
 }
 
 /// Where the answer's path stops at a collection, the path of the one value in it that its words single out.
-fn culprit(configuration: &Configuration, answer: &Answer, repeat: usize) -> Option<Vec<PathStep>> {
+fn singled_out(configuration: &Configuration, answer: &Answer, repeat: usize) -> Option<Vec<PathStep>> {
     let whole = value_at(&configuration.value, &answer.path)?;
     let words = allowed::without_list(&answer.text());
     let mut candidates = Vec::new();

@@ -1,17 +1,18 @@
 //! Rewrites that put a local value between a variable and its uses.
 
-use super::{Uses, literal};
+use super::literal;
+use super::uses::Uses;
 use crate::analysis::{Analysis, Target};
-use crate::diagnostic::{Fix, Span};
+use crate::diagnostic::Span;
 use crate::module::Declaration;
-use crate::rewrite::{Confidence, Rewrite, Site, fresh_name};
+use crate::rewrite::{Confidence, Proposal, Rewrite, Site, fresh_name};
 use crate::syntax::{self, FileKind, Name};
 use crate::types::{Type, Value};
 
 /// Replaces a variable by a local that holds its default, which is known during validation as no variable is.
 /// Nothing if it has no default, or if a value or test file sets it.
-pub fn move_to_local(uses: &Uses<'_>, variable: &Name) -> Option<Fix> {
-    let analysis = uses.analysis;
+pub fn move_to_local<'a>(analysis: &'a Analysis, variable: &Name) -> Option<Proposal<'a>> {
+    let uses = &Uses::new(analysis);
     let (declaration, local) = declaration_and_local(analysis, variable)?;
     let declared = analysis.interface.variables.get(variable).filter(|declared| !declared.ephemeral)?;
     let default = declared.default.as_ref().filter(|default| default.is_wholly_known())?;
@@ -35,12 +36,12 @@ pub fn move_to_local(uses: &Uses<'_>, variable: &Name) -> Option<Fix> {
     let title = format!("Replace `var.{variable}` by a local that holds its default");
     // A caller that passes the variable would break.
     let confidence = Confidence::likely_if(analysis.inputs.is_root);
-    redirect(rewrite, uses, variable, &local, None).propose(confidence, title).into_fix()
+    Some(redirect(rewrite, uses, variable, &local, None).propose(confidence, title))
 }
 
 /// Makes a variable a string of JSON, and its uses read a local that decodes it.
-pub fn decode_in_module(uses: &Uses<'_>, variable: &Name) -> Option<Fix> {
-    let analysis = uses.analysis;
+pub fn decode_in_module<'a>(analysis: &'a Analysis, variable: &Name) -> Option<Proposal<'a>> {
+    let uses = &Uses::new(analysis);
     let (declaration, local) = declaration_and_local(analysis, variable)?;
     let declared = analysis.interface.variables.get(variable)?;
     let (file, block) = (&*declaration.file, &declaration.block);
@@ -67,7 +68,7 @@ pub fn decode_in_module(uses: &Uses<'_>, variable: &Name) -> Option<Fix> {
         analysis.inputs.is_root && files_that_set(uses, variable) == 1 && declared.ty == declared.ty.without_optional();
     let title = format!("Accept `{variable}` as a string, and decode it in `local.{local}`");
     let rewrite = redirect(rewrite, uses, variable, &local, Some(&inside));
-    rewrite.propose(Confidence::likely_if(breaks_nothing), title).into_fix()
+    Some(rewrite.propose(Confidence::likely_if(breaks_nothing), title))
 }
 
 /// The variable's one block, and a name for its local.

@@ -1,13 +1,17 @@
 //! A name that lives on with another meaning, as azuread's `public_client` does. Reading it may raise no error.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 
 use super::{Change, reads};
-use crate::analysis::{Finding, Target};
-use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::analysis::{Analysis, Finding, Target};
+use crate::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::module::ResourceAddress;
 use crate::rewrite::{Confidence, Site};
-use crate::rules::known::{Uses, provider_of};
+use crate::rules::Review;
+use crate::rules::source::provider_of;
+use crate::rules::uses::Uses;
 use crate::schema::Trust;
 use crate::schema::changes::{self, Release, Rename};
 use crate::syntax::ExprKind;
@@ -34,23 +38,30 @@ pub fn reads_of<'a>(uses: &Uses<'a>, address: ResourceAddress, rename: &Rename) 
 
 /// Warns of such reads in a module that was written for the old meaning and is checked against the new one,
 /// as `tfshape upgrade` does.
-pub fn check(uses: &Uses<'_>, findings: &[Finding]) -> Vec<Diagnostic> {
-    let providers = &uses.analysis.inputs.providers;
+pub fn check(review: &mut Review<'_>) {
+    let (analysis, providers) = (review.analysis, &review.analysis.inputs.providers);
     let is_in_use =
         |release: &Release| providers.values().any(|it| changes::is_provider(&it.address, release.provider));
     let reused = changes::renames().filter(|(release, rename)| rename.is_reused && is_in_use(release));
-    let mut warnings: Vec<Diagnostic> = reused.flat_map(|(release, rename)| old_reads(uses, release, rename)).collect();
+    let mut warnings: Vec<Diagnostic> =
+        reused.flat_map(|(release, rename)| old_reads(analysis, release, rename)).collect();
     // A read whose new type does not fit has its diagnostic already, which ends where the name does.
     let end = |diagnostic: &Diagnostic| (diagnostic.location.path.clone(), diagnostic.location.span.end);
     if !warnings.is_empty() {
-        let reported: FxHashSet<_> = findings.iter().map(|finding| end(&finding.diagnostic)).collect();
+        let reported: FxHashSet<_> = review
+            .findings
+            .iter()
+            .map(|it| &it.diagnostic)
+            .filter(|it| it.severity != Severity::Hint)
+            .map(end)
+            .collect();
         warnings.retain(|warning| !reported.contains(&end(warning)));
     }
-    warnings
+    review.findings.extend(warnings.into_iter().map(Finding::from));
 }
 
-fn old_reads(uses: &Uses<'_>, release: &'static Release, rename: &'static Rename) -> Vec<Diagnostic> {
-    let module = &uses.analysis.inputs.module;
+fn old_reads(analysis: &Arc<Analysis>, release: &'static Release, rename: &'static Rename) -> Vec<Diagnostic> {
+    let (module, uses) = (&analysis.inputs.module, &Uses::new(analysis));
     let mut warnings = Vec::new();
     for (address, resource) in module.resources.iter().filter(|(it, _)| rename.owner == Some((it.kind, &it.ty))) {
         let provider = provider_of(uses.analysis, resource)
@@ -66,8 +77,11 @@ fn old_reads(uses: &Uses<'_>, release: &'static Release, rename: &'static Rename
         }
         for (site, name) in reads_of(uses, address.clone(), rename) {
             let mut warning = Diagnostic::warning(Code::ChangedArgument, site.file.location(name), "");
-            let (rewrite, title) = (site.rewrite().rename(name, rename.new), format!("Read `{}` instead", rename.new));
-            change.reword(&mut warning, Some(rewrite.propose(Confidence::certain_if(is_pinned_before), title)));
+            change.reword(analysis, &mut warning, move |site| {
+                let (rewrite, title) =
+                    (site.rewrite().rename(name, rename.new), format!("Read `{}` instead", rename.new));
+                Some(rewrite.propose(Confidence::certain_if(is_pinned_before), title))
+            });
             warning.detail.insert_str(0, &format!("`{}` is now a list of blocks, with another meaning. ", rename.old));
             warnings.push(warning);
         }

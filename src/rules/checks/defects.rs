@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{OVERLAPPING_FIXES, Uses, provider_of, variables};
+use super::OVERLAPPING_FIXES;
 use crate::analysis::Analysis;
-use crate::diagnostic::{Code, Diagnostic, Fix, Location};
+use crate::diagnostic::{Code, Diagnostic, Location};
 use crate::module::{Declaration, ResourceAddress};
-use crate::rewrite::{Confidence, Rewrite, Site, argument_to_blocks, content_of};
+use crate::rewrite::{Confidence, Proposal, Rewrite, Site, argument_to_blocks, content_of};
+use crate::rules::source::provider_of;
+use crate::rules::{Review, variables};
 use crate::schema::changes::{self, Defect, Fault};
 use crate::schema::{AttributeSchema, BlockSchema, NestedBlock, Nesting, Provider, ResourceKind, Trust, Version};
 use crate::syntax::{self, Attribute, Expr, ExprKind, Item, Name};
@@ -23,16 +25,16 @@ struct Argument<'a> {
     path: &'static str,
 }
 
-pub fn check(uses: &Uses<'_>) -> Vec<Diagnostic> {
-    let analysis = uses.analysis;
-    let addresses: FxHashSet<_> = analysis.inputs.providers.values().map(|provider| &provider.address).collect();
-    let check_one = |defect: &Defect| match defect.fault {
-        Fault::MapOfLists => maps_of_lists(defect, arguments(analysis, defect)),
-        Fault::UnknownValue { seen } => unknown_values(uses, defect, seen),
-        // The rules on helm's values read this one.
-        Fault::EscapedCommas => Vec::new(),
-    };
-    addresses.into_iter().flat_map(changes::defects_of).flat_map(check_one).collect()
+pub fn check(review: &mut Review<'_>) {
+    let addresses: FxHashSet<_> = review.analysis.inputs.providers.values().map(|provider| &provider.address).collect();
+    for defect in addresses.into_iter().flat_map(changes::defects_of) {
+        match defect.fault {
+            Fault::MapOfLists => maps_of_lists(review, defect),
+            Fault::UnknownValue { seen } => unknown_values(review, defect, seen),
+            // The rules on helm's values read this one.
+            Fault::EscapedCommas => {}
+        }
+    }
 }
 
 fn arguments<'a>(analysis: &'a Analysis, defect: &Defect) -> Vec<Argument<'a>> {
@@ -79,11 +81,13 @@ impl Argument<'_> {
     }
 }
 
-fn maps_of_lists(defect: &Defect, mut arguments: Vec<Argument<'_>>) -> Vec<Diagnostic> {
+fn maps_of_lists(review: &mut Review<'_>, defect: &Defect) {
+    let mut arguments = arguments(review.analysis, defect);
     arguments
         .retain(|it| it.is_declared_as_argument(defect.resource).unwrap_or_else(|| defect.is_certain_in(it.provider)));
-    let Some(fixed_in) = defect.fixed_in() else { return Vec::new() };
-    let warn = |argument: &Argument<'_>| {
+    let Some(fixed_in) = defect.fixed_in() else { return };
+    let module = &review.analysis.inputs.module;
+    for argument in arguments {
         let name = &argument.attribute.name;
         let summary =
             format!("{} cannot handle `{}` before version {fixed_in}", argument.provider.address.name, name.name);
@@ -93,16 +97,31 @@ fn maps_of_lists(defect: &Defect, mut arguments: Vec<Argument<'_>>) -> Vec<Diagn
                 "From {fixed_in} on it is written as `key` and `value` blocks. See {}",
                 defect.source
             ));
-        Diagnostic { fixes: Vec::from_iter(raise_and_rewrite(argument, &fixed_in)), ..warning }
-    };
-    arguments.iter().map(warn).collect()
+        let requirement = module.requirements.get(&module.provider_of(argument.resource));
+        let constraint = requirement.and_then(|requirement| requirement.version.clone());
+        // An old schema that is installed or named would reject the blocks until it is replaced too.
+        let confidence = Confidence::likely_if(argument.provider.trust != Trust::Exact);
+        let (name, version) = (name.span, fixed_in.clone());
+        review.report(warning, move |site| {
+            Some(vec![raise_and_rewrite(
+                site,
+                site.attribute_around(name)?,
+                constraint.as_ref()?,
+                &version,
+                confidence,
+            )?])
+        });
+    }
 }
 
 /// Any other such map is then a mistake under the new schema, and gets the general fix.
-fn raise_and_rewrite(argument: &Argument<'_>, version: &Version) -> Option<Fix> {
-    let Argument { site, attribute, resource, provider, .. } = *argument;
-    let module = &site.analysis.inputs.module;
-    let Location { path, span } = module.requirements.get(&module.provider_of(resource))?.version.as_ref()?;
+fn raise_and_rewrite<'a>(
+    site: Site<'a>,
+    attribute: &'a Attribute,
+    Location { path, span }: &Location,
+    version: &Version,
+    confidence: Confidence,
+) -> Option<Proposal<'a>> {
     let required = |name: &str, ty| AttributeSchema { required: true, ..AttributeSchema::new(name.into(), ty) };
     let pair =
         BlockSchema::new(vec![required("key", Type::String), required("value", Type::list(Type::String))], Vec::new());
@@ -112,9 +131,7 @@ fn raise_and_rewrite(argument: &Argument<'_>, version: &Version) -> Option<Fix> 
     // Only an exact constraint selects a pre-release.
     let rewrite =
         rewrite.in_file(site.analysis.file(path)?).replace_verbatim(*span, syntax::quote(&version.to_string()));
-    // An old schema that is installed or named would reject the blocks until it is replaced too.
-    let confidence = Confidence::likely_if(provider.trust != Trust::Exact);
-    rewrite.propose(confidence, format!("Require version {version}, and rewrite the map as blocks")).into_fix()
+    Some(rewrite.propose(confidence, format!("Require version {version}, and rewrite the map as blocks")))
 }
 
 /// A reference whose value validation does not know.
@@ -124,25 +141,26 @@ struct Unknown {
     variable: Option<Name>,
 }
 
-fn unknown_values(uses: &Uses<'_>, defect: &Defect, seen: &str) -> Vec<Diagnostic> {
+fn unknown_values(review: &mut Review<'_>, defect: &Defect, seen: &str) {
     let mut offers: FxHashMap<Name, usize> = FxHashMap::default();
-    let mut move_to_local = |unknown: &Unknown| {
+    let mut movable = |unknown: &Unknown| {
         let variable = unknown.variable.as_ref()?;
         let offered = offers.entry(variable.clone()).or_default();
         *offered += 1;
-        (*offered <= OVERLAPPING_FIXES).then(|| variables::move_to_local(uses, variable))?
+        (*offered <= OVERLAPPING_FIXES).then(|| variable.clone())
     };
-    let mut arguments = arguments(uses.analysis, defect);
+    let arguments = arguments(review.analysis, defect).into_iter();
     // An installed provider is asked, and needs no guess.
-    arguments.retain(|it| !it.provider.runnable && defect.is_certain_in(it.provider));
-    let warn = |argument: &Argument<'_>| {
+    for argument in arguments.filter(|it| !it.provider.runnable && defect.is_certain_in(it.provider)) {
         let unknowns = unknowns_in(argument.site, &argument.attribute.value);
-        let warning = unknown_value(argument, unknowns.first()?, seen);
+        let Some(first) = unknowns.first() else { continue };
         // Moving one variable is of no use unless all can be moved.
-        let moves: Option<Vec<Fix>> = unknowns.iter().map(&mut move_to_local).collect();
-        Some(Diagnostic { fixes: moves.into_iter().flatten().take(1).collect(), ..warning })
-    };
-    arguments.iter().filter_map(warn).collect()
+        let moved: Option<Vec<Name>> = unknowns.iter().map(&mut movable).collect();
+        review.report(unknown_value(&argument, first, seen), move |site| {
+            let moves = moved.as_ref()?.iter().map(|variable| variables::move_to_local(site.analysis, variable));
+            Some(moves.collect::<Option<Vec<_>>>()?.into_iter().take(1).collect())
+        });
+    }
 }
 
 fn unknown_value(argument: &Argument<'_>, first: &Unknown, seen: &str) -> Diagnostic {

@@ -1,14 +1,17 @@
 //! An attribute that is read under its old name. The resource is known by its type, so a read through `each.value`,
 //! a `for` variable or a local is found as well as a direct one.
 
+use std::sync::Arc;
+
 use super::Change;
+use crate::analysis::Analysis;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::rewrite::{Confidence, Precedence, Proposal, Site};
 use crate::schema::changes::{self, Conversion, Rename};
 use crate::syntax::{self, Expr, ExprKind, Ident, Step, StepKind};
 use crate::types::{ObjectType, Type};
 
-pub fn reword(site: Site<'_>, diagnostic: &mut Diagnostic) -> Option<()> {
+pub fn reword(analysis: &Arc<Analysis>, site: Site<'_>, diagnostic: &mut Diagnostic) -> Option<()> {
     let span = diagnostic.location.span;
     let is_missing = matches!(diagnostic.code, Code::UnknownAttribute | Code::InvalidReference | Code::Deprecated);
     if !is_missing && !matches!(diagnostic.code, Code::TypeMismatch | Code::TemplateValue) {
@@ -16,7 +19,7 @@ pub fn reword(site: Site<'_>, diagnostic: &mut Diagnostic) -> Option<()> {
     }
     let expr = site.exprs_around(span).next()?.unwrapped();
     if is_missing && site.attribute_around(span)?.name.name == "ignore_changes" {
-        return ignored(site, expr, diagnostic);
+        return ignored(analysis, site, expr, diagnostic);
     }
     let ExprKind::Traversal(base, steps) = &expr.kind else { return None };
     let steps = flatten(steps);
@@ -32,8 +35,10 @@ pub fn reword(site: Site<'_>, diagnostic: &mut Diagnostic) -> Option<()> {
         Some((index, name, change))
     })?;
     let in_splat = steps[..index].iter().any(|step| matches!(step.kind, StepKind::Splat { .. }));
-    let proposal = rewrite(site, expr, name, change.rename, in_splat);
-    change.reword(diagnostic, proposal.map(|it| it.at_most(Confidence::certain_if(is_missing))));
+    let (whole, name, rename) = (expr.span, name.clone(), change.rename);
+    change.reword(analysis, diagnostic, move |site| {
+        Some(rewrite(site, site.expr(whole)?, &name, rename, in_splat)?.at_most(Confidence::certain_if(is_missing)))
+    });
     Some(())
 }
 
@@ -119,7 +124,7 @@ fn rewrite<'a>(site: Site<'a>, expr: &Expr, name: &Ident, rename: &Rename, in_sp
 }
 
 /// An entry of `ignore_changes`, which starts at the resource itself.
-fn ignored(site: Site<'_>, expr: &Expr, diagnostic: &mut Diagnostic) -> Option<()> {
+fn ignored(analysis: &Arc<Analysis>, site: Site<'_>, expr: &Expr, diagnostic: &mut Diagnostic) -> Option<()> {
     let (root, steps) = expr.as_reference()?;
     let root = Ident { name: root.clone(), span: Span { end: expr.span.start + root.len() as u32, ..expr.span } };
     let names: Vec<&Ident> = [&root].into_iter().chain(steps.iter().filter_map(Step::attribute)).collect();
@@ -130,11 +135,12 @@ fn ignored(site: Site<'_>, expr: &Expr, diagnostic: &mut Diagnostic) -> Option<(
     let (release, rename) = changes::rename_of(&provider.address, Some((*kind, ty)), &blocks, &name.name)?;
     let holder = blocks.iter().try_fold(bound.schema.as_deref()?, |body, kind| Some(&*body.block(kind)?.body))?;
     let change = Some(Change { provider, release, rename }).filter(|change| change.is_made_in(holder))?;
-    let new = rename.new.replace('.', "[0].");
-    let proposal = site
-        .rewrite()
-        .replace_verbatim(name.span, &new)
-        .propose(Confidence::Certain, format!("Ignore `{new}` instead"));
-    change.reword(diagnostic, Some(proposal));
+    let name = name.span;
+    change.reword(analysis, diagnostic, move |site| {
+        let new = rename.new.replace('.', "[0].");
+        Some(
+            site.rewrite().replace_verbatim(name, &new).propose(Confidence::Certain, format!("Ignore `{new}` instead")),
+        )
+    });
     Some(())
 }

@@ -1,7 +1,7 @@
 //! What is known of the text of a `set` value, and how Helm's parser will read it.
 
 use crate::rewrite::{Precedence, Site};
-use crate::rules::known::{call, resolve, variable_default};
+use crate::rules::source::{call, resolve, variable_default};
 use crate::syntax::{self, Expr, ExprKind, TemplatePartKind};
 use crate::types::{self, Type, Value};
 

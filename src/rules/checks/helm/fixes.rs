@@ -1,14 +1,15 @@
 //! Other ways to write a `set` value that has commas.
 
-use super::value::{Items, SetValue, unescaped};
+use super::value::{Items, SetValue, instances, unescaped};
 use super::{Form, Setting};
 use crate::diagnostic::Span;
 use crate::rewrite::{Confidence, Margins, Notes, Precedence, Proposal, Rewrite, Site, iterator_of};
 use crate::syntax::{self, Attribute, Block, Expr, ExprKind};
 
 /// `name[0]`, `name[1]`...: one block for each item, so that no value has a comma.
-pub fn index_names<'a>(setting: &Setting<'a>, value: &SetValue) -> Option<Proposal<'a>> {
+pub fn index_names<'a>(setting: &Setting<'a, '_>) -> Option<Proposal<'a>> {
     let Setting { site, kind, name, form: Form::Block(block), .. } = *setting else { return None };
+    let value = SetValue::of(site, setting.value);
     let (title, confidence) = ("Set each item under an indexed name", Confidence::certain_if(value.is_plain()));
     if block.kind.name == "dynamic" {
         return Some(index_generated_names(setting, block, value.items()?)?.propose(confidence, title));
@@ -34,7 +35,7 @@ pub fn index_names<'a>(setting: &Setting<'a>, value: &SetValue) -> Option<Propos
 }
 
 /// A `dynamic` block cannot hold another of its kind, so its `for_each` becomes the list of all names and items.
-fn index_generated_names<'a>(setting: &Setting<'a>, block: &Block, items: Items) -> Option<Rewrite<'a>> {
+fn index_generated_names<'a>(setting: &Setting<'a, '_>, block: &Block, items: Items) -> Option<Rewrite<'a>> {
     let Setting { site, name, value, .. } = *setting;
     let (iterator, collection) = (iterator_of(block)?, &block.body.attribute("for_each")?.value);
     let [index, item] = ["index", "item"].map(|wanted| site.fresh_name(value.span, wanted));
@@ -52,9 +53,10 @@ fn index_generated_names<'a>(setting: &Setting<'a>, block: &Block, items: Items)
     Some(rewrite.replace(value.span, format!("{iterator}.value.value")))
 }
 
-/// `can_escape_all` says that no comma is escaped already.
-pub fn escape<'a>(setting: &Setting<'a>, can_escape_all: bool) -> Option<Proposal<'a>> {
+pub fn escape<'a>(setting: &Setting<'a, '_>) -> Option<Proposal<'a>> {
     let Setting { site, value, .. } = *setting;
+    let has_escapes =
+        || instances(site, value).iter().chain([&SetValue::of(site, value)]).any(SetValue::has_escaped_comma);
     let rewrite = match value.as_string().filter(|_| site.text(value).starts_with('"')) {
         Some(text) => {
             let starts = [0].into_iter().chain(unescaped(text, ','));
@@ -62,25 +64,30 @@ pub fn escape<'a>(setting: &Setting<'a>, can_escape_all: bool) -> Option<Proposa
                 starts.zip(unescaped(text, ',').chain([text.len()])).map(|(from, to)| &text[from..to]).collect();
             site.rewrite().replace(value.span, syntax::quote(&parts.join("\\")))
         }
-        None if can_escape_all => site.rewrite().wrap(value, "replace(", r#", ",", "\\,")"#),
+        None if !has_escapes() => site.rewrite().wrap(value, "replace(", r#", ",", "\\,")"#),
         None => return None,
     };
     Some(rewrite.propose(Confidence::Likely, "Escape the commas, to keep one string"))
 }
 
-pub fn make_list<'a>(setting: &Setting<'a>) -> Proposal<'a> {
+pub fn make_list<'a>(setting: &Setting<'a, '_>) -> Proposal<'a> {
     let Setting { site, value, .. } = *setting;
     let rewrite = site.rewrite().replace(value.span, enclose(site, value, "{", "}"));
     rewrite.propose(Confidence::Possible, "Put the value in braces, to make it a list")
 }
 
-pub fn join_in_braces<'a>(setting: &Setting<'a>) -> Proposal<'a> {
+pub fn join_in_braces<'a>(setting: &Setting<'a, '_>) -> Proposal<'a> {
     let rewrite = setting.site.rewrite().wrap(setting.value, r#""{${join(",", "#, r#")}}""#);
     rewrite.propose(Confidence::Likely, "Write the list as Helm reads it, `{a,b}`")
 }
 
+/// A value that is written as `{a,b}`.
+pub fn move_to_set_list<'a>(setting: &Setting<'a, '_>) -> Option<Proposal<'a>> {
+    use_set_list(setting, &SetValue::of(setting.site, setting.value).items()?.into_list(), Confidence::Optional)
+}
+
 /// In the form that `set` is written in, which is the one that the schema has.
-pub fn use_set_list<'a>(setting: &Setting<'a>, list: &str, confidence: Confidence) -> Option<Proposal<'a>> {
+pub fn use_set_list<'a>(setting: &Setting<'a, '_>, list: &str, confidence: Confidence) -> Option<Proposal<'a>> {
     let site = setting.site;
     let rewrite = match setting.form {
         Form::Block(block) => site.rewrite().rename_block(block, "set_list").replace(setting.value.span, list),
@@ -90,7 +97,7 @@ pub fn use_set_list<'a>(setting: &Setting<'a>, list: &str, confidence: Confidenc
 }
 
 /// Moves an element of a literal `set = [...]` to `set_list`.
-fn move_object<'a>(setting: &Setting<'a>, set: &Attribute, object: &Expr, list: &str) -> Option<Rewrite<'a>> {
+fn move_object<'a>(setting: &Setting<'a, '_>, set: &Attribute, object: &Expr, list: &str) -> Option<Rewrite<'a>> {
     let Setting { site, value, .. } = *setting;
     let ExprKind::Tuple(elements) = &set.value.kind else { return None };
     let index = elements.iter().position(|element| std::ptr::eq(element, object))?;

@@ -1,17 +1,20 @@
 //! An argument or a block that is written under its old name.
 
+use std::sync::Arc;
+
 use super::{Change, reused};
-use crate::analysis::BoundBody;
+use crate::analysis::{Analysis, BoundBody};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::module::ResourceAddress;
 use crate::rewrite::{Confidence, Precedence, Proposal, Rewrite, Site, attached, blocks_to_argument};
-use crate::rules::known::{Uses, variable_default};
+use crate::rules::source::variable_default;
+use crate::rules::uses::Uses;
 use crate::schema::changes::{self, Conversion, Rename};
 use crate::syntax::{self, Attribute, Block, Body, Expr, ExprKind, Node, UnaryOperator};
 use crate::types::{Type, Value};
 
 /// Returns the span of the item's body and the name that the item should have there.
-pub fn reword<'a>(site: Site<'a>, uses: &Uses<'a>, diagnostic: &mut Diagnostic) -> Option<(Span, &'static str)> {
+pub fn reword(analysis: &Arc<Analysis>, site: Site<'_>, diagnostic: &mut Diagnostic) -> Option<(Span, &'static str)> {
     use Code::{BlockAsArgument, Deprecated, ReadOnlyArgument, UnknownArgument, UnknownBlock};
     if !matches!(diagnostic.code, UnknownArgument | UnknownBlock | BlockAsArgument | ReadOnlyArgument | Deprecated) {
         return None;
@@ -24,23 +27,27 @@ pub fn reword<'a>(site: Site<'a>, uses: &Uses<'a>, diagnostic: &mut Diagnostic) 
     };
     let bound = site.tables()?.body_at(name.span)?;
     let change = change_in(bound, &name.name)?;
-    let proposal = match node {
-        Node::Attribute(attribute) if diagnostic.code == BlockAsArgument => {
-            // An object is the new block, miswritten.
-            let ty = site.type_of(&attribute.value);
-            if !change.rename.is_reused || (!ty.is_primitive() && ty != Type::Any) {
-                return None;
-            }
-            let proposal = rename_argument(site, attribute, bound, change.rename);
-            proposal.map(|it| {
-                with_reads(site, uses, it, attribute, change.rename).at_most(Confidence::certain_if(ty != Type::Any))
-            })
-        }
-        Node::Attribute(attribute) => rename_argument(site, attribute, bound, change.rename),
-        Node::Block(block) => rename_blocks(site, block, bound, change.rename),
-        Node::Expr(_) => None,
+    let (rename, span, name) = (change.rename, diagnostic.location.span, name.span);
+    let reused_for = match node {
+        Node::Attribute(attribute) if diagnostic.code == BlockAsArgument => Some(site.type_of(&attribute.value)),
+        _ => None,
     };
-    change.reword(diagnostic, proposal);
+    // An object is the new block, miswritten.
+    if reused_for.as_ref().is_some_and(|ty| !rename.is_reused || (!ty.is_primitive() && *ty != Type::Any)) {
+        return None;
+    }
+    change.reword(analysis, diagnostic, move |site| {
+        let bound = site.tables()?.body_at(name)?;
+        match (site.file.body.ancestors(span).pop()?, &reused_for) {
+            (Node::Attribute(attribute), Some(ty)) => {
+                let renamed = rename_argument(site, attribute, bound, rename)?;
+                Some(with_reads(site, renamed, attribute, rename).at_most(Confidence::certain_if(*ty != Type::Any)))
+            }
+            (Node::Attribute(attribute), None) => rename_argument(site, attribute, bound, rename),
+            (Node::Block(block), _) => rename_blocks(site, block, bound, rename),
+            (Node::Expr(_), _) => None,
+        }
+    });
     Some((bound.span, change.rename.new.split('.').next()?))
 }
 
@@ -178,17 +185,11 @@ fn replace_items<'a>(site: Site<'a>, body: &Body, extents: &[Span], block: &str)
 }
 
 /// Where the old name lives on with another meaning, the argument may be all that shows which its reads mean.
-fn with_reads<'a>(
-    site: Site<'a>,
-    uses: &Uses<'a>,
-    mut proposal: Proposal<'a>,
-    attribute: &Attribute,
-    rename: &Rename,
-) -> Proposal<'a> {
+fn with_reads<'a>(site: Site<'a>, mut proposal: Proposal<'a>, attribute: &Attribute, rename: &Rename) -> Proposal<'a> {
     let labels = site.blocks_around(attribute.span).last().and_then(|block| Some((block.label(0)?, block.label(1)?)));
     let (Some((ty, name)), Some((kind, _))) = (labels, rename.owner) else { return proposal };
     let address = ResourceAddress { kind, ty: ty.clone(), name: name.clone() };
-    for (user, read) in reused::reads_of(uses, address, rename) {
+    for (user, read) in reused::reads_of(&Uses::new(site.analysis), address, rename) {
         proposal.rewrite = proposal.rewrite.in_file(user.file).rename(read, rename.new);
     }
     proposal

@@ -3,15 +3,17 @@
 use memchr::memmem;
 use rustc_hash::FxHashSet;
 
-use super::{Uses, call, literal, named, resolve, variable_default};
 use crate::analysis::Target;
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::rewrite::{Confidence, Precedence, Rewrite, Site, free_uses, offer};
+use crate::rewrite::{Confidence, Precedence, Proposal, Rewrite, Site, free_uses};
+use crate::rules::source::{call, named, resolve, variable_default};
+use crate::rules::uses::Uses;
+use crate::rules::{Review, literal};
 use crate::syntax::{Expr, ExprKind, ForExpr, Step, StepKind};
 use crate::types::Type;
 
-pub fn check(uses: &Uses<'_>) -> Vec<Diagnostic> {
-    let (analysis, mut hints) = (uses.analysis, Vec::new());
+pub fn check(review: &mut Review<'_>) {
+    let analysis = review.analysis;
     // Every form has an escaped quote, and is or holds a call of `split`.
     let files = analysis.inputs.module.files.iter();
     for file in files.filter(|file| !file.is_json && memmem::find(file.text.as_bytes(), br#"\""#).is_some()) {
@@ -20,11 +22,19 @@ pub fn check(uses: &Uses<'_>) -> Vec<Diagnostic> {
             let unseen = site.exprs_around(Span::new(at, at + 1)).take_while(|expr| seen.insert(expr.span));
             // A wrapper would be reported beside what it wraps.
             for expr in unseen.filter(|expr| std::ptr::eq(*expr, expr.unwrapped())) {
-                hints.extend(recognise(site, expr).and_then(|found| hint(site, uses, expr, found)));
+                if recognise(site, expr).is_some_and(|found| found.json.is_json() != Some(false)) {
+                    let span = expr.span;
+                    review.report(hint(site, span), move |site| Some(vec![decode(site, site.expr(span)?)?]));
+                }
             }
         }
     }
-    hints
+}
+
+fn hint(site: Site<'_>, span: Span) -> Diagnostic {
+    Diagnostic::hint(Code::JsonByHand, site.file.location(span), "this takes JSON apart by hand").with_detail(
+        "That goes wrong on an empty list, and on a comma or a quote inside a string. `jsondecode` does not.",
+    )
 }
 
 /// An expression that reads JSON by hand, and how to write it instead.
@@ -157,27 +167,15 @@ fn stripped<'a>(site: Site<'a>, mut text: &'a Expr) -> Option<Source<'a>> {
     (is_only_punctuation && is_bare).then_some(Source { site, expr: text })
 }
 
-fn hint<'a>(
-    site: Site<'a>,
-    uses: &Uses<'_>,
-    expr: &Expr,
-    ByHand { json, mut rewrite, dropped }: ByHand<'a>,
-) -> Option<Diagnostic> {
-    let confidence = match json.is_json() {
-        Some(false) => return None,
-        Some(true) => Confidence::Optional,
-        None => Confidence::Possible,
-    };
+fn decode<'a>(site: Site<'a>, expr: &'a Expr) -> Option<Proposal<'a>> {
+    let ByHand { json, mut rewrite, dropped } = recognise(site, expr)?;
+    let confidence = if json.is_json().is_some() { Confidence::Optional } else { Confidence::Possible };
     if let Some(name) = dropped.and_then(|dropped| named(dropped, "local"))
         && let Some(local) = site.analysis.inputs.module.locals.get(name)
         && (Site { file: &local.file, ..site }).body_around(local.node.span).items.len() > 1
-        && uses.of(&Target::Local(name.clone())).len() == 1
+        && Uses::new(site.analysis).of(&Target::Local(name.clone())).len() == 1
     {
         rewrite = rewrite.in_file(&local.file).remove_item(local.node.span);
     }
-    let hint = Diagnostic::hint(Code::JsonByHand, site.file.location(expr.span), "this takes JSON apart by hand")
-        .with_detail(
-            "That goes wrong on an empty list, and on a comma or a quote inside a string. `jsondecode` does not.",
-        );
-    Some(Diagnostic { fixes: offer([rewrite.propose(confidence, "Use `jsondecode`")]), ..hint })
+    Some(rewrite.propose(confidence, "Use `jsondecode`"))
 }

@@ -1,0 +1,49 @@
+//! What a check works on, and how it promises a fix.
+
+use std::sync::Arc;
+
+use super::{causes, defaults};
+use crate::analysis::{Analysis, Cause, Finding};
+use crate::diagnostic::{Diagnostic, Location, Remedy};
+use crate::rewrite::{Proposal, Site, offer};
+
+/// One module and its findings so far. A check may reword, drop or add findings.
+pub struct Review<'a> {
+    pub analysis: &'a Arc<Analysis>,
+    pub findings: Vec<Finding>,
+}
+
+impl<'a> Review<'a> {
+    /// Starts with the analysis's findings, each with the remedy of its cause.
+    pub fn new(analysis: &'a Arc<Analysis>) -> Self {
+        let mut findings = analysis.findings.clone();
+        let doubts = defaults::doubts(analysis, &findings);
+        for (Finding { diagnostic, cause }, doubt) in findings.iter_mut().zip(doubts) {
+            let (code, span, cause) = (diagnostic.code, diagnostic.location.span, cause.clone());
+            diagnostic.remedy = remedy(analysis, &diagnostic.location, move |site| {
+                Some(doubt.weigh(site, causes::proposals(site, code, span, &cause).unwrap_or_default()))
+            });
+        }
+        Self { analysis, findings }
+    }
+
+    /// Adds a finding. `propose` runs only if its fixes are asked for, and gets the finding's file.
+    pub fn report(
+        &mut self,
+        mut diagnostic: Diagnostic,
+        propose: impl for<'s> Fn(Site<'s>) -> Option<Vec<Proposal<'s>>> + Send + Sync + 'static,
+    ) {
+        diagnostic.remedy = remedy(self.analysis, &diagnostic.location, propose);
+        self.findings.push(Finding { diagnostic, cause: Cause::Plain });
+    }
+}
+
+/// The remedy of the diagnostic at a place. Every fix of a rule is laid out here.
+pub fn remedy(
+    analysis: &Arc<Analysis>,
+    at: &Location,
+    propose: impl for<'s> Fn(Site<'s>) -> Option<Vec<Proposal<'s>>> + Send + Sync + 'static,
+) -> Remedy {
+    let (analysis, path) = (analysis.clone(), at.path.clone());
+    Remedy::new(move |asked| offer(Site::of(&analysis, &path).and_then(&propose).unwrap_or_default(), asked))
+}
