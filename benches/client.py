@@ -87,14 +87,15 @@ class Server:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(status.partition(f"{field}:")[2].split()[0]) * 1024 / 1e6
 
-    def processor_seconds_during(self, seconds: float) -> float:
-        def used() -> float:
-            fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
-            return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    def processor_seconds(self) -> float:
+        """Used so far by all its threads, past and present."""
+        # The clock of `clock_getcpuclockid`, which Python lacks. The ticks in /proc are too coarse.
+        return time.clock_gettime((~self.process.pid << 3) | 2)
 
-        before = used()
+    def processor_seconds_during(self, seconds: float) -> float:
+        before = self.processor_seconds()
         time.sleep(seconds)
-        return used() - before
+        return self.processor_seconds() - before
 
     def settle(self) -> None:
         """Waits until the server's background work is over, or patience is."""
@@ -149,7 +150,9 @@ class Buffer:
             published = message["params"] if message.get("method") == "textDocument/publishDiagnostics" else {}
             return any(self._probe() in found["message"] for found in published.get("diagnostics", []))
 
-        return self.server.wait(names_probe)[0]
+        arrived, message = self.server.wait(names_probe)
+        self.diagnostics = len(message["params"]["diagnostics"])
+        return arrived
 
     def keystroke(self) -> float:
         """The seconds from an edit to its diagnostic."""

@@ -88,6 +88,23 @@ def without_reuse(tfshape: str, module: Path, runs: int) -> Figures:
         return {"Keystroke that leaves nothing to reuse, p95, ms": typing(buffer, 10 * runs)}
 
 
+def with_findings(tfshape: str, module: Path, runs: int) -> Figures:
+    """Every finding has a fix, and each edit moves them all."""
+    path = main_file(module)
+    unused = "".join(f'locals {{\n  spare_{n} = {n}\n}}\n' for n in range(100))
+    wrong = "".join(f'resource "terraform_data" "wrong_{n}" {{\n  count = true\n}}\n' for n in range(100))
+    variables = "".join(f'variable "spare_{n}" {{\n  type = string\n}}\n' for n in range(200))
+    figures = {}
+    for name, planted in [("200 unused variables", variables), ("100 errors and 100 hints", unused + wrong)]:
+        with serve([tfshape, "serve"], module, NO_PROVIDERS) as server:
+            buffer = Buffer(server, path, with_unknown_argument(path) + planted)
+            server.settle()
+            figures[f"Keystroke with {name}, p95, ms"] = typing(buffer, 20 * runs)
+            if buffer.diagnostics <= 200:
+                raise BenchmarkError(f"the server shows {buffer.diagnostics} diagnostics beside {name}")
+    return figures
+
+
 def warm_provider(tfshape: str, module: Path, runs: int) -> Figures:
     """Only the aws provider itself can tell that this is no address range."""
     path = main_file(module)
