@@ -49,8 +49,8 @@ def value_files(tfshape: str, folder: Path, size: int) -> float:
 
 def big_map(tfshape: str, folder: Path, size: int) -> float:
     entries = repeated(size, '    kNUMBER = { name = "nNUMBER" }\n')
-    uses = repeated(size, 'output "oNUMBER" {\n  value = local.big["kNUMBER"].name\n}\n')
-    write(folder, {"main.tf": f"locals {{\n  big = {{\n{entries}  }}\n}}\n{uses}"})
+    uses = repeated(size, 'output "oNUMBER" {\n  value = local.big[var.key].name\n}\n')
+    write(folder, {"main.tf": f'variable "key" {{}}\nlocals {{\n  big = {{\n{entries}  }}\n}}\n{uses}'})
     return run(tfshape, folder, ["check"], "Found no problems")
 
 

@@ -94,7 +94,8 @@ fn lookup(call: &Call<'_>) -> Outcome {
         }
         (ty @ (Type::Object(_) | Type::Mapping(_)), _) => {
             let default = default.filter(|default| !default.is_untyped_null()).map(|default| &default.ty);
-            return call.planned(|| common(ty.parts().chain(default)));
+            let element = || ty.parts().next().and_then(|_| ty.iterated());
+            return call.planned(|| common(element().iter().chain(default)));
         }
         _ => return Err(call.wants_type(0, "a map or an object")),
     };

@@ -1,8 +1,11 @@
 //! Applying edits, and choosing fixes that can be applied together.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 
-use crate::diagnostic::{Edit, FilePath, Fix, Span};
+use rustc_hash::FxHashSet;
+
+use crate::diagnostic::{Edit, Fix, Location, Span};
 
 /// `text` with edits applied. They must all be for this text and not overlap; those at one place keep their order.
 pub fn apply<'a>(text: &str, edits: impl IntoIterator<Item = &'a Edit>) -> String {
@@ -25,23 +28,39 @@ pub(super) fn splice<S: AsRef<str>>(text: &str, part: Span, changes: impl IntoIt
 }
 
 /// The fixes for one round: each is taken whole, unless it overlaps or touches one that was taken before it.
+/// Fixes that each add a different block may add them at one place.
 pub fn compatible<'a>(fixes: impl IntoIterator<Item = &'a Fix>) -> Vec<&'a Fix> {
-    let mut ends: BTreeMap<(&FilePath, u32), u32> = BTreeMap::new();
-    let mut taken = Vec::new();
+    let mut ends: BTreeMap<(&OsStr, u32), u32> = BTreeMap::new();
+    let (mut taken, mut shared_places, mut headers) = (Vec::new(), FxHashSet::default(), FxHashSet::default());
     for fix in fixes {
-        let clashes = fix.edits.iter().any(|Edit { location, .. }| {
-            let before = ends.range((&location.path, 0)..=(&location.path, location.span.end)).next_back();
-            before.is_some_and(|(_, &end)| end >= location.span.start)
-        });
-        if !clashes {
+        let added = added_block(fix);
+        let clashes = |Edit { location: Location { path, span }, .. }: &'a Edit| {
+            let before = ends.range((path.as_os_str(), 0)..=(path.as_os_str(), span.end)).next_back();
+            before.is_some_and(|(_, &end)| end >= span.start)
+        };
+        let fits = match added {
+            Some((place, header)) if shared_places.contains(place) => !headers.contains(&(place, header)),
+            _ => !fix.edits.iter().any(clashes),
+        };
+        if fits {
             for Edit { location, .. } in &fix.edits {
-                let end = ends.entry((&location.path, location.span.start)).or_default();
+                let end = ends.entry((location.path.as_os_str(), location.span.start)).or_default();
                 *end = location.span.end.max(*end);
             }
+            shared_places.extend(added.map(|(place, _)| place));
+            headers.extend(added);
             taken.push(fix);
         }
     }
     taken
+}
+
+/// The place and the header of the block that a fix adds, with a blank line beside it, if it does nothing else.
+fn added_block(fix: &Fix) -> Option<(&Location, &str)> {
+    let [Edit { location, text }] = fix.edits.as_slice() else { return None };
+    let is_apart = ["\n\n", "\r\n\r\n"].iter().any(|blank| text.starts_with(blank) || text.ends_with(blank));
+    let (header, _) = text.trim_start().split_once(" {").filter(|(header, _)| !header.contains(['=', '\n']))?;
+    (location.span.is_empty() && is_apart && text.trim_end().ends_with('}')).then_some((location, header))
 }
 
 #[cfg(test)]
@@ -49,7 +68,7 @@ mod tests {
     use std::path::Path;
 
     use super::*;
-    use crate::diagnostic::{Location, Safety};
+    use crate::diagnostic::Safety;
 
     fn fix(edits: &[(&str, usize, usize)]) -> Fix {
         let edit = |&(path, start, end): &(&str, usize, usize)| Edit {

@@ -4,9 +4,9 @@ use super::Rewrite;
 use super::comments::attached;
 use super::lines::{after, before, is_blank, line_start, next_line};
 use super::names::iterator_of;
+use crate::analysis::Analysis;
 use crate::diagnostic::Span;
-use crate::module::Module;
-use crate::syntax::{self, Block, Body, Item};
+use crate::syntax::{self, Block, Body, FileKind, Item};
 
 impl<'a> Rewrite<'a> {
     /// Adds lines after an item of `body`, and after the comments beside it.
@@ -95,19 +95,23 @@ impl<'a> Rewrite<'a> {
     }
 
     /// Declares a variable with these argument lines: in `variables.tf`, or after the module's last variable, or here.
-    pub fn add_variable(self, module: &'a Module, name: &str, arguments: &str) -> Self {
+    pub fn add_variable(self, analysis: &'a Analysis, name: &str, arguments: &str) -> Self {
         let here = self.file;
         let body = if arguments.is_empty() { "{}".to_owned() } else { format!("{{\n{arguments}\n}}") };
         let block = format!("variable {} {body}", syntax::quote(name));
-        let usual = module.files.iter().find(|file| file.path.file_stem().is_some_and(|stem| stem == "variables"));
-        let last = module.variables.values().next_back().map(|variable| &variable.file);
-        let current = module.files.iter().find(|file| file.path == here.path);
-        let candidates = usual.into_iter().chain(last).chain(current).chain(&module.files);
+        let module = &analysis.inputs.module;
+        let usual = ["variables.tofu", "variables.tf"].iter().find_map(|name| analysis.file(&module.dir.join(name)));
+        let last = module.variables.values().next_back();
+        let current = analysis.file(&here.path).filter(|file| file.kind == FileKind::Config);
+        let candidates = usual.into_iter().chain(last.map(|last| &last.file)).chain(current).chain(&module.files);
         let Some(file) = candidates.into_iter().find(|file| !file.is_json) else { return self };
         let rewrite = self.in_file(file);
-        let last_variable = file.body.items.iter().rfind(|item| item.name().name == "variable");
+        let last_variable = last.and_then(|last| match last.file.path == file.path {
+            true => Some(last.block.span),
+            false => file.body.items.iter().rfind(|item| item.name().name == "variable").map(Item::span),
+        });
         match (last_variable, file.body.items.iter().find(|item| item.name().name != "terraform")) {
-            (Some(last), _) => rewrite.insert_after(&file.body, last.span(), &format!("\n{block}")),
+            (Some(last), _) => rewrite.insert_after(&file.body, last, &format!("\n{block}")),
             (None, Some(first)) => rewrite.insert_before(&file.body, first.span(), &format!("{block}\n")),
             (None, None) => rewrite.add_block(&file.body, &block),
         }

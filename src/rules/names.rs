@@ -110,7 +110,7 @@ pub fn undeclared_value<'a>(site: Site<'a>, attribute: Span, nearest: &[Name]) -
 
 fn declare<'a>(site: Site<'a>, name: &str, ty: Option<&Type>, confidence: Confidence) -> Proposal<'a> {
     let argument = ty.filter(|ty| **ty != Type::Any).map(|ty| format!("type = {}", constraint(ty))).unwrap_or_default();
-    let rewrite = site.rewrite().add_variable(&site.analysis.inputs.module, name, &argument);
+    let rewrite = site.rewrite().add_variable(site.analysis, name, &argument);
     rewrite.propose(confidence, format!("Declare the variable `{name}`"))
 }
 

@@ -34,6 +34,7 @@ pub struct TupleType {
     pub elements: Vec<Type>,
     summary: Summary,
     hash: u64,
+    iterated: OnceLock<Type>,
 }
 
 #[derive(Debug)]
@@ -43,6 +44,7 @@ pub struct ObjectType {
     summary: Summary,
     hash: u64,
     without_optional: OnceLock<Type>,
+    iterated: OnceLock<Type>,
 }
 
 impl ObjectType {
@@ -162,7 +164,7 @@ impl Type {
     pub fn tuple(elements: Vec<Type>) -> Type {
         let summary = elements.iter().map(Type::summary).fold(Summary::LEAF, Summary::with_part);
         let hash = FxBuildHasher.hash_one(&elements);
-        Type::Tuple(Arc::new(TupleType { elements, summary, hash })).limited()
+        Type::Tuple(Arc::new(TupleType { elements, summary, hash, iterated: OnceLock::new() })).limited()
     }
 
     /// Sorts the fields; of two with one name the last stays. `Any` past the limits on size and depth.
@@ -175,7 +177,14 @@ impl Type {
             summary
         });
         let hash = FxBuildHasher.hash_one(&fields);
-        Type::Object(Arc::new(ObjectType { fields, summary, hash, without_optional: OnceLock::new() })).limited()
+        Type::Object(Arc::new(ObjectType {
+            fields,
+            summary,
+            hash,
+            without_optional: OnceLock::new(),
+            iterated: OnceLock::new(),
+        }))
+        .limited()
     }
 
     fn limited(self) -> Type {
@@ -252,7 +261,12 @@ impl Type {
 
     /// What holds for each element when iterating: `element`, or the `common` type of a tuple's or object's parts.
     pub fn iterated(&self) -> Option<Type> {
-        (self.is_list_like() || self.is_map_like()).then(|| common(self.parts()))
+        let cached = match self {
+            Type::Tuple(tuple) => &tuple.iterated,
+            Type::Object(object) => &object.iterated,
+            _ => return self.element().cloned(),
+        };
+        Some(cached.get_or_init(|| common(self.parts())).clone())
     }
 
     /// The type of the values that a constraint yields: no `optional`, no defaults. Cheap when there are none.

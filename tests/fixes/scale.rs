@@ -35,3 +35,19 @@ fn every_block_of_a_large_file() {
     project.fix(&[]).expect_status(0);
     assert_eq!(project.read("main.tf").matches("    values = [\"b\"]\n").count(), MANY);
 }
+
+#[test]
+fn every_misspelt_argument_is_told_what_it_meant() {
+    let project =
+        Project::main(&repeated(|index| format!("resource \"terraform_data\" \"k{index}\" {{ inptu = 1 }}\n")));
+    assert_eq!(project.check(&[]).iter().filter(|found| found.fixes.len() == 1).count(), MANY);
+}
+
+#[test]
+fn every_undeclared_variable_is_declared_once() {
+    let outputs =
+        repeated(|index| format!("output \"k{index}\" {{ value = [var.v{index}, \"a${{var.v{index}}}\"] }}\n"));
+    let project = Project::main(&outputs);
+    project.fix(&["--unsafe"]).expect_status(0);
+    assert!(project.read("main.tf") == repeated(|index| format!("variable \"v{index}\" {{}}\n\n")) + &outputs);
+}

@@ -282,7 +282,16 @@ impl Binder<'_> {
         if rules.schema.open || rules.callee.is_some_and(|callee| callee.may_declare(&name.name)) {
             return;
         }
-        let finding = unknown_item(file, item, name, contents, self.may_search().then(schemas).into_iter().flatten());
+        // A search among few names costs a constant, so `fix` need not take a round for each budget of them.
+        const FEW_NAMES: usize = 300;
+        let is_cheap = rules.schema.attributes().len() + rules.schema.blocks().len() <= FEW_NAMES;
+        let finding = unknown_item(
+            file,
+            item,
+            name,
+            contents,
+            (is_cheap || self.may_search()).then(schemas).into_iter().flatten(),
+        );
         if let Cause::UnknownItem { nearest, .. } = &finding.cause {
             mistakes.meant.extend(nearest.iter().cloned());
         }

@@ -94,7 +94,7 @@ fn to_variable(analysed: Analysed<'_>, nodes: &[Node<'_>], expr: &Expr) -> Optio
         format!("type = {}\ndefault = {}", constraint(analysed, nodes, &value.ty), standing_alone(analysed, expr));
     let edits = Rewrite::of(analysed.file)
         .substitute(expr.span, &format!("var.{name}"), Precedence::Primary)
-        .add_variable(module, &name, &arguments)
+        .add_variable(analysed.analysis, &name, &arguments)
         .edits()?;
     Some(Refactoring { title: format!("Extract to `var.{name}`"), kind: RefactoringKind::Extract, edits })
 }
