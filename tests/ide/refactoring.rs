@@ -117,6 +117,28 @@ fn a_local_is_inlined_with_parentheses_where_they_are_needed() {
 }
 
 #[test]
+fn a_string_is_inlined_into_a_template_flat_where_it_reads_the_same() {
+    for (value, template, wanted) in [
+        (r#""${var.a}-x""#, r#""${local.a}-y""#, r#""${var.a}-x-y""#),
+        (r#""a \"b\" $${c} 5%""#, r#""<${ local.a }>""#, r#""<a \"b\" $${c} 5%>""#),
+        (r#""x""#, r#""%{if var.a}${local.a}%{endif}""#, r#""%{if var.a}x%{endif}""#),
+        (r#""""#, r#""a${local.a}""#, r#""a""#),
+        (r#""${var.a}-x""#, "<<-E\n    ${local.a}\n  E", "<<-E\n    ${var.a}-x\n  E"),
+        (r#""""#, r#""${local.a}${var.a}""#, r#""${""}${var.a}""#),
+        (r#""$""#, r#""${local.a}{a}""#, r#""${"$"}{a}""#),
+        (r#""{a}""#, r#""%${local.a}""#, r#""%${"{a}"}""#),
+        (r#"" x""#, r#""${var.a~}${local.a}""#, r#""${var.a~}${" x"}""#),
+        (r#""a" == "b""#, r#""-${local.a}""#, r#""-${"a" == "b"}""#),
+        (r#""a\tb""#, "<<E\n${local.a}\nE", "<<E\n${\"a\\tb\"}\nE"),
+        (r#""E""#, "<<E\n${local.a}\nE", "<<E\n${\"E\"}\nE"),
+    ] {
+        let text = |locals: String| format!("variable \"a\" {{}}\nlocals {{\n  {locals}\n}}\n");
+        let inlined = after(&text(format!("‸a = {value}\n  b = {template}")), "Inline");
+        assert_eq!(inlined, Some(text(format!("b = {wanted}"))), "{value} in {template}");
+    }
+}
+
+#[test]
 fn an_overridden_local_is_not_inlined() {
     let files = [("main.tf", "locals {\n  ‸a = 1\n  b = local.a\n}\n"), ("override.tf", "locals {\n  a = 2\n}\n")];
     assert!(refactor(&files, "Inline").is_none());

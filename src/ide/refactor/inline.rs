@@ -7,7 +7,7 @@ use crate::ide::navigate::uses::Uses;
 use crate::ide::place::{self, Analysed};
 use crate::ide::{Document, Refactoring, RefactoringKind, navigate, rename};
 use crate::rewrite::{self, Precedence, Rewrite};
-use crate::syntax::{Expr, ExprKind, FileKind, Node, SourceFile};
+use crate::syntax::{Expr, ExprKind, FileKind, Node, SourceFile, TemplatePartKind};
 
 pub fn inline_local(document: Document<'_>, offset: u32) -> Option<Refactoring> {
     let analysis = document.analysis?;
@@ -69,7 +69,7 @@ fn substitute<'a>(
     value: &Expr,
 ) -> Rewrite<'a> {
     let text = source.slice(value.span);
-    if let Some((interpolation, content)) = as_plain_text(file, nodes, reference, text) {
+    if let Some((interpolation, content)) = flattened(file, nodes, reference, text, value) {
         return rewrite.replace(interpolation, content);
     }
     let ends_line = file.text[reference.end as usize..].starts_with(['\r', '\n']);
@@ -80,19 +80,37 @@ fn substitute<'a>(
     }
 }
 
-/// A plain string goes into a quoted template as text: `"a-${local.b}"` becomes `"a-b"`.
-fn as_plain_text<'a>(
+/// A quoted string goes into a template without its quotes: `"a-${local.b}"` becomes `"a-b-${c}"`. Returns the
+/// interpolation and what replaces it, unless that would be read differently there.
+fn flattened<'a>(
     file: &SourceFile,
     nodes: &[Node<'_>],
     reference: Span,
-    value: &'a str,
+    text: &'a str,
+    value: &Expr,
 ) -> Option<(Span, &'a str)> {
-    let content = value.strip_prefix('"')?.strip_suffix('"')?;
+    let is_string = matches!(value.kind, ExprKind::String(_) | ExprKind::Template(_));
+    let content = text.strip_prefix('"')?.strip_suffix('"').filter(|_| is_string)?;
     let template = place::expressions(nodes).nth_back(1)?;
     let ExprKind::Template(parts) = &template.kind else { return None };
-    let part = parts.iter().find(|part| part.span.contains(reference))?;
-    let is_alone = file.slice(part.span) == format!("${{{}}}", file.slice(reference));
-    let around = file.slice(template.span);
-    let is_inert = !content.is_empty() && !content.contains(['"', '$', '%', '{']) && !around.contains('~');
-    (is_alone && is_inert && around.starts_with('"')).then_some((part.span, content))
+    let before = file.slice(Span { end: reference.start, ..template.span }).trim_end().strip_suffix("${")?;
+    let after = file.slice(Span { start: reference.end, ..template.span }).trim_start().strip_prefix('}')?;
+
+    let strips_space = |text: &str| text.contains("{~") || text.contains("~}");
+    let joins = |left: &str, right: &str| left.ends_with(['$', '%']) && right.starts_with(['{', '$', '%']);
+    let changes_at_seam = if content.is_empty() {
+        // With no text left, another interpolation might stand alone, and would then keep its type.
+        let has_text = parts.iter().any(|part| matches!(&part.kind, TemplatePartKind::Literal(it) if !it.is_empty()));
+        joins(before, after) || parts.len() > 1 && !has_text
+    } else {
+        joins(before, content) || joins(content, after)
+    };
+    // A heredoc has no escapes, may drop the space that starts a line, and ends at its marker.
+    let changes_in_heredoc = before.starts_with("<<")
+        && (content.contains(['\\', '\n'])
+            || content.starts_with(char::is_whitespace)
+            || before.lines().next()?.contains(content.trim()));
+    let is_same = ![before, content, after].into_iter().any(strips_space) && !changes_at_seam && !changes_in_heredoc;
+    let span = Span { start: template.span.start + before.len() as u32, end: template.span.end - after.len() as u32 };
+    is_same.then_some((span, content))
 }
