@@ -1,6 +1,5 @@
 //! Standard output and error: colour, closed pipes, progress, and text that is safe to show.
 
-use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -10,6 +9,7 @@ use annotate_snippets::renderer::{AnsiColor, Style};
 use anstream::{AutoStream, ColorChoice};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
+pub use crate::diagnostic::wording::{is_disruptive, one_line, printable};
 use crate::workspace::Error;
 
 pub fn has_colour() -> bool {
@@ -44,31 +44,6 @@ pub fn note(text: impl std::fmt::Display) {
 pub fn complain(error: &Error) {
     let red = AnsiColor::BrightRed.on_default().bold();
     note(format_args!("{red}error{red:#}: {}", one_line(&error.0)));
-}
-
-/// Whether a character could move a terminal's cursor, change its state or reorder its text.
-pub fn is_disruptive(character: char) -> bool {
-    let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    reorders || (character.is_control() && !matches!(character, '\n' | '\t'))
-}
-
-/// The text with a visible stand-in for each disruptive character.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    const CONTROL_PICTURES: u32 = 0x2400;
-    if !text.contains(is_disruptive) {
-        return text.into();
-    }
-    let stand_in = |character: char| match character {
-        _ if !is_disruptive(character) => character,
-        '\0'..' ' => char::from_u32(CONTROL_PICTURES + u32::from(character)).unwrap_or(char::REPLACEMENT_CHARACTER),
-        _ => char::REPLACEMENT_CHARACTER,
-    };
-    text.replace("\r\n", "\n").chars().map(stand_in).collect()
-}
-
-/// As [`printable`], for a name or a title, which must not start a line of its own.
-pub fn one_line(text: &str) -> String {
-    printable(text).replace('\n', "␊")
 }
 
 /// Relative to the working folder if the path lies in it, else absolute.

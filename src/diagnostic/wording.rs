@@ -1,6 +1,33 @@
-//! Phrases that many messages share.
+//! Phrases that many messages share, and text that is safe to show.
+
+use std::borrow::Cow;
 
 use crate::limits;
+
+/// Whether a character could move a terminal's cursor, change its state or reorder its text.
+pub fn is_disruptive(character: char) -> bool {
+    let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    reorders || (character.is_control() && !matches!(character, '\n' | '\t'))
+}
+
+/// The text with a visible stand-in for each disruptive character.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    const CONTROL_PICTURES: u32 = 0x2400;
+    if !text.contains(is_disruptive) {
+        return text.into();
+    }
+    let stand_in = |character: char| match character {
+        _ if !is_disruptive(character) => character,
+        '\0'..' ' => char::from_u32(CONTROL_PICTURES + u32::from(character)).unwrap_or(char::REPLACEMENT_CHARACTER),
+        _ => char::REPLACEMENT_CHARACTER,
+    };
+    text.replace("\r\n", "\n").chars().map(stand_in).collect()
+}
+
+/// As [`printable`], for a name or a title, which must not start a line of its own.
+pub fn one_line(text: &str) -> String {
+    printable(text).replace('\n', "␊")
+}
 
 /// The candidates that `word` is most likely a misspelling of, all equally near. None of too many candidates.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {

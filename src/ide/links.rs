@@ -12,7 +12,9 @@ pub fn links(document: Document<'_>) -> Vec<Link> {
     let provider_page = |name: &str| analysis.inputs.providers.get(name)?.documentation_url(None).map(LinkTarget::Url);
     let mut links = Vec::new();
     let mut add = |span, target: Option<LinkTarget>| {
-        links.extend(target.map(|target| Link { span: place::unquoted(file, span), target }));
+        let span = place::unquoted(file, span);
+        // VS Code refuses all the links of a file for an empty one.
+        links.extend(target.filter(|_| span.start < span.end).map(|target| Link { span, target }));
     };
     for block in file.body.blocks() {
         match (block.kind.name.as_str(), block.labels.first()) {

@@ -1,6 +1,8 @@
 //! Markdown in which the words of users and providers stay text.
 
-/// Builds paragraphs.
+use crate::diagnostic::wording::printable;
+
+/// Builds paragraphs, with no control character but line breaks and tabs.
 #[derive(Default)]
 pub struct Markdown(String);
 
@@ -11,7 +13,7 @@ impl Markdown {
             if !self.0.is_empty() {
                 self.0.push_str("\n\n");
             }
-            self.0.push_str(markdown);
+            self.0.push_str(&printable(markdown));
         }
         self
     }

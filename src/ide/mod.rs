@@ -37,6 +37,7 @@ pub use symbols::{document_symbols, file_symbols, matching_symbols};
 
 use self::place::Analysed;
 use crate::analysis::Analysis;
+use crate::schema::Provider;
 use crate::syntax::{FileKind, SourceFile};
 
 /// What lies outside one module. Folders are absolute paths.
@@ -47,6 +48,8 @@ pub trait Workspace {
     fn callers(&self, dir: &Path) -> Vec<Arc<Analysis>>;
     /// The names of the folders in a folder.
     fn subfolders(&self, dir: &Path) -> Vec<String>;
+    /// The providers whose schemas come with tfshape, chosen by name.
+    fn bundled_providers(&self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Arc<Provider>>;
     /// Whether `terraform init` put the folder there, and would overwrite an edit to it.
     fn is_installed(&self, dir: &Path) -> bool;
 }

@@ -63,7 +63,7 @@ pub fn file_symbols(file: &SourceFile) -> Vec<WorkspaceSymbol> {
                 kind: SymbolKind::Local,
                 location: file.location(local.name.span),
             }));
-        } else if let Some(last) = block.labels.last() {
+        } else if let Some(last) = block.labels.last().filter(|label| !label.name.trim().is_empty()) {
             let root = match block.kind.name.as_str() {
                 "resource" => None,
                 "variable" => Some("var"),

@@ -1,10 +1,17 @@
 //! What the client can take, and what the server offers.
 
+use serde_json::{Value, json};
 use tower_lsp::lsp_types::*;
 
-use super::features::ACTION_KINDS;
+use super::features::{ACTION_KINDS, APPLY_EDIT};
 use super::positions::Encoding;
 use crate::ide;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ActionForm {
+    Literal,
+    Command,
+}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Capabilities {
@@ -12,6 +19,13 @@ pub struct Capabilities {
     pub configuration: bool,
     pub progress: bool,
     pub versioned_edits: bool,
+    /// Nothing if the client could not apply an action's edit.
+    pub actions: Option<ActionForm>,
+    /// Kinds above 18 are only for clients that list them.
+    pub folder_completions: bool,
+    pub struct_completions: bool,
+    pub struct_symbols: bool,
+    pub struct_workspace_symbols: bool,
     pub snippets: bool,
     pub replaces_ahead: bool,
     pub hover_markdown: bool,
@@ -30,21 +44,29 @@ pub struct Capabilities {
 }
 
 impl Capabilities {
+    /// Takes `params` as [`super::params`] leaves them.
     pub fn of(params: &InitializeParams) -> Self {
-        let client = &params.capabilities;
-        let all = serde_json::to_value(client).unwrap_or_default();
+        let all = params.capabilities.experimental.as_ref().unwrap_or(&Value::Null);
         let has = |pointer: &str| all.pointer(pointer).is_some_and(|value| value == true);
-        let lists = |pointer: &str, wanted: &str| {
-            all.pointer(pointer)
-                .and_then(|list| list.as_array())
-                .is_some_and(|list| list.iter().any(|item| item == wanted))
+        let holds = |pointer: &str, wanted: Value| {
+            all.pointer(pointer).and_then(Value::as_array).is_some_and(|list| list.contains(&wanted))
         };
+        let lists = |pointer: &str, wanted: &str| holds(pointer, wanted.into());
+        let completion_kinds = "/textDocument/completion/completionItemKind/valueSet";
         let signature = "/textDocument/signatureHelp/signatureInformation";
         Self {
             encoding: if lists("/general/positionEncodings", "utf-8") { Encoding::Utf8 } else { Encoding::Utf16 },
             configuration: has("/workspace/configuration"),
             progress: has("/window/workDoneProgress"),
             versioned_edits: has("/workspace/workspaceEdit/documentChanges"),
+            actions: match all.pointer("/textDocument/codeAction/codeActionLiteralSupport") {
+                Some(Value::Object(_)) => Some(ActionForm::Literal),
+                _ => has("/workspace/applyEdit").then_some(ActionForm::Command),
+            },
+            folder_completions: holds(completion_kinds, json!(CompletionItemKind::FOLDER)),
+            struct_completions: holds(completion_kinds, json!(CompletionItemKind::STRUCT)),
+            struct_symbols: holds("/textDocument/documentSymbol/symbolKind/valueSet", json!(SymbolKind::STRUCT)),
+            struct_workspace_symbols: holds("/workspace/symbol/symbolKind/valueSet", json!(SymbolKind::STRUCT)),
             snippets: has("/textDocument/completion/completionItem/snippetSupport"),
             // Neovim's own completion ignores where the range of an item's edit ends.
             replaces_ahead: params.client_info.as_ref().is_none_or(|info| info.name != "Neovim"),
@@ -56,7 +78,9 @@ impl Capabilities {
             declaration_links: has("/textDocument/declaration/linkSupport"),
             nested_symbols: has("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
             prepare_rename: has("/textDocument/rename/prepareSupport"),
-            most_folds: client.text_document.as_ref().and_then(|text| text.folding_range.as_ref()?.range_limit),
+            most_folds: all
+                .pointer("/textDocument/foldingRange/rangeLimit")
+                .and_then(|most| most.as_u64()?.try_into().ok()),
             refreshes_tokens: has("/workspace/semanticTokens/refreshSupport"),
             refreshes_hints: has("/workspace/inlayHint/refreshSupport"),
             refreshes_lenses: has("/workspace/codeLens/refreshSupport"),
@@ -106,10 +130,14 @@ impl Capabilities {
                 work_done_progress_options: work_done_progress_options(),
             }),
             code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
-            code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
-                code_action_kinds: Some(ACTION_KINDS.to_vec()),
-                ..Default::default()
-            })),
+            code_action_provider: self.actions.map(|form| match form {
+                ActionForm::Literal => {
+                    CodeActionOptions { code_action_kinds: Some(ACTION_KINDS.to_vec()), ..Default::default() }.into()
+                }
+                ActionForm::Command => true.into(),
+            }),
+            execute_command_provider: (self.actions == Some(ActionForm::Command))
+                .then(|| ExecuteCommandOptions { commands: vec![APPLY_EDIT.into()], ..Default::default() }),
             rename_provider: Some(match self.prepare_rename {
                 true => OneOf::Right(RenameOptions {
                     prepare_provider: yes,

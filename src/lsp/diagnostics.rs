@@ -7,6 +7,7 @@ use dashmap::DashMap;
 use tower_lsp::lsp_types as lsp;
 
 use super::view::View;
+use crate::diagnostic::wording::printable;
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::providers;
 
@@ -16,7 +17,7 @@ pub fn convert(view: &View, diagnostic: &Diagnostic) -> Option<lsp::Diagnostic> 
     let related = diagnostic.related.iter().filter_map(|related| {
         Some(lsp::DiagnosticRelatedInformation {
             location: view.location(&related.location)?,
-            message: related.message.clone(),
+            message: printable(&related.message).into(),
         })
     });
     Some(lsp::Diagnostic {
@@ -30,8 +31,8 @@ pub fn convert(view: &View, diagnostic: &Diagnostic) -> Option<lsp::Diagnostic> 
         code_description: link(diagnostic.code).map(|href| lsp::CodeDescription { href }),
         source: Some("tfshape".into()),
         message: match diagnostic.detail.as_str() {
-            "" => diagnostic.summary.clone(),
-            detail => format!("{}\n{detail}", diagnostic.summary),
+            "" => printable(&diagnostic.summary).into(),
+            detail => printable(&format!("{}\n{detail}", diagnostic.summary)).into(),
         },
         related_information: Some(related.collect::<Vec<_>>()).filter(|related| !related.is_empty()),
         tags: match diagnostic.code {

@@ -11,7 +11,7 @@ use tower_lsp::jsonrpc::{Error, Request, Response};
 use tower_service::Service;
 
 use super::frames::{self, Incoming};
-use super::reply;
+use super::{params, reply};
 
 /// `None` means that the client is gone.
 type Inbox = UnboundedSender<Option<Incoming>>;
@@ -34,7 +34,7 @@ where
     let outbox = inbox.clone();
     tokio::spawn(async move {
         while let Some(message) = outgoing.next().await {
-            send(&outbox, serde_json::to_string(&without_null_params(message)).ok());
+            send(&outbox, serde_json::to_string(&params::trimmed(message)).ok());
         }
     });
 
@@ -52,7 +52,7 @@ where
                     tokio::spawn(follow_process(id.filter(|id| is_running(*id)), inbox.clone()));
                 }
                 // The first poll applies the edit or takes the snapshot, so it is made before the next message is read.
-                let mut answer = Box::pin(reply::of(answer(&mut service, without_null_params(request))));
+                let mut answer = Box::pin(reply::of(answer(&mut service, params::trimmed(request))));
                 match answer.as_mut().now_or_never() {
                     Some(answer) => send(&inbox, answer),
                     None => {
@@ -77,15 +77,6 @@ where
         Ok(Ok(answer)) => answer.or_else(|| Some(Response::from_error(id?, Error::method_not_found()))),
         _ => id.map(|id| Response::from_error(id, Error::internal_error())),
     })
-}
-
-/// JSON-RPC has no `null` parameters, but tower-lsp reads and writes them for "none", and then refuses them.
-fn without_null_params(request: Request) -> Request {
-    if request.params().is_none_or(|params| !params.is_null() && request.method() != "shutdown") {
-        return request;
-    }
-    let (method, id, _) = request.into_parts();
-    id.into_iter().fold(Request::build(method), |built, id| built.id(id)).finish()
 }
 
 fn send(inbox: &Inbox, message: Option<String>) {

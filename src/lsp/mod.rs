@@ -10,6 +10,7 @@ mod dispatch;
 mod features;
 mod fetch;
 mod frames;
+mod params;
 mod pause;
 mod positions;
 mod publish;

@@ -263,7 +263,16 @@ impl LanguageServer for Server {
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        self.answer(move |view| features::code_actions(view, &params)).await
+        let capabilities = self.session.state().capabilities;
+        self.answer(move |view| Some(features::offered(features::code_actions(view, &params)?, capabilities))).await
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        let edit =
+            features::edit_of(params).ok_or_else(|| Error::invalid_params("This is no command of tfshape's."))?;
+        let client = self.session.client.clone();
+        tokio::spawn(async move { client.apply_edit(edit).await });
+        Ok(None)
     }
 
     async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {

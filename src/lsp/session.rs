@@ -13,6 +13,7 @@ use super::settings::Settings;
 use super::uris::Uris;
 use super::view::View;
 use crate::diagnostic::FilePath;
+use crate::diagnostic::wording::printable;
 use crate::limits::STACK_BYTES;
 use crate::workspace::{Options, Workspace, real_file};
 
@@ -98,6 +99,7 @@ impl Session {
 
     /// Shows the user something that they should mend.
     pub fn warn(&self, message: String) {
+        let message = printable(&message).into_owned();
         tracing::warn!("{message}");
         let client = self.client.clone();
         self.runtime

@@ -146,6 +146,15 @@ impl Providers {
         }))
     }
 
+    pub fn bundled_addresses() -> impl Iterator<Item = &'static ProviderAddress> {
+        Bundled::all().iter().map(|bundled| &bundled.address)
+    }
+
+    /// Whether a provider's schema came from the bundle.
+    pub fn is_bundled(provider: &Provider) -> bool {
+        provider.schema.as_ref().is_some_and(|schema| Bundled::all().iter().any(|bundled| bundled.has(schema)))
+    }
+
     /// The schema of a provider in the first file that has it. A file does not tell the version.
     pub fn in_files(files: &[Arc<SchemaFile>], address: &ProviderAddress) -> Option<Arc<Provider>> {
         let mut provider = selection::without_schema(address);

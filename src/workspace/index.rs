@@ -11,6 +11,8 @@ use super::snapshot::{Basis, Snapshot};
 use crate::analysis::{Analysis, Child};
 use crate::diagnostic::{FilePath, normalise};
 use crate::ide::{self, WorkspaceSymbol};
+use crate::providers::Providers;
+use crate::schema::Provider;
 use crate::syntax::FileKind;
 
 /// The folders below an editor's workspace folders. Both lists are sorted.
@@ -94,6 +96,10 @@ impl ide::Workspace for Snapshot {
     fn subfolders(&self, dir: &Path) -> Vec<String> {
         // Not from the cache: the folder may be one that nothing watches.
         Listing::read(&normalise(dir)).folders.iter().map(ToString::to_string).collect()
+    }
+
+    fn bundled_providers(&self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Arc<Provider>> {
+        Providers::bundled_addresses().filter(|it| is_wanted(&it.name)).filter_map(Providers::bundled).collect()
     }
 
     fn is_installed(&self, dir: &Path) -> bool {

@@ -80,7 +80,7 @@ fn a_body_offers_what_is_not_set_with_the_required_first() {
 #[test]
 fn snippets_have_the_shape_of_the_type() {
     let (mut editor, body) = (editor(json!({})), in_server("‸"));
-    assert_eq!(editor.inserted(&body, "name"), "name = \"${1}\"");
+    assert_eq!(editor.inserted(&body, "name"), "name = ${1}");
     assert_eq!(editor.inserted(&body, "zones"), "zones = [${1}]");
     assert_eq!(editor.inserted(&body, "login"), "login = {\n  user = \"${1}\"\n}");
     assert_eq!(editor.inserted(&body, "policy"), "policy {\n  key    = \"${1}\"\n  values = [${2}]\n}");
@@ -186,7 +186,9 @@ fn the_language_s_own_arguments_offer_what_they_take() {
 #[test]
 fn comments_and_text_offer_nothing() {
     let mut editor = editor(json!({}));
-    for text in ["# var.‸", "1 /* var.‸ */", "\"var.‸\"", "<<EOT\nvar.‸\nEOT", "1 ‸", "1.‸"] {
+    for text in
+        ["# var.‸", "1 /* var.‸ */", "\"a var.‸\"", "\"var.‸ a\"", "\"www.‸\"", "<<EOT\nvar.‸\nEOT", "1 ‸", "1.‸"]
+    {
         assert_eq!(editor.labels(&in_locals(text)), [""; 0], "{text}");
     }
 }
@@ -212,4 +214,80 @@ fn a_test_is_offered_earlier_runs_and_their_outputs() {
     };
     assert_eq!(labels("run.‸"), ["setup"]);
     assert_eq!(labels("run.setup.‸"), ["id"]);
+}
+
+#[test]
+fn providers_that_the_module_does_not_use_yet_are_offered() {
+    let mut empty = Editor::main("‸");
+    for (text, label) in [
+        ("resource \"aws_‸", "aws_vpc"),
+        ("resource \"aws_‸\"", "aws_vpc"),
+        ("resource \"‸\"", "random_pet"),
+        ("resource \"aw‸\" \"name\" {\n  \n}\n", "aws_vpc"),
+        ("data \"aws_‸\"", "aws_ami"),
+        ("ephemeral \"random_‸\"", "random_password"),
+        ("aws_vp‸", "aws_vpc"),
+        ("provider \"‸", "aws"),
+        ("provider \"‸\" {\n}\n", "google"),
+    ] {
+        assert!(empty.labels(text).contains(&label.into()), "{text}");
+    }
+    assert!(!empty.labels("provider \"aw‸\" {}\n").contains(&"aw".into()));
+
+    let mut editor = editor(json!({}));
+    assert_holds(&editor.inserted("resource \"random_p‸\"", "random_password"), &["length = "]);
+    assert!(editor.labels("resource \"‸\"").iter().all(|label| label.starts_with("demo_")));
+    assert_eq!(editor.labels("provider \"‸\"")[0], "demo");
+}
+
+#[test]
+fn the_stop_after_a_new_resource_s_name_is_on_a_line_of_its_own() {
+    let mut editor = Editor::main("‸");
+    let inserted = editor.inserted("resource \"aws_vp‸\" \"name\" {\n  \n}\n", "aws_vpc");
+    assert_eq!(inserted, "aws_vpc\" \"${1:name}\" {\n  ${2}");
+}
+
+#[test]
+fn arguments_that_may_be_written_as_blocks_are_offered_as_both() {
+    let mut editor = Editor::main("‸");
+    let group = |lines: &str| format!("resource \"aws_security_group\" \"a\" {{\n  {lines}\n}}\n");
+    for label in ["dynamic \"‸\"", "dynamic \"‸", "dynamic \"‸\" {\n  }"] {
+        assert_eq!(editor.labels(&group(label)), ["egress", "ingress", "timeouts"], "{label}");
+    }
+    assert_eq!(editor.labels(&group("egress = []\n  dynamic \"‸\"")), ["ingress", "timeouts"]);
+    let mut forms = |lines: &str| -> Vec<String> {
+        let items = editor.items(&group(lines)).into_iter().filter(|item| item["label"] == "ingress");
+        items.map(|item| string(&item["insertText"]).chars().take("ingress =".len()).collect()).collect()
+    };
+    assert_eq!(forms("‸"), ["ingress {", "ingress ="]);
+    assert_eq!(forms("ingress {\n  }\n  ‸"), ["ingress {"]);
+    assert_eq!(forms("ingress = []\n  ‸"), [""; 0]);
+
+    let child = "variable \"rules\" { type = list(object({ a = string })) }\n";
+    let call = "module \"m\" {\n  source = \"./child\"\n  ‸\n}\n";
+    let mut caller = Editor::new(&[("main.tf", "‸"), ("child/main.tf", child)]);
+    assert_eq!(caller.labels(call).iter().filter(|label| ["rules", "dynamic"].contains(&label.as_str())).count(), 1);
+}
+
+#[test]
+fn a_reference_that_is_typed_between_quotes_takes_their_place() {
+    let text = in_server("name = \"var.t‸\"");
+    let mut modern = editor(json!({}));
+    assert_eq!(modern.labels(&text)[0], "var.title");
+    let item = modern.item(&text, "var.title");
+    assert_eq!(modern.slice(&item["textEdit"]["range"]), "\"var.t\"");
+    assert_eq!([&item["textEdit"]["newText"], &item["filterText"]], ["var.title", "\"var.title"]);
+    assert_eq!(modern.labels(&in_server("zones = [\"local.‸\"]")), ["local.names"]);
+    assert_eq!(modern.labels("variable \"v\" {\n  default = \"var.‸\"\n}\n"), [""; 0]);
+
+    let mut neovim = editor(json!({ "clientInfo": { "name": "Neovim" } }));
+    assert_eq!(neovim.inserted(&text, "var.title"), "\\${var.title}");
+}
+
+#[test]
+fn an_untitled_buffer_is_completed() {
+    let mut editor = Editor::main("");
+    editor.file = "untitled:Untitled-1".into();
+    editor.client.open_text("untitled:Untitled-1", "");
+    assert!(editor.labels("resource \"aws_‸\"").contains(&"aws_vpc".into()));
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::client::Client;
+use crate::client::{Client, capabilities};
 use crate::support::Project;
 use crate::{BROKEN, THING, schema};
 
@@ -28,7 +28,7 @@ fn titled<'a>(actions: &'a [Value], word: &str) -> &'a Value {
 
 #[test]
 fn the_preferred_quick_fix_comes_first_and_mends_its_diagnostic() {
-    for params in [json!({}), json!({ "capabilities": {} })] {
+    for params in [json!({}), json!({ "capabilities": { "textDocument": capabilities()["textDocument"] } })] {
         let project = with_maps();
         let mut client = Client::start_with(&project, params);
         client.open("other.tf");

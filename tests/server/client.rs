@@ -32,6 +32,7 @@ pub fn capabilities() -> Value {
         },
         "textDocument": {
             "hover": { "contentFormat": markdown },
+            "codeAction": { "codeActionLiteralSupport": { "codeActionKind": { "valueSet": [""] } } },
             "completion": { "completionItem": { "snippetSupport": true, "documentationFormat": markdown } },
             "signatureHelp": { "signatureInformation": { "documentationFormat": markdown } },
             "documentSymbol": { "hierarchicalDocumentSymbolSupport": true },

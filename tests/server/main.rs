@@ -12,6 +12,7 @@ mod incremental;
 mod installed_providers;
 mod loading;
 mod project_settings;
+mod protocol;
 mod settings;
 mod watching;
 

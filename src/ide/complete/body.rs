@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Completer, lazily, rank};
 use crate::analysis::BoundBody;
 use crate::ide::{CompletionKind, Documentation, describe, place};
-use crate::schema::{BlockSchema, language};
+use crate::schema::{AttributeSchema, BlockSchema, NestedBlock, language};
 use crate::syntax::{Block, Body, FileKind, Item};
 
 impl<'a> Completer<'a> {
@@ -25,12 +25,13 @@ impl<'a> Completer<'a> {
         let others: Vec<&Item> = body.items.iter().filter(|item| !item.name().span.touches(self.typed.end)).collect();
         if let Some(language) = &bound.language {
             let rank = if bound.schema.is_some() { rank::UNLIKELY } else { rank::PLAIN };
-            self.items(language, &others, rank, &documentation(language, None));
+            self.items(language, language.blocks(), &others, rank, &documentation(language, None));
         }
         if let Some(schema) = &bound.schema {
-            self.items(schema, &others, rank::PLAIN, &documentation(schema, Some(bound)));
+            let blocks = nested_blocks(bound, body);
+            self.items(schema, &blocks, &others, rank::PLAIN, &documentation(schema, Some(bound)));
             self.all_required(schema, &others);
-            if !schema.blocks().is_empty() && !self.found.items.iter().any(|item| item.label == "dynamic") {
+            if !blocks.is_empty() && !self.found.items.iter().any(|item| item.label == "dynamic") {
                 let insert = self.following().is_empty().then(|| self.snippet().block(language::dynamic()).finish());
                 let documentation = lazily(|page, _| describe::block(page, language::dynamic()));
                 self.add("dynamic", CompletionKind::Block, rank::UNLIKELY).documented(&documentation).insert = insert;
@@ -42,7 +43,14 @@ impl<'a> Completer<'a> {
         Some(())
     }
 
-    fn items(&mut self, schema: &BlockSchema, others: &[&Item], optional: u8, documentation: &Documentation) {
+    fn items(
+        &mut self,
+        schema: &BlockSchema,
+        blocks: &[NestedBlock],
+        others: &[&Item],
+        optional: u8,
+        documentation: &Documentation,
+    ) {
         let names: rustc_hash::FxHashSet<&str> = others.iter().map(|item| written_name(item)).collect();
         // Only the name is written before an `=` or a `{` that is there already.
         let is_bare = matches!(self.following(), "" | "}");
@@ -51,13 +59,28 @@ impl<'a> Completer<'a> {
             (_, true) => rank::LAST,
             _ => optional,
         };
+        for block in blocks {
+            let count = others.iter().filter(|item| written_name(item) == block.name).count();
+            if block.most().is_some_and(|most| count >= most) {
+                continue;
+            }
+            let (is_required, deprecated) = match schema.attribute(&block.name) {
+                Some(attribute) => (attribute.required && count == 0, attribute.deprecated),
+                None => (count < block.min_items, block.body.deprecated),
+            };
+            let insert = is_bare.then(|| self.snippet().block(block).finish());
+            let item = self.add(block.name.clone(), CompletionKind::Block, rank(is_required, deprecated));
+            item.documented(documentation).detail = if is_required { "required block" } else { "block" }.into();
+            (item.insert, item.deprecated) = (insert, deprecated);
+        }
         for attribute in schema.attributes().iter().filter(|it| !it.is_read_only() && !names.contains(&*it.name)) {
             let excluded_by = match attribute.name.as_str() {
                 "count" => "for_each",
                 "for_each" => "count",
                 _ => "",
             };
-            if names.contains(excluded_by) {
+            let repeats_block = !is_bare && blocks.iter().any(|block| block.name == attribute.name);
+            if names.contains(excluded_by) || repeats_block {
                 continue;
             }
             let insert =
@@ -73,17 +96,6 @@ impl<'a> Completer<'a> {
                 item.detail = format!("required {}", item.detail).trim_end().into();
             }
         }
-        for block in schema.blocks() {
-            let count = others.iter().filter(|item| written_name(item) == block.name).count();
-            if block.most().is_some_and(|most| count >= most) {
-                continue;
-            }
-            let (is_required, deprecated) = (count < block.min_items, block.body.deprecated);
-            let insert = is_bare.then(|| self.snippet().block(block).finish());
-            let item = self.add(block.name.clone(), CompletionKind::Block, rank(is_required, deprecated));
-            item.documented(documentation).detail = if is_required { "required block" } else { "block" }.into();
-            (item.insert, item.deprecated) = (insert, deprecated);
-        }
     }
 
     /// One item that writes all that is required, where that is more than one thing.
@@ -97,6 +109,14 @@ impl<'a> Completer<'a> {
             self.add("required arguments", CompletionKind::Block, rank::PLAIN).insert = Some(snippet.finish());
         }
     }
+}
+
+/// The blocks of a body's provider schema, and the arguments that may be written as blocks and are not set with `=`.
+pub fn nested_blocks(bound: &BoundBody, body: &Body) -> Vec<NestedBlock> {
+    let Some(schema) = &bound.schema else { return Vec::new() };
+    let arguments = schema.attributes().iter().filter(|it| bound.provider.is_some() && !it.is_read_only());
+    let as_blocks = arguments.filter_map(AttributeSchema::as_blocks).filter(|it| body.attribute(&it.name).is_none());
+    schema.blocks().iter().cloned().chain(as_blocks).collect()
 }
 
 fn written_name(item: &Item) -> &str {

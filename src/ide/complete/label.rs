@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::snippet::Snippet;
 use super::{Completer, body, lazily, rank};
 use crate::ide::{CompletionKind, describe, place};
-use crate::schema::{BlockSchema, Provider, ResourceKind, language};
+use crate::schema::{BlockSchema, NestedBlock, Provider, ResourceKind, language};
 use crate::syntax::{Block, Name};
 
 /// Filling a type in means decoding its schema, so only the closest matches are filled.
@@ -19,25 +19,43 @@ impl<'a> Completer<'a> {
         let block = place::blocks(&self.nodes).next_back()?;
         block.labels.first().filter(|first| first.span.start + 1 == self.typed.start)?;
         match block.kind.name.as_str() {
-            "provider" | "mock_provider" | "provider_meta" => {
-                for name in self.analysed.analysis.inputs.providers.keys().filter(|name| !name.is_empty()) {
-                    self.add(name.clone(), CompletionKind::Module, rank::PLAIN);
-                }
-            }
+            "provider" | "mock_provider" | "provider_meta" => self.provider_names(),
             "backend" => self.keywords(&BACKENDS, rank::PLAIN),
-            "provisioner" => self.block_names(language::provisioners()),
+            "provisioner" => self.block_names(language::provisioners(), language::provisioners().blocks()),
             "dynamic" => {
-                let outer = self.enclosing_block().filter(|outer| outer.span != block.span)?;
-                self.block_names(self.analysed.bound(outer.body.span)?.schema.as_ref()?);
+                let outer = place::blocks(&self.nodes).nth_back(1)?;
+                let bound = self.analysed.bound(outer.body.span)?;
+                self.block_names(bound.schema.as_ref()?, &body::nested_blocks(bound, &outer.body));
             }
             kind => self.types_in_label(ResourceKind::from_keyword(kind)?, block),
         }
         Some(())
     }
 
-    fn block_names(&mut self, schema: &Arc<BlockSchema>) {
+    /// The bundled providers that the module does not use yet.
+    fn unused_providers(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<Arc<Provider>> {
+        let used = &self.analysed.analysis.inputs.providers;
+        self.workspace.bundled_providers(&|name| !used.contains_key(name) && is_wanted(name))
+    }
+
+    fn provider_names(&mut self) {
+        let inputs = &self.analysed.analysis.inputs;
+        let typed = self.analysed.file.slice(self.typed);
+        for (name, provider) in &inputs.providers {
+            // The half-typed label makes a provider of its own.
+            let is_declared = inputs.module.requirements.get(name).is_some_and(|it| it.declared);
+            if name != typed || is_declared || provider.schema.is_some() {
+                self.add(name.clone(), CompletionKind::Module, rank::PLAIN);
+            }
+        }
+        for provider in self.unused_providers(|name| name != "terraform") {
+            self.add(provider.address.name.clone(), CompletionKind::Module, rank::UNLIKELY);
+        }
+    }
+
+    fn block_names(&mut self, schema: &Arc<BlockSchema>, blocks: &[NestedBlock]) {
         let documentation = body::documentation(schema, None);
-        for block in schema.blocks() {
+        for block in blocks {
             self.add(block.name.clone(), CompletionKind::Block, rank::PLAIN).documented(&documentation);
         }
     }
@@ -56,12 +74,9 @@ impl<'a> Completer<'a> {
             kind,
             Some(&|snippet, ty, body| {
                 snippet.text(ty).text("\" \"").stop(name).text("\" ");
-                match (after_labels, body) {
-                    ("{", Some(body)) if has_required(body) => {
-                        _ = snippet.text("{").indented(|it| it.required(body, &|_| false))
-                    }
-                    ("{", _) => _ = snippet.text("{"),
-                    _ => fill(snippet, body),
+                match after_labels {
+                    "{" => _ = snippet.text("{").indented(|snippet| fill(snippet, body)),
+                    _ => _ = snippet.braces(|snippet| fill(snippet, body)),
                 }
             }),
         );
@@ -74,7 +89,8 @@ impl<'a> Completer<'a> {
             self.types(
                 ResourceKind::Managed,
                 Some(&|snippet, ty, body| {
-                    fill(snippet.text("resource \"").text(ty).text("\" \"").stop("name").text("\" "), body)
+                    snippet.text("resource \"").text(ty).text("\" \"").stop("name").text("\" ");
+                    snippet.braces(|snippet| fill(snippet, body));
                 }),
             );
         }
@@ -84,7 +100,14 @@ impl<'a> Completer<'a> {
     fn types(&mut self, kind: ResourceKind, write: Option<&Writer<'_>>) {
         let typed = self.analysed.file.slice(self.typed);
         let mut matches: Vec<(&Name, &Arc<Provider>)> = Vec::new();
-        for provider in self.analysed.analysis.inputs.providers.values() {
+        let used = &self.analysed.analysis.inputs.providers;
+        // Before the first letter, the types of other providers would bury the module's own.
+        let looks_further = !typed.is_empty() || used.values().all(|provider| provider.schema.is_none());
+        let unused = self.unused_providers(|name| match typed.split_once('_') {
+            Some((prefix, _)) => name == prefix,
+            None => looks_further && name.starts_with(typed),
+        });
+        for provider in used.values().chain(&unused) {
             let names = provider.schema.as_ref().map_or(&[][..], |schema| schema.resource_names(kind));
             matches.extend(names.iter().filter(|name| holds_in_order(name, typed)).map(|name| (name, provider)));
         }
@@ -109,14 +132,10 @@ impl<'a> Completer<'a> {
 type Writer<'a> = dyn Fn(&mut Snippet<'_>, &str, Option<&BlockSchema>) + 'a;
 
 fn fill(snippet: &mut Snippet<'_>, body: Option<&BlockSchema>) {
-    snippet.braces(|snippet| match body {
+    match body {
         Some(body) => snippet.required(body, &|_| false),
         None => _ = snippet.stop(""),
-    });
-}
-
-fn has_required(body: &BlockSchema) -> bool {
-    body.attributes().iter().any(|it| it.required) || body.blocks().iter().any(|it| it.min_items > 0)
+    }
 }
 
 fn holds_in_order(name: &str, letters: &str) -> bool {

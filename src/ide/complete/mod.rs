@@ -13,6 +13,7 @@ use super::markdown::Markdown;
 use super::place::{self, Analysed};
 use super::{Abilities, Completion, CompletionKind, Completions, Document, Documentation, Workspace};
 use crate::diagnostic::Span;
+use crate::diagnostic::wording::{is_disruptive, one_line};
 use crate::syntax::{self, Name, Node, Token, TokenKind};
 use crate::types::Type;
 
@@ -107,7 +108,7 @@ impl<'a> Completer<'a> {
     }
 
     fn add(&mut self, label: impl Into<Name>, kind: CompletionKind, rank: u8) -> &mut Completion {
-        let (label, detail) = (label.into(), Name::default());
+        let (label, detail) = (shown(label.into()), Name::default());
         let item = Completion { label, kind, detail, insert: None, rank, deprecated: false, documentation: None };
         self.found.items.push_mut(item)
     }
@@ -126,7 +127,7 @@ impl Completion {
             Type::Number => Name::new_static("number"),
             Type::Bool => Name::new_static("bool"),
             Type::Object(_) => Name::new_static("object"),
-            _ => ty.short(WIDTH).into(),
+            _ => shown(ty.short(WIDTH).into()),
         };
         self
     }
@@ -135,6 +136,11 @@ impl Completion {
         self.documentation = Some(documentation.clone());
         self
     }
+}
+
+/// Keys may hold any character.
+fn shown(text: Name) -> Name {
+    if text.contains(|it| it == '\n' || is_disruptive(it)) { one_line(&text).into() } else { text }
 }
 
 /// The documentation of a group of items, written from an item's label when the editor asks for it.

@@ -77,7 +77,9 @@ impl<'a> Snippet<'a> {
     /// A value of the type's shape. `alone` says that the cursor ends up there, so that it needs no placeholder.
     pub fn value(&mut self, ty: &Type, alone: bool) -> &mut Self {
         match ty {
-            Type::Any => self.stop(if alone { "" } else { "null" }),
+            // A reference is as likely as a text.
+            Type::Any | Type::String if alone => self.stop(""),
+            Type::Any => self.stop("null"),
             Type::String => self.text("\"").stop("").text("\""),
             Type::Number => self.stop("0"),
             Type::Bool => self.stop("false"),

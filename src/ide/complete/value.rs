@@ -1,5 +1,6 @@
 //! Completion inside an argument's value: keys, keywords, types, paths and functions.
 
+use super::snippet::Snippet;
 use super::{Completer, body, lazily, rank};
 use crate::diagnostic::{Span, normalise};
 use crate::functions::{self, Availability};
@@ -175,7 +176,7 @@ impl<'a> Completer<'a> {
         }
     }
 
-    /// In a quoted string: a local module's path, or a key in brackets.
+    /// In a quoted string: a local module's path, a key in brackets, or a reference that is to take its place.
     pub(super) fn string(&mut self) {
         match self.nodes.as_slice() {
             [.., Node::Block(block), Node::Attribute(source), Node::Expr(_)]
@@ -186,8 +187,32 @@ impl<'a> Completer<'a> {
             [.., Node::Expr(traversal), Node::Expr(key)] if matches!(traversal.kind, ExprKind::Traversal(..)) => {
                 self.index_keys(traversal, key.span);
             }
+            [.., Node::Expr(string)] => _ = self.references_in_quotes(string.span),
             _ => {}
         }
+    }
+
+    /// Snippets leave the cursor between quotes, where `"var.` is the start of a reference and not of a text.
+    fn references_in_quotes(&mut self, string: Span) -> Option<()> {
+        let file = self.analysed.file;
+        let typed = file.slice(self.typed);
+        let owner = &typed[..=typed.rfind('.')?];
+        let is_all = string == Span { start: self.typed.start - 1, end: self.typed.end + 1 };
+        let site = Site { analysis: self.analysed.analysis, file };
+        if !is_all || !file.slice(string).ends_with('"') || site.is_constant(self.typed) {
+            return None;
+        }
+        self.references(self.wanted().as_ref());
+        self.found.items.retain(|item| item.label.starts_with(owner));
+        if self.replaces_ahead {
+            self.found.replace = string;
+        } else {
+            let style = self.style;
+            for item in &mut self.found.items {
+                item.insert = Some(Snippet::new(style).text("${").text(&item.label).text("}").finish());
+            }
+        }
+        Some(())
     }
 
     fn module_paths(&mut self) {
@@ -208,7 +233,8 @@ impl<'a> Completer<'a> {
 
     pub(super) fn add_in_quotes(&mut self, text: &str, kind: CompletionKind) {
         let quoted = crate::syntax::quote(text);
-        let insert = Some(self.snippet().text(&quoted[1..quoted.len() - 1]).finish()).filter(|insert| insert != text);
-        self.add(text, kind, rank::PLAIN).insert = insert;
+        let insert = self.snippet().text(&quoted[1..quoted.len() - 1]).finish();
+        let item = self.add(text, kind, rank::PLAIN);
+        item.insert = (item.label != insert).then_some(insert);
     }
 }

@@ -8,6 +8,7 @@ use tower_lsp::lsp_types::*;
 
 use super::{Subject, View, markup};
 use crate::ide::{self, Completion, CompletionKind};
+use crate::lsp::capabilities::Capabilities;
 
 /// The items of the last answer, so that none has to carry data to be resolved by.
 #[derive(Default)]
@@ -31,6 +32,8 @@ struct Item {
     #[serde(skip_serializing_if = "Option::is_none")]
     sort_text: Option<SmolStr>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    filter_text: Option<SmolStr>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     tags: Option<[CompletionItemTag; 1]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     insert_text: Option<String>,
@@ -42,7 +45,7 @@ struct Item {
 
 pub fn completions(view: View, at: &TextDocumentPositionParams, last: &LastCompletions) -> Option<List> {
     let (subject, offset) = Subject::at(view, at)?;
-    let (snippets, replaces_ahead) = (subject.view.capabilities.snippets, subject.view.capabilities.replaces_ahead);
+    let capabilities @ Capabilities { snippets, replaces_ahead, .. } = subject.view.capabilities;
     let found = ide::completions(subject.document(), offset, ide::Abilities { snippets, replaces_ahead });
     let range = (!found.replaces_word).then(|| subject.lines.range(found.replace));
     // Editors sort an item that has no key by its label, so the last rank needs none where that comes after the digits.
@@ -51,11 +54,14 @@ pub fn completions(view: View, at: &TextDocumentPositionParams, last: &LastCompl
     let needs_key = |item: &Completion| Some(item.rank) != last_rank || item.label.starts_with(|first| first <= '9');
     // An item's place in the order is a much shorter key than its rank and label.
     let digits = found.items.len().to_string().len();
+    // Editors match an item against the text that it replaces.
+    let replaces_quote = subject.file.slice(found.replace).starts_with('"');
     let convert = |(place, item): (usize, &Completion)| Item {
         label: item.label.clone(),
-        kind: kind(item.kind),
+        kind: kind(item.kind, capabilities),
         detail: item.detail.clone(),
         sort_text: (is_ranked && needs_key(item)).then(|| format_smolstr!("{place:0digits$}")),
+        filter_text: replaces_quote.then(|| format_smolstr!("\"{}", item.label)),
         tags: item.deprecated.then_some([CompletionItemTag::DEPRECATED]),
         insert_text: item.insert.clone().filter(|_| range.is_none()),
         insert_text_format: (snippets && item.insert.is_some()).then_some(InsertTextFormat::SNIPPET),
@@ -68,8 +74,9 @@ pub fn completions(view: View, at: &TextDocumentPositionParams, last: &LastCompl
 
 pub fn resolve_completion(view: &View, mut item: CompletionItem, last: &LastCompletions) -> CompletionItem {
     let last = last.0.lock().unwrap_or_else(PoisonError::into_inner);
-    let known =
-        last.iter().find(|known| known.label == item.label && item.kind.is_none_or(|given| given == kind(known.kind)));
+    let known = last.iter().find(|known| {
+        known.label == item.label && item.kind.is_none_or(|given| given == kind(known.kind, view.capabilities))
+    });
     if let Some(markdown) = known.and_then(Completion::documentation) {
         item.documentation =
             Some(Documentation::MarkupContent(markup(markdown, view.capabilities.completion_markdown)));
@@ -77,9 +84,10 @@ pub fn resolve_completion(view: &View, mut item: CompletionItem, last: &LastComp
     item
 }
 
-fn kind(kind: CompletionKind) -> CompletionItemKind {
+fn kind(kind: CompletionKind, capabilities: Capabilities) -> CompletionItemKind {
     match kind {
-        CompletionKind::Block => CompletionItemKind::STRUCT,
+        CompletionKind::Block if capabilities.struct_completions => CompletionItemKind::STRUCT,
+        CompletionKind::Block => CompletionItemKind::CLASS,
         CompletionKind::Argument => CompletionItemKind::PROPERTY,
         CompletionKind::Type => CompletionItemKind::CLASS,
         CompletionKind::Variable => CompletionItemKind::VARIABLE,
@@ -87,6 +95,7 @@ fn kind(kind: CompletionKind) -> CompletionItemKind {
         CompletionKind::Module => CompletionItemKind::MODULE,
         CompletionKind::Function => CompletionItemKind::FUNCTION,
         CompletionKind::Keyword => CompletionItemKind::KEYWORD,
-        CompletionKind::Folder => CompletionItemKind::FOLDER,
+        CompletionKind::Folder if capabilities.folder_completions => CompletionItemKind::FOLDER,
+        CompletionKind::Folder => CompletionItemKind::FILE,
     }
 }

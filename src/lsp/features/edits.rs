@@ -6,6 +6,7 @@ use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::*;
 
 use super::{Subject, View};
+use crate::diagnostic::wording::printable;
 use crate::diagnostic::{Edit, FilePath};
 use crate::ide;
 use crate::workspace::is_installed;
@@ -14,7 +15,7 @@ use crate::workspace::is_installed;
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
 
 fn refusal(reason: String) -> Error {
-    Error { code: REQUEST_FAILED, message: reason.into(), data: None }
+    Error { code: REQUEST_FAILED, message: printable(&reason).into_owned().into(), data: None }
 }
 
 /// Every edit to several files leaves through here, so none reaches an installed module or a text that has changed.

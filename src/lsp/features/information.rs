@@ -6,7 +6,9 @@ use tower_lsp::lsp_types::*;
 
 use super::{Subject, View, markup};
 use crate::diagnostic::Span;
+use crate::diagnostic::wording::one_line;
 use crate::ide;
+use crate::providers::Providers;
 use crate::schema::Trust;
 
 pub fn hover(view: View, at: &TextDocumentPositionParams) -> Option<Hover> {
@@ -48,7 +50,7 @@ pub fn inlay_hints(view: View, params: &InlayHintParams) -> Option<Vec<InlayHint
     let subject = Subject::analysed(view, &params.text_document.uri)?;
     let convert = |hint: ide::InlayHint| InlayHint {
         position: subject.lines.position(hint.offset),
-        label: hint.label.into(),
+        label: one_line(&hint.label).into(),
         kind: Some(InlayHintKind::TYPE),
         text_edits: None,
         tooltip: None,
@@ -83,6 +85,7 @@ pub fn schemas(view: View, params: &SchemasParams) -> Value {
             "origin": provider.origin,
             "reason": provider.reason,
             "trust": trust,
+            "bundled": Providers::is_bundled(provider),
             "failure": provider.failure,
         })
     });

@@ -1,6 +1,7 @@
 //! The features of [`crate::ide`] in the protocol's terms.
 
 mod actions;
+mod commands;
 mod completion;
 mod edits;
 mod information;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use tower_lsp::lsp_types::{MarkupContent, MarkupKind, Range, TextDocumentPositionParams, Url};
 
 pub use actions::{ACTION_KINDS, code_actions};
+pub use commands::{APPLY_EDIT, edit_of, offered};
 pub use completion::{LastCompletions, completions, resolve_completion};
 pub use edits::{format, prepare_rename, rename};
 pub use information::{SchemasParams, hover, inlay_hints, schemas, signature_help};

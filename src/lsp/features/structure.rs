@@ -3,20 +3,22 @@
 use tower_lsp::lsp_types::*;
 
 use super::{Lines, Subject, View};
+use crate::diagnostic::wording::one_line;
 use crate::ide;
 
 pub fn document_symbols(view: View, uri: &Url) -> Option<DocumentSymbolResponse> {
     let subject = Subject::parsed(view, uri)?;
     let symbols = ide::document_symbols(&subject.file);
+    let has_structs = subject.view.capabilities.struct_symbols;
     if subject.view.capabilities.nested_symbols {
-        return Some(DocumentSymbolResponse::Nested(nested(symbols, &subject.lines)));
+        return Some(DocumentSymbolResponse::Nested(nested(symbols, &subject.lines, has_structs)));
     }
     let mut flat = Vec::new();
     let mut pending: Vec<_> = symbols.into_iter().rev().map(|symbol| (symbol, None)).collect();
     while let Some((symbol, container)) = pending.pop() {
-        pending.extend(symbol.children.into_iter().rev().map(|child| (child, Some(symbol.name.clone()))));
+        pending.extend(symbol.children.into_iter().rev().map(|child| (child, Some(one_line(&symbol.name)))));
         let location = Location::new(uri.clone(), subject.lines.range(symbol.span));
-        flat.push(information(symbol.name, symbol.kind, location, container));
+        flat.push(information(&symbol.name, kind(symbol.kind, has_structs), location, container));
     }
     Some(DocumentSymbolResponse::Flat(flat))
 }
@@ -26,44 +28,41 @@ pub fn workspace_symbols(view: &View, query: &str) -> Vec<SymbolInformation> {
     let matching = ide::matching_symbols(all.iter().flat_map(|symbols| symbols.iter()), query).into_iter();
     matching
         .filter_map(|symbol| {
-            Some(information(symbol.name.clone(), symbol.kind, view.location(&symbol.location)?, None))
+            let kind = kind(symbol.kind, view.capabilities.struct_workspace_symbols);
+            Some(information(&symbol.name, kind, view.location(&symbol.location)?, None))
         })
         .collect()
 }
 
 #[expect(deprecated, reason = "the struct cannot be built without its deprecated field")]
-fn nested(symbols: Vec<ide::Symbol>, lines: &Lines) -> Vec<DocumentSymbol> {
+fn nested(symbols: Vec<ide::Symbol>, lines: &Lines, has_structs: bool) -> Vec<DocumentSymbol> {
     let convert = |symbol: ide::Symbol| DocumentSymbol {
-        name: symbol.name,
+        name: one_line(&symbol.name),
         detail: None,
-        kind: kind(symbol.kind),
+        kind: kind(symbol.kind, has_structs),
         tags: None,
         deprecated: None,
         range: lines.range(symbol.span),
         selection_range: lines.range(symbol.selection),
-        children: (!symbol.children.is_empty()).then(|| nested(symbol.children, lines)),
+        children: (!symbol.children.is_empty()).then(|| nested(symbol.children, lines, has_structs)),
     };
     symbols.into_iter().map(convert).collect()
 }
 
 #[expect(deprecated, reason = "the struct cannot be built without its deprecated field")]
-fn information(
-    name: String,
-    of: ide::SymbolKind,
-    location: Location,
-    container_name: Option<String>,
-) -> SymbolInformation {
-    SymbolInformation { name, kind: kind(of), tags: None, deprecated: None, location, container_name }
+fn information(name: &str, kind: SymbolKind, location: Location, container_name: Option<String>) -> SymbolInformation {
+    SymbolInformation { name: one_line(name), kind, tags: None, deprecated: None, location, container_name }
 }
 
-fn kind(kind: ide::SymbolKind) -> SymbolKind {
+fn kind(kind: ide::SymbolKind, has_structs: bool) -> SymbolKind {
     match kind {
         ide::SymbolKind::Resource => SymbolKind::CLASS,
         ide::SymbolKind::Module => SymbolKind::MODULE,
         ide::SymbolKind::Variable => SymbolKind::VARIABLE,
         ide::SymbolKind::Local => SymbolKind::CONSTANT,
         ide::SymbolKind::Output => SymbolKind::FIELD,
-        ide::SymbolKind::Block => SymbolKind::STRUCT,
+        ide::SymbolKind::Block if has_structs => SymbolKind::STRUCT,
+        ide::SymbolKind::Block => SymbolKind::NAMESPACE,
         ide::SymbolKind::Argument => SymbolKind::PROPERTY,
     }
 }

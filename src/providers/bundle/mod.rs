@@ -46,6 +46,14 @@ impl Bundled {
             .find(|bundled| bundled.address == *address || (address.is_implied() && bundled.address.name == name))
     }
 
+    pub fn all() -> &'static [Self] {
+        &BUNDLE
+    }
+
+    pub fn has(&self, schema: &Arc<dyn ProviderSchema>) -> bool {
+        self.schema.get().and_then(Option::as_ref).is_some_and(|own| Arc::ptr_eq(own, schema))
+    }
+
     pub fn schema(&self) -> Option<Arc<dyn ProviderSchema>> {
         self.schema.get_or_init(|| Some(Arc::new(stored::open(Cow::Borrowed(self.archive)).ok()?))).clone()
     }
