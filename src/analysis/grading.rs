@@ -13,6 +13,8 @@ pub struct Unreached {
     pub references: Vec<Location>,
     /// Bodies that it does not compare with their schema.
     pub structure: Vec<Location>,
+    /// Bodies that no input can make Terraform evaluate.
+    pub never: Vec<Location>,
 }
 
 fn is_of_reference(code: Code) -> bool {
@@ -48,13 +50,18 @@ impl Ungraded {
         self.validated.extend(findings);
         self.unreached.references.extend(unreached.references);
         self.unreached.structure.extend(unreached.structure);
+        self.unreached.never.extend(unreached.never);
     }
 
     pub fn grade(self) -> Vec<Finding> {
         let Self { bound: mut findings, validated, unreached, planned } = self;
         if !findings.is_empty() {
             let (references, structure) =
-                (Places::new(unreached.references.into_iter()), Places::new(unreached.structure.into_iter()));
+                (Stretches::new(unreached.references.into_iter()), Stretches::new(unreached.structure.into_iter()));
+            // A file that several modules link to may name, in such a body, what only the others declare.
+            let never = Stretches::new(unreached.never.into_iter());
+            findings
+                .retain(|it| it.diagnostic.code != Code::UndeclaredReference || !never.meets(&it.diagnostic.location));
             let soften = |finding: Finding| {
                 let unreached = if is_of_reference(finding.diagnostic.code) { &references } else { &structure };
                 if unreached.meets(&finding.diagnostic.location) { finding.softened() } else { finding }
@@ -65,7 +72,7 @@ impl Ungraded {
         // The plan view knows more, so it may put the same mistake on a narrower span or under another code.
         let is_failure = |finding: &&Finding| finding.diagnostic.code != Code::Deprecated;
         let rejected =
-            Places::new(validated.iter().filter(is_failure).map(|finding| finding.diagnostic.location.clone()));
+            Stretches::new(validated.iter().filter(is_failure).map(|finding| finding.diagnostic.location.clone()));
         findings.extend(validated);
         findings.extend(
             planned.into_iter().filter(|finding| !rejected.meets(&finding.diagnostic.location)).map(Finding::softened),
@@ -79,9 +86,9 @@ impl Ungraded {
 }
 
 /// Stretches of files, sorted and merged for quick look-up.
-pub struct Places(Vec<Location>);
+pub struct Stretches(Vec<Location>);
 
-impl Places {
+impl Stretches {
     pub fn new(locations: impl Iterator<Item = Location>) -> Self {
         let mut sorted: Vec<Location> = locations.collect();
         sorted.sort_unstable_by(|a, b| key(a, a.span.start).cmp(&key(b, b.span.start)));

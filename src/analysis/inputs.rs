@@ -1,14 +1,12 @@
 //! What the analysis of a module is given.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 
 use super::Interface;
-use crate::diagnostic::{Diagnostic, FilePath};
 use crate::module::Module;
 use crate::schema::Provider;
-use crate::syntax::{Expr, Name, SourceFile};
+use crate::syntax::{Name, SourceFile};
 
 /// All that the analysis of one module depends on, but for template files.
 #[derive(Clone, Debug)]
@@ -57,17 +55,6 @@ pub enum ValueFileRole {
     /// It lies in the module's folder but may be meant for another module, so it gets no errors from this one.
     Stray,
 }
-
-/// A text read with [`crate::syntax::parse_template`].
-#[derive(Debug)]
-pub struct TemplateFile {
-    pub path: FilePath,
-    pub template: Expr,
-    pub errors: Vec<Diagnostic>,
-}
-
-/// Reads a template by its absolute path. Nothing if it is absent, unreadable, too large or not a plain file.
-pub type TemplateReader<'a> = &'a dyn Fn(&Path) -> Option<Arc<TemplateFile>>;
 
 impl Inputs {
     /// The module that a call names, if it is loaded.

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::module::Module;
 use crate::schema::{AttributeSchema, BlockSchema};
-use crate::types::{Field, Marks, Name, Type, Value, View};
+use crate::types::{Field, Marks, Name, Type, Value, View, Why};
 
 #[derive(Debug)]
 pub struct Interface {
@@ -32,13 +32,13 @@ pub struct Variable {
 }
 
 impl Variable {
-    pub(super) fn marks(&self) -> Marks {
+    pub fn marks(&self) -> Marks {
         Marks { sensitive: self.sensitive, ephemeral: self.ephemeral }
     }
 
     /// What `var.name` yields. Its default is no part of it, since any other value may be given.
-    pub(super) fn value(&self) -> Value {
-        Value::unknown(self.ty.without_optional()).marked(self.marks())
+    pub fn value(&self) -> Value {
+        Value::unknown(self.ty.without_optional()).because(Why::INPUT).marked(self.marks())
     }
 }
 

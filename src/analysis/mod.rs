@@ -3,35 +3,45 @@
 //! Each part of a module is bound once and then evaluated twice: knowing only what `terraform validate` knows, where a
 //! failure is an error, and knowing all that holds in any plan, where a further failure is a warning.
 
+mod address;
 mod bind;
+mod configuration;
 mod eval;
 mod finding;
 mod grading;
 mod inputs;
 mod interface;
 mod nodes;
+mod notes;
 mod order;
 mod passes;
 mod program;
 mod reuse;
 mod tables;
+mod template;
 mod uses;
 mod words;
+mod written;
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-pub use eval::Configuration;
+pub use address::{Segment, segments};
+pub use configuration::Configuration;
 pub use finding::{Cause, Finding};
-pub use inputs::{Child, Inputs, TemplateFile, TemplateReader, ValueFile, ValueFileRole};
+pub use inputs::{Child, Inputs, ValueFile, ValueFileRole};
 pub use interface::{Interface, Variable};
-pub use tables::{Binding, BoundBody, FileTables, Reference, Target};
+pub use notes::{Binding, BoundBody, Reference, Target};
+use rustc_hash::FxHashMap;
+pub use tables::FileTables;
+pub use template::{TemplateFile, TemplateReader};
+pub use uses::{BuiltIn, Spelt, Use, free_uses, spelt};
 
-use self::eval::{Evaluator, Instances};
+use self::bind::{Binder, Searches};
+use self::eval::{Declared, Evaluator, NodeValue, PartOfModule};
 use self::nodes::Node;
 use self::passes::Passed;
 use self::program::{Placed, Program};
-use crate::diagnostic::Severity;
 use crate::syntax::{Expr, SourceFile};
 use crate::types::{Value, View};
 
@@ -45,9 +55,10 @@ pub struct Analysis {
     /// By the number of their node, and then the rest of the module.
     parts: Vec<Placed>,
     /// What each node yields, by view and by its number.
-    values: [Vec<Instances>; 2],
+    values: [Vec<NodeValue>; 2],
     /// By slot.
     tables: Vec<FileTables>,
+    uses: OnceLock<FxHashMap<Target, Vec<(Arc<SourceFile>, Reference)>>>,
     /// Terraform's view of the module, for the files that `.tofu` files hide.
     without_tofu: Option<Box<Analysis>>,
 }
@@ -72,11 +83,22 @@ impl Analysis {
             findings.extend(std::mem::take(&mut other.findings).into_iter().filter(is_hidden));
             Box::new(other)
         });
-        let outputs = eval::outputs(module, &values[View::Plan as usize]).collect();
+        let outputs = values[View::Plan as usize][Node::Output(0).number(module)..].iter().map(|it| it.value.clone());
+        let outputs = module.outputs.keys().cloned().zip(outputs).collect();
         let interface =
             Interface::new(module.clone(), program.variables.clone(), outputs, program.output_types.clone());
         let tables = FileTables::of_parts(&parts, program.files.len());
-        Self { inputs, interface: Arc::new(interface), findings, program, parts, values, tables, without_tofu }
+        Self {
+            inputs,
+            interface: Arc::new(interface),
+            findings,
+            program,
+            parts,
+            values,
+            tables,
+            uses: OnceLock::new(),
+            without_tofu,
+        }
     }
 
     /// Configuration, value and test files.
@@ -100,18 +122,25 @@ impl Analysis {
 
     /// What a reference to a variable, local, output, resource or module call yields, in the plan view.
     pub fn value_of(&self, target: &Target) -> Option<Value> {
-        let module = &self.inputs.module;
-        let node = match target {
-            Target::Variable(name) => Node::Variable(module.variables.get_index_of(name)?),
-            Target::Local(name) => Node::Local(module.locals.get_index_of(name)?),
-            Target::Output(name) => Node::Output(module.outputs.get_index_of(name)?),
-            Target::Resource(address) => Node::Resource(module.resources.get_index_of(address)?),
-            Target::Call(name) => Node::Expansion(module.calls.get_index_of(name)?),
-            Target::ChildVariable { call, name } => return Some(self.inputs.child(call)?.variables.get(name)?.value()),
-            Target::ChildOutput { call, name } => return self.inputs.child(call)?.outputs.get(name).cloned(),
-            Target::Provider { .. } | Target::Binding(_) => return None,
-        };
-        Some(self.yielded(node, View::Plan))
+        match target {
+            Target::ChildVariable { call, name } => Some(self.inputs.child(call)?.variables.get(name)?.value()),
+            Target::ChildOutput { call, name } => self.inputs.child(call)?.outputs.get(name).cloned(),
+            _ => Some(self.yielded(Node::of(target, &self.inputs.module)?, View::Plan)),
+        }
+    }
+
+    /// Every reference to a target, in configuration, value and test files. The index is built on first use.
+    pub fn uses(&self, target: &Target) -> &[(Arc<SourceFile>, Reference)] {
+        let index = self.uses.get_or_init(|| {
+            let mut index: FxHashMap<Target, Vec<_>> = FxHashMap::default();
+            for file in self.files() {
+                for reference in self.tables(&file.path).into_iter().flat_map(FileTables::references) {
+                    index.entry(reference.target.clone()).or_default().push((file.clone(), reference.clone()));
+                }
+            }
+            index
+        });
+        index.get(target).map_or(&[], Vec::as_slice)
     }
 
     /// The variables, locals and resources that no other declaration depends on. Something else may still name them.
@@ -138,30 +167,16 @@ impl Analysis {
         self.values[view as usize][node.number(&self.inputs.module)].value.clone()
     }
 
-    /// An evaluator that knows every value already, and reports nothing.
-    fn evaluator(&self, view: View) -> Evaluator<'_> {
-        Evaluator::of_module(&self.inputs, &self.program, view, &self.values[view as usize]).quietly()
-    }
-
     /// Evaluates any expression as if it stood at `offset` of a file, in the plan view. Failures give unknowns.
     pub fn evaluate_at(&self, path: &Path, offset: u32, expr: &Expr) -> Value {
         let bindings = self.tables(path).into_iter().flat_map(|tables| tables.bindings());
         let mut bindings: Vec<&Binding> = bindings.filter(|binding| binding.scope.touches(offset)).collect();
         bindings.sort_by_key(|binding| std::cmp::Reverse(binding.scope.len()));
-        let view = self.holder(path).map_or(self, |(analysis, _)| analysis);
-        view.evaluator(View::Plan).evaluate_with(&bindings, expr)
-    }
-
-    /// The provider blocks, resources, data sources and ephemeral resources of runnable providers that have no error of ours.
-    pub fn configurations(&self) -> Vec<Configuration> {
-        let ours = self.findings.iter().map(|finding| &finding.diagnostic);
-        let syntax = self.files().flat_map(|file| &file.errors);
-        let errors = ours.filter(|diagnostic| diagnostic.severity == Severity::Error).chain(syntax);
-        let errors = grading::Places::new(errors.map(|error| error.location.clone()));
-        let nodes = Node::all(&self.inputs.module).map(Some).chain([None]);
-        let of_part = |(node, placed): (Option<Node>, &Placed)| {
-            self.evaluator(View::Validate).within(node, &placed.part.rejected).configurations(placed, &errors)
-        };
-        nodes.zip(&self.parts).flat_map(of_part).collect()
+        let (Self { inputs, program, values, .. }, slot) = self.holder(path).unwrap_or((self, 0));
+        let Some(file) = program.files.get(slot) else { return Value::ANY };
+        let bound = Binder::new(inputs, program, &Searches::default()).expression(file, expr);
+        let env = Declared::new(inputs, program, View::Plan, &values[View::Plan as usize]);
+        let of = PartOfModule { inputs, program, node: None, part: &bound.part, reads: &bound.reads };
+        Evaluator::of_part(of, View::Plan, &env).quietly().evaluate_with(&bindings, slot, expr)
     }
 }

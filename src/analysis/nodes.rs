@@ -2,6 +2,7 @@
 
 use std::hash::Hash;
 
+use super::notes::Target;
 use crate::diagnostic::wording::quoted_list;
 use crate::diagnostic::{Code, Diagnostic, Location};
 use crate::module::{Declared, Module};
@@ -20,11 +21,35 @@ pub enum Node {
     Output(usize),
 }
 
+const KINDS: [fn(usize) -> Node; 6] =
+    [Node::Local, Node::Resource, Node::Expansion, Node::Variable, Node::Inputs, Node::Output];
+
 impl Node {
     /// Every node of a module, in the order of their numbers.
     pub fn all(module: &Module) -> impl Iterator<Item = Node> + use<> {
-        let kinds = [Node::Local, Node::Resource, Node::Expansion, Node::Variable, Node::Inputs, Node::Output];
-        kinds.into_iter().zip(counts(module)).flat_map(|(kind, count)| (0..count).map(kind))
+        KINDS.into_iter().zip(counts(module)).flat_map(|(kind, count)| (0..count).map(kind))
+    }
+
+    /// The node that a reference reads, if the module declares it.
+    pub fn of(target: &Target, module: &Module) -> Option<Node> {
+        match target {
+            Target::Variable(name) => module.variables.get_index_of(name).map(Node::Variable),
+            Target::Local(name) => module.locals.get_index_of(name).map(Node::Local),
+            Target::Output(name) => module.outputs.get_index_of(name).map(Node::Output),
+            Target::Resource(address) => module.resources.get_index_of(address).map(Node::Resource),
+            Target::Call(name) => module.calls.get_index_of(name).map(Node::Expansion),
+            _ => None,
+        }
+    }
+
+    pub fn numbered(mut number: usize, module: &Module) -> Option<Node> {
+        for (kind, count) in KINDS.into_iter().zip(counts(module)) {
+            if number < count {
+                return Some(kind(number));
+            }
+            number -= count;
+        }
+        None
     }
 
     pub fn number(self, module: &Module) -> usize {
@@ -61,7 +86,7 @@ impl Node {
     }
 
     /// How a reference spells it, and where it is declared.
-    fn describe(self, module: &Module) -> (String, Location) {
+    pub fn describe(self, module: &Module) -> (String, Location) {
         let (root, declaration) = match self {
             Node::Local(at) => {
                 let (local, name) = (&module.locals[at], &module.locals[at].node.name);
@@ -80,15 +105,15 @@ fn counts(Module { locals, resources, calls, variables, outputs, .. }: &Module) 
     [locals.len(), resources.len(), calls.len(), variables.len(), calls.len(), outputs.len()]
 }
 
-/// The error for nodes that read one another, at the first of them.
-pub fn cycle(module: &Module, members: &[Node]) -> Diagnostic {
+/// The error for declarations that read one another, at the first of them.
+pub fn cycle(members: &[(String, Location)]) -> Diagnostic {
     const MOST_RELATED: usize = 8;
-    let (name, location) = members[0].describe(module);
+    let (name, location) = members[0].clone();
     let summary = match members {
         [_] => format!("`{name}` depends on itself"),
-        _ => format!("{} depend on each other", quoted_list(members.iter().map(|it| it.describe(module).0), "and")),
+        _ => format!("{} depend on each other", quoted_list(members.iter().map(|(name, _)| name), "and")),
     };
-    let others = members[1..].iter().take(MOST_RELATED).map(|it| it.describe(module).1);
+    let others = members[1..].iter().take(MOST_RELATED).map(|(_, location)| location.clone());
     let diagnostic = Diagnostic::error(Code::ReferenceCycle, location, summary);
     others.fold(diagnostic, |diagnostic, other| diagnostic.with_related(other, "part of the cycle"))
 }

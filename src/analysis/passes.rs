@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::bind::{Binder, Bound, Searches};
-use super::eval::{Evaluator, Instances};
+use super::eval::{Budget, Declared, Evaluator, NodeValue, PartOfModule, Renderings};
 use super::grading::Ungraded;
 use super::nodes::{self, Node};
 use super::program::{Declares, Part, Placed, Program};
@@ -17,7 +17,7 @@ pub struct Passed {
     /// By the number of their node, and then the rest of the module.
     pub parts: Vec<Placed>,
     /// What each node yields, by view and by its number.
-    pub values: [Vec<Instances>; 2],
+    pub values: [Vec<NodeValue>; 2],
     pub findings: Vec<Finding>,
 }
 
@@ -66,6 +66,7 @@ pub fn run(inputs: &Inputs, templates: TemplateReader<'_>, earlier: Option<&Anal
         inputs,
         program: &program,
         templates,
+        renderings: Renderings::default(),
         values: [values.clone(), values],
         elements_left: MODULE_ELEMENTS,
     };
@@ -75,8 +76,8 @@ pub fn run(inputs: &Inputs, templates: TemplateReader<'_>, earlier: Option<&Anal
             let (node, Some(draft)) = (nodes[number], drafts[number].take()) else { continue };
             let is_cycle = component.len() > 1 || draft.reads().contains(&number);
             if is_cycle && number == component[0] {
-                let members: Vec<Node> = component.iter().map(|&member| nodes[member]).collect();
-                found.bound.push(nodes::cycle(module, &members).into());
+                let members: Vec<_> = component.iter().map(|&member| nodes[member].describe(module)).collect();
+                found.bound.push(nodes::cycle(&members).into());
             }
             let mut bound = match (draft, &earlier) {
                 (Draft::Kept(placed), Some(earlier))
@@ -104,9 +105,9 @@ pub fn run(inputs: &Inputs, templates: TemplateReader<'_>, earlier: Option<&Anal
 }
 
 /// Enters the variables and the outputs' types in the program. Returns what the nodes yield before any is evaluated.
-fn declare(inputs: &Inputs, program: &mut Program, nodes: &[Node], drafts: &[Draft]) -> Vec<Instances> {
+fn declare(inputs: &Inputs, program: &mut Program, nodes: &[Node], drafts: &[Draft]) -> Vec<NodeValue> {
     let module = &inputs.module;
-    let (mut variables, mut values) = (Vec::new(), vec![Instances::default(); nodes.len()]);
+    let (mut variables, mut values) = (Vec::new(), vec![NodeValue::default(); nodes.len()]);
     for ((node, draft), value) in nodes.iter().zip(drafts).zip(&mut values) {
         match (*node, &draft.part().declares) {
             (Node::Variable(at), Declares::Variable(variable)) => {
@@ -127,7 +128,8 @@ struct Views<'a> {
     inputs: &'a Inputs,
     program: &'a Program,
     templates: TemplateReader<'a>,
-    values: [Vec<Instances>; 2],
+    renderings: Renderings,
+    values: [Vec<NodeValue>; 2],
     elements_left: usize,
 }
 
@@ -135,24 +137,25 @@ impl Views<'_> {
     /// Evaluates a node, or else the rest of the module, in both views.
     fn evaluate(&mut self, node: Option<Node>, bound: Bound, found: &mut Ungraded) -> Placed {
         let Bound { mut part, reads, findings } = bound;
-        part.is_reusable &= findings.is_empty() && part.rejected.is_empty();
+        let mut notes = std::mem::take(&mut part.notes);
         found.bound.extend(findings);
         for view in [View::Validate, View::Plan] {
             let values = &mut self.values[view as usize];
-            let outcome = Evaluator::of_module(self.inputs, self.program, view, values)
-                .within(node, &part.rejected)
-                .spending(self.elements_left)
-                .reading(self.templates)
-                .recording((view == View::Plan).then_some(&mut part.notes))
-                .run(&part.units);
+            let env = Declared::new(self.inputs, self.program, view, values).reading(self.templates, &self.renderings);
+            let of = PartOfModule { inputs: self.inputs, program: self.program, node, part: &part, reads: &reads };
+            let outcome = Evaluator::of_part(of, view, &env)
+                .spending(Budget::of(self.elements_left))
+                .recording((view == View::Plan).then_some(&mut notes))
+                .run();
+            part.is_reusable &= !env.has_looked_further();
             if let Some(node) = node {
                 values[node.number(&self.inputs.module)] = outcome.yielded;
             }
             part.cost += self.elements_left - outcome.elements_left;
             self.elements_left = outcome.elements_left;
-            part.is_reusable &= outcome.is_reusable && outcome.findings.is_empty() && self.elements_left > 0;
+            part.is_reusable &= outcome.findings.is_empty() && self.elements_left > 0;
             found.add(view, outcome.findings, outcome.unreached);
         }
-        Placed { part: Arc::new(part), shift: 0, reads }
+        Placed { part: Arc::new(Part { notes, ..part }), shift: 0, reads }
     }
 }

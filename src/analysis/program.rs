@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::bind::checkable;
-use super::tables::Notes;
+use super::notes::Notes;
+use super::uses::BuiltIn;
 use super::{Inputs, Interface, Variable};
 use crate::diagnostic::{Location, Span};
 use crate::module::{Declaration, Repetition, ResourceAddress};
-use crate::schema::{BlockSchema, NestedBlock, Provider};
+use crate::schema::{BlockSchema, NestedBlock, Provider, Trust};
 use crate::syntax::{Attribute, Ident, Name, SourceFile};
-use crate::types::Type;
+use crate::types::{ObjectType, Type, View};
 
 /// What every part may consult.
 #[derive(Debug, Default)]
@@ -28,7 +28,7 @@ pub struct Program {
     pub variables: BTreeMap<Name, Arc<Variable>>,
     pub output_types: BTreeMap<Name, Type>,
     /// For each view, the providers of the object types that come from schemas of uncertain version, by their address.
-    pub uncertain_objects: [OnceLock<FxHashMap<usize, Arc<Provider>>>; 2],
+    uncertain_objects: [OnceLock<FxHashMap<usize, Arc<Provider>>>; 2],
 }
 
 impl Program {
@@ -46,6 +46,29 @@ impl Program {
         };
         let slots = files.iter().map(|file| Arc::as_ptr(file).addr()).zip(0..).collect();
         Self { files, slots, resources: module.resources.iter().map(head).collect(), ..Self::default() }
+    }
+
+    /// The provider that an object type is from, if the user's version of it may have more attributes.
+    pub fn uncertain_source(&self, object: &Arc<ObjectType>, view: View) -> Option<Arc<Provider>> {
+        fn gather(ty: &Type, provider: &Arc<Provider>, found: &mut FxHashMap<usize, Arc<Provider>>) {
+            if matches!(ty, Type::Object(object) if found.insert(Arc::as_ptr(object).addr(), provider.clone()).is_some())
+            {
+                return;
+            }
+            ty.element().into_iter().chain(ty.parts()).for_each(|part| gather(part, provider, found));
+        }
+        let uncertain = self.uncertain_objects[view as usize].get_or_init(|| {
+            let mut found = FxHashMap::default();
+            for (provider, schema) in
+                self.resources.iter().filter_map(|it| it.provider.as_ref().zip(it.schema.as_ref()))
+            {
+                if provider.trust != Trust::Exact {
+                    gather(schema.implied_type_in(view), provider, &mut found);
+                }
+            }
+            found
+        });
+        uncertain.get(&Arc::as_ptr(object).addr()).cloned()
     }
 
     pub fn slot(&self, path: &Path) -> Option<usize> {
@@ -73,7 +96,7 @@ impl ResourceHead {
     fn new(inputs: &Inputs, address: &ResourceAddress, declaration: &Declaration, check: Option<Name>) -> Self {
         let provider =
             inputs.providers.get(&declaration.provider().name).filter(|_| !declaration.has_malformed_provider());
-        let schema = provider.and_then(|provider| checkable(provider)?.resource(address.kind, &address.ty));
+        let schema = provider.and_then(|provider| provider.checkable()?.resource(address.kind, &address.ty));
         Self {
             provider: provider.cloned(),
             schema: schema.map(|schema| schema.body),
@@ -94,16 +117,39 @@ impl PartialEq for ResourceHead {
     }
 }
 
-/// References by slot and start.
-pub type Rejected = FxHashSet<(usize, u32)>;
+/// What the binder found a reference to mean.
+#[derive(Clone, Debug)]
+pub struct Resolution {
+    /// The slot, and where the reference starts.
+    pub at: (usize, u32),
+    pub meaning: Meaning,
+    /// How many steps after the root spell it.
+    pub steps: usize,
+    /// The one output of a module call that it reads, where it names one.
+    pub output: Option<Name>,
+    /// It has a finding already, and so has no type.
+    pub is_rejected: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Meaning {
+    Nothing,
+    BuiltIn(BuiltIn),
+    /// The node that the part is of.
+    Own,
+    /// A node that is evaluated first, by its position in [`Placed::reads`].
+    Dependency(usize),
+    /// A node that may be evaluated later, by its number. Nothing would tell that its value has changed.
+    Unordered(usize),
+}
 
 /// One node, or the rest of the module: all that is no node. Its spans are those of the text that it was made from.
 #[derive(Debug, Default)]
 pub struct Part {
     pub units: Vec<Unit>,
     pub declares: Declares,
-    /// The references that have a finding already and so have no type.
-    pub rejected: Rejected,
+    /// Sorted by place.
+    pub resolutions: Vec<Resolution>,
     /// The provider configurations that it uses, by local name and alias.
     pub providers: Vec<(Name, Option<Name>)>,
     pub notes: Notes,
@@ -111,6 +157,18 @@ pub struct Part {
     pub cost: usize,
     /// It has no finding, and rests on nothing that [`super::reuse`] does not compare.
     pub is_reusable: bool,
+}
+
+impl Part {
+    pub fn resolution(&self, at: (usize, u32)) -> Option<&Resolution> {
+        self.resolutions.binary_search_by_key(&at, |it| it.at).ok().map(|position| &self.resolutions[position])
+    }
+
+    /// Those of the references in an argument.
+    pub fn resolutions_in(&self, BoundArgument { slot, attribute }: &BoundArgument) -> &[Resolution] {
+        let before = |offset: u32| self.resolutions.partition_point(|it| it.at < (*slot, offset));
+        &self.resolutions[before(attribute.value.span.start)..before(attribute.value.span.end)]
+    }
 }
 
 #[derive(Debug, Default)]
@@ -138,35 +196,58 @@ pub struct Unit {
     pub tasks: Vec<Task>,
 }
 
+impl Unit {
+    /// OpenTofu's `enabled`.
+    pub fn switch(&self) -> Option<&BoundArgument> {
+        self.tasks.iter().find_map(|task| if let Task::Enabled(switch) = task { Some(switch) } else { None })
+    }
+
+    /// The child of a call, and the arguments that set its variables.
+    pub fn inputs(&self) -> Option<(&Arc<Interface>, &[BoundArgument])> {
+        self.tasks
+            .iter()
+            .find_map(|task| if let Task::Inputs(child, sites) = task { Some((child, &sites[..])) } else { None })
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum UnitKind {
     Plain,
     /// A `provider` block that `validate` looks at, by its position among the module's.
     Provider(usize),
     Import,
+    Check,
     Test,
 }
 
 #[derive(Clone, Debug)]
 pub struct Repeat {
     pub kind: Repetition,
-    pub site: Site,
+    pub site: BoundArgument,
 }
 
 #[derive(Clone, Debug)]
-pub struct Site {
+pub struct BoundArgument {
     pub slot: usize,
     pub attribute: Arc<Attribute>,
 }
 
 #[derive(Debug)]
 pub enum Task {
-    Argument(Site, Wanted),
+    Argument(BoundArgument, Wanted),
     Blocks(BlockGroup),
     /// The inputs of a module call, together, since their validation rules may read one another.
-    Inputs(Arc<Interface>, Vec<Site>),
+    Inputs(Arc<Interface>, Vec<BoundArgument>),
     /// What only a plan evaluates.
     PlanOnly(Vec<Task>),
+    /// What `validate` checks, but only an apply runs.
+    OnApply(Vec<Task>),
+    /// The arguments of a block with a `condition`.
+    Rule(RuleKind, Vec<Task>),
+    /// OpenTofu's switch for a resource or a call.
+    Enabled(BoundArgument),
+    /// The `to` of an import, whose keys may be computed.
+    Destination(BoundArgument),
     /// Tells the editor where `each`, `count` or `self` can be read.
     Scope {
         slot: usize,
@@ -174,6 +255,14 @@ pub enum Task {
         definition: Span,
         scope: Span,
     },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RuleKind {
+    Validation,
+    Precondition,
+    Postcondition,
+    Assertion,
 }
 
 #[derive(Clone, Debug)]
@@ -199,6 +288,7 @@ pub enum Wanted {
 /// All blocks of one type in one body.
 #[derive(Debug)]
 pub struct BlockGroup {
+    pub name: Name,
     pub schema: Option<NestedBlock>,
     pub blocks: Vec<BoundBlock>,
 }
@@ -218,7 +308,7 @@ pub struct BoundBlock {
 #[derive(Debug)]
 pub struct Generator {
     pub slot: usize,
-    pub for_each: Option<Site>,
+    pub for_each: Option<BoundArgument>,
     pub iterator: Ident,
     pub content: Span,
 }

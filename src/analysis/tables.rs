@@ -4,35 +4,10 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use super::notes::{Binding, BoundBody, FileNotes, Reference, Target};
 use super::program::{Part, Placed};
 use crate::diagnostic::Span;
-use crate::module::ResourceAddress;
-use crate::schema::{BlockSchema, Provider, ResourceKind};
-use crate::types::{Name, Type, Value};
-
-/// What one part of a module learnt, for each slot that it has text in.
-#[derive(Debug, Default)]
-pub struct Notes(Vec<(usize, FileNotes)>);
-
-#[derive(Debug, Default)]
-pub struct FileNotes {
-    pub references: Vec<Reference>,
-    pub bindings: Vec<Binding>,
-    pub bodies: Vec<BoundBody>,
-    pub values: Vec<(Span, Value)>,
-    pub wanted: Vec<(Span, Type)>,
-}
-
-impl Notes {
-    pub fn of(&mut self, slot: usize) -> &mut FileNotes {
-        let position = self.0.iter().rposition(|(known, _)| *known == slot).unwrap_or_else(|| {
-            self.0.reserve_exact(1);
-            self.0.push((slot, FileNotes::default()));
-            self.0.len() - 1
-        });
-        &mut self.0[position].1
-    }
-}
+use crate::types::{Type, Value};
 
 /// The notes of one part on one file.
 #[derive(Debug)]
@@ -79,10 +54,10 @@ impl FileTables {
     /// In the order of where they start, as a whole.
     pub fn references(&self) -> &[Reference] {
         let moved = |it: &Reference, by| Reference {
-            span: shifted(it.span, by),
-            whole: shifted(it.whole, by),
+            span: it.span.shifted(by),
+            whole: it.whole.shifted(by),
             target: match &it.target {
-                Target::Binding(definition) => Target::Binding(shifted(*definition, by)),
+                Target::Binding(definition) => Target::Binding(definition.shifted(by)),
                 target => target.clone(),
             },
         };
@@ -92,8 +67,8 @@ impl FileTables {
     /// In the order of their definitions.
     pub fn bindings(&self) -> &[Binding] {
         let moved = |it: &Binding, by| Binding {
-            definition: shifted(it.definition, by),
-            scope: shifted(it.scope, by),
+            definition: it.definition.shifted(by),
+            scope: it.scope.shifted(by),
             ..it.clone()
         };
         self.bindings.get_or_init(|| self.gather(|notes| &notes.bindings, moved, |it| it.definition.start))
@@ -101,7 +76,7 @@ impl FileTables {
 
     /// Every block whose schema is known, and the file itself; a parent comes before its children.
     pub fn bodies(&self) -> &[BoundBody] {
-        let moved = |it: &BoundBody, by| BoundBody { span: shifted(it.span, by), ..it.clone() };
+        let moved = |it: &BoundBody, by| BoundBody { span: it.span.shifted(by), ..it.clone() };
         let order = |it: &BoundBody| (it.span.start, std::cmp::Reverse(it.span.end));
         self.bodies.get_or_init(|| self.gather(|notes| &notes.bodies, moved, order))
     }
@@ -147,7 +122,7 @@ impl FileTables {
         let index = index.get_or_init(|| {
             let mut index = Index::with_capacity_and_hasher(self.count(entries), Default::default());
             for (piece, number) in self.pieces.iter().zip(0..) {
-                let spans = entries(piece.notes()).iter().map(|(span, _)| shifted(*span, piece.shift));
+                let spans = entries(piece.notes()).iter().map(|(span, _)| span.shifted(piece.shift));
                 index.extend(spans.zip((0..).map(|entry| (number, entry))));
             }
             index
@@ -159,70 +134,4 @@ impl FileTables {
     fn count<T>(&self, entries: fn(&FileNotes) -> &Vec<T>) -> usize {
         self.pieces.iter().map(|piece| entries(piece.notes()).len()).sum()
     }
-}
-
-pub(super) fn shifted(span: Span, by: i32) -> Span {
-    Span { start: span.start.wrapping_add_signed(by), end: span.end.wrapping_add_signed(by) }
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct BoundBody {
-    /// That of the syntax tree's `Body`. For a `dynamic` block, its `content` is bound to the generated block's schema.
-    pub span: Span,
-    /// The language's own arguments and blocks here, such as `count`.
-    pub language: Option<Arc<BlockSchema>>,
-    /// Those of a provider, a provisioner or a called module (whose variables are attributes here).
-    pub schema: Option<Arc<BlockSchema>>,
-    pub provider: Option<Arc<Provider>>,
-    /// The type whose schema this body is part of; nothing in a `provider` block.
-    pub resource: Option<(ResourceKind, Name)>,
-    /// The kinds of the nested blocks from the top-level block down to this one; `dynamic` ones by what they generate.
-    pub path: Vec<Name>,
-}
-
-/// A name that an expression or a block brings into scope: `each`, `count`, `self`, an iterator or a `for` variable.
-#[derive(Clone, Debug)]
-pub struct Binding {
-    pub name: Name,
-    pub value: Value,
-    /// Where it is named: the `for` variable, the `iterator` value or `dynamic` label, or the `count` or `for_each` name.
-    pub definition: Span,
-    pub scope: Span,
-}
-
-/// A use of a declared name. Declarations themselves are not references; blocks that override them are.
-#[derive(Clone, Debug)]
-pub struct Reference {
-    /// The name alone: `b` of `var.b` or `aws_vpc.b`. Includes quotes if the name is written in them.
-    pub span: Span,
-    /// From the root to the name: `var.b`.
-    pub whole: Span,
-    pub target: Target,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Target {
-    /// Also the arguments of a value file, and of `variables` in a test.
-    Variable(Name),
-    Local(Name),
-    /// From a test file.
-    Output(Name),
-    Resource(ResourceAddress),
-    Call(Name),
-    /// An argument of a module call.
-    ChildVariable {
-        call: Name,
-        name: Name,
-    },
-    /// `module.call.name`, with or without an instance key or a splat.
-    ChildOutput {
-        call: Name,
-        name: Name,
-    },
-    Provider {
-        name: Name,
-        alias: Option<Name>,
-    },
-    /// By [`Binding::definition`], in the same file.
-    Binding(Span),
 }

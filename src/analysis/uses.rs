@@ -1,11 +1,16 @@
 //! Finds the names that an expression reads.
 
+use super::notes::Target;
 use crate::diagnostic::Span;
+use crate::functions::{self, Form};
+use crate::module::ResourceAddress;
+use crate::schema::ResourceKind;
 use crate::syntax::{Expr, ExprKind, ForHead, Ident, Name, Step, StepKind, TemplatePart, TemplatePartKind};
 
 /// A root name with the steps after it.
 #[derive(Clone, Copy)]
 pub struct Use<'e> {
+    pub expr: &'e Expr,
     pub root: &'e Name,
     pub root_span: Span,
     pub steps: &'e [Step],
@@ -13,7 +18,56 @@ pub struct Use<'e> {
     pub binding: Option<Span>,
 }
 
+/// A name that the language gives, in any module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BuiltIn {
+    ModulePath,
+    RootPath,
+    WorkingFolder,
+    Workspace,
+    Applying,
+}
+
+/// The declaration that a reference spells, whether or not there is one.
+pub struct Spelt<'e> {
+    pub target: Target,
+    pub name: &'e Ident,
+    /// How many steps spell it.
+    pub steps: usize,
+}
+
+/// What a root name and the steps after it spell. Nothing for the names that no declaration has.
+pub fn spelt<'e>(root: &Name, steps: &'e [Step]) -> Option<Spelt<'e>> {
+    let first = steps.first()?.attribute()?;
+    let resource = |kind, ty: &Name, name: &Ident| {
+        Target::Resource(ResourceAddress { kind, ty: ty.clone(), name: name.name.clone() })
+    };
+    let target = match (root.as_str(), ResourceKind::from_keyword(root)) {
+        ("each" | "count" | "self" | "path" | "terraform" | "tofu", _) => return None,
+        ("var", _) => Target::Variable(first.name.clone()),
+        ("local", _) => Target::Local(first.name.clone()),
+        ("module", _) => Target::Call(first.name.clone()),
+        (_, None) => resource(ResourceKind::Managed, root, first),
+        (_, Some(kind)) => {
+            let name = steps.get(1)?.attribute()?;
+            return Some(Spelt { target: resource(kind, &first.name, name), name, steps: 2 });
+        }
+    };
+    Some(Spelt { target, name: first, steps: 1 })
+}
+
 impl<'e> Use<'e> {
+    /// The reference that `expr` is, if it is nothing more.
+    pub fn of(expr: &'e Expr) -> Option<Self> {
+        let (root, steps) = expr.as_reference()?;
+        let root_span = if let ExprKind::Traversal(base, _) = &expr.kind { base.span } else { expr.span };
+        Some(Use { expr, root, root_span, steps, binding: None })
+    }
+
+    pub fn spelt(&self) -> Option<Spelt<'e>> {
+        spelt(self.root, self.steps).filter(|_| self.binding.is_none())
+    }
+
     /// The attribute name that is the step at `position`.
     pub fn name(&self, position: usize) -> Option<&'e Ident> {
         self.steps.get(position)?.attribute()
@@ -46,11 +100,6 @@ pub fn free_uses(expr: &Expr) -> Vec<Use<'_>> {
     uses
 }
 
-/// Whether this argument of this function is a type constraint and no value.
-pub fn is_type_argument(function: &str, position: usize) -> bool {
-    position == 1 && matches!(function, "convert" | "core::convert")
-}
-
 struct UseWalker<'w, 'e> {
     bound: &'w mut Vec<Ident>,
     visit: &'w mut dyn FnMut(Use<'e>),
@@ -59,10 +108,10 @@ struct UseWalker<'w, 'e> {
 impl<'e> UseWalker<'_, 'e> {
     fn expr(&mut self, expr: &'e Expr) {
         match &expr.kind {
-            ExprKind::Variable(root) => self.found(root, expr.span, &[]),
+            ExprKind::Variable(_) => self.found(expr),
             ExprKind::Traversal(base, steps) => {
                 match base.as_variable() {
-                    Some(root) => self.found(root, base.span, steps),
+                    Some(_) => self.found(expr),
                     None => self.expr(base),
                 }
                 self.steps(steps);
@@ -72,17 +121,18 @@ impl<'e> UseWalker<'_, 'e> {
                 each.key.iter().chain([&each.value]).chain(&each.condition).for_each(|part| walker.expr(part));
             }),
             ExprKind::Call(call) => {
-                let values =
-                    call.arguments.iter().enumerate().filter(|(at, _)| !is_type_argument(&call.name.name, *at));
+                let takes_type = || functions::lookup(&call.name.name).is_some_and(|it| it.form == Form::ValueAndType);
+                let values = call.arguments.iter().enumerate().filter(|(at, _)| *at != 1 || !takes_type());
                 values.for_each(|(_, argument)| self.expr(argument));
             }
             _ => expr.for_each_child(&mut |child| self.expr(child)),
         }
     }
 
-    fn found(&mut self, root: &'e Name, root_span: Span, steps: &'e [Step]) {
-        let binding = self.bound.iter().rev().find(|bound| bound.name == *root).map(|bound| bound.span);
-        (self.visit)(Use { root, root_span, steps, binding });
+    fn found(&mut self, expr: &'e Expr) {
+        let Some(found) = Use::of(expr) else { return };
+        let binding = self.bound.iter().rev().find(|bound| bound.name == *found.root).map(|bound| bound.span);
+        (self.visit)(Use { binding, ..found });
     }
 
     fn steps(&mut self, steps: &'e [Step]) {

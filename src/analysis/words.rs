@@ -85,7 +85,7 @@ pub fn mismatch(
     )
 }
 
-fn brief(text: &str) -> String {
+pub fn brief(text: &str) -> String {
     const MOST_CHARACTERS: usize = 40;
     match text.char_indices().nth(MOST_CHARACTERS) {
         Some((end, _)) => quote(&format!("{}…", &text[..end])),

@@ -49,6 +49,10 @@ impl Span {
         self.start == self.end
     }
 
+    pub fn shifted(self, by: i32) -> Self {
+        Self { start: self.start.wrapping_add_signed(by), end: self.end.wrapping_add_signed(by) }
+    }
+
     /// The smallest span that holds both.
     pub fn cover(self, other: Self) -> Self {
         Self { start: self.start.min(other.start), end: self.end.max(other.end) }

@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use super::CallError;
+use super::{CallError, Files};
 use crate::types::{Marks, Name, Type, Value, View, convert};
 
 pub(super) type Outcome<T = Value> = Result<T, CallError>;
@@ -14,6 +14,7 @@ pub(super) struct Call<'a> {
     /// Those that the result will get.
     pub marks: Marks,
     pub result: &'a Type,
+    pub files: &'a dyn Files,
 }
 
 impl Index<usize> for Call<'_> {

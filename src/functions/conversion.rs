@@ -1,7 +1,7 @@
 //! Type conversions, marks, and `try` and `can`.
 
 use super::call::{Call, Outcome, fail};
-use super::definition::{Availability, Function, Marking, define};
+use super::definition::{Availability, Form, Function, Marking, define};
 use crate::types::{Marks, Type, Value, common};
 
 pub(super) fn functions() -> Vec<Function> {
@@ -25,6 +25,7 @@ pub(super) fn functions() -> Vec<Function> {
         to("tostring", Type::String, "Converts a number or a bool to a string."),
         of_value("convert", Type::Any, "Converts a value to a type constraint.")
             .takes("type", Type::Any)
+            .form(Form::ValueAndType)
             .available(Availability::TerraformOnly)
             .infers(|call| call.converted(0, &call[1].ty)),
         of_value("sensitive", Type::Any, "Marks a value so that plans and outputs hide it.")
@@ -40,12 +41,16 @@ pub(super) fn functions() -> Vec<Function> {
             .or_null()
             .sees_any()
             .marking(Marking::ByRule)
+            .form(Form::FirstSuccess)
+            .probing()
             .infers(first_success),
         define("can", Type::Bool, "Whether an expression evaluates without an error.")
             .takes("expression", Type::Any)
             .or_null()
             .sees_any()
             .marking(Marking::ByRule)
+            .form(Form::Test)
+            .probing()
             .folds(|_| Ok(Value::bool(true))),
         removed("list", "Removed in Terraform 0.15: write `tolist([...])`.")
             .infers(|_| Err(fail("was removed in Terraform 0.15; write `tolist([...])`"))),
@@ -71,5 +76,6 @@ fn first_success(call: &Call<'_>) -> Outcome {
     // What is not wholly known may yet fail, and then the next one is taken.
     let reached = call.arguments.iter().position(Value::is_wholly_known).map_or(call.arguments.len(), |last| last + 1);
     let candidates = call.arguments[..reached].iter().filter(|candidate| !candidate.is_untyped_null());
-    Ok(Value::unknown(common(candidates.map(|candidate| &candidate.ty))).marked(first.marks))
+    let why = call.arguments[..reached].iter().map(Value::why).collect();
+    Ok(Value::unknown(common(candidates.map(|candidate| &candidate.ty))).because(why).marked(first.marks))
 }

@@ -2,8 +2,8 @@
 
 use super::call::{Call, Outcome};
 use super::signature::all_marks;
-use super::{CallError, Parameter, Signature};
-use crate::types::{Marks, Name, Type, Value, View};
+use super::{CallError, Files, NoFiles, Parameter, Signature};
+use crate::types::{Marks, Name, Refinement, Type, Value, View, Why, common};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Availability {
@@ -14,10 +14,36 @@ pub enum Availability {
     Removed,
 }
 
+/// How a function takes its arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Values,
+    /// Lazily: it yields the first that does not fail.
+    FirstSuccess,
+    /// Lazily: it tells whether its argument fails.
+    Test,
+    /// A value, and a type constraint.
+    ValueAndType,
+    /// The path of a template, and its variables.
+    TemplatePath,
+    /// The text of a template, and its variables.
+    TemplateText,
+}
+
 pub struct Function {
     pub name: &'static str,
     pub signature: Signature,
     pub availability: Availability,
+    pub form: Form,
+    /// Each call gives another result, so a plan does not know it.
+    pub is_impure: bool,
+    /// Code asks with it what shape a value has, before it relies on that shape.
+    pub is_probing: bool,
+    pub reads_files: bool,
+    /// The argument whose elements show in the result.
+    pub shows: Option<usize>,
+    /// Where the result has the elements of all arguments: whether one is of the right kind, and the kind of result.
+    joins: Option<Joining>,
     rule: Rule,
     marking: Marking,
     /// From this position on, an argument of unknown type does not end the call in `validate`.
@@ -25,6 +51,8 @@ pub struct Function {
     /// `validate` converts the arguments only once all are known.
     converts_late: bool,
 }
+
+type Joining = (fn(&Type) -> bool, fn(Type) -> Type);
 
 enum Rule {
     /// The result is never known.
@@ -53,9 +81,39 @@ impl Function {
     /// For `convert` it passes, as the second argument, an unknown whose type is the constraint.
     /// Functions that read files, clocks or random numbers return an unknown of the right type.
     pub fn call(&self, arguments: &[Value], view: View) -> Result<Value, CallError> {
-        if self.name == "can" && arguments.is_empty() {
-            return Ok(Value::bool(false));
-        }
+        self.call_reading(arguments, view, &NoFiles)
+    }
+
+    pub fn call_reading(&self, arguments: &[Value], view: View, files: &dyn Files) -> Result<Value, CallError> {
+        let result = self.result(arguments, view, files)?.or_because(|| {
+            let passed: Why = arguments.iter().map(Value::passed_why).collect();
+            match self.rule {
+                _ if self.is_impure => passed | Why::AFTER_APPLY,
+                _ if self.reads_files => passed | Why::INPUT,
+                Rule::Opaque => passed | Why::UNSUPPORTED,
+                Rule::Fold(_) | Rule::Infer(_) => passed,
+            }
+        });
+        Ok(if result.refinement() == Some(Refinement::Bare) { result.refined(Refinement::Unclear) } else { result })
+    }
+
+    /// The type of the result in a plan, where the last argument is expanded into an unknown number of them.
+    pub fn uncounted_result(&self, written: &[Value]) -> Option<Type> {
+        let Some((is_joinable, joined)) = self.joins else {
+            return Some(self.signature.result.clone()).filter(Type::is_primitive);
+        };
+        let (last, others) = written.split_last()?;
+        let element = last.ty.iterated()?;
+        let types = || others.iter().map(|other| &other.ty).chain([&element]);
+        types().all(is_joinable).then(|| joined(common(types().flat_map(|ty| ty.parts()))))
+    }
+
+    /// Whether the failure of an argument is no failure of the call.
+    pub fn is_lazy(&self) -> bool {
+        matches!(self.form, Form::FirstSuccess | Form::Test)
+    }
+
+    fn result(&self, arguments: &[Value], view: View, files: &dyn Files) -> Result<Value, CallError> {
         let is_deferred = self.converts_late && view == View::Validate && !arguments.iter().all(Value::is_known);
         if is_deferred && arguments.len() == self.signature.parameters.len() {
             return Ok(Value::ANY);
@@ -76,7 +134,7 @@ impl Function {
         if self.marking == Marking::Deep && marks != Marks::NONE {
             arguments = arguments.iter().map(|argument| argument.without_marks(marks)).collect();
         }
-        let call = Call { arguments: &arguments, view, marks, result: &self.signature.result };
+        let call = Call { arguments: &arguments, view, marks, result: &self.signature.result, files };
         let result = match self.rule {
             Rule::Infer(rule) => rule(&call),
             Rule::Fold(rule) if call.is_wholly_known() => rule(&call),
@@ -121,6 +179,30 @@ impl Function {
         Function { sees_any_from, ..self }
     }
 
+    pub(super) fn form(self, form: Form) -> Function {
+        Function { form, ..self }
+    }
+
+    pub(super) fn impure(self) -> Function {
+        Function { is_impure: true, ..self }
+    }
+
+    pub(super) fn probing(self) -> Function {
+        Function { is_probing: true, ..self }
+    }
+
+    pub(super) fn reading_files(self) -> Function {
+        Function { reads_files: true, ..self }
+    }
+
+    pub(super) fn showing(self, argument: usize) -> Function {
+        Function { shows: Some(argument), ..self }
+    }
+
+    pub(super) fn joining(self, is_joinable: fn(&Type) -> bool, joined: fn(Type) -> Type) -> Function {
+        Function { joins: Some((is_joinable, joined)), ..self }
+    }
+
     pub(super) fn converts_late(self) -> Function {
         Function { converts_late: true, ..self }
     }
@@ -148,6 +230,12 @@ pub(super) fn define(name: &'static str, result: Type, summary: &'static str) ->
         name,
         signature: Signature { parameters: Vec::new(), variadic: None, result, summary: Name::new_static(summary) },
         availability: Availability::Both,
+        form: Form::Values,
+        is_impure: false,
+        is_probing: false,
+        reads_files: false,
+        shows: None,
+        joins: None,
         rule: Rule::Opaque,
         marking: Marking::Deep,
         sees_any_from: usize::MAX,

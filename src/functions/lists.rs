@@ -26,6 +26,8 @@ pub(super) fn functions() -> Vec<Function> {
             },
         ),
         define("concat", Type::Any, "Joins lists end to end.")
+            .showing(0)
+            .joining(Type::is_list_like, Type::sequence)
             .takes_many("lists", Type::Any)
             .marking(Marking::OnceKnown)
             .infers(concat),

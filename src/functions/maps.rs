@@ -13,11 +13,13 @@ pub(super) fn functions() -> Vec<Function> {
     let lists_by_key = || Type::map(Type::list(Type::String));
     vec![
         define("keys", Type::Any, "The keys of a map, in sorted order.")
+            .probing()
             .takes("map", Type::Any)
             .marking(Marking::Shallow)
             .infers(keys),
         shallow("values", "The values of a map, in the order of their keys.").takes("map", Type::Any).infers(values),
         define("lookup", Type::Any, "The value of a key in a map, or a default if the key is absent.")
+            .probing()
             .takes("map", Type::Any)
             .takes("key", Type::String)
             .takes_many("default", Type::Any)
@@ -26,6 +28,7 @@ pub(super) fn functions() -> Vec<Function> {
             .marking(Marking::ByRule)
             .infers(|call| Ok(lookup(call)?.marked(call[0].marks.union(call[1].marks)))),
         shallow("merge", "Combines maps or objects; of equal keys the last wins.")
+            .joining(Type::is_map_like, Type::mapping)
             .takes_many("maps", Type::Any)
             .or_null()
             .sees_any()

@@ -9,6 +9,7 @@ mod call;
 mod conversion;
 mod definition;
 mod encoding;
+mod files;
 mod format;
 mod lists;
 mod maps;
@@ -27,7 +28,8 @@ mod tests;
 
 use std::sync::LazyLock;
 
-pub use self::definition::{Availability, Function};
+pub use self::definition::{Availability, Form, Function};
+pub use self::files::{FileContents, Files, NoFiles};
 pub use self::signature::{CallError, Parameter, Signature};
 
 /// By name, with or without `core::`.

@@ -2,7 +2,7 @@
 
 use super::CallError;
 use super::call::{Call, Outcome};
-use super::definition::{Function, Marking, define, define_text};
+use super::definition::{Form, Function, Marking, define, define_text};
 use crate::types::Type;
 
 pub(super) fn functions() -> Vec<Function> {
@@ -30,10 +30,13 @@ pub(super) fn functions() -> Vec<Function> {
         define("fileexists", Type::Bool, "Whether there is a file at a path.").takes("path", Type::String),
         define("fileset", Type::set(Type::String), "The files below a folder that match a pattern.")
             .takes_strings(["path", "pattern"]),
-        template("templatefile", "path", "Renders a template file with the given variables."),
+        template("templatefile", "path", "Renders a template file with the given variables.")
+            .form(Form::TemplatePath)
+            .reading_files(),
         template("templatestring", "template", "Renders the template that a string holds, with the given variables.")
+            .form(Form::TemplateText)
             .converts_late(),
-        define("timestamp", Type::String, "The time of the apply, in RFC 3339 form."),
+        define("timestamp", Type::String, "The time of the apply, in RFC 3339 form.").impure(),
         define("plantimestamp", Type::String, "The time of the plan, in RFC 3339 form."),
         define("formatdate", Type::String, "Formats a timestamp by a specification such as `YYYY-MM-DD`.")
             .takes_strings(["format", "timestamp"])
@@ -44,9 +47,10 @@ pub(super) fn functions() -> Vec<Function> {
         define("timecmp", Type::Number, "Compares two timestamps: -1, 0 or 1.")
             .takes_strings(["first", "second"])
             .folds(|call| timestamps(call, &[0, 1])),
-        define("uuid", Type::String, "A new random UUID, on every run."),
+        define("uuid", Type::String, "A new random UUID, on every run.").impure(),
         define("uuidv5", Type::String, "The UUID of a name in a namespace.").takes_strings(["namespace", "name"]),
         define_text("bcrypt", "text", "Hashes a string with bcrypt and a new salt, on every run.")
+            .impure()
             .takes_many("cost", Type::Number)
             .infers(|call| {
                 if call.is_plan() && call.arguments.len() > 2 {

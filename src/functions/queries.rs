@@ -22,10 +22,13 @@ pub(super) fn functions() -> Vec<Function> {
             call.folded((found || call.is_wholly_known()).then(|| Value::bool(found)))
         }),
         first_of("coalesce", "The first argument that is neither null nor an empty string.").infers(coalesce),
-        first_of("coalescelist", "The first list that is not empty.").infers(coalesce_lists),
-        search("contains", Type::Bool, "Whether a list or a set has an element that equals a value.").infers(contains),
+        first_of("coalescelist", "The first list that is not empty.").showing(0).infers(coalesce_lists),
+        search("contains", Type::Bool, "Whether a list or a set has an element that equals a value.")
+            .probing()
+            .infers(contains),
         search("index", Type::Number, "The index of the first element that equals a value.").infers(position),
         define("element", Type::Any, "The element at an index, which wraps around at the end of the list.")
+            .showing(0)
             .takes("list", Type::Any)
             .takes("index", Type::Number)
             .marking(Marking::OnceKnown)
@@ -36,6 +39,7 @@ pub(super) fn functions() -> Vec<Function> {
             .marking(Marking::Shallow)
             .infers(length),
         define("one", Type::Any, "The only element of a list or a set, or null if it is empty.")
+            .showing(0)
             .takes("list", Type::Any)
             .infers(one),
         define("sum", Type::Number, "The sum of a list or a set of numbers.").takes("list", Type::Any).infers(sum),

@@ -1,6 +1,6 @@
 //! Parameters, and the checks that every call goes through.
 
-use crate::types::{Marks, Mismatch, Name, Type, Value, convert};
+use crate::types::{Marks, Mismatch, Name, Type, Value, Why, convert};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Parameter {
@@ -40,6 +40,8 @@ pub enum CallError {
     },
     /// The call fails as a whole. The message reads after the function's name.
     Failed(String),
+    /// There is no file at the path that is the first argument.
+    NoFile,
 }
 
 impl Signature {
@@ -47,7 +49,8 @@ impl Signature {
     pub fn call(&self, arguments: &[Value]) -> Result<Value, CallError> {
         let arguments = self.convert(arguments)?;
         self.refuse_nulls(&arguments)?;
-        Ok(Value::unknown(self.result.clone()).marked(all_marks(&arguments, Value::deep_marks)))
+        let why = arguments.iter().map(Value::why).collect::<Why>() | Why::UNSUPPORTED;
+        Ok(Value::unknown(self.result.clone()).because(why).marked(all_marks(&arguments, Value::deep_marks)))
     }
 
     pub(super) fn convert(&self, arguments: &[Value]) -> Result<Vec<Value>, CallError> {

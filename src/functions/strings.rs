@@ -41,6 +41,7 @@ pub(super) fn functions() -> Vec<Function> {
             .takes("text", Type::String)
             .folds(indent),
         define_text("join", "separator", "Joins the strings of a list, with a separator between them.")
+            .showing(1)
             .takes_many("lists", Type::list(Type::String))
             .infers(join),
         define("split", Type::list(Type::String), "Splits a string at each separator.")

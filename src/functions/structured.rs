@@ -40,7 +40,7 @@ pub(super) fn to_json(value: &Value) -> Option<String> {
 
 fn write_json(value: &Value, json: &mut String) -> Option<()> {
     match &value.data {
-        Data::Unknown => return None,
+        Data::Unknown(_) => return None,
         Data::Null => json.push_str("null"),
         Data::Bool(value) => json.push_str(&value.to_string()),
         Data::Number(number) => json.push_str(&number.to_string()),

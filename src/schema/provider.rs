@@ -105,6 +105,11 @@ impl PartialEq for Provider {
 }
 
 impl Provider {
+    /// Its schema, if code may be judged by it.
+    pub fn checkable(&self) -> Option<&Arc<dyn ProviderSchema>> {
+        self.schema.as_ref().filter(|_| matches!(self.trust, Trust::Exact | Trust::Approximate | Trust::Partial))
+    }
+
     /// The registry's page on a type, or on the provider itself.
     pub fn documentation_url(&self, resource: Option<(ResourceKind, &str)>) -> Option<String> {
         let ProviderAddress { host, namespace, name } = &self.address;

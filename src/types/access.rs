@@ -32,11 +32,15 @@ pub fn attribute(value: &Value, name: &Name) -> Result<Value, AccessError> {
         Type::Map(element) | Type::Mapping(element) => Value::unknown(Type::clone(element)),
         _ => return Err(AccessError::WrongShape),
     };
-    Ok(found.marked(value.marks))
+    Ok(found.marked(value.marks).or_because(|| value.why()).or_from(value.origin))
 }
 
 /// `value[key]`
 pub fn index(value: &Value, key: &Value) -> Result<Value, AccessError> {
+    Ok(pick(value, key)?.or_because(|| value.why() | key.why()).or_from(value.origin))
+}
+
+fn pick(value: &Value, key: &Value) -> Result<Value, AccessError> {
     let key_type = if value.ty.is_list_like() { Type::Number } else { Type::String };
     if value.is_null() {
         return Err(AccessError::Null);
@@ -98,5 +102,5 @@ pub fn planned_index(value: &Value, key: &Value) -> Result<Value, AccessError> {
     }
     let typed = if key.ty == Type::Any { &Value::unknown(Type::String) } else { key };
     let marks = index(value, typed)?.marks.union(marks_of_key(value, typed));
-    Ok(Value::unknown(value.ty.iterated().unwrap_or(Type::Any)).marked(marks))
+    Ok(Value::unknown(value.ty.iterated().unwrap_or(Type::Any)).because(value.why() | key.why()).marked(marks))
 }

@@ -5,7 +5,7 @@ use smol_str::ToSmolStr;
 use super::display::SENSITIVE;
 use super::mismatch::{Converted, fits, require_attributes};
 use super::unify::unify;
-use super::{Data, Field, Marks, Mismatch, MismatchReason, Name, Number, ObjectType, PathStep, Type, Value};
+use super::{Data, Field, Marks, Mismatch, MismatchReason, Name, Number, ObjectType, PathStep, Type, Value, Why};
 
 /// Converts as Terraform does, with `optional` attributes and their defaults filled in.
 /// A `Sequence` or `Mapping` fails only if it would with any element in it.
@@ -66,10 +66,10 @@ fn convert_within(value: &Value, wanted: &Type, outer: Marks) -> Converted<Value
             fits(&value.ty, wanted)?;
             let ty = resolved(&value.ty, wanted);
             let is_planned = matches!(ty, Type::Sequence(_) | Type::Mapping(_));
-            Value { data: if is_planned { Data::Unknown } else { data.clone() }, ty, marks: Marks::NONE }
+            if is_planned && value.is_known() { Value::unknown(ty) } else { Value::new(ty, data.clone()) }
         }
     };
-    Ok(converted.marked(value.marks))
+    Ok(converted.or_because(|| value.why() | Why::UNSUPPORTED).marked(value.marks).or_from(value.origin))
 }
 
 fn read(text: &str, wanted: &Type) -> Option<Value> {

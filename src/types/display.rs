@@ -119,7 +119,7 @@ impl<'a> Node<'a> {
             },
             Node::Value(value) if value.marks.sensitive => Shape::Word(SENSITIVE),
             Node::Value(value) => match &value.data {
-                Data::Unknown => Shape::Word("(unknown)"),
+                Data::Unknown(_) => Shape::Word("(unknown)"),
                 Data::Null => Shape::Word("null"),
                 Data::Bool(value) => Shape::Word(if *value { "true" } else { "false" }),
                 Data::Number(number) => Shape::Number(number),

@@ -12,11 +12,13 @@ mod names;
 pub mod notation;
 mod number;
 mod operators;
+mod origin;
 mod set_order;
 #[cfg(test)]
 mod tests;
 mod ty;
 mod unify;
+mod unknown;
 mod value;
 
 pub use self::access::{AccessError, attribute, index, planned_index};
@@ -24,8 +26,10 @@ pub use self::convert::{check, convert};
 pub use self::mismatch::{Mismatch, MismatchReason, PathStep};
 pub use self::number::Number;
 pub use self::operators::{binary, conditional, equals, operand_type, unary};
+pub use self::origin::Origin;
 pub use self::ty::{Field, ObjectType, Type};
 pub use self::unify::{common, unify};
+pub use self::unknown::{Refinement, Unknown, Why};
 pub use self::value::{Data, Marks, Value};
 pub use crate::syntax::Name;
 

@@ -3,7 +3,7 @@
 use std::mem::discriminant;
 
 use super::unify::unify;
-use super::{Data, Number, Type, Value, convert};
+use super::{Data, Number, Refinement, Type, Value, Why, convert};
 use crate::syntax::{BinaryOperator, UnaryOperator};
 
 /// The type that both operands must be converted to first; nothing for `==` and `!=`.
@@ -42,7 +42,21 @@ pub fn binary(operator: BinaryOperator, left: &Value, right: &Value) -> Result<V
         BinaryOperator::Divide => compute(Number::divided_by),
         BinaryOperator::Modulo => compute(Number::modulo),
     };
+    let result = result.or_because(|| why_undecided(operator, left, right)).refined(Refinement::NotNull);
     Ok(result.marked(left.deep_marks().union(right.deep_marks())))
+}
+
+fn why_undecided(operator: BinaryOperator, left: &Value, right: &Value) -> Why {
+    let may_decide = |known: &Value, unknown: &Value| match operator {
+        BinaryOperator::Multiply => known.as_number().is_some_and(Number::is_zero),
+        BinaryOperator::Equal | BinaryOperator::NotEqual if known.is_null() => {
+            unknown.refinement() != Some(Refinement::Bare)
+        }
+        BinaryOperator::Equal | BinaryOperator::NotEqual => !known.ty.is_primitive(),
+        _ => false,
+    };
+    let why = left.passed_why() | right.passed_why();
+    if may_decide(left, right) || may_decide(right, left) { why | Why::UNSUPPORTED } else { why }
 }
 
 pub fn unary(operator: UnaryOperator, operand: &Value) -> Value {
@@ -50,7 +64,7 @@ pub fn unary(operator: UnaryOperator, operand: &Value) -> Value {
         UnaryOperator::Negate => amount(operand.as_number().and_then(Number::negated)),
         UnaryOperator::Not => truth(operand.as_bool().map(|value| !value)),
     };
-    result.marked(operand.marks)
+    result.or_because(|| operand.why()).refined(Refinement::NotNull).marked(operand.marks)
 }
 
 fn truth(value: Option<bool>) -> Value {
@@ -66,8 +80,18 @@ pub fn equals(left: &Value, right: &Value) -> Option<bool> {
     let are_exact = || left.ty.is_exact() && right.ty.is_exact();
     match (&left.data, &right.data) {
         (Data::Null, Data::Null) => Some(true),
-        (Data::Unknown | Data::Null, Data::Unknown) | (Data::Unknown, Data::Null) => None,
-        (Data::Unknown, _) | (_, Data::Unknown) => (are_exact() && left.ty != right.ty).then_some(false),
+        (Data::Null, Data::Unknown(unknown)) | (Data::Unknown(unknown), Data::Null)
+            if unknown.refinement.excludes_null() =>
+        {
+            Some(false)
+        }
+        (Data::String(text), Data::Unknown(unknown)) | (Data::Unknown(unknown), Data::String(text))
+            if text.is_empty() && unknown.refinement == Refinement::Prefixed =>
+        {
+            Some(false)
+        }
+        (Data::Unknown(_) | Data::Null, Data::Unknown(_)) | (Data::Unknown(_), Data::Null) => None,
+        (Data::Unknown(_), _) | (_, Data::Unknown(_)) => (are_exact() && left.ty != right.ty).then_some(false),
         (Data::Null, _) | (_, Data::Null) => Some(false),
         _ if !(are_exact() || (left.is_wholly_known() && right.is_wholly_known())) => None,
         _ if discriminant(&left.ty) != discriminant(&right.ty) => Some(false),
@@ -101,10 +125,12 @@ pub fn conditional(condition: &Value, when_true: &Value, when_false: &Value) -> 
     };
     let result = match condition.as_bool() {
         None if when_true.is_null() && when_false.is_null() => Value::null(ty),
-        None => Value::unknown(ty),
+        None => undecided(ty, condition, when_true, when_false),
         Some(choice) => {
             let (taken, other) = if choice { (when_true, when_false) } else { (when_false, when_true) };
             match convert(taken, &ty) {
+                // A branch that failed has no type in Terraform either.
+                Ok(converted) if other.why().contains(Why::FAILED) => converted,
                 // A number or a collection may be converted to anything. A bool is kept for the sake of conditions.
                 _ if ty == Type::Any && !taken.is_null() && !matches!(taken.ty, Type::String | Type::Bool) => {
                     Value::ANY
@@ -119,5 +145,18 @@ pub fn conditional(condition: &Value, when_true: &Value, when_false: &Value) -> 
             }
         }
     };
+    let result = result.or_because(|| when_true.why() | when_false.why() | Why::UNSUPPORTED);
     Some(result.marked(condition.marks.union(when_true.marks).union(when_false.marks)))
+}
+
+/// Terraform knows the range of two numbers and of two lengths, and so knows the result where they are equal.
+fn undecided(ty: Type, condition: &Value, when_true: &Value, when_false: &Value) -> Value {
+    let length = |value: &Value| value.elements().map(<[_]>::len).or(value.entries().map(<[_]>::len));
+    let are_alike = match &ty {
+        Type::Number => equals(when_true, when_false) == Some(true),
+        _ => length(when_true).is_some() && length(when_true) == length(when_false),
+    };
+    let why = condition.why() | when_true.why() | when_false.why();
+    let refinement = if matches!(ty, Type::String | Type::Bool) { Refinement::Unclear } else { Refinement::Bounded };
+    Value::unknown(ty).because(if are_alike { why | Why::UNSUPPORTED } else { why }).refined(refinement)
 }

@@ -31,7 +31,7 @@ fn spell(value: &Value, key: &mut String) -> std::fmt::Result {
         _ => ('<', '>'),
     };
     match &value.data {
-        Data::Unknown => key.write_char('?'),
+        Data::Unknown(_) => key.write_char('?'),
         Data::Null => key.write_char('~'),
         Data::Bool(value) => key.write_char(if *value { 'T' } else { 'F' }),
         Data::Number(number) => write!(key, "{number}"),

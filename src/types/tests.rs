@@ -154,7 +154,7 @@ fn access_checks_what_is_known() {
     assert_eq!(evaluated("unknown(set(bool))[0]"), "WrongShape");
     assert_eq!(evaluated("unknown(object({ a = bool })).b"), r#"NoSuchKey("b")"#);
     assert_eq!(evaluated("[1, 2][unknown(number)]"), "(unknown): any");
-    assert_eq!(planned_index(&value("[1, 2]"), &Value::ANY), Ok(Value::unknown(Type::Number)));
+    assert_eq!(planned_index(&value("[1, 2]"), &Value::ANY).map(|found| found.ty), Ok(Type::Number));
 }
 
 #[test]

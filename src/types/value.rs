@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::names::{find_by_name, normalised, sort_by_name};
-use super::{Field, Name, Number, Type, set_order};
+use super::{Field, Name, Number, Origin, PathStep, Refinement, Type, Unknown, Why, set_order};
 use crate::limits;
 
 /// A value that may be unknown in whole or in part. Cloning is cheap.
@@ -13,11 +13,12 @@ pub struct Value {
     pub ty: Type,
     pub data: Data,
     pub marks: Marks,
+    pub origin: Origin,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Data {
-    Unknown,
+    Unknown(Unknown),
     Null,
     Bool(bool),
     Number(Number),
@@ -50,19 +51,20 @@ impl<T> Deref for Parts<T> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Summary {
     nodes: u32,
-    wholly_known: bool,
+    /// Empty if it is wholly known.
+    why: Why,
     marks: Marks,
 }
 
 impl Summary {
     /// A long string or key counts as one node for each so many bytes, since comparing or encoding it is not free.
     const BYTES_PER_NODE: usize = 256;
+    const LEAF: Summary = Summary { nodes: 1, why: Why::NONE, marks: Marks::NONE };
 
     fn of<'a>(parts: impl Iterator<Item = &'a Value>) -> Summary {
-        let empty = Summary { nodes: 1, wholly_known: true, marks: Marks::NONE };
-        parts.map(Value::summary).fold(empty, |all, part| Summary {
+        parts.map(Value::summary).fold(Summary::LEAF, |all, part| Summary {
             nodes: all.nodes.saturating_add(part.nodes),
-            wholly_known: all.wholly_known && part.wholly_known,
+            why: all.why | part.why,
             marks: all.marks.union(part.marks),
         })
     }
@@ -88,12 +90,16 @@ impl Value {
     /// Unknown in both type and value: it fits everywhere and causes no diagnostic.
     pub const ANY: Value = Value::unknown(Type::Any);
 
-    const fn new(ty: Type, data: Data) -> Value {
-        Value { ty, data, marks: Marks::NONE }
+    /// What an expression that failed yields.
+    pub const FAILED: Value =
+        Value::new(Type::Any, Data::Unknown(Unknown { why: Why::FAILED, ..Unknown::UNEXPLAINED }));
+
+    pub(super) const fn new(ty: Type, data: Data) -> Value {
+        Value { ty, data, marks: Marks::NONE, origin: Origin::NONE }
     }
 
     pub const fn unknown(ty: Type) -> Value {
-        Value::new(ty, Data::Unknown)
+        Value::new(ty, Data::Unknown(Unknown::UNEXPLAINED))
     }
 
     pub fn null(ty: Type) -> Value {
@@ -116,7 +122,7 @@ impl Value {
     pub fn string(text: impl Into<Name>) -> Value {
         let text = text.into();
         if text.len() > limits::STRING_BYTES {
-            return Value::unknown(Type::String);
+            return Value::unknown(Type::String).because(Why::UNSUPPORTED);
         }
         Value::new(Type::String, Data::String(normalised(text)))
     }
@@ -133,6 +139,23 @@ impl Value {
         Value::of_entries(Type::object(fields), entries)
     }
 
+    /// As [`Value::object`], but it shares the type `likely` if the entries have exactly that.
+    pub fn object_like(likely: &Type, entries: Vec<(Name, Value)>) -> Value {
+        let entries = sorted(entries);
+        match likely {
+            Type::Object(object)
+                if object
+                    .fields
+                    .iter()
+                    .map(|it| (&it.name, &it.ty))
+                    .eq(entries.iter().map(|(name, it)| (name, &it.ty))) =>
+            {
+                Value::of_entries(likely.clone(), entries)
+            }
+            _ => Value::object(entries),
+        }
+    }
+
     /// The elements must all have the type `element`.
     pub fn list(element: Type, elements: Vec<Value>) -> Value {
         Value::of_elements(Type::list(element), elements)
@@ -142,8 +165,11 @@ impl Value {
     pub fn set(element: Type, mut elements: Vec<Value>) -> Value {
         let ty = Type::set(element);
         let summary = Summary::of(elements.iter());
-        if (elements.len() > 1 && !summary.wholly_known) || summary.nodes as usize > limits::VALUE_NODES {
-            return Value::unknown(ty).marked(summary.marks);
+        if summary.nodes as usize > limits::VALUE_NODES {
+            return Value::unknown(ty).because(summary.why | Why::UNSUPPORTED).marked(summary.marks);
+        }
+        if elements.len() > 1 && summary.why != Why::NONE {
+            return Value::unknown(ty).because(summary.why).refined(Refinement::Bounded).marked(summary.marks);
         }
         if summary.marks != Marks::NONE {
             elements = elements.iter().map(|element| element.without_marks(summary.marks)).collect();
@@ -173,19 +199,19 @@ impl Value {
     /// A value is no deeper than its type, which is `Any` past the limit on depth.
     fn limited(ty: Type, data: Data, summary: Summary) -> Value {
         if ty == Type::Any || summary.nodes as usize > limits::VALUE_NODES {
-            return Value::unknown(ty);
+            return Value::unknown(ty).because(summary.why | Why::UNSUPPORTED);
         }
         Value::new(ty, data)
     }
 
     fn summary(&self) -> Summary {
-        let leaf = Summary { nodes: 1, wholly_known: true, marks: Marks::NONE };
+        let leaf = Summary::LEAF;
         let own = match &self.data {
             Data::Elements(elements) => elements.summary,
             Data::Entries(entries) => entries.summary,
-            Data::Unknown => {
+            Data::Unknown(Unknown { why, .. }) => {
                 let marks = Marks { sensitive: self.ty.summary().sensitive, ephemeral: false };
-                Summary { wholly_known: false, marks, ..leaf }
+                Summary { why: if *why == Why::NONE { Why::UNSUPPORTED } else { *why }, marks, ..leaf }
             }
             Data::String(text) => Summary { nodes: 1 + (text.len() / Summary::BYTES_PER_NODE) as u32, ..leaf },
             Data::Null | Data::Bool(_) | Data::Number(_) => leaf,
@@ -198,6 +224,69 @@ impl Value {
         Value { marks: self.marks.union(marks), ..self }
     }
 
+    /// Adds reasons to an unknown. Any other value is unchanged.
+    pub fn because(mut self, why: Why) -> Value {
+        if let Data::Unknown(unknown) = &mut self.data {
+            unknown.why |= why;
+        }
+        self
+    }
+
+    /// As [`Value::because`], unless it has reasons already.
+    pub fn or_because(self, why: impl FnOnce() -> Why) -> Value {
+        if matches!(self.data, Data::Unknown(Unknown { why: Why::NONE, .. })) { self.because(why()) } else { self }
+    }
+
+    pub fn refined(mut self, refinement: Refinement) -> Value {
+        if let Data::Unknown(unknown) = &mut self.data {
+            unknown.refinement = refinement;
+        }
+        self
+    }
+
+    pub fn refinement(&self) -> Option<Refinement> {
+        if let Data::Unknown(unknown) = self.data { Some(unknown.refinement) } else { None }
+    }
+
+    /// Why it, or any part of it, is unknown.
+    pub fn why(&self) -> Why {
+        self.summary().why
+    }
+
+    /// Why it is unknown as a whole; nothing if only parts are.
+    pub fn own_why(&self) -> Why {
+        if self.is_known() { Why::NONE } else { self.why() }
+    }
+
+    /// Why what is computed from it is unknown. From a refinement, Terraform may compute more than we do.
+    pub fn passed_why(&self) -> Why {
+        match self.refinement() {
+            Some(Refinement::Prefixed | Refinement::Bounded) => self.why() | Why::UNSUPPORTED,
+            _ => self.why(),
+        }
+    }
+
+    /// Gives it an origin, unless it has one.
+    pub fn or_from(self, origin: Origin) -> Value {
+        if self.origin.index().is_none() { Value { origin, ..self } } else { self }
+    }
+
+    /// The same collection, with each known part replaced by one of the same type.
+    pub fn with_parts(&self, mut replace: impl FnMut(PathStep, &Value) -> Value) -> Value {
+        let rebuilt = match &self.data {
+            Data::Elements(elements) => {
+                let parts = elements.iter().enumerate().map(|(at, part)| replace(PathStep::Index(at), part));
+                Value::of_elements(self.ty.clone(), parts.collect())
+            }
+            Data::Entries(entries) => {
+                let parts = entries.iter().map(|(key, part)| (key.clone(), replace(PathStep::Key(key.clone()), part)));
+                Value::of_entries(self.ty.clone(), parts.collect())
+            }
+            _ => return self.clone(),
+        };
+        Value { marks: self.marks, origin: self.origin, ..rebuilt }
+    }
+
     /// Takes `marks` off the value and off all its known parts.
     pub fn without_marks(&self, marks: Marks) -> Value {
         let kept = |own: Marks| Marks {
@@ -205,18 +294,10 @@ impl Value {
             ephemeral: own.ephemeral && !marks.ephemeral,
         };
         let deep = self.deep_marks();
-        let bare = match &self.data {
-            _ if kept(deep) == deep => return self.clone(),
-            Data::Elements(elements) => {
-                Value::of_elements(self.ty.clone(), elements.iter().map(|part| part.without_marks(marks)).collect())
-            }
-            Data::Entries(entries) => {
-                let entries = entries.iter().map(|(key, part)| (key.clone(), part.without_marks(marks)));
-                Value::of_entries(self.ty.clone(), entries.collect())
-            }
-            data => Value::new(self.ty.clone(), data.clone()),
-        };
-        bare.marked(kept(self.marks))
+        if kept(deep) == deep {
+            return self.clone();
+        }
+        Value { marks: kept(self.marks), ..self.with_parts(|_, part| part.without_marks(marks)) }
     }
 
     /// The marks of the value and of all its parts, sensitive fields of an unknown object included.
@@ -230,11 +311,11 @@ impl Value {
     }
 
     pub fn is_known(&self) -> bool {
-        !matches!(self.data, Data::Unknown)
+        !matches!(self.data, Data::Unknown(_))
     }
 
     pub fn is_wholly_known(&self) -> bool {
-        self.summary().wholly_known
+        self.why() == Why::NONE
     }
 
     pub fn is_null(&self) -> bool {

@@ -8,7 +8,7 @@ use super::read::too_large;
 use crate::analysis::TemplateFile;
 use crate::diagnostic::{Diagnostic, FilePath};
 use crate::limits::FILE_BYTES;
-use crate::syntax::{SourceFile, parse_template};
+use crate::syntax::SourceFile;
 
 pub type Source = Result<Arc<SourceFile>, Box<Diagnostic>>;
 
@@ -73,6 +73,5 @@ impl Document {
 }
 
 pub fn template_of(path: FilePath, text: &str) -> Arc<TemplateFile> {
-    let (template, errors) = parse_template(&path, text);
-    Arc::new(TemplateFile { path, template, errors })
+    Arc::new(TemplateFile::parse(path, text))
 }

@@ -161,11 +161,11 @@ impl Printed {
     fn is_allowed_by(&self, ours: &Value, is_strict: bool) -> bool {
         match (self, &ours.data) {
             // The console does not tell whether an unknown is sensitive.
-            (Printed::Unknown, data) => !is_strict || *data == Data::Unknown,
+            (Printed::Unknown, data) => !is_strict || matches!(data, Data::Unknown(_)),
             // A known value that lacked the mark would show in a hover.
-            (Printed::Sensitive, data) => ours.deep_marks().sensitive || matches!(data, Data::Unknown | Data::Null),
+            (Printed::Sensitive, data) => ours.deep_marks().sensitive || matches!(data, Data::Unknown(_) | Data::Null),
             _ if ours.marks.sensitive => false,
-            (_, Data::Unknown) | (Printed::Null, Data::Null) => true,
+            (_, Data::Unknown(_)) | (Printed::Null, Data::Null) => true,
             (Printed::String(theirs), Data::String(ours)) => theirs == ours,
             (Printed::Word(theirs), Data::Bool(ours)) => *theirs == ours.to_string(),
             (Printed::Word(theirs), Data::Number(ours)) => *theirs == ours.to_string(),

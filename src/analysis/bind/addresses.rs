@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::items::Sorted;
 use super::schema_path::constant_key;
 use super::{Binder, Strictness};
-use crate::analysis::uses::Use;
+use crate::analysis::nodes::Node;
+use crate::analysis::program::Resolution;
+use crate::analysis::uses::{Spelt, Use};
 use crate::analysis::words;
 use crate::analysis::{Cause, Finding};
 use crate::diagnostic::wording::{nearest, quoted_list};
@@ -13,13 +15,6 @@ use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::module::{InFile, is_override};
 use crate::schema::ResourceKind;
 use crate::syntax::{Attribute, Expr, ExprKind, Name, SourceFile, Step, StepKind, parse_expression};
-
-/// The reference that `expr` is, if it is nothing more.
-pub fn as_use(expr: &Expr) -> Option<Use<'_>> {
-    let (root, steps) = expr.as_reference()?;
-    let root_span = if let ExprKind::Traversal(base, _) = &expr.kind { base.span } else { expr.span };
-    Some(Use { root, root_span, steps, binding: None })
-}
 
 pub fn is_constant_step(step: &Step) -> bool {
     match &step.kind {
@@ -32,7 +27,7 @@ pub fn is_constant_step(step: &Step) -> bool {
 pub fn is_broken(expr: &Expr) -> bool {
     let mut broken = false;
     expr.walk(&mut |part| {
-        broken |= matches!(part.kind, ExprKind::Missing) || as_use(part).is_some_and(|it| it.is_unfinished())
+        broken |= matches!(part.kind, ExprKind::Missing) || Use::of(part).is_some_and(|it| it.is_unfinished())
     });
     broken
 }
@@ -59,7 +54,7 @@ impl Binder<'_> {
 
     /// A reference with only constant steps, as an element of `argument`. The old quoted form gets a warning.
     pub(super) fn address<'e>(&mut self, file: &Arc<SourceFile>, argument: &str, expr: &'e Expr) -> Option<Use<'e>> {
-        if let Some(found) = as_use(expr).filter(|found| found.steps.iter().all(is_constant_step)) {
+        if let Some(found) = Use::of(expr).filter(|found| found.steps.iter().all(is_constant_step)) {
             return Some(found);
         }
         let is_address = |text: &str| {
@@ -94,6 +89,7 @@ impl Binder<'_> {
         if is_override(file) && !elements.is_empty() {
             self.reject(Code::InvalidOverride, file, argument.node.name.span, "`depends_on` cannot be overridden");
         }
+        elements.iter().filter(|_| !file.is_json).for_each(|element| self.quoted_dependency(file, element));
         for found in elements.iter().filter_map(|element| self.address(file, "depends_on", element)).collect::<Vec<_>>()
         {
             let mut length = 1 + usize::from(ResourceKind::from_keyword(found.root).is_some());
@@ -114,6 +110,32 @@ impl Binder<'_> {
             let whole = Use { steps: &found.steps[..length.min(found.steps.len())], ..found };
             // An object may name itself here.
             self.within(|place| place.has_self = place.resource.is_some(), |this| this.resolve_use(file, whole));
+        }
+    }
+
+    /// The old form, in which the reference lies inside a string.
+    fn quoted_dependency(&mut self, file: &Arc<SourceFile>, element: &Expr) {
+        let written = file.slice(element.span).strip_prefix('"').filter(|_| element.as_string().is_some());
+        // Spaces take the place of escapes, so that offsets hold.
+        let Some(text) = written.and_then(|text| text.strip_suffix('"')).map(|text| text.replace("\\\"", "\" ")) else {
+            return;
+        };
+        let (parsed, errors) = parse_expression(&file.path, &text);
+        let Some(found) = Use::of(&parsed).filter(|_| errors.is_empty()) else { return };
+        let Some(Spelt { target, name, steps }) = found.spelt() else { return };
+        let [name, whole] = [name.span, found.through(steps)].map(|span| span.shifted(element.span.start as i32 + 1));
+        match Node::of(&target, self.module) {
+            Some(node) => {
+                let meaning = self.meaning_of(node);
+                let at = (self.slot(file), whole.start);
+                self.part.resolutions.push(Resolution { at, meaning, steps, output: None, is_rejected: false });
+                self.note_reference(file, name, whole, target);
+            }
+            None if self.may_declare(file.slice(name)) => {}
+            None => {
+                let summary = format!("This module declares no `{}`", file.slice(whole));
+                self.reject(Code::UndeclaredReference, file, whole, summary);
+            }
         }
     }
 

@@ -97,7 +97,11 @@ impl Binder<'_> {
             self.report(Diagnostic::warning(Code::Deprecated, location, format!("`{}` is deprecated", schema.name)));
         }
         let blocks = blocks.iter().map(|block| self.nested_block(block, Some(&schema), &owner)).collect();
-        Task::Blocks(BlockGroup { schema: Some(schema).filter(|_| !owner.is_advisory), blocks })
+        Task::Blocks(BlockGroup {
+            name: schema.name.clone(),
+            schema: Some(schema).filter(|_| !owner.is_advisory),
+            blocks,
+        })
     }
 
     /// Items that no schema describes. Their references are resolved and their values evaluated all the same.
@@ -113,7 +117,7 @@ impl Binder<'_> {
             Item::Attribute(attribute) => self.task(&InFile::new(file, attribute), Wanted::Anything),
             Item::Block(block) => {
                 let blocks = vec![self.nested_block(&InFile::new(file, block), None, &Owner::default())];
-                Task::Blocks(BlockGroup { schema: None, blocks })
+                Task::Blocks(BlockGroup { name: block.generated_kind().name.clone(), schema: None, blocks })
             }
         };
         items.iter().map(bind).collect()

@@ -9,7 +9,7 @@ use super::item_findings::argument_as_block;
 use super::items::{Contents, Rules, Sorted};
 use super::{Binder, Strictness, schema_of};
 use crate::analysis::nodes::Node;
-use crate::analysis::program::{Repeat, Site, Task, Wanted};
+use crate::analysis::program::{BoundArgument, Repeat, Task, Wanted};
 use crate::analysis::{BoundBody, Child, Interface, Target};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::module::{Declaration, InFile, ProviderReference};
@@ -37,7 +37,7 @@ impl Binder<'_> {
         let is_ambiguous = declaration.is_damaged() || (count.is_some() && for_each.is_some());
         (self.place.repetition, self.place.in_inputs) = ((!is_ambiguous).then_some(kind), true);
         self.reads.push(Node::Expansion(index).number(self.module));
-        let site = count.or(for_each).map(|(file, it)| Site { slot: self.slot(file), attribute: it.clone() });
+        let site = count.or(for_each).map(|(file, it)| BoundArgument { slot: self.slot(file), attribute: it.clone() });
         (site.map(|site| Repeat { kind, site }), self.call(&declaration.name().name, declaration))
     }
 

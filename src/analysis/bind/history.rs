@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
-use super::addresses::{as_use, is_constant_step};
+use super::addresses::is_constant_step;
 use super::items::Sorted;
 use super::{Binder, Strictness, schema_of};
 use crate::analysis::Target;
-use crate::analysis::program::{Repeat, Task, UnitKind, Wanted};
+use crate::analysis::address::segments;
+use crate::analysis::nodes::Node;
+use crate::analysis::program::{BoundArgument, Repeat, Task, UnitKind, Wanted};
+use crate::analysis::uses::Use;
 use crate::analysis::words::{self, suggestions};
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::module::{InFile, Repetition, ResourceAddress};
+use crate::module::{InFile, Repetition};
 use crate::schema::{ResourceKind, language};
 use crate::syntax::{Block, Expr, Ident, SourceFile, StepKind};
 use crate::types::Type;
@@ -100,6 +103,9 @@ impl Binder<'_> {
             id.into_iter().chain(identity.map(|identity| this.task(identity, Wanted::Anything))).collect()
         });
         tasks.extend(if is_validated { values } else { vec![Task::PlanOnly(values)] });
+        let destination = sorted.argument("to").filter(|_| to.is_some());
+        let destination = destination.map(|to| BoundArgument { slot: self.slot(file), attribute: to.node.clone() });
+        tasks.extend(destination.map(Task::Destination));
         self.add_unit(UnitKind::Import, repeat, tasks);
 
         let Some(to) = to else { return };
@@ -108,7 +114,7 @@ impl Binder<'_> {
             self.reject(Code::InvalidReference, file, to.whole, "Only a resource can be imported");
         } else if self.is_declared(target) {
             self.note_reference(file, name.span, Span { start: to.whole.start, end: name.span.end }, target.clone());
-        } else if to.is_nested && !self.module.may_declare(&name.name) {
+        } else if to.is_nested && !self.may_declare(&name.name) {
             let summary = format!("This module declares no module call `{}`", name.name);
             let nearest = self.suggestions(&name.name, self.module.calls.keys());
             self.report(words::unknown_name(Code::UndeclaredReference, file.location(name.span), summary, nearest));
@@ -120,7 +126,7 @@ impl Binder<'_> {
     fn endpoint(&mut self, sorted: &Sorted, argument: &str, may_compute_keys: bool) -> Option<Endpoint> {
         let InFile { file, node } = sorted.argument(argument)?;
         let Some(found) =
-            as_use(&node.value).filter(|found| may_compute_keys || found.steps.iter().all(is_constant_step))
+            Use::of(&node.value).filter(|found| may_compute_keys || found.steps.iter().all(is_constant_step))
         else {
             self.refuse_address(file, argument, &node.value);
             return None;
@@ -143,11 +149,7 @@ impl Binder<'_> {
     }
 
     fn is_declared(&self, target: &Target) -> bool {
-        match target {
-            Target::Resource(address) => self.module.resources.contains_key(address),
-            Target::Call(name) => self.module.calls.contains_key(name),
-            _ => false,
-        }
+        Node::of(target, self.module).is_some()
     }
 
     fn check_gone(&mut self, file: &SourceFile, from: &Endpoint, verb: &str) {
@@ -171,7 +173,7 @@ impl Binder<'_> {
             }
             _ => suggestions(&name.name, self.module.calls.keys()),
         };
-        if !nearest.is_empty() && !self.module.may_declare(&name.name) {
+        if !nearest.is_empty() && !self.may_declare(&name.name) {
             let summary = format!("This module declares nothing named `{}` here", name.name);
             self.report(
                 words::unknown_name(Code::UndeclaredReference, file.location(name.span), summary, nearest).softened(),
@@ -180,40 +182,14 @@ impl Binder<'_> {
     }
 }
 
-/// Reads `module.a[0].module.b.type.name["key"]` and its shorter forms.
 fn endpoint(expr: &Expr) -> Option<Endpoint> {
-    let found = as_use(expr)?;
-    let mut parts = vec![(Ident { name: found.root.clone(), span: found.root_span }, false)];
-    for step in found.steps {
-        match &step.kind {
-            StepKind::Attribute(name) => parts.push((name.clone(), false)),
-            StepKind::Index { .. } if !std::mem::replace(&mut parts.last_mut()?.1, true) => {}
-            _ => return None,
-        }
-    }
-    let (mut rest, mut objects) = (parts.as_slice(), Vec::new());
-    while let [(word, false), (name, _), after @ ..] = rest
-        && word.name == "module"
-    {
-        objects.push((Target::Call(name.name.clone()), name.clone()));
-        rest = after;
-    }
-    let resource = match rest {
-        [] => None,
-        [(keyword, false), (ty, false), (name, _)] => Some((ResourceKind::from_keyword(&keyword.name)?, ty, name)),
-        [(ty, false), (name, _)] if ResourceKind::from_keyword(&ty.name).is_none() => {
-            Some((ResourceKind::Managed, ty, name))
-        }
-        _ => return None,
-    };
-    objects.extend(resource.map(|(kind, ty, name)| {
-        (Target::Resource(ResourceAddress { kind, ty: ty.name.clone(), name: name.name.clone() }), name.clone())
-    }));
+    let (segments, is_whole) = segments(expr);
+    let (first, last) = segments.first().zip(segments.last()).filter(|_| is_whole)?;
     Some(Endpoint {
         whole: expr.span,
-        is_nested: objects.len() > 1,
-        first: objects.into_iter().next()?,
-        kind: resource.map(|(kind, ..)| kind),
-        has_keys: parts.iter().any(|(_, has_key)| *has_key),
+        first: (first.target.clone(), first.name.clone()),
+        is_nested: segments.len() > 1,
+        kind: if let Target::Resource(address) = &last.target { Some(address.kind) } else { None },
+        has_keys: segments.iter().any(|segment| segment.key.is_some()),
     })
 }

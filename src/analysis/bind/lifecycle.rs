@@ -3,7 +3,7 @@
 use super::addresses::is_broken;
 use super::items::Sorted;
 use super::{Binder, Strictness};
-use crate::analysis::program::{Task, Wanted};
+use crate::analysis::program::{RuleKind, Task, Wanted};
 use crate::analysis::uses::free_uses;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::module::InFile;
@@ -34,9 +34,7 @@ impl Binder<'_> {
                 .argument("replace_triggered_by")
                 .into_iter()
                 .for_each(|argument| self.replace_triggered_by(argument));
-            tasks.extend(
-                sorted.argument("enabled").map(|enabled| self.task(enabled, Wanted::TypeOnceKnown(Type::Bool))),
-            );
+            tasks.extend(sorted.argument("enabled").map(|enabled| Task::Enabled(self.site(enabled))));
             for rule in sorted.blocks("precondition") {
                 tasks.extend(self.rule(rule, &schema.body));
             }
@@ -84,7 +82,13 @@ impl Binder<'_> {
             ("error_message", wanted(Type::String, of_resource || block.node.kind.name == "validation")),
         ];
         let tasks = arguments.into_iter().filter_map(|(name, wanted)| Some(self.task(sorted.argument(name)?, wanted)));
-        tasks.collect()
+        let kind = match block.node.kind.name.as_str() {
+            "validation" => RuleKind::Validation,
+            "precondition" => RuleKind::Precondition,
+            "postcondition" => RuleKind::Postcondition,
+            _ => RuleKind::Assertion,
+        };
+        vec![Task::Rule(kind, tasks.collect())]
     }
 
     /// A constant in Terraform, and any expression in OpenTofu.
@@ -97,14 +101,13 @@ impl Binder<'_> {
             self.flag(lifecycle, "prevent_destroy");
             return None;
         }
-        if !self.module.is_for_tofu() {
+        if !self.whole_module().is_for_tofu() {
             let summary = "Terraform allows only a constant for `prevent_destroy`";
             self.report(
                 Diagnostic::warning(Code::ConstantRequired, argument.file.location(value.span), summary)
                     .with_detail("OpenTofu 1.12 and later accept this."),
             );
         }
-        self.is_reusable.set(false);
         Some(self.task(argument, Wanted::TypeOnceKnown(Type::Bool)))
     }
 

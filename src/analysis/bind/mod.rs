@@ -23,18 +23,17 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use self::items::{Contents, Sorted};
-pub use self::providers::checkable;
 use super::eval::Evaluator;
 use super::nodes::Node;
-use super::program::{Part, Program, Repeat, Site, Task, Unit, UnitKind, Wanted};
-use super::tables::FileNotes;
+use super::notes::FileNotes;
+use super::program::{BoundArgument, Meaning, Part, Program, Repeat, Task, Unit, UnitKind, Wanted};
 use super::words::{self, Subject};
 use super::{BoundBody, Finding, Inputs};
 use crate::diagnostic::{Code, Diagnostic, Location, Severity, Span};
 use crate::limits;
 use crate::module::{InFile, Module, Repetition, is_override};
 use crate::schema::{BlockSchema, language};
-use crate::syntax::{Attribute, Block, Body, Ident, Item, Name, SourceFile};
+use crate::syntax::{Attribute, Block, Body, Expr, Ident, Item, Name, SourceFile};
 use crate::types::{Type, Value};
 
 /// How many more unknown names in a module are compared with all that they may have meant.
@@ -67,7 +66,7 @@ enum Strictness {
 
 /// What the place of an expression allows it to read.
 #[derive(Clone, Default)]
-struct Place {
+struct Whereabouts {
     strictness: Strictness,
     repetition: Option<Repetition>,
     /// `validate` does not notice `each` and `count` in the inputs of a call that has none.
@@ -89,9 +88,10 @@ pub struct Binder<'a> {
     part: Part,
     reads: Vec<usize>,
     findings: Vec<Finding>,
-    /// See [`Part::is_reusable`].
-    is_reusable: Cell<bool>,
-    place: Place,
+    node: Option<Node>,
+    /// It has asked something of the whole module, which no later analysis would compare.
+    has_looked_further: Cell<bool>,
+    place: Whereabouts,
     /// Iterators and `for` variables in scope.
     bound: Vec<Ident>,
     /// The first `backend` or `cloud` block.
@@ -108,14 +108,16 @@ impl<'a> Binder<'a> {
             part: Part::default(),
             reads: Vec::new(),
             findings: Vec::new(),
-            is_reusable: Cell::new(true),
-            place: Place::default(),
+            node: None,
+            has_looked_further: Cell::new(false),
+            place: Whereabouts::default(),
             bound: Vec::new(),
             state_block: None,
         }
     }
 
     pub fn declaration(mut self, node: Node) -> Bound {
+        self.node = Some(node);
         let (repeat, tasks) = match node {
             Node::Local(index) => (None, self.local(index)),
             Node::Resource(index) => self.resource(index),
@@ -138,8 +140,20 @@ impl<'a> Binder<'a> {
         self.finish()
     }
 
-    fn finish(self) -> Bound {
-        let part = Part { is_reusable: self.is_reusable.get(), ..self.part };
+    /// An expression that is no part of the module, as far as its names can be resolved.
+    pub fn expression(mut self, file: &Arc<SourceFile>, expr: &Expr) -> Bound {
+        self.at_most(Strictness::Muted, |this| this.resolve(file, expr));
+        self.part.resolutions.iter_mut().for_each(|resolution| resolution.is_rejected = false);
+        self.finish()
+    }
+
+    fn finish(mut self) -> Bound {
+        let resolutions = &mut self.part.resolutions;
+        resolutions.sort_by_key(|it| (it.at, !it.is_rejected));
+        let is_settled = resolutions.iter().all(|it| !it.is_rejected && !matches!(it.meaning, Meaning::Unordered(_)));
+        resolutions.dedup_by_key(|it| it.at);
+        let is_reusable = is_settled && self.findings.is_empty() && !self.has_looked_further.get();
+        let part = Part { is_reusable, ..self.part };
         Bound { part, reads: self.reads, findings: self.findings }
     }
 
@@ -155,12 +169,12 @@ impl<'a> Binder<'a> {
             declared.is_some_and(|check| Arc::ptr_eq(&check.block, block))
         };
         for file in &module.files {
-            self.place = Place::default();
+            self.place = Whereabouts::default();
             let mut contents = Contents::of_file(file);
             contents.items.retain(|(_, item)| item.as_block().is_none_or(|it| !bound_apart.contains(&Arc::as_ptr(it))));
             let sorted = self.language(&contents, language::configuration());
             for block in sorted.all_blocks() {
-                self.place = Place::default();
+                self.place = Whereabouts::default();
                 match block.node.kind.name.as_str() {
                     "terraform" => self.settings(block),
                     "language" => self.language_settings(block),
@@ -195,10 +209,20 @@ impl<'a> Binder<'a> {
         }
     }
 
+    /// The module, for questions that are not about the part in hand or the nodes that it reads.
+    fn whole_module(&self) -> &'a Module {
+        self.has_looked_further.set(true);
+        self.module
+    }
+
+    fn may_declare(&self, name: &str) -> bool {
+        self.whole_module().may_declare(name)
+    }
+
     /// Takes one search for what a name may have meant, if any is left and its result would be shown.
     fn may_search(&self) -> bool {
         let Searches(left) = self.searches;
-        self.is_reusable.set(false);
+        self.has_looked_further.set(true);
         self.place.strictness != Strictness::Muted && left.replace(left.get().saturating_sub(1)) > 0
     }
 
@@ -211,7 +235,7 @@ impl<'a> Binder<'a> {
     }
 
     /// Binds in a place that differs from this one as `change` says.
-    fn within<T>(&mut self, change: impl FnOnce(&mut Place), bind: impl FnOnce(&mut Self) -> T) -> T {
+    fn within<T>(&mut self, change: impl FnOnce(&mut Whereabouts), bind: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.place.clone();
         change(&mut self.place);
         let result = bind(self);
@@ -235,9 +259,9 @@ impl<'a> Binder<'a> {
     }
 
     /// Resolves the references in an argument, and leaves it to be evaluated.
-    fn site(&mut self, argument: &InFile<Attribute>) -> Site {
+    fn site(&mut self, argument: &InFile<Attribute>) -> BoundArgument {
         self.resolve(&argument.file, &argument.node.value);
-        Site { slot: self.slot(&argument.file), attribute: argument.node.clone() }
+        BoundArgument { slot: self.slot(&argument.file), attribute: argument.node.clone() }
     }
 
     fn task(&mut self, argument: &InFile<Attribute>, wanted: Wanted) -> Task {

@@ -7,29 +7,24 @@ use rustc_hash::FxHashSet;
 use super::addresses::{is_broken, quoted_reference};
 use super::bodies::Owner;
 use super::items::Contents;
-use super::{Binder, Place, Strictness, schema_of};
+use super::{Binder, Strictness, Whereabouts, schema_of};
 use crate::analysis::Target;
 use crate::analysis::program::{Task, UnitKind, Wanted};
 use crate::analysis::words::{self, suggestions};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::module::{Declaration, InFile, ProviderReference, Repetition};
-use crate::schema::{Provider, ProviderSchema, Trust};
+use crate::schema::Trust;
 use crate::syntax::{Attribute, Expr, ExprKind, Item, Name, SourceFile, StepKind, is_identifier};
 
 /// Arguments that the language keeps from providers, for later versions of itself.
 const RESERVED: [&str; 3] = ["count", "depends_on", "source"];
-
-/// The provider's schema, if code may be judged by it.
-pub fn checkable(provider: &Provider) -> Option<&Arc<dyn ProviderSchema>> {
-    provider.schema.as_ref().filter(|_| matches!(provider.trust, Trust::Exact | Trust::Approximate | Trust::Partial))
-}
 
 impl Binder<'_> {
     pub(super) fn provider_blocks(&mut self, used: &FxHashSet<&(Name, Option<Name>)>) {
         for (index, (key, declaration)) in self.module.configurations.iter().enumerate() {
             // `validate` leaves out a configuration that nothing uses.
             let is_used = used.contains(key);
-            self.place = Place::default();
+            self.place = Whereabouts::default();
             let language = schema_of("provider");
             let mut contents = self.contents_in_force(declaration).titled(&key.0);
             let meta = self.meta_arguments(&mut contents, language);
@@ -58,7 +53,7 @@ impl Binder<'_> {
             contents.is_partial |= is_empty;
             let provider = self.inputs.providers.get(&key.0);
             let schema = provider.and_then(|provider| provider.schema.as_ref()).map(|schema| schema.configuration());
-            let is_advisory = provider.is_none_or(|provider| checkable(provider).is_none());
+            let is_advisory = provider.is_none_or(|provider| provider.checkable().is_none());
             let owner = Owner { provider: provider.cloned(), is_advisory, ..Owner::default() };
             tasks.extend(self.body(&contents, Some(language), schema.as_ref(), &owner));
             match is_used && !is_empty {
@@ -122,8 +117,7 @@ impl Binder<'_> {
         }
         self.note_reference(file, span, expr.span, Target::Provider { name: name.clone(), alias: alias.clone() });
         if let Some(alias) = alias.as_ref().filter(|alias| !self.has_alias(&name, alias)) {
-            self.is_reusable.set(false);
-            if !self.module.may_declare(alias) {
+            if !self.may_declare(alias) {
                 let nearest = if span == expr.span { Vec::new() } else { suggestions(alias, self.aliases_of(&name)) };
                 let summary = format!("This module has no provider configuration `{name}.{alias}`");
                 let finding = words::unknown_name(Code::UndeclaredReference, file.location(span), summary, nearest);
@@ -156,7 +150,7 @@ impl Binder<'_> {
     }
 
     pub(super) fn report_requirements(&mut self) {
-        self.place = Place::default();
+        self.place = Whereabouts::default();
         for (name, provider) in &self.inputs.providers {
             let Some(location) = self.module.requirements.get(name).map(|requirement| requirement.location.clone())
             else {
@@ -165,7 +159,7 @@ impl Binder<'_> {
             if let Some(failure) = &provider.failure {
                 let summary = format!("The installed provider `{}` gave no schema", provider.address);
                 self.report(Diagnostic::warning(Code::ProviderFailed, location, summary).with_detail(failure));
-            } else if checkable(provider).is_none() && provider.trust != Trust::Pending {
+            } else if provider.checkable().is_none() && provider.trust != Trust::Pending {
                 let summary = format!("Nothing is checked against the provider `{}`", provider.address);
                 self.report(Diagnostic::hint(Code::SchemaUnavailable, location, summary).with_detail(&provider.reason));
             }

@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use super::{Binder, Strictness};
 use crate::analysis::nodes::Node;
-use crate::analysis::uses::{Use, for_each_use};
+use crate::analysis::program::{Meaning, Resolution};
+use crate::analysis::uses::{BuiltIn, Spelt, Use, for_each_use};
 use crate::analysis::words;
 use crate::analysis::{Cause, Finding, Reference, Target};
 use crate::diagnostic::wording::{did_you_mean, nearest, quoted_list};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::module::{Repetition, ResourceAddress};
 use crate::schema::ResourceKind;
-use crate::syntax::{Expr, Ident, Name, SourceFile, StepKind};
+use crate::syntax::{Expr, Ident, Name, SourceFile, Step, StepKind};
 
 const ROOTS: [&str; 8] = ["var", "local", "module", "data", "path", "each", "count", "self"];
 
@@ -33,50 +34,87 @@ impl Binder<'_> {
         if let Some(definition) = found.binding {
             return self.note_reference(file, found.root_span, found.root_span, Target::Binding(definition));
         }
-        if let Err(finding) = self.resolve_root(file, found) {
-            self.part.rejected.insert((self.slot(file), found.root_span.start));
+        let at = (self.slot(file), found.root_span.start);
+        let mut resolution = Resolution { at, meaning: Meaning::Nothing, steps: 0, output: None, is_rejected: false };
+        if let Err(finding) = self.resolve_root(file, found, &mut resolution) {
+            resolution.is_rejected = true;
             if let Some(finding) = finding.filter(|_| !found.is_unfinished()) {
                 self.report(*finding);
             }
         }
+        self.part.resolutions.push(resolution);
     }
 
     pub(super) fn note_reference(&mut self, file: &Arc<SourceFile>, span: Span, whole: Span, target: Target) {
         self.table(file).references.push(Reference { span, whole, target });
     }
 
-    fn note_read(&mut self, node: Node) {
-        if self.place.strictness == Strictness::Full {
-            self.reads.push(node.number(self.module));
+    /// Notes that the part reads a node.
+    pub(super) fn meaning_of(&mut self, node: Node) -> Meaning {
+        let number = node.number(self.module);
+        if self.node == Some(node) && matches!(node, Node::Variable(_) | Node::Resource(_)) {
+            Meaning::Own
+        } else if self.place.strictness == Strictness::Full {
+            self.reads.push(number);
+            Meaning::Dependency(self.reads.len() - 1)
         } else {
-            // It is no dependency, so nothing would tell that its value has changed.
-            self.is_reusable.set(false);
+            Meaning::Unordered(number)
         }
     }
 
-    fn resolve_root(&mut self, file: &Arc<SourceFile>, found: Use) -> Resolved {
-        let root = found.root.as_str();
+    fn resolve_root(&mut self, file: &Arc<SourceFile>, found: Use, resolution: &mut Resolution) -> Resolved {
         if let Some(resolved) = self.resolve_in_test(file, found) {
             return resolved;
         }
-        if root == "self" {
-            return self.resolve_self(file, found);
+        let Some(Spelt { target, name, steps }) = found.spelt() else {
+            return self.resolve_built_in(file, found, resolution);
+        };
+        let node = Node::of(&target, self.module).ok_or_else(|| self.undeclared_target(file, found, &target, name))?;
+        (resolution.meaning, resolution.steps) = (self.meaning_of(node), steps);
+        self.note_reference(file, name.span, found.through(steps), target);
+        match node {
+            Node::Resource(index) => self.check_resource_use(file, index, found.through(steps), &found.steps[steps..]),
+            Node::Expansion(index) => self.resolve_output(file, found, index, resolution),
+            _ => Ok(()),
         }
-        let Some(name) = found.name(0) else { return refused(incomplete(file, found)) };
-        match (root, ResourceKind::from_keyword(root)) {
-            ("var", _) => self.resolve_variable(file, found, name),
-            ("local", _) => self.resolve_local(file, found, name),
-            ("module", _) => self.resolve_call(file, found, name),
-            ("each" | "count", _) => self.resolve_repetition(file, found, name),
-            ("path", _) => fixed_attribute(file, root, name, &["module", "root", "cwd"]),
-            ("terraform" | "tofu", _) => fixed_attribute(file, root, name, &["workspace", "applying"]),
-            (_, Some(kind)) => match found.name(1) {
-                Some(second) => self.resolve_resource(file, found, (kind, name, second), 2),
-                None => refused(incomplete(file, found)),
-            },
-            (_, None) => {
-                let ty = Ident { name: found.root.clone(), span: found.root_span };
-                self.resolve_resource(file, found, (ResourceKind::Managed, &ty, name), 1)
+    }
+
+    fn resolve_built_in(&mut self, file: &SourceFile, found: Use, resolution: &mut Resolution) -> Resolved {
+        let root = found.root.as_str();
+        let (name, attributes): (_, &[_]) = match (root, found.name(0)) {
+            ("self", _) => return self.resolve_self(file, found),
+            ("each" | "count", Some(name)) => return self.resolve_repetition(file, found, name),
+            ("path", Some(name)) => {
+                (name, &[("module", BuiltIn::ModulePath), ("root", BuiltIn::RootPath), ("cwd", BuiltIn::WorkingFolder)])
+            }
+            ("terraform" | "tofu", Some(name)) => {
+                (name, &[("workspace", BuiltIn::Workspace), ("applying", BuiltIn::Applying)])
+            }
+            _ => return refused(incomplete(file, found)),
+        };
+        match attributes.iter().find(|(known, _)| name.name == *known) {
+            Some((_, built_in)) => (resolution.meaning, resolution.steps) = (Meaning::BuiltIn(*built_in), 1),
+            None => fixed_attribute(file, root, name, &attributes.iter().map(|(name, _)| *name).collect::<Vec<_>>())?,
+        }
+        Ok(())
+    }
+
+    fn undeclared_target(&self, file: &SourceFile, found: Use, target: &Target, name: &Ident) -> Option<Box<Finding>> {
+        let module = self.module;
+        match target {
+            Target::Resource(address) => {
+                let root = Ident { name: found.root.clone(), span: found.root_span };
+                let ty = found.name(0).filter(|first| first.span != name.span).unwrap_or(&root);
+                self.undeclared_resource(file, found, address, ty, name)
+            }
+            Target::Local(_) => self.undeclared(file, "local value", name, module.locals.keys()),
+            Target::Call(_) => self.undeclared(file, "module call", name, module.calls.keys()),
+            _ => {
+                let mut finding = self.undeclared(file, "variable", name, module.variables.keys())?;
+                if let Cause::UnknownName { name, nearest } = &finding.cause {
+                    finding.cause = Cause::UndeclaredVariable { name: *name, nearest: nearest.clone() };
+                }
+                Some(finding)
             }
         }
     }
@@ -88,7 +126,7 @@ impl Binder<'_> {
         name: &Ident,
         declared: impl Iterator<Item = &'n Name>,
     ) -> Option<Box<Finding>> {
-        if self.module.may_declare(&name.name) || self.place.strictness == Strictness::Muted {
+        if self.may_declare(&name.name) || self.place.strictness == Strictness::Muted {
             return None;
         }
         let summary = format!("This module declares no {noun} `{}`", name.name);
@@ -96,36 +134,15 @@ impl Binder<'_> {
         Some(Box::new(words::unknown_name(Code::UndeclaredReference, file.location(name.span), summary, nearest)))
     }
 
-    fn resolve_variable(&mut self, file: &Arc<SourceFile>, found: Use, name: &Ident) -> Resolved {
-        if let Some(index) = self.module.variables.get_index_of(&name.name) {
-            self.note_read(Node::Variable(index));
-            self.note_reference(file, name.span, found.through(1), Target::Variable(name.name.clone()));
-            return Ok(());
-        }
-        let mut finding = self.undeclared(file, "variable", name, self.module.variables.keys()).ok_or(None)?;
-        if let Cause::UnknownName { name, nearest } = &finding.cause {
-            finding.cause = Cause::UndeclaredVariable { name: *name, nearest: nearest.clone() };
-        }
-        Err(Some(finding))
-    }
-
-    fn resolve_local(&mut self, file: &Arc<SourceFile>, found: Use, name: &Ident) -> Resolved {
-        let locals = &self.module.locals;
-        let index =
-            locals.get_index_of(&name.name).ok_or_else(|| self.undeclared(file, "local value", name, locals.keys()))?;
-        self.note_reference(file, name.span, found.through(1), Target::Local(name.name.clone()));
-        self.note_read(Node::Local(index));
-        Ok(())
-    }
-
-    fn resolve_call(&mut self, file: &Arc<SourceFile>, found: Use, name: &Ident) -> Resolved {
-        let module = self.module;
-        let (index, call, declaration) = module
-            .calls
-            .get_full(&name.name)
-            .ok_or_else(|| self.undeclared(file, "module call", name, module.calls.keys()))?;
-        self.note_reference(file, name.span, found.through(1), Target::Call(call.clone()));
-        self.note_read(Node::Expansion(index));
+    /// The output that a reference to the call at `index` goes on to.
+    fn resolve_output(
+        &mut self,
+        file: &Arc<SourceFile>,
+        found: Use,
+        index: usize,
+        resolution: &mut Resolution,
+    ) -> Resolved {
+        let (call, declaration) = (&self.module.calls.keys()[index], &self.module.calls[index]);
         if declaration.is_damaged() {
             return Err(None);
         }
@@ -138,6 +155,12 @@ impl Binder<'_> {
             return Ok(());
         };
         if let Some(declared) = child.module.outputs.get(&output.name) {
+            // An attribute of a call with `for_each` is an instance's key, and a splat of one goes over no instances.
+            let is_of_each = match (&steps[0].kind, declaration.repetition()) {
+                (StepKind::Splat { .. }, repetition) => repetition != Repetition::ForEach,
+                _ => true,
+            };
+            resolution.output = is_of_each.then(|| output.name.clone());
             let target = Target::ChildOutput { call: call.clone(), name: output.name.clone() };
             self.note_reference(file, output.span, found.root_span.cover(output.span), target);
             if let Some(why) = declared.attribute("deprecated").and_then(|(_, why)| why.value.as_string()) {
@@ -150,24 +173,10 @@ impl Binder<'_> {
         Ok(())
     }
 
-    /// `taken` steps spell the address.
-    fn resolve_resource(
-        &mut self,
-        file: &Arc<SourceFile>,
-        found: Use,
-        (kind, ty, name): (ResourceKind, &Ident, &Ident),
-        taken: usize,
-    ) -> Resolved {
-        let module = self.module;
-        let address = ResourceAddress { kind, ty: ty.name.clone(), name: name.name.clone() };
-        let Some(index) = module.resources.get_index_of(&address) else {
-            return Err(self.undeclared_resource(file, found, &address, ty, name));
-        };
-        let base = found.through(taken);
-        self.note_reference(file, name.span, base, Target::Resource(address.clone()));
-        if self.place.resource != Some(index) {
-            self.note_read(Node::Resource(index));
-        } else if !self.place.has_self {
+    /// `steps` follow `base`, the address of the resource at `index`.
+    fn check_resource_use(&mut self, file: &SourceFile, index: usize, base: Span, steps: &[Step]) -> Resolved {
+        let address = &self.module.resources.keys()[index];
+        if self.place.resource == Some(index) && !self.place.has_self {
             let summary = format!("`{address}` cannot read itself");
             self.report(
                 Diagnostic::warning(Code::ReferenceCycle, file.location(base), summary)
@@ -181,7 +190,7 @@ impl Binder<'_> {
             let summary = format!("`{address}` can be read only inside the check `{check}`");
             return refused(Diagnostic::error(Code::InvalidReference, file.location(base), summary));
         }
-        self.check_instance_path(file, index, base, &found.steps[taken..])
+        self.check_instance_path(file, index, base, steps)
     }
 
     fn undeclared_resource(
@@ -192,10 +201,7 @@ impl Binder<'_> {
         ty: &Ident,
         name: &Ident,
     ) -> Option<Box<Finding>> {
-        if self.module.may_declare(&name.name)
-            || self.module.may_declare(&ty.name)
-            || self.place.strictness == Strictness::Muted
-        {
+        if self.may_declare(&name.name) || self.may_declare(&ty.name) || self.place.strictness == Strictness::Muted {
             return None;
         }
         let declared = || self.module.resources.keys().filter(|other| other.kind == address.kind);

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::bodies::Owner;
 use super::items::{Contents, Sorted};
-use super::{Binder, Strictness, checkable, schema_of};
+use super::{Binder, Strictness, schema_of};
 use crate::analysis::program::{Repeat, Task};
 use crate::analysis::{Target, words};
 use crate::diagnostic::{Code, Diagnostic};
@@ -16,7 +16,7 @@ use crate::syntax::{Block, Item};
 
 impl Binder<'_> {
     fn report_unknown_type(&mut self, provider: &Provider, address: &ResourceAddress, declaration: &Declaration) {
-        let Some(schema) = checkable(provider) else { return };
+        let Some(schema) = provider.checkable() else { return };
         let ResourceAddress { kind, ty, .. } = address;
         let location = declaration.file.location(declaration.block.labels[0].span);
         let summary = format!("The provider `{}` has no {} `{ty}`", provider.address, kind.noun());
@@ -50,7 +50,7 @@ impl Binder<'_> {
         self.place.check = head.check.clone();
         // Terraform ignores the overrides of an ephemeral resource, and OpenTofu applies them.
         let is_disputed =
-            kind == ResourceKind::Ephemeral && !declaration.overrides.is_empty() && !self.module.is_for_tofu();
+            kind == ResourceKind::Ephemeral && !declaration.overrides.is_empty() && !self.whole_module().is_for_tofu();
         if is_disputed {
             self.place.strictness = Strictness::Lenient;
         }
@@ -82,7 +82,7 @@ impl Binder<'_> {
             tasks.extend(self.body(&contents, Some(language), schema.as_ref(), &owner));
         }
         tasks.extend(self.lifecycle(&meta, language));
-        tasks.extend(self.provisioners(&meta, language));
+        tasks.push(Task::OnApply(self.provisioners(&meta, language)));
         (repeat, if is_disputed { vec![Task::PlanOnly(tasks)] } else { tasks })
     }
 

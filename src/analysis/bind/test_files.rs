@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::items::Contents;
 use super::references::Resolved;
-use super::{Binder, Place, Strictness};
+use super::{Binder, Strictness, Whereabouts};
 use crate::analysis::interface::arguments_for;
 use crate::analysis::program::{Task, UnitKind, Wanted};
 use crate::analysis::uses::{Use, free_uses};
@@ -54,7 +54,7 @@ impl Binder<'_> {
         }
         let variables = arguments_for(self.module, &self.program.variables);
         for file in &self.inputs.test_files {
-            self.place = Place { test: Some(Arc::new(TestScope::of(file))), ..Place::default() };
+            self.place = Whereabouts { test: Some(Arc::new(TestScope::of(file))), ..Whereabouts::default() };
             let top = self.language(&Contents::of_file(file), language::test_file());
             let mut tasks = Vec::new();
             for block in top.all_blocks() {
@@ -129,7 +129,7 @@ impl Binder<'_> {
             if declared.is_some() {
                 self.note_reference(file, name.span, name.span, Target::Variable(name.name.clone()));
             } else if !is_for_others
-                && !self.module.may_declare(&name.name)
+                && !self.may_declare(&name.name)
                 && !file.text.contains(&format!("var.{}", name.name))
             {
                 let summary = format!("The module declares no variable `{}`, so this value is ignored", name.name);

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::item_findings::argument_as_block;
 use super::items::Contents;
-use super::{Binder, Place, Strictness};
+use super::{Binder, Strictness, Whereabouts};
 use crate::analysis::interface::arguments_for;
 use crate::analysis::{BoundBody, Cause, Finding, Target, ValueFile, ValueFileRole};
 use crate::diagnostic::wording::did_you_mean;
@@ -43,7 +43,7 @@ impl Binder<'_> {
         }
         let schema = arguments_for(self.module, &self.program.variables);
         for values in files {
-            self.place = Place { strictness: self.strictness_of(values), ..Place::default() };
+            self.place = Whereabouts { strictness: self.strictness_of(values), ..Whereabouts::default() };
             let body = BoundBody { schema: Some(schema.clone()), ..BoundBody::default() };
             self.note_body(&Contents::of_file(&values.file), body);
             let order = load_order(&values.file);
@@ -93,10 +93,7 @@ impl Binder<'_> {
     fn undeclared_value(&mut self, file: &Arc<SourceFile>, attribute: &Attribute, set: &FxHashSet<&Name>) {
         let name = &attribute.name;
         self.at_most(Strictness::Muted, |this| this.with_constants(file, |evaluator| evaluator.expr(&attribute.value)));
-        if self.module.may_declare(&name.name)
-            || attribute.span == name.span
-            || self.place.strictness == Strictness::Muted
-        {
+        if self.may_declare(&name.name) || attribute.span == name.span || self.place.strictness == Strictness::Muted {
             return;
         }
         let nearest = self.suggestions(&name.name, self.module.variables.keys().filter(|name| !set.contains(name)));

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use super::addresses::is_broken;
 use super::item_findings::argument_as_block;
 use super::items::{Contents, Sorted};
-use super::{Binder, Place, schema_of};
-use crate::analysis::nodes::Node;
+use super::{Binder, Whereabouts, schema_of};
 use crate::analysis::program::{Declares, Task, UnitKind, Wanted};
 use crate::analysis::uses::{Use, free_uses};
 use crate::analysis::words::Subject;
@@ -24,10 +23,7 @@ impl Binder<'_> {
         let sorted = self.language(&Contents::of_declaration(declaration), schema_of("variable"));
         self.part.declares = Declares::Variable(Arc::new(self.read_variable(name, &sorted, declaration.is_damaged())));
         self.note_overrides(declaration, &Target::Variable(name.clone()));
-        let tasks = self.variable_rules(declaration);
-        let own = Node::Variable(index).number(self.module);
-        self.reads.retain(|node| *node != own);
-        tasks
+        self.variable_rules(declaration)
     }
 
     pub(super) fn note_overrides(&mut self, declaration: &Declaration, target: &Target) {
@@ -89,8 +85,10 @@ impl Binder<'_> {
             };
             let is_own = |found: &Use| found.root == "var" && found.name(0).is_some_and(|it| it.name == *name);
             let uses = free_uses(condition);
-            let is_rejected =
-                |found: &Use| self.part.rejected.contains(&(self.slot(&declaration.file), found.root_span.start));
+            let is_rejected = |found: &Use| {
+                let at = (self.slot(&declaration.file), found.root_span.start);
+                self.part.resolutions.iter().any(|it| it.at == at && it.is_rejected)
+            };
             if !uses.iter().any(|found| is_own(found) || is_rejected(found)) && !is_broken(condition) {
                 self.reject(
                     Code::InvalidArgument,
@@ -158,10 +156,13 @@ impl Binder<'_> {
 
     /// `validate` resolves the references of assertions, but does not evaluate them.
     pub(super) fn check(&mut self, block: &InFile<Block>) {
-        self.place =
-            Place { repetition: Some(Repetition::Single), check: block.node.label(0).cloned(), ..Place::default() };
+        self.place = Whereabouts {
+            repetition: Some(Repetition::Single),
+            check: block.node.label(0).cloned(),
+            ..Whereabouts::default()
+        };
         let sorted = self.nested(block, language::configuration());
         let tasks = sorted.blocks("assert").iter().flat_map(|rule| self.rule(rule, schema_of("check"))).collect();
-        self.add_unit(UnitKind::Plain, None, vec![Task::PlanOnly(tasks)]);
+        self.add_unit(UnitKind::Check, None, vec![Task::PlanOnly(tasks)]);
     }
 }

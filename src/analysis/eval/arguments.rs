@@ -1,13 +1,14 @@
 //! Checks the values of arguments against what their bodies want.
 
 use super::{Evaluator, Fault};
-use crate::analysis::program::{Site, Task, Wanted};
+use crate::analysis::program::{BoundArgument, Task, Wanted};
 use crate::analysis::words::Subject;
+use crate::analysis::written::Written;
 use crate::analysis::{Binding, Finding, Interface};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::schema::{AttributeSchema, Provider, Trust};
 use crate::syntax::{Attribute, Name};
-use crate::types::Value;
+use crate::types::{Type, Value, convert};
 
 impl Evaluator<'_> {
     pub(super) fn tasks(&mut self, tasks: &[Task]) {
@@ -19,8 +20,13 @@ impl Evaluator<'_> {
             Task::Argument(site, wanted) => self.argument(site, wanted),
             Task::Blocks(group) => self.blocks(group),
             Task::Inputs(child, sites) => self.inputs(child, sites),
-            Task::PlanOnly(tasks) if self.is_planning() => self.tasks(tasks),
-            Task::PlanOnly(_) => {}
+            Task::PlanOnly(tasks) if self.speculates() => self.tasks(tasks),
+            Task::OnApply(tasks) | Task::Rule(_, tasks) if self.written.is_none() && !self.is_exact() => {
+                self.tasks(tasks)
+            }
+            Task::Enabled(site) if !self.is_exact() => self.argument(site, &Wanted::TypeOnceKnown(Type::Bool)),
+            // An instance runs its rules apart from its body, and the rest not at all.
+            Task::PlanOnly(_) | Task::OnApply(_) | Task::Rule(..) | Task::Enabled(_) | Task::Destination(_) => {}
             Task::Scope { slot, name, definition, scope } => {
                 self.enter(*slot);
                 let value =
@@ -37,11 +43,15 @@ impl Evaluator<'_> {
         }
     }
 
-    fn argument(&mut self, site: &Site, wanted: &Wanted) {
+    fn argument(&mut self, site: &BoundArgument, wanted: &Wanted) {
         self.enter(site.slot);
+        self.begin_argument();
         let Attribute { name, value: expr, .. } = &*site.attribute;
         match wanted {
-            Wanted::Anything | Wanted::Result => drop(self.expr(expr)),
+            Wanted::Anything | Wanted::Result => {
+                let value = self.expr(expr);
+                self.write_argument(&site.attribute, || value);
+            }
             Wanted::Type(ty) | Wanted::TypeOnceKnown(ty) | Wanted::TypeInPlan(ty) => {
                 self.want(expr, ty);
                 let is_checked = |value: &Value| match wanted {
@@ -58,9 +68,16 @@ impl Evaluator<'_> {
                     self.want(expr, &schema.ty);
                     if let Some(value) = self.attempt(expr) {
                         self.schema_argument(&site.attribute, &value, schema, provider.as_deref(), *stored);
+                        self.write_argument(&site.attribute, || convert(&value, &schema.ty).unwrap_or(Value::FAILED));
                     }
                 }
             }
+        }
+    }
+
+    fn write_argument(&mut self, argument: &Attribute, value: impl FnOnce() -> Value) {
+        if self.written.is_some() {
+            self.write(&argument.name.name, Written::Argument(value(), self.at(argument.value.span)));
         }
     }
 
@@ -93,13 +110,13 @@ impl Evaluator<'_> {
             if schema.deprecated {
                 self.remark(|this| on_name(this, Code::Deprecated, "is deprecated"));
             }
-            if self.is_planning() && provider.is_none_or(|provider| provider.trust != Trust::Partial) {
+            if self.speculates() && provider.is_none_or(|provider| provider.trust != Trust::Partial) {
                 self.check_dropped(expr, Some(&value.ty), &schema.ty);
             }
         }
     }
 
-    fn inputs(&mut self, child: &Interface, sites: &[Site]) {
+    fn inputs(&mut self, child: &Interface, sites: &[BoundArgument]) {
         let given = sites.iter().filter_map(|site| {
             self.enter(site.slot);
             let name = &site.attribute.name.name;

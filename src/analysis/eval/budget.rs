@@ -23,6 +23,11 @@ impl Budget {
         Self { turns: limits::UNROLLED_TURNS, elements }
     }
 
+    /// For one instance in a plan, whose loops must all run.
+    pub fn of_instance(elements: usize) -> Self {
+        Self { turns: elements, elements }
+    }
+
     pub fn has_turns(self) -> bool {
         self.turns > 0 && self.elements > 0
     }

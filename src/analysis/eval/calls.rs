@@ -2,16 +2,15 @@
 
 use std::borrow::Cow;
 
-use super::{Evaluator, Fault, Scope, Voice};
-use crate::analysis::uses::is_type_argument;
+use super::{Evaluator, Fault, PartOfModule, Scope, Voice};
 use crate::analysis::words::{self, Subject, suggestions};
 use crate::analysis::{Cause, Finding};
 use crate::diagnostic::wording::{counted, nearest};
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::functions::{self, Availability, CallError, Function, Signature};
+use crate::functions::{self, Availability, CallError, Form, Function, NoFiles, Signature};
 use crate::schema::Trust;
 use crate::syntax::{Call, Expr, ExprKind, Name};
-use crate::types::{Type, Value, common};
+use crate::types::{Marks, Type, Value, Why};
 
 impl Evaluator<'_> {
     pub(super) fn call(&mut self, whole: Span, call: &Call) -> Value {
@@ -26,13 +25,12 @@ impl Evaluator<'_> {
         }
         let function = functions::lookup(&call.name.name);
         match (function, call.arguments.as_slice()) {
-            (Some(function), _) if matches!(function.name, "try" | "can") => {
-                return self.guarding_call(whole, call, function);
-            }
-            (_, [value, ty]) if is_type_argument(&call.name.name, 1) => return self.conversion(value, ty),
+            (Some(function), _) if function.is_lazy() => return self.guarding_call(whole, call, function),
+            (Some(function), [value, ty]) if function.form == Form::ValueAndType => return self.conversion(value, ty),
             _ => {}
         }
-        let written = self.arguments(call);
+        let before = self.failures;
+        let written = self.arguments(call, function);
         let arguments = written.as_deref().and_then(|written| expanded(call, written));
         let Some(function) = function else { return self.provider_call(whole, call, arguments.as_deref()) };
         // `validate` calls no function whose arguments it cannot count.
@@ -41,11 +39,16 @@ impl Evaluator<'_> {
             return self.fail(Fault::Type, |this| removed(this, whole, function.name));
         }
         let Some(arguments) = arguments else {
-            let planned = written.as_deref().filter(|_| self.is_planning());
-            return planned.and_then(|written| uncounted_result(function, written)).map_or(Value::ANY, Value::unknown);
+            let Some(written) = written else {
+                return if self.failures == before { Value::ANY } else { Value::FAILED };
+            };
+            let ty = function.uncounted_result(&written).filter(|_| self.speculates()).unwrap_or(Type::Any);
+            let marks = written.iter().filter(|_| self.is_exact()).fold(Marks::NONE, |all, it| all.union(it.marks));
+            return Value::unknown(ty).because(written.iter().map(Value::passed_why).collect()).marked(marks);
         };
-        match function.call(&arguments, self.view) {
-            Ok(_) if function.name == "templatefile" => self.template_file(call, &arguments),
+        match function.call_reading(&arguments, self.view, self.env.map_or(&NoFiles, |env| env)) {
+            Ok(_) if function.form == Form::TemplatePath => self.template_file(call, &arguments),
+            Ok(_) if function.form == Form::TemplateText && self.is_exact() => self.template_text(call, &arguments),
             Ok(result) => {
                 self.budget.charge(arguments.iter().filter(|argument| argument.ty == Type::String).chain([&result]));
                 result
@@ -55,10 +58,10 @@ impl Evaluator<'_> {
     }
 
     /// The arguments as written. Nothing if one failed.
-    fn arguments(&mut self, call: &Call) -> Option<Vec<Value>> {
+    fn arguments(&mut self, call: &Call, function: Option<&Function>) -> Option<Vec<Value>> {
         let before = self.failures;
         let values = match call.arguments.split_last() {
-            Some((last, others)) if call.expands_last || call.name.name.ends_with("templatestring") => {
+            Some((last, others)) if call.expands_last || function.is_some_and(|it| it.form == Form::TemplateText) => {
                 // While the last is unknown, `validate` does not evaluate the others.
                 let last = self.expr(last);
                 let evaluate = |this: &mut Self| others.iter().map(|argument| this.expr(argument)).collect::<Vec<_>>();
@@ -93,15 +96,24 @@ impl Evaluator<'_> {
         if call.arguments.is_empty() {
             return self.refuse_call(whole, call, &function.signature, &[], CallError::TooFew { least: 1 });
         }
-        if function.name == "can" && call.arguments.len() > 1 && !call.expands_last {
+        if function.form == Form::Test && call.arguments.len() > 1 && !call.expands_last {
             return self.refuse_call(whole, call, &function.signature, &[], CallError::TooMany { most: 1 });
         }
-        let attempts = call.arguments.iter().map(|argument| self.perhaps(Voice::Quiet, |this| this.attempt(argument)));
-        let succeeded: Vec<Value> = attempts.flatten().collect();
-        match (succeeded.is_empty(), function.name) {
+        let mut succeeded = Vec::new();
+        for argument in &call.arguments {
+            let Some(value) = self.perhaps(Voice::Quiet, |this| this.attempt(argument)) else { continue };
+            // A plan knows the inputs in it, and a reference that got this far cannot fail.
+            let is_certain = value.is_wholly_known()
+                || (value.is_known() && value.why() == Why::INPUT && argument.unwrapped().as_reference().is_some());
+            if self.is_exact() && is_certain && succeeded.is_empty() && !call.expands_last {
+                return if function.form == Form::Test { Value::bool(true) } else { value };
+            }
+            succeeded.push(value);
+        }
+        match (succeeded.is_empty(), function.form) {
             _ if call.expands_last => Value::ANY,
             (false, _) => function.call(&succeeded, self.view).unwrap_or(Value::ANY),
-            (true, "can") => Value::bool(false),
+            (true, Form::Test) => Value::bool(false),
             (true, _) => {
                 self.failures += 1;
                 // Nothing guards the last argument, so it is evaluated again, aloud.
@@ -110,7 +122,7 @@ impl Evaluator<'_> {
                     self.expr(last);
                     self.tables = outer;
                 }
-                Value::ANY
+                Value::FAILED
             }
         }
     }
@@ -140,10 +152,9 @@ impl Evaluator<'_> {
             return self
                 .fail(Fault::Type, |this| unknown(this, nearest(name, built_in).into_iter().map(Name::new).collect()));
         };
-        let Scope::Module(inputs, _) = self.scope else { return Value::ANY };
+        let Scope::Module(PartOfModule { inputs, .. }) = self.scope else { return Value::ANY };
         if !inputs.module.requirements.get(local_name).is_some_and(|requirement| requirement.declared) {
-            self.is_reusable = false;
-            if inputs.module.may_declare(local_name) {
+            if self.env.is_none_or(|env| env.whole_module().may_declare(local_name)) {
                 return Value::ANY;
             }
             return self.fail(Fault::Type, |this| {
@@ -158,7 +169,7 @@ impl Evaluator<'_> {
             });
         }
         let Some(provider) = inputs.providers.get(local_name) else { return Value::ANY };
-        let Some(schema) = crate::analysis::bind::checkable(provider) else { return Value::ANY };
+        let Some(schema) = provider.checkable() else { return Value::ANY };
         // OpenTofu lets an alias stand before the function's name.
         let short = rest.rsplit("::").next().unwrap_or(rest);
         match (schema.functions().iter().find(|(known, _)| known == short), arguments) {
@@ -175,7 +186,9 @@ impl Evaluator<'_> {
                 if provider.trust == Trust::Exact {
                     return self.fail(Fault::Type, |_| finding);
                 }
-                self.findings.extend(finding.if_lacked_by(Some(provider)).filter(|_| self.voice != Voice::Quiet));
+                self.findings.extend(
+                    finding.if_lacked_by(Some(provider)).filter(|_| self.voice != Voice::Quiet && !self.is_exact()),
+                );
                 Value::ANY
             }
         }
@@ -217,7 +230,7 @@ impl Evaluator<'_> {
                 if let Some((expr, parameter)) = expr_of(argument).zip(parameter) {
                     let role = format!("argument {} of `{name}`", argument + 1);
                     self.mismatch(Subject::Described(&role), expr, &arguments[argument], &parameter.ty, mismatch);
-                    return Value::ANY;
+                    return Value::FAILED;
                 }
                 let (wanted, found) = (mismatch.wanted.describe(), mismatch.found.describe());
                 (
@@ -231,6 +244,9 @@ impl Evaluator<'_> {
                 Some(argument),
                 format!("`{name}` {message}"),
             ),
+            CallError::NoFile => {
+                return self.no_file(call.arguments.first().map_or(whole, |path| path.span), &arguments[0]);
+            }
             CallError::Failed(message) => (on_values(arguments), None, format!("`{name}` {message}")),
         };
         self.fail(fault, |this| {
@@ -251,21 +267,6 @@ fn expanded<'v>(call: &Call, written: &'v [Value]) -> Option<Cow<'v, [Value]>> {
     };
     let elements = last.elements()?.iter().map(|element| element.clone().marked(last.marks));
     Some(others.iter().cloned().chain(elements).collect())
-}
-
-/// The type of the result in a plan, where the last argument is expanded into an unknown number of them.
-fn uncounted_result(function: &Function, written: &[Value]) -> Option<Type> {
-    let (last, others) = written.split_last()?;
-    let joined = |is_joinable: fn(&Type) -> bool| {
-        let element = last.ty.iterated()?;
-        let types = || others.iter().map(|other| &other.ty).chain([&element]);
-        types().all(is_joinable).then(|| common(types().flat_map(|ty| ty.parts())))
-    };
-    match function.name {
-        "merge" => joined(Type::is_map_like).map(Type::mapping),
-        "concat" => joined(Type::is_list_like).map(Type::sequence),
-        _ => Some(function.signature.result.clone()).filter(Type::is_primitive),
-    }
 }
 
 fn removed(evaluator: &Evaluator, call: Span, name: &str) -> Finding {

@@ -3,11 +3,9 @@
 use super::{Evaluator, Fault, Voice};
 use crate::analysis::{Cause, Finding};
 use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::functions;
 use crate::syntax::{BinaryOperator, Conditional, Expr, ExprKind, Step, StepKind};
-use crate::types::{self, Type, Value};
-
-/// Functions with which code asks what shape a value has before it relies on that shape.
-const PROBES: [&str; 5] = ["can", "try", "lookup", "contains", "keys"];
+use crate::types::{self, Type, Value, View, Why};
 
 impl Evaluator<'_> {
     /// Evaluates what runs only if `guard` allows it. `runs` tells whether it does, if that is known.
@@ -36,10 +34,16 @@ impl Evaluator<'_> {
         let when_true = self.guarded(&choice.condition, taken, |this| this.expr(&choice.when_true));
         let when_false =
             self.guarded(&choice.condition, taken.map(|taken| !taken), |this| this.expr(&choice.when_false));
-        self.budget.charge([&when_true, &when_false]);
+        if when_true.ty != when_false.ty {
+            self.budget.charge([&when_true, &when_false]);
+        }
         types::conditional(&condition, &when_true, &when_false).unwrap_or_else(|| {
-            if self.is_planning() && picks_one_instance(choice, &when_true.ty, &when_false.ty) {
-                return Value::ANY;
+            let why = when_true.why() | when_false.why();
+            let is_settled = self.is_exact() && why == Why::NONE;
+            if !is_settled
+                && (self.is_exact() || self.is_planning() && picks_one_instance(choice, &when_true.ty, &when_false.ty))
+            {
+                return Value::ANY.because(why | Why::UNSUPPORTED);
             }
             self.fail(Fault::Type, |this| {
                 const WIDTH: usize = 80;
@@ -65,19 +69,26 @@ impl Evaluator<'_> {
     /// Either side can decide the result, and Terraform then ignores a failure of the other.
     pub(super) fn logical(&mut self, operator: BinaryOperator, left: &Expr, right: &Expr) -> Value {
         let decisive = operator == BinaryOperator::Or;
-        let before = (self.findings.len(), self.failures);
+        let before = (self.reported(), self.failures);
         let first = self.expr(left);
-        let of_left = (self.findings.len(), self.failures);
+        let of_left = (self.reported(), self.failures);
         let first = self.truth(left, first);
-        let second = self.guarded(left, first.as_bool().map(|known| known != decisive), |this| this.expr(right));
+        let runs = first.as_bool().map(|known| known != decisive);
+        let second = self.guarded(left, runs, |this| this.expr(right));
         let second = self.truth(right, second);
         if second.as_bool() == Some(decisive) && first.as_bool().is_none() {
             self.failures -= of_left.1 - before.1;
-            if !self.is_planning() {
-                self.findings.drain(before.0..of_left.0);
+            match &mut self.evidence {
+                Some(evidence) => drop(evidence.failures.drain(before.0..of_left.0)),
+                None if self.view == View::Validate => drop(self.findings.drain(before.0..of_left.0)),
+                None => {}
             }
         }
         types::binary(operator, &first, &second).unwrap_or(Value::unknown(Type::Bool))
+    }
+
+    fn reported(&self) -> usize {
+        self.evidence.as_ref().map_or(self.findings.len(), |evidence| evidence.failures.len())
     }
 
     fn truth(&mut self, expr: &Expr, value: Value) -> Value {
@@ -105,7 +116,7 @@ fn picks_one_instance(choice: &Conditional, first: &Type, second: &Type) -> bool
 fn probes_shape(guard: &Expr) -> bool {
     let mut probes = false;
     guard.walk(&mut |expr| {
-        probes |= matches!(&expr.kind, ExprKind::Call(call) if PROBES.contains(&call.name.name.as_str()))
+        probes |= matches!(&expr.kind, ExprKind::Call(call) if functions::lookup(&call.name.name).is_some_and(|it| it.is_probing))
     });
     probes
 }

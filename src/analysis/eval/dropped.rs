@@ -10,7 +10,7 @@ use crate::types::{ObjectType, PathStep, Type};
 impl Evaluator<'_> {
     /// `expr` has the type `found`, which converts to `wanted`.
     pub(super) fn check_dropped(&mut self, expr: &Expr, found: Option<&Type>, wanted: &Type) {
-        if wanted.is_primitive() || *wanted == Type::Any {
+        if wanted.is_primitive() || *wanted == Type::Any || self.is_exact() {
             return;
         }
         match &expr.unwrapped().kind {

@@ -7,11 +7,18 @@ use crate::analysis::words::{Subject, capitalised};
 use crate::analysis::{Cause, Finding};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::syntax::{BinaryOperator, Expr, ExprKind, ObjectEntry, UnaryOperator};
-use crate::types::{self, Marks, Number, Type, Value, common};
+use crate::types::{self, Marks, Number, Type, Value, Why, common};
 
 impl Evaluator<'_> {
     pub fn expr(&mut self, expr: &Expr) -> Value {
-        let value = match &expr.kind {
+        let value = self.operation(|this| this.by_kind(expr));
+        let value = if self.budget.allows(&value) { value } else { Value::ANY.because(value.why() | Why::UNSUPPORTED) };
+        self.record(expr.span, &value);
+        value
+    }
+
+    fn by_kind(&mut self, expr: &Expr) -> Value {
+        match &expr.kind {
             ExprKind::Missing => Value::ANY,
             ExprKind::Null => Value::null(Type::Any),
             ExprKind::Bool(value) => Value::bool(*value),
@@ -31,10 +38,7 @@ impl Evaluator<'_> {
             ExprKind::Conditional(choice) => self.conditional(expr.span, choice),
             ExprKind::For(each) => self.for_expr(expr.span, each),
             ExprKind::Parenthesised(inner) => self.expr(inner),
-        };
-        let value = if self.budget.allows(&value) { value } else { Value::ANY };
-        self.record(expr.span, &value);
-        value
+        }
     }
 
     fn tuple(&mut self, elements: &[Expr]) -> Value {
@@ -49,22 +53,24 @@ impl Evaluator<'_> {
 
     fn object(&mut self, entries: &[ObjectEntry]) -> Value {
         let (mut named, mut unnamed) = (Vec::with_capacity(entries.len()), Vec::new());
-        let mut marks = Marks::NONE;
+        let (mut marks, mut why) = (Marks::NONE, Why::NONE);
         for entry in entries {
             let key = self.object_key(&entry.key);
             let value = self.expr(&entry.value);
-            marks = marks.union(key.marks);
+            (marks, why) = (marks.union(key.marks), why | key.why());
             match key.as_str() {
                 Some(name) => named.push((name.clone(), value)),
                 None => unnamed.push(value),
             }
         }
-        let object = match (unnamed.is_empty(), self.is_planning()) {
+        let object = match (unnamed.is_empty(), self.speculates()) {
             (true, _) => Value::object(named),
+            (false, false) if self.is_planning() => Value::ANY.because(why),
             (false, false) => return Value::ANY,
             (false, true) => {
                 let values = named.iter().map(|(_, value)| value).chain(&unnamed);
-                Value::unknown(Type::mapping(common(values.map(|value| &value.ty))))
+                why |= values.clone().map(Value::why).collect();
+                Value::unknown(Type::mapping(common(values.map(|value| &value.ty)))).because(why)
             }
         };
         object.marked(marks)
@@ -92,12 +98,13 @@ impl Evaluator<'_> {
                 let summary = format!("{} must be {}, but this is null", capitalised(role), wanted.describe());
                 Diagnostic::error(Code::TypeMismatch, this.at(expr.span), summary)
             });
-            return Value::unknown(wanted.clone());
+            return Value::unknown(wanted.clone()).because(Why::FAILED);
         }
         if value.ty == *wanted {
             return value.clone();
         }
-        self.converted(Subject::Described(role), expr, value, wanted).unwrap_or_else(|| Value::unknown(wanted.clone()))
+        let converted = self.converted(Subject::Described(role), expr, value, wanted);
+        converted.unwrap_or_else(|| Value::unknown(wanted.clone()).because(Why::FAILED))
     }
 
     /// As [`Self::operand`], where Terraform converts a value only once it is known.
@@ -130,15 +137,16 @@ impl Evaluator<'_> {
             None if are_never_equal(&first, &second) => {
                 self.remark(|this| never_equal(this, whole, operator, &first.ty, &second.ty));
                 // Folding it would hide the mistakes in the code that it guards.
-                return Value::unknown(Type::Bool).marked(first.deep_marks().union(second.deep_marks()));
+                let why = first.why() | second.why() | Why::UNSUPPORTED;
+                return Value::unknown(Type::Bool).because(why).marked(first.deep_marks().union(second.deep_marks()));
             }
-            None => self.budget.charge([&first, &second]),
+            None => self.budget.charge([&first, &second].into_iter().min_by_key(|value| value.size())),
         }
         types::binary(operator, &first, &second).unwrap_or_else(|why| {
             self.fail(Fault::Value, |this| {
                 Diagnostic::error(Code::TypeMismatch, this.at(whole.span), capitalised(why))
             });
-            Value::unknown(Type::Number)
+            Value::unknown(Type::Number).because(Why::FAILED)
         })
     }
 }

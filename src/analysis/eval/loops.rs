@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{Evaluator, Fault, Voice};
-use crate::analysis::{Cause, Finding};
+use crate::analysis::{Cause, Finding, words};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::syntax::{Expr, ForExpr, ForHead, Name};
-use crate::types::{Marks, Type, Value, common};
+use crate::types::{Marks, Type, Value, Why, common};
 
 /// What holds for the key and the value in every turn over a collection.
 pub fn any_turn(collection: &Value) -> (Value, Value) {
@@ -17,13 +17,18 @@ pub fn any_turn(collection: &Value) -> (Value, Value) {
         ty if ty.is_map_like() => Type::String,
         _ => Type::Any,
     };
-    (Value::unknown(key), Value::unknown(element))
+    let key_why = if matches!(collection.ty, Type::Set(_)) { collection.why() } else { collection.own_why() };
+    (Value::unknown(key).because(key_why | Why::INPUT), Value::unknown(element).because(collection.why() | Why::INPUT))
+}
+
+pub fn why_not_unrolled(collection: &Value) -> Why {
+    if collection.is_known() { collection.why() | Why::UNSUPPORTED } else { collection.passed_why() }
 }
 
 /// What one turn of a `for` expression adds to its result.
 enum Yield {
     Nothing,
-    Unknown,
+    Unknown(Why),
     Entry(Option<Name>, Value),
 }
 
@@ -52,7 +57,15 @@ impl Evaluator<'_> {
     /// The keys and values of a known collection, while there are turns left for them.
     pub(super) fn turns_over(&mut self, collection: &Value) -> Option<Vec<(Value, Value)>> {
         let length = collection.elements().map(<[_]>::len).or(collection.entries().map(<[_]>::len))?;
-        self.budget.take_turns(length).then(|| collection.pairs())?
+        let turns = self.budget.take_turns(length).then(|| collection.pairs())??;
+        if collection.origin.index().is_none() {
+            return Some(turns);
+        }
+        let traced = |(key, value): (Value, Value)| {
+            let value = value.or_from(collection.origin);
+            (key.or_from(value.origin), value)
+        };
+        Some(turns.into_iter().map(traced).collect())
     }
 
     /// Evaluates a body once for any turn, for its types and for the tables, where that is needed.
@@ -62,7 +75,7 @@ impl Evaluator<'_> {
         body: impl FnOnce(&mut Self) -> T,
     ) -> Option<T> {
         let voice = match turns {
-            _ if !self.is_planning() && self.table().is_none() => return None,
+            _ if !self.speculates() && self.table().is_none() => return None,
             None => Voice::All,
             Some(_) if self.in_turn => return None,
             Some([]) => Voice::TypesOnly,
@@ -75,7 +88,7 @@ impl Evaluator<'_> {
     /// Evaluates a body for one turn, with names of its own.
     pub(super) fn for_one_turn<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
         let outer = (std::mem::replace(&mut self.in_turn, true), self.bound.len());
-        let result = body(self);
+        let result = self.forgetting(body);
         self.in_turn = outer.0;
         self.bound.truncate(outer.1);
         result
@@ -128,30 +141,31 @@ impl Evaluator<'_> {
         self.check_condition_early(whole, each, &collection);
 
         let (mut entries, mut element, mut marks) = (Vec::new(), None, collection.marks);
-        let mut is_settled = self.failures == before;
+        let (mut is_settled, mut why) = (self.failures == before, Why::NONE);
         let unrolled = self.iterate(&each.head, whole, &collection, |this, is_turn| {
             let (yielded, value, turn_marks) = this.turn(each);
             match yielded {
                 _ if !is_turn => element = Some(value),
                 Yield::Nothing => {}
-                Yield::Unknown => is_settled = false,
+                Yield::Unknown(of_turn) => (is_settled, why) = (false, why | of_turn),
                 Yield::Entry(key, value) => entries.push((key, value)),
             }
             marks = marks.union(if is_turn { turn_marks } else { Marks::NONE });
             // After an unknown turn, `validate` no longer checks keys and conditions.
             is_settled || this.is_planning()
         });
+        why |= if unrolled { Why::NONE } else { why_not_unrolled(&collection) };
         let result = if self.failures != before {
-            Value::ANY
+            Value::FAILED
         } else if unrolled && is_settled {
             self.collect(each, entries)
-        } else if self.is_planning() {
-            self.unsettled(whole, each, element.unwrap_or(Value::ANY))
-        } else if collection.ty == Type::Any {
+        } else if self.speculates() {
+            self.unsettled(whole, each, element.unwrap_or(Value::ANY)).because(why)
+        } else if collection.ty == Type::Any && !self.is_planning() {
             // `validate` loses the marks of a collection that has no type.
             return Value::ANY;
         } else {
-            Value::ANY
+            Value::ANY.because(why)
         };
         result.marked(marks)
     }
@@ -185,13 +199,14 @@ impl Evaluator<'_> {
         let condition = each.condition.as_ref().map_or(Value::bool(true), |condition| self.condition(condition));
         let (key, value) = match (&each.condition, condition.as_bool()) {
             (_, Some(false)) if self.in_turn => return (Yield::Nothing, Value::ANY, condition.marks),
+            (_, None) if self.is_exact() => return (Yield::Unknown(condition.why()), Value::ANY, condition.marks),
             (Some(guard), runs) => self.guarded(guard, runs, entry),
             (None, _) => entry(self),
         };
         let marks = condition.marks.union(key.as_ref().map_or(Marks::NONE, |key| key.marks));
         let yielded = match &key {
-            _ if !condition.is_known() => Yield::Unknown,
-            Some(key) if !key.is_known() => Yield::Unknown,
+            _ if !condition.is_known() => Yield::Unknown(condition.why()),
+            Some(key) if !key.is_known() => Yield::Unknown(key.why()),
             _ => Yield::Entry(key.and_then(|key| key.as_str().cloned()), value.clone()),
         };
         (yielded, value, marks)
@@ -205,10 +220,19 @@ impl Evaluator<'_> {
         for (key, value) in entries {
             groups.entry(key.unwrap_or_default()).or_default().push(value);
         }
-        if !each.grouped && groups.values().any(|group| group.len() > 1) {
+        if let Some((key, [_, second, ..])) =
+            groups.iter().map(|(key, group)| (key, &group[..])).find(|(_, group)| !each.grouped && group.len() > 1)
+        {
+            self.witness(Span::empty(key_expr.span.start), second);
             return self.fail(Fault::Value, |this| {
-                Diagnostic::error(Code::Duplicate, this.at(key_expr.span), "Two elements give the same key")
-                    .with_detail("To group the values that share a key, put `...` after the value.")
+                // Only an instance knows whether the key is a secret.
+                let key = if this.is_exact() { format!(", {}", words::brief(key)) } else { String::new() };
+                Diagnostic::error(
+                    Code::Duplicate,
+                    this.at(key_expr.span),
+                    format!("Two elements give the same key{key}"),
+                )
+                .with_detail("To group the values that share a key, put `...` after the value.")
             });
         }
         let value = |mut group: Vec<Value>| if each.grouped { Value::tuple(group) } else { group.swap_remove(0) };
@@ -223,7 +247,7 @@ impl Evaluator<'_> {
             (Some(_), false) => Type::mapping(ty),
             (Some(_), true) => Type::mapping(Type::sequence(ty)),
         };
-        Value::unknown(ty).marked(self.exposed_marks(whole, &element))
+        Value::unknown(ty).because(element.why()).marked(self.exposed_marks(whole, &element))
     }
 
     /// The marks of an unknown collection's elements cannot be kept apart from it, so they count only in an output.

@@ -1,14 +1,17 @@
-//! Infers the type, and the value where it is constant, of every expression, in one view.
+//! Infers the type, and the value where it is known, of every expression, in one view and one environment.
 
 mod arguments;
 mod blocks;
 mod budget;
 mod calls;
 mod choice;
-mod configuration;
 mod constraint;
+mod declared;
 mod dropped;
+mod env;
+mod evidence;
 mod expr;
+mod instance;
 mod loops;
 mod repetition;
 mod template;
@@ -19,56 +22,51 @@ mod variables;
 
 use rustc_hash::FxHashMap;
 
-use self::budget::Budget;
-pub use self::configuration::Configuration;
+pub use self::budget::Budget;
+pub use self::declared::{Declared, Renderings};
+pub use self::env::{Env, NodeValue};
+use self::evidence::Evidence;
+pub use self::instance::{Failure, InstanceKey, Repeats};
 use super::grading::Unreached;
 use super::nodes::Node;
-use super::program::{Program, Rejected};
-use super::tables::{FileNotes, Notes};
+use super::notes::{FileNotes, Notes};
+use super::program::{Part, Program};
 use super::words::{self, Subject};
-use super::{Binding, Finding, Inputs, TemplateReader};
+use super::written::Written;
+use super::{Binding, Finding, Inputs};
 use crate::diagnostic::{FilePath, Location, Related, Span};
 use crate::limits;
-use crate::module::Module;
 use crate::syntax::{Expr, Name};
 use crate::types::{Mismatch, MismatchReason, Type, Value, View, check, convert};
 
-/// What a reference to a node yields. Only resources and module calls can have several instances.
-#[derive(Clone, Debug)]
-pub struct Instances {
-    pub value: Value,
-    /// The value of its `count` or `for_each`, if that is valid.
-    pub repeated_by: Option<Value>,
-}
-
-/// The module's outputs by name, from what all its nodes yield.
-pub fn outputs(module: &Module, values: &[Instances]) -> impl Iterator<Item = (Name, Value)> {
-    let values = values[Node::Output(0).number(module)..].iter().map(|output| output.value.clone());
-    module.outputs.keys().cloned().zip(values)
-}
-
-impl Default for Instances {
-    fn default() -> Self {
-        Self { value: Value::ANY, repeated_by: None }
-    }
-}
-
 pub struct Outcome {
-    pub yielded: Instances,
+    pub yielded: NodeValue,
     pub findings: Vec<Finding>,
     pub unreached: Unreached,
-    pub is_reusable: bool,
     pub elements_left: usize,
+}
+
+/// One part of a module.
+#[derive(Clone, Copy)]
+pub struct PartOfModule<'a> {
+    pub inputs: &'a Inputs,
+    pub program: &'a Program,
+    /// Nothing for the rest of the module.
+    pub node: Option<Node>,
+    pub part: &'a Part,
+    /// See [`super::program::Placed::reads`].
+    pub reads: &'a [usize],
 }
 
 /// What a name that nothing binds refers to.
 #[derive(Clone, Copy)]
 enum Scope<'a> {
-    Module(&'a Inputs, &'a Program),
+    Module(PartOfModule<'a>),
     /// Neither references nor functions are allowed.
     Constant,
-    /// A template file, or a validation rule of another module: only these variables are known.
-    Isolated(&'a FxHashMap<Name, Value>),
+    /// A validation rule of another module: only these variables are known.
+    Rule(&'a FxHashMap<Name, Value>),
+    Template,
 }
 
 /// Which failures are reported.
@@ -89,18 +87,15 @@ enum Fault {
 
 pub struct Evaluator<'a> {
     scope: Scope<'a>,
+    /// Nothing where only constants count.
+    env: Option<&'a dyn Env>,
     view: View,
     path: FilePath,
     slot: Option<usize>,
-    /// What each node yields, by its number.
-    values: &'a [Instances],
-    /// The node in hand, and what it yields so far: it may read itself.
-    node: Option<Node>,
-    yielded: Instances,
-    rejected: Option<&'a Rejected>,
+    /// What the node in hand yields so far: it may read itself.
+    yielded: NodeValue,
     /// `each`, `count`, `self`, iterators and `for` variables, innermost last.
     bound: Vec<(Name, Value)>,
-    templates: Option<TemplateReader<'a>>,
     tables: Option<&'a mut Notes>,
     /// Within one turn of an unrolled loop, whose values hold for that turn alone.
     in_turn: bool,
@@ -112,23 +107,22 @@ pub struct Evaluator<'a> {
     unreached: Unreached,
     /// The collection that an output shows, which is sensitive if its elements are.
     exposed: Option<Span>,
-    /// See [`super::program::Part::is_reusable`].
-    is_reusable: bool,
+    /// The items of the body in hand, where their values are wanted.
+    written: Option<Vec<(Name, Written)>>,
+    /// Kept only for an instance, whose failures are explained by its values.
+    evidence: Option<Evidence>,
 }
 
 impl<'a> Evaluator<'a> {
     fn new(scope: Scope<'a>, view: View, path: FilePath) -> Self {
         Self {
             scope,
+            env: None,
             view,
             path,
             slot: None,
-            values: &[],
-            node: None,
-            yielded: Instances::default(),
-            rejected: None,
+            yielded: NodeValue::default(),
             bound: Vec::new(),
-            templates: None,
             tables: None,
             in_turn: false,
             budget: Budget::of(limits::MODULE_ELEMENTS),
@@ -137,18 +131,19 @@ impl<'a> Evaluator<'a> {
             findings: Vec::new(),
             unreached: Unreached::default(),
             exposed: None,
-            is_reusable: true,
+            written: None,
+            evidence: None,
         }
     }
 
-    pub fn of_module(inputs: &'a Inputs, program: &'a Program, view: View, values: &'a [Instances]) -> Self {
-        Self { values, ..Self::new(Scope::Module(inputs, program), view, inputs.module.dir.clone()) }
-    }
-
-    /// For the part of a node, or else of the rest of the module.
-    pub fn within(self, node: Option<Node>, rejected: &'a Rejected) -> Self {
-        let yielded = node.map(|node| self.yielded_by(node).clone()).unwrap_or_default();
-        Self { node, yielded, rejected: Some(rejected), ..self }
+    pub fn of_part(of: PartOfModule<'a>, view: View, env: &'a dyn Env) -> Self {
+        let own = of.node.filter(|node| matches!(node, Node::Variable(_)));
+        Self {
+            env: Some(env),
+            yielded: own.map(|node| env.read(node.number(&of.inputs.module), None)).unwrap_or_default(),
+            evidence: (!env.is_general()).then(Evidence::default),
+            ..Self::new(Scope::Module(of), view, of.inputs.module.dir.clone())
+        }
     }
 
     /// For what Terraform reads before it evaluates anything: defaults, settings and value files.
@@ -156,24 +151,20 @@ impl<'a> Evaluator<'a> {
         Self { slot: Some(slot), ..Self::new(Scope::Constant, View::Validate, path.clone()) }
     }
 
-    pub fn reading(self, templates: TemplateReader<'a>) -> Self {
-        Self { templates: Some(templates), ..self }
-    }
-
     pub fn recording(self, tables: Option<&'a mut Notes>) -> Self {
         Self { tables, ..self }
     }
 
-    /// With what earlier parts have left of [`limits::MODULE_ELEMENTS`].
-    pub fn spending(self, elements: usize) -> Self {
-        Self { budget: Budget::of(elements), ..self }
+    pub fn spending(self, budget: Budget) -> Self {
+        Self { budget, ..self }
     }
 
     pub fn quietly(self) -> Self {
         Self { voice: Voice::Quiet, ..self }
     }
 
-    pub fn evaluate_with(mut self, bindings: &[&Binding], expr: &Expr) -> Value {
+    pub fn evaluate_with(mut self, bindings: &[&Binding], slot: usize, expr: &Expr) -> Value {
+        self.enter(slot);
         self.bound.extend(bindings.iter().map(|binding| (binding.name.clone(), binding.value.clone())));
         self.expr(expr)
     }
@@ -183,17 +174,17 @@ impl<'a> Evaluator<'a> {
     }
 
     fn enter(&mut self, slot: usize) {
-        if let Scope::Module(_, program) = self.scope
+        if let Scope::Module(PartOfModule { program, .. }) = self.scope
             && self.slot != Some(slot)
         {
             (self.slot, self.path) = (Some(slot), program.files[slot].path.clone());
         }
     }
 
-    fn yielded_by(&self, node: Node) -> &Instances {
-        match self.scope {
-            Scope::Module(inputs, _) if self.node != Some(node) => &self.values[node.number(&inputs.module)],
-            _ => &self.yielded,
+    fn read(&self, node: Node) -> NodeValue {
+        match (self.scope, self.env) {
+            (Scope::Module(of), Some(env)) => env.read(node.number(&of.inputs.module), None),
+            _ => NodeValue::default(),
         }
     }
 
@@ -203,6 +194,16 @@ impl<'a> Evaluator<'a> {
 
     fn is_planning(&self) -> bool {
         self.view == View::Plan
+    }
+
+    /// Whether the values are those of one instance of the module.
+    fn is_exact(&self) -> bool {
+        self.evidence.is_some()
+    }
+
+    /// Whether code is judged that some inputs would run, though these values do not say so.
+    fn speculates(&self) -> bool {
+        self.is_planning() && !self.is_exact()
     }
 
     fn table(&mut self) -> Option<&mut FileNotes> {
@@ -227,14 +228,18 @@ impl<'a> Evaluator<'a> {
     fn fail<F: Into<Finding>>(&mut self, fault: Fault, word: impl FnOnce(&Self) -> F) -> Value {
         self.failures += 1;
         if self.voice == Voice::All || (self.voice == Voice::TypesOnly && fault == Fault::Type) {
-            self.findings.push(word(self).into());
+            let finding = word(self).into();
+            match self.evidence {
+                Some(_) => self.explain(fault, finding),
+                None => self.findings.push(finding),
+            }
         }
-        Value::ANY
+        Value::FAILED
     }
 
     /// Reports what is no failure of evaluation, though it is likely a mistake. Each is raised in one view only.
     fn remark<F: Into<Finding>>(&mut self, word: impl FnOnce(&Self) -> F) {
-        if self.voice != Voice::Quiet && (self.is_planning() || matches!(self.scope, Scope::Constant)) {
+        if self.voice != Voice::Quiet && (self.speculates() || matches!(self.scope, Scope::Constant)) {
             self.findings.push(word(self).into().softened());
         }
     }
@@ -242,9 +247,17 @@ impl<'a> Evaluator<'a> {
     /// Evaluates what may never run. Its failures stop nothing, and `validate` does not report them.
     fn perhaps<T>(&mut self, voice: Voice, evaluate: impl FnOnce(&mut Self) -> T) -> T {
         let outer = (self.voice, self.failures);
-        self.voice = self.voice.max(if self.is_planning() { voice } else { Voice::Quiet });
-        let result = evaluate(self);
+        self.voice = self.voice.max(if self.speculates() { voice } else { Voice::Quiet });
+        let result = self.unwritten(evaluate);
         (self.voice, self.failures) = outer;
+        result
+    }
+
+    /// Evaluates what is no part of the value of the body in hand.
+    fn unwritten<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.written.take();
+        let result = evaluate(self);
+        self.written = outer;
         result
     }
 

@@ -4,14 +4,14 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::loops::any_turn;
-use super::{Evaluator, Fault, Instances, Scope};
+use super::{Evaluator, Fault, NodeValue, PartOfModule, Scope};
 use crate::analysis::program::{Repeat, Task};
 use crate::analysis::uses::free_uses;
 use crate::analysis::{Cause, Finding};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::module::Repetition;
 use crate::syntax::{Expr, Name};
-use crate::types::{Type, Value, convert};
+use crate::types::{Type, Value, Why, convert};
 
 /// The object that `each` and the iterators of `dynamic` blocks are.
 pub fn key_and_value((key, value): (Value, Value)) -> Value {
@@ -31,7 +31,7 @@ impl Evaluator<'_> {
         }
     }
 
-    fn count(&mut self, expr: &Expr, value: &Value) -> Option<Value> {
+    pub(super) fn count(&mut self, expr: &Expr, value: &Value) -> Option<Value> {
         let (fault, is) = match convert(value, &Type::Number) {
             Ok(count) if count.is_null() => (Fault::Value, "null".to_owned()),
             Ok(count) if count.as_number().is_some_and(|count| count.is_negative()) => {
@@ -54,7 +54,7 @@ impl Evaluator<'_> {
         None
     }
 
-    fn for_each(&mut self, expr: &Expr, value: Value) -> Option<Value> {
+    pub(super) fn for_each(&mut self, expr: &Expr, value: Value) -> Option<Value> {
         let holds_other_than_strings = |element: &Type| match value.elements() {
             Some(elements) => !elements.is_empty() && value.is_wholly_known() && *element != Type::String,
             None => self.is_planning() && !matches!(element, Type::String | Type::Any),
@@ -62,10 +62,10 @@ impl Evaluator<'_> {
         let is = match &value.ty {
             _ if value.is_null() => "null".to_owned(),
             // In a module's output, the plan view cannot tell a marked collection from one with marked elements.
-            _ if value.marks.sensitive && (!self.is_planning() || self.reads_sensitive_variable(expr)) => {
+            _ if value.marks.sensitive && (!self.speculates() || self.reads_sensitive_variable(expr)) => {
                 return self.refuse_keys(expr, Code::SensitiveValue, "sensitive");
             }
-            _ if value.marks.ephemeral && !self.is_planning() => {
+            _ if value.marks.ephemeral && !self.speculates() => {
                 return self.refuse_keys(expr, Code::EphemeralValue, "ephemeral");
             }
             Type::Set(_) if value.elements().is_some_and(|keys| keys.iter().any(Value::is_null)) => {
@@ -85,14 +85,14 @@ impl Evaluator<'_> {
     }
 
     fn reads_sensitive_variable(&self, expr: &Expr) -> bool {
-        let Scope::Module(_, program) = self.scope else { return false };
+        let Scope::Module(PartOfModule { program, .. }) = self.scope else { return false };
         let uses = free_uses(expr);
         let mut names = uses.iter().filter(|found| found.root == "var").filter_map(|found| found.name(0));
         names.any(|name| program.variables.get(&name.name).is_some_and(|variable| variable.sensitive))
     }
 
     fn refuse_keys(&mut self, expr: &Expr, code: Code, mark: &str) -> Option<Value> {
-        self.fail(Fault::Type, |this| {
+        self.fail(if self.is_exact() { Fault::Value } else { Fault::Type }, |this| {
             Diagnostic::error(code, this.at(expr.span), format!("`for_each` cannot be {mark}"))
                 .with_detail("Its keys become part of addresses, which are shown and stored.")
         });
@@ -102,10 +102,13 @@ impl Evaluator<'_> {
     /// Brings `count` or `each` into scope. Terraform gives `each.value` a type only in a plan.
     pub(super) fn bind_repetition(&mut self, kind: Repetition, repeated_by: &Value) {
         let (name, value) = if kind == Repetition::Count {
-            ("count", Value::object(vec![(Name::new_static("index"), Value::unknown(Type::Number))]))
+            (
+                "count",
+                Value::object(vec![(Name::new_static("index"), Value::unknown(Type::Number).because(Why::INPUT))]),
+            )
         } else {
             let value = if self.is_planning() { any_turn(repeated_by).1 } else { Value::ANY };
-            ("each", key_and_value((Value::unknown(Type::String), value)))
+            ("each", key_and_value((Value::unknown(Type::String).because(Why::INPUT), value)))
         };
         self.bound.push((Name::new_static(name), value));
     }
@@ -129,9 +132,10 @@ impl Evaluator<'_> {
     }
 
     /// What a reference yields in a plan, where `one` is what each instance does.
-    pub(super) fn planned_instances(one: Value, kind: Repetition, repeated_by: Value) -> Instances {
+    pub(super) fn planned_instances(one: Value, kind: Repetition, repeated_by: Value) -> NodeValue {
+        let why = one.why() | Why::INPUT;
         let ty = if kind == Repetition::Count { Type::sequence(one.ty) } else { Type::mapping(one.ty) };
-        Instances { value: Value::unknown(ty).marked(one.marks), repeated_by: Some(repeated_by) }
+        NodeValue { value: Value::unknown(ty).because(why).marked(one.marks), repeated_by: Some(repeated_by) }
     }
 }
 

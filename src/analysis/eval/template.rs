@@ -1,24 +1,43 @@
 //! String templates and their directives.
 
-use super::{Evaluator, Fault, Scope};
+use super::loops::why_not_unrolled;
+use super::{Evaluator, Fault, PartOfModule, Scope};
 use crate::analysis::{Cause, Finding};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
 use crate::syntax::{Expr, TemplatePart, TemplatePartKind};
-use crate::types::{Marks, Type, Value, convert};
+use crate::types::{Marks, Refinement, Type, Value, Why, convert};
 
 /// A string under construction.
 struct Rendered {
     /// Nothing once any part is unknown.
     text: Option<String>,
     marks: Marks,
+    why: Why,
+    /// Known text came before the first unknown part.
+    has_prefix: bool,
 }
 
 impl Rendered {
-    fn push(&mut self, part: Option<&str>) {
-        match (&mut self.text, part) {
-            (Some(text), Some(part)) if text.len() + part.len() <= limits::STRING_BYTES => text.push_str(part),
-            _ => self.text = None,
+    fn new(marks: Marks) -> Self {
+        Self { text: Some(String::new()), marks, why: Why::NONE, has_prefix: false }
+    }
+
+    /// For text that is evaluated but not used.
+    fn discarded() -> Self {
+        Self { text: None, ..Self::new(Marks::NONE) }
+    }
+
+    fn lose(&mut self, why: Why) {
+        self.has_prefix |= self.text.take().is_some_and(|text| !text.is_empty());
+        self.why |= why;
+    }
+
+    fn push(&mut self, part: &str) {
+        match &mut self.text {
+            Some(text) if text.len() + part.len() <= limits::STRING_BYTES => text.push_str(part),
+            Some(_) => self.lose(Why::UNSUPPORTED),
+            None => {}
         }
     }
 }
@@ -28,9 +47,15 @@ impl Evaluator<'_> {
         if let [TemplatePart { kind: TemplatePartKind::Interpolation(only), .. }] = parts {
             return self.expr(only);
         }
-        let mut rendered = Rendered { text: Some(String::new()), marks: Marks::NONE };
+        let mut rendered = Rendered::new(Marks::NONE);
         self.render(parts, &mut rendered);
-        let text = rendered.text.map_or(Value::unknown(Type::String), Value::string);
+        let refinement = match rendered.has_prefix {
+            _ if !self.is_exact() => Refinement::Unclear,
+            true => Refinement::Prefixed,
+            false => Refinement::NotNull,
+        };
+        let unknown = || Value::unknown(Type::String).because(rendered.why).refined(refinement);
+        let text = rendered.text.map_or_else(unknown, Value::string);
         self.budget.charge([&text]);
         text.marked(rendered.marks)
     }
@@ -38,28 +63,33 @@ impl Evaluator<'_> {
     fn render(&mut self, parts: &[TemplatePart], rendered: &mut Rendered) {
         for part in parts {
             match &part.kind {
-                TemplatePartKind::Literal(text) => rendered.push(Some(text)),
+                TemplatePartKind::Literal(text) => rendered.push(text),
                 TemplatePartKind::Interpolation(expr) => {
-                    let value = self.interpolated(expr);
+                    let value = self.operation(|this| this.interpolated(expr));
                     rendered.marks = rendered.marks.union(value.marks);
-                    rendered.push(value.as_str().map(|text| text.as_str()));
+                    match value.as_str() {
+                        Some(text) => rendered.push(text),
+                        None => rendered.lose(value.why()),
+                    }
                 }
                 TemplatePartKind::If { condition, when_true, when_false } => {
                     let value = self.condition(condition);
                     rendered.marks = rendered.marks.union(value.marks);
                     for (branch, taken_if) in [(when_true, true), (when_false, false)] {
                         let runs = value.as_bool().map(|known| known == taken_if);
-                        let mut discarded = Rendered { text: None, marks: Marks::NONE };
+                        let mut discarded = Rendered::discarded();
                         let target = if runs == Some(true) { &mut *rendered } else { &mut discarded };
                         self.guarded(condition, runs, |this| this.render(branch, target));
                     }
-                    rendered.push(value.is_known().then_some(""));
+                    if !value.is_known() {
+                        rendered.lose(value.why());
+                    }
                 }
                 TemplatePartKind::For { head, body } => {
                     let collection = self.collection(&head.collection);
-                    let mut turns = Rendered { text: Some(String::new()), marks: collection.marks };
+                    let mut turns = Rendered::new(collection.marks);
                     let unrolled = self.iterate(head, part.span, &collection, |this, is_turn| {
-                        let mut discarded = Rendered { text: None, marks: Marks::NONE };
+                        let mut discarded = Rendered::discarded();
                         this.render(body, if is_turn { &mut turns } else { &mut discarded });
                         true
                     });
@@ -68,7 +98,11 @@ impl Evaluator<'_> {
                     if text.is_some() || self.is_planning() {
                         rendered.marks = rendered.marks.union(turns.marks);
                     }
-                    rendered.push(text.as_deref());
+                    match text {
+                        Some(text) => rendered.push(&text),
+                        None if unrolled => rendered.lose(turns.why),
+                        None => rendered.lose(why_not_unrolled(&collection)),
+                    }
                 }
             }
         }
@@ -95,7 +129,7 @@ impl Evaluator<'_> {
 
     /// A variable with no type is most likely given values like its default.
     fn check_default_in_template(&mut self, expr: &Expr) {
-        if let Scope::Module(_, program) = self.scope
+        if let Scope::Module(PartOfModule { program, .. }) = self.scope
             && let Some((root, [step])) = expr.unwrapped().as_reference()
             && root == "var"
             && let Some(default) = step.attribute().and_then(|name| program.variables.get(&name.name)?.default.as_ref())

@@ -1,20 +1,16 @@
 //! References, attributes, indexes and splats.
 
-use std::sync::Arc;
-
-use rustc_hash::FxHashMap;
-
-use super::{Evaluator, Fault, Instances, Scope, Voice};
-use crate::analysis::nodes::Node;
+use super::loops::why_not_unrolled;
+use super::{Evaluator, Fault, NodeValue, Scope, Voice};
+use crate::analysis::program::{Meaning, Resolution};
+use crate::analysis::uses::spelt;
 use crate::analysis::words::{self, suggestions};
-use crate::analysis::{Cause, Finding};
+use crate::analysis::{Cause, Finding, Target};
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::module::ResourceAddress;
-use crate::schema::{Provider, ResourceKind, Trust};
 use crate::syntax::{Expr, Name, Step, StepKind};
-use crate::types::{self, AccessError, ObjectType, Type, Value};
+use crate::types::{self, AccessError, Type, Value, Why};
 
-impl Evaluator<'_> {
+impl<'a> Evaluator<'a> {
     pub(super) fn traversal(&mut self, base: &Expr, steps: &[Step]) -> Value {
         match base.as_variable() {
             Some(root) => self.reference(root, base.span, steps),
@@ -25,56 +21,49 @@ impl Evaluator<'_> {
         }
     }
 
+    fn resolution(&self, reference: Span) -> Option<&'a Resolution> {
+        let Scope::Module(of) = self.scope else { return None };
+        of.part.resolution((self.slot?, reference.start))
+    }
+
     /// Whether binding has reported the reference that starts here.
     pub(super) fn is_rejected(&self, reference: Span) -> bool {
-        self.rejected.zip(self.slot).is_some_and(|(rejected, slot)| rejected.contains(&(slot, reference.start)))
+        self.resolution(reference).is_some_and(|resolution| resolution.is_rejected)
     }
 
     pub(super) fn reference(&mut self, root: &Name, root_span: Span, steps: &[Step]) -> Value {
-        if let Some((_, value)) = self.bound.iter().rev().find(|(name, _)| name == root) {
-            let value = value.clone();
-            self.record(root_span, &value);
-            return self.follow_unless_rejected(value, root_span, steps);
-        }
-        let name = |position: usize| steps.get(position).and_then(Step::attribute).map(|name| &name.name);
-        let (value, taken) = match self.scope {
-            Scope::Constant => return self.reference_in_constant(root, root_span, steps),
-            Scope::Isolated(variables) => match name(0).and_then(|name| variables.get(name)) {
-                Some(value) if root == "var" => (value.clone(), 1),
-                _ => (Value::ANY, 0),
+        let resolution = self.resolution(root_span);
+        let bound = self.bound.iter().rev().find(|(name, _)| name == root);
+        let (found, taken) = match (bound, self.scope, resolution.zip(self.env)) {
+            (Some((_, value)), ..) => (value.clone().into(), 0),
+            (_, Scope::Constant, _) => return self.reference_in_constant(root, root_span, steps),
+            (_, Scope::Rule(variables), _) => match spelt(root, steps).map(|spelt| spelt.target) {
+                Some(Target::Variable(name)) => (variables.get(&name).cloned().unwrap_or(Value::ANY).into(), 1),
+                _ => (NodeValue::default(), 0),
             },
-            Scope::Module(inputs, _) => {
-                let module = &inputs.module;
-                let resource = |kind, ty: &Name, name: &Name| {
-                    let address = ResourceAddress { kind, ty: ty.clone(), name: name.clone() };
-                    module.resources.get_index_of(&address).map(Node::Resource)
+            (_, Scope::Module(of), Some((resolution, env))) => {
+                let found = match resolution.meaning {
+                    Meaning::Nothing => NodeValue::default(),
+                    Meaning::BuiltIn(name) => env.built_in(name).into(),
+                    Meaning::Own => self.yielded.clone(),
+                    Meaning::Dependency(position) => env.read(of.reads[position], resolution.output.as_ref()),
+                    Meaning::Unordered(node) => env.read(node, resolution.output.as_ref()),
                 };
-                let plain = |found: Option<Node>| found.map_or(Value::ANY, |node| self.yielded_by(node).value.clone());
-                match (root.as_str(), name(0), name(1)) {
-                    (_, None, _) => (Value::ANY, 0),
-                    ("var", Some(name), _) => (plain(module.variables.get_index_of(name).map(Node::Variable)), 1),
-                    ("local", Some(name), _) => (plain(module.locals.get_index_of(name).map(Node::Local)), 1),
-                    ("terraform" | "tofu", Some(name), _) if name == "applying" => (Value::unknown(Type::Bool), 1),
-                    ("path" | "terraform" | "tofu", ..) => (Value::unknown(Type::String), 1),
-                    (_, Some(first), second) => {
-                        let (found, taken) = match (ResourceKind::from_keyword(root), second) {
-                            _ if root == "module" => (module.calls.get_index_of(first).map(Node::Expansion), 1),
-                            (Some(kind), Some(name)) => (resource(kind, first, name), 2),
-                            _ => (resource(ResourceKind::Managed, root, first), 1),
-                        };
-                        let instances = found.map(|node| self.yielded_by(node).clone()).unwrap_or_default();
-                        return self.instance_reference(
-                            instances,
-                            root_span.cover(steps[taken - 1].span),
-                            &steps[taken..],
-                        );
-                    }
-                }
+                (found, resolution.steps)
             }
+            _ => (NodeValue::default(), 0),
         };
-        let base = steps[..taken].last().map_or(root_span, |step| root_span.cover(step.span));
-        self.record(base, &value);
-        self.follow_unless_rejected(value, base, &steps[taken..])
+        let (base, rest) =
+            (steps[..taken].last().map_or(root_span, |step| root_span.cover(step.span)), &steps[taken..]);
+        self.record(base, &found.value);
+        if resolution.is_some_and(|it| it.is_rejected) || !self.has_instance(&found, base, rest) {
+            // It still gets its types as far as they go, for hover and for fixes.
+            self.perhaps(Voice::Quiet, |this| this.follow(found.value, base, rest));
+            return Value::ANY;
+        }
+        let value = self.follow(found.value, base, rest);
+        self.witness(rest.last().map_or(base, |step| base.cover(step.span)), &value);
+        value
     }
 
     fn reference_in_constant(&mut self, root: &Name, root_span: Span, steps: &[Step]) -> Value {
@@ -94,26 +83,8 @@ impl Evaluator<'_> {
         })
     }
 
-    /// A rejected reference still gets its types as far as they go, for hover and for fixes.
-    fn follow_unless_rejected(&mut self, value: Value, base: Span, steps: &[Step]) -> Value {
-        if self.is_rejected(base) {
-            self.perhaps(Voice::Quiet, |this| this.follow(value, base, steps));
-            return Value::ANY;
-        }
-        self.follow(value, base, steps)
-    }
-
-    fn instance_reference(&mut self, instances: Instances, base: Span, steps: &[Step]) -> Value {
-        self.record(base, &instances.value);
-        if self.is_planning() && !self.is_rejected(base) && !self.has_instance(&instances, base, steps) {
-            self.perhaps(Voice::Quiet, |this| this.follow(instances.value, base, steps));
-            return Value::ANY;
-        }
-        self.follow_unless_rejected(instances.value, base, steps)
-    }
-
     /// Checks the first step against the instances that there will be.
-    fn has_instance(&mut self, instances: &Instances, base: Span, steps: &[Step]) -> bool {
+    fn has_instance(&mut self, instances: &NodeValue, base: Span, steps: &[Step]) -> bool {
         let (Some(repeated_by), Some(step)) = (&instances.repeated_by, steps.first()) else { return true };
         let before = self.failures;
         let is_attribute = |name: &Name| matches!(instances.value.ty.element(), Some(Type::Object(object)) if object.field(name).is_some());
@@ -179,7 +150,7 @@ impl Evaluator<'_> {
                 StepKind::Attribute(name) => types::attribute(&value, &name.name),
                 StepKind::Index { key, .. } => {
                     let key = self.expr(key);
-                    if self.is_planning() { types::planned_index(&value, &key) } else { types::index(&value, &key) }
+                    if self.speculates() { types::planned_index(&value, &key) } else { types::index(&value, &key) }
                 }
                 StepKind::Splat { each, .. } => Ok(self.splat(&value, base, step, each)),
             };
@@ -191,11 +162,13 @@ impl Evaluator<'_> {
     }
 
     fn refuse_access(&mut self, value: &Value, base: Span, step: &Step, error: &AccessError) -> Value {
+        self.witness(base, value);
         let word = |this: &Self| words::access(&this.path, base, step, &value.ty, error);
         let fault = match (error, &value.ty) {
             (AccessError::NoSuchKey(name), Type::Object(object)) => {
-                if let Some(provider) = self.uncertain_source(object) {
-                    let finding = (self.voice != Voice::Quiet).then(|| word(self).if_lacked_by(Some(&provider)));
+                if let Some(provider) = self.env.and_then(|env| env.uncertain_source(object)) {
+                    let finding = (self.voice != Voice::Quiet && !self.is_exact())
+                        .then(|| word(self).if_lacked_by(Some(&provider)));
                     self.findings.extend(finding.flatten());
                     return Value::ANY;
                 }
@@ -212,32 +185,6 @@ impl Evaluator<'_> {
         self.fail(fault, word)
     }
 
-    /// The provider that this object type is from, if the user's version of it may have more attributes.
-    fn uncertain_source(&mut self, object: &Arc<ObjectType>) -> Option<Arc<Provider>> {
-        fn gather(ty: &Type, provider: &Arc<Provider>, found: &mut FxHashMap<usize, Arc<Provider>>) {
-            if matches!(ty, Type::Object(object) if found.insert(Arc::as_ptr(object).addr(), provider.clone()).is_some())
-            {
-                return;
-            }
-            ty.element().into_iter().chain(ty.parts()).for_each(|part| gather(part, provider, found));
-        }
-        let Scope::Module(_, program) = self.scope else { return None };
-        // The answer depends on every resource of the module.
-        self.is_reusable = false;
-        let uncertain = program.uncertain_objects[self.view as usize].get_or_init(|| {
-            let mut found = FxHashMap::default();
-            for (provider, schema) in
-                program.resources.iter().filter_map(|it| it.provider.as_ref().zip(it.schema.as_ref()))
-            {
-                if provider.trust != Trust::Exact {
-                    gather(schema.implied_type_in(self.view), provider, &mut found);
-                }
-            }
-            found
-        });
-        uncertain.get(&Arc::as_ptr(object).addr()).cloned()
-    }
-
     fn splat(&mut self, source: &Value, base: Span, step: &Step, each: &[Step]) -> Value {
         // What the steps are taken from ends where the first of them starts.
         let item = Span { start: base.start, end: each.first().map_or(step.span.end, |first| first.span.start) };
@@ -251,14 +198,14 @@ impl Evaluator<'_> {
         }
         let element = if is_sequence { source.ty.iterated().unwrap_or(Type::Any) } else { source.ty.clone() };
         let of_any = |this: &mut Self| {
-            let element = Value::unknown(element.clone());
+            let element = Value::unknown(element.clone()).because(source.why());
             this.record(item, &element);
             this.follow(element, item, each)
         };
         let items = match (&source.ty, source.elements()) {
             (_, Some(elements)) if !elements.is_empty() && self.budget.take_turns(elements.len()) => elements.to_vec(),
             (Type::Tuple(tuple), _) if self.budget.take_turns(tuple.elements.len()) => {
-                tuple.elements.iter().cloned().map(Value::unknown).collect()
+                tuple.elements.iter().map(|ty| Value::unknown(ty.clone()).because(source.why())).collect()
             }
             _ if !is_sequence && source.is_known() => vec![source.clone()],
             (Type::Tuple(_), _) => return Value::ANY.marked(source.marks),
@@ -267,15 +214,15 @@ impl Evaluator<'_> {
                 let element = of_any(self);
                 let marks = source.marks.union(self.exposed_marks(step.span, &element));
                 let result = match &source.ty {
-                    _ if self.failures != before => Value::ANY,
+                    _ if self.failures != before => Value::FAILED,
                     Type::List(_) | Type::Set(_) if source.elements().is_some_and(<[_]>::is_empty) => {
                         Value::list(element.ty, Vec::new())
                     }
                     Type::List(_) | Type::Set(_) => Value::unknown(Type::list(element.ty)),
-                    _ if self.is_planning() => Value::unknown(Type::sequence(element.ty)),
+                    _ if self.speculates() => Value::unknown(Type::sequence(element.ty)),
                     _ => Value::ANY,
                 };
-                return result.marked(marks);
+                return result.because(why_not_unrolled(source)).marked(marks);
             }
         };
         if self.table().is_some() {
@@ -285,7 +232,7 @@ impl Evaluator<'_> {
         let results: Vec<Value> =
             items.into_iter().map(|value| self.for_one_turn(|this| this.follow(value, item, each))).collect();
         let result = match (&source.ty, results.first()) {
-            _ if self.failures != before => Value::ANY,
+            _ if self.failures != before => Value::FAILED,
             (Type::List(_) | Type::Set(_), Some(first)) if results.iter().all(|result| result.ty == first.ty) => {
                 Value::list(first.ty.clone(), results)
             }
@@ -293,7 +240,7 @@ impl Evaluator<'_> {
             _ if source.is_known() => Value::tuple(results),
             _ => Value::unknown(Value::tuple(results).ty),
         };
-        result.marked(source.marks)
+        result.because(source.why() | Why::UNSUPPORTED).marked(source.marks)
     }
 }
 

@@ -3,24 +3,38 @@
 use super::budget::Budget;
 use super::loops::any_turn;
 use super::repetition::{is_switched_off, key_and_value};
-use super::{Evaluator, Fault, Instances, Outcome, Scope, Voice, outputs};
+use super::{Evaluator, Fault, NodeValue, Outcome, PartOfModule, Scope, Voice};
 use crate::analysis::nodes::Node;
-use crate::analysis::program::{Program, Site, Task, Unit, UnitKind, Wanted};
+use crate::analysis::program::{BoundArgument, Program, Task, Unit, UnitKind, Wanted};
 use crate::analysis::words::Subject;
+use crate::analysis::written::WrittenBody;
 use crate::analysis::{Cause, Finding, Inputs};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Location};
+use crate::functions;
 use crate::module::{Declaration, Repetition};
 use crate::schema::ResourceKind;
 use crate::syntax::{Expr, ExprKind, Name};
-use crate::types::{Marks, Type, Value};
+use crate::types::{Marks, Type, Value, Why};
 
 impl<'a> Evaluator<'a> {
-    pub fn run(mut self, units: &[Unit]) -> Outcome {
-        if let Scope::Module(inputs, program) = self.scope {
-            units.iter().for_each(|unit| self.unit(inputs, program, unit));
+    pub fn run(mut self) -> Outcome {
+        if let Scope::Module(of) = self.scope {
+            of.part.units.iter().for_each(|unit| self.unit(of, unit));
         }
-        let Self { yielded, findings, unreached, is_reusable, budget, .. } = self;
-        Outcome { yielded, findings, unreached, is_reusable, elements_left: budget.elements }
+        let Self { yielded, findings, unreached, budget, .. } = self;
+        Outcome { yielded, findings, unreached, elements_left: budget.elements }
+    }
+
+    /// The body that holds for any instance of a resource or a provider. Nothing if something in it fails.
+    pub fn any_instance(mut self, unit: &Unit, header: Location) -> Option<WrittenBody> {
+        self.begin(unit);
+        let before = self.failures;
+        let items = self.body(&unit.tasks, true);
+        (self.failures == before).then_some(WrittenBody { header, label: None, items })
+    }
+
+    pub(super) fn node(&self) -> Option<Node> {
+        if let Scope::Module(of) = self.scope { of.node } else { None }
     }
 
     /// Starts on a unit afresh, with its `each` or `count` in scope. Returns the value that repeats it.
@@ -28,10 +42,8 @@ impl<'a> Evaluator<'a> {
         self.bound.clear();
         self.budget = Budget::of(self.budget.elements);
         let repeat = unit.repeat.as_ref()?;
-        let repeated_by = match self.node {
-            Some(Node::Inputs(index)) => {
-                self.yielded_by(Node::Expansion(index)).repeated_by.clone().unwrap_or(Value::ANY)
-            }
+        let repeated_by = match self.node() {
+            Some(Node::Inputs(index)) => self.read(Node::Expansion(index)).repeated_by.unwrap_or(Value::ANY),
             _ if unit.kind == UnitKind::Import => {
                 let collection = self.site(&repeat.site);
                 let collection = self
@@ -46,25 +58,27 @@ impl<'a> Evaluator<'a> {
         Some((repeat.kind, repeated_by))
     }
 
-    fn unit(&mut self, inputs: &Inputs, program: &Program, unit: &Unit) {
+    fn unit(&mut self, PartOfModule { inputs, program, .. }: PartOfModule, unit: &Unit) {
         let repetition = self.begin(unit);
         let is_off = repetition.as_ref().is_some_and(|(_, repeated_by)| is_switched_off(repeated_by));
         let for_each = repetition.clone().filter(|(kind, _)| *kind == Repetition::ForEach && self.is_planning());
         let failures = self.failures;
-        match self.node {
+        match self.node() {
             Some(Node::Resource(index)) => self.resource(inputs, program, index, repetition),
             Some(Node::Expansion(index)) => self.expansion(inputs, index, repetition),
             _ if unit.kind == UnitKind::Test => {
-                let outputs = Value::object(outputs(&inputs.module, self.values).collect());
+                let names = inputs.module.outputs.keys().cloned().enumerate();
+                let outputs =
+                    Value::object(names.map(|(at, name)| (name, self.read(Node::Output(at)).value)).collect());
                 self.bound.push((Name::new_static("output"), outputs));
             }
             _ => {}
         }
         self.voice = if is_off && self.is_planning() { Voice::TypesOnly } else { Voice::All };
         for task in &unit.tasks {
-            match (task, self.node) {
+            match (task, self.node()) {
                 (Task::Argument(site, Wanted::Result), Some(Node::Output(index))) => {
-                    self.yielded.value = self.output(inputs, program, &inputs.module.outputs[index], site);
+                    self.yielded.value = self.output(program, &inputs.module.outputs[index], site);
                 }
                 (Task::Argument(site, Wanted::Result), _) => self.yielded.value = self.site(site),
                 _ => self.task(task),
@@ -76,8 +90,9 @@ impl<'a> Evaluator<'a> {
         self.voice = Voice::All;
     }
 
-    pub(super) fn site(&mut self, site: &Site) -> Value {
+    pub(super) fn site(&mut self, site: &BoundArgument) -> Value {
         self.enter(site.slot);
+        self.begin_argument();
         self.expr(&site.attribute.value)
     }
 
@@ -87,18 +102,17 @@ impl<'a> Evaluator<'a> {
             .schema
             .as_ref()
             .map_or(Type::Any, |schema| schema.implied_type_in(self.view).clone());
-        let ephemeral = inputs
-            .module
-            .resources
-            .get_index(index)
-            .is_some_and(|(address, _)| address.kind == ResourceKind::Ephemeral);
-        let one = Value::unknown(ty).marked(Marks { sensitive: false, ephemeral });
+        let kind = inputs.module.resources.keys()[index].kind;
+        let why = if kind == ResourceKind::Managed { Why::INPUT | Why::AFTER_APPLY } else { Why::INPUT };
+        let one = Value::unknown(ty)
+            .because(why)
+            .marked(Marks { sensitive: false, ephemeral: kind == ResourceKind::Ephemeral });
         let is_typed = self.is_planning() || repetition.is_none();
         self.bound.push((Name::new_static("self"), if is_typed { one.clone() } else { Value::ANY }));
         self.yielded = match repetition {
-            None => Instances { value: one, repeated_by: None },
+            None => NodeValue { value: one, repeated_by: None },
             Some((kind, repeated_by)) if is_typed => Self::planned_instances(one, kind, repeated_by),
-            Some(_) => Instances::default(),
+            Some(_) => NodeValue::default(),
         };
     }
 
@@ -106,17 +120,17 @@ impl<'a> Evaluator<'a> {
         let child = inputs.module.calls.get_index(index).and_then(|(name, _)| inputs.child(name));
         let one = child.map_or(Value::ANY, |child| child.instance(self.view).clone());
         self.yielded = match repetition {
-            None => Instances { value: one, repeated_by: None },
+            None => NodeValue { value: one, repeated_by: None },
             Some((kind, repeated_by)) if self.is_planning() => Self::planned_instances(one, kind, repeated_by),
-            Some(_) if child.is_none() => Instances::default(),
-            Some((Repetition::Count, _)) => Instances { value: Value::unknown(Type::list(one.ty)), repeated_by: None },
-            Some(_) => Instances { value: Value::unknown(Type::map(one.ty)), repeated_by: None },
+            Some(_) if child.is_none() => NodeValue::default(),
+            Some((Repetition::Count, _)) => NodeValue { value: Value::unknown(Type::list(one.ty)), repeated_by: None },
+            Some(_) => NodeValue { value: Value::unknown(Type::map(one.ty)), repeated_by: None },
         };
     }
 
-    fn output(&mut self, inputs: &Inputs, program: &Program, output: &Declaration, site: &Site) -> Value {
+    pub(super) fn output(&mut self, program: &Program, output: &Declaration, site: &BoundArgument) -> Value {
         let (name, expr) = (&output.name().name, &site.attribute.value);
-        self.exposed = Some(exposed_part(expr).span);
+        self.exposed = self.speculates().then(|| exposed_part(expr).span);
         let mut value = self.site(site);
         self.exposed = None;
         if let Some(ty) = program.output_types.get(name) {
@@ -139,8 +153,8 @@ impl<'a> Evaluator<'a> {
                 )
             });
         }
-        if found.sensitive && !declared.sensitive && inputs.runs_as_root() {
-            self.fail(Fault::Type, |_| {
+        if found.sensitive && !declared.sensitive && self.env.is_some_and(|env| env.is_root()) {
+            self.fail(if self.is_exact() { Fault::Value } else { Fault::Type }, |_| {
                 let summary = format!("The output `{name}` exposes a sensitive value, but is not marked `sensitive`");
                 let diagnostic = Diagnostic::error(Code::SensitiveValue, output.header(), summary)
                     .with_detail("Terraform refuses such an output in a root module.")
@@ -156,12 +170,10 @@ impl<'a> Evaluator<'a> {
 fn exposed_part(expr: &Expr) -> &Expr {
     let expr = expr.unwrapped();
     let ExprKind::Call(call) = &expr.kind else { return expr };
-    match (call.name.name.as_str(), call.arguments.as_slice()) {
-        ("one" | "element" | "concat" | "coalescelist", [part, ..]) | ("join", [_, part]) => exposed_part(part),
-        _ => expr,
-    }
+    let shown = functions::lookup(&call.name.name).and_then(|function| call.arguments.get(function.shows?));
+    shown.map_or(expr, exposed_part)
 }
 
-fn value_location(program: &Program, site: &Site) -> crate::diagnostic::Location {
+fn value_location(program: &Program, site: &BoundArgument) -> Location {
     program.files[site.slot].location(site.attribute.value.span)
 }

@@ -47,7 +47,7 @@ impl Evaluator<'_> {
         Some(Given { name: name.clone(), location: self.at(expr.span), value: value? })
     }
 
-    fn fit_variable(
+    pub(super) fn fit_variable(
         &mut self,
         name: &Name,
         expr: &Expr,
@@ -72,7 +72,7 @@ impl Evaluator<'_> {
         }
         let value = value.marked(variable.marks());
         // The converted value is needed only for the rules.
-        let converted = if declaration.block.body.blocks_of("validation").next().is_some() {
+        let converted = if self.is_exact() || declaration.block.body.blocks_of("validation").next().is_some() {
             self.converted(Subject::Named(name), expr, &value, &variable.ty)?
         } else {
             let kept = if value.ty == variable.ty { value.clone() } else { Value::ANY };
@@ -93,10 +93,8 @@ impl Evaluator<'_> {
         for given in given.iter().filter(|given| given.value.is_known()) {
             let file = &module.variables[&given.name].file;
             let evaluate = |expr: &Expr, wanted: &Type, view: View| {
-                let mut inner = Evaluator {
-                    voice: Voice::Quiet,
-                    ..Evaluator::new(Scope::Isolated(&values), view, file.path.clone())
-                };
+                let mut inner =
+                    Evaluator { voice: Voice::Quiet, ..Evaluator::new(Scope::Rule(&values), view, file.path.clone()) };
                 convert(&inner.attempt(expr)?, wanted).ok()
             };
             let broken = rules(given).find_map(|rule| {
@@ -108,10 +106,8 @@ impl Evaluator<'_> {
                 .body
                 .attribute("error_message")
                 .and_then(|message| evaluate(&message.value, &Type::String, self.view));
-            let message =
-                message.filter(|message| !message.marks.sensitive).and_then(|message| message.as_str().cloned());
             self.fail(Fault::Value, |_| {
-                let diagnostic = broken_rule(given, message.as_deref())
+                let diagnostic = invalid_value(&given.name, given.location.clone(), message.as_ref())
                     .with_related(file.location(condition.span), "the rule is here");
                 Finding::new(diagnostic, Cause::Plain)
             });
@@ -119,12 +115,19 @@ impl Evaluator<'_> {
     }
 }
 
-fn broken_rule(given: &Given, message: Option<&str>) -> Diagnostic {
+/// The rule's own message follows `lead`. `plain` serves where there is none that may be shown.
+pub fn broken_rule(code: Code, location: Location, message: Option<&Value>, lead: &str, plain: String) -> Diagnostic {
+    let message = message.filter(|it| it.marks == Marks::NONE).and_then(Value::as_str).map(Name::as_str);
     let message = message.map(str::trim).filter(|message| !message.is_empty());
     let (first, rest) = message.map_or(("", ""), |message| message.split_once('\n').unwrap_or((message, "")));
     let summary = match message {
-        Some(_) => format!("Invalid value for `{}`: {}", given.name, first.trim_end()),
-        None => format!("This value fails a validation rule of `{}`", given.name),
+        Some(_) => format!("{lead}: {}", first.trim_end()),
+        None => plain,
     };
-    Diagnostic::error(Code::ValidationFailed, given.location.clone(), summary).with_detail(rest.trim())
+    Diagnostic::error(code, location, summary).with_detail(rest.trim())
+}
+
+pub fn invalid_value(name: &Name, location: Location, message: Option<&Value>) -> Diagnostic {
+    let plain = format!("This value fails a validation rule of `{name}`");
+    broken_rule(Code::ValidationFailed, location, message, &format!("Invalid value for `{name}`"), plain)
 }

@@ -6,7 +6,7 @@
 use std::mem::discriminant;
 use std::sync::Arc;
 
-use super::eval::Instances;
+use super::eval::NodeValue;
 use super::nodes::Node;
 use super::program::{Placed, Program};
 use super::{Analysis, Inputs};
@@ -66,7 +66,7 @@ impl<'a> Earlier<'a> {
     }
 
     /// Gives a node its earlier values.
-    pub fn restore(&self, number: usize, values: &mut [Vec<Instances>; 2]) {
+    pub fn restore(&self, number: usize, values: &mut [Vec<NodeValue>; 2]) {
         let Some(old) = self.old[number].map(|old| old.number(&self.analysis.inputs.module)) else { return };
         for (values, earlier) in values.iter_mut().zip(&self.analysis.values) {
             values[number] = earlier[old].clone();
@@ -74,7 +74,7 @@ impl<'a> Earlier<'a> {
     }
 
     /// Whether a node that was evaluated again gives its readers what it gave before.
-    pub fn yields_the_same(&self, node: Node, program: &Program, values: &[Vec<Instances>; 2]) -> bool {
+    pub fn yields_the_same(&self, node: Node, program: &Program, values: &[Vec<NodeValue>; 2]) -> bool {
         let number = node.number(self.module);
         let Some(old) = self.old[number].map(|old| old.number(&self.analysis.inputs.module)) else { return false };
         if let Node::Variable(at) = node {

@@ -15,7 +15,7 @@ use crate::diagnostic::{FilePath, Span};
 use crate::functions::Signature;
 use crate::module::Module;
 use crate::schema::*;
-use crate::syntax::{Name, SourceFile, parse_template};
+use crate::syntax::{Name, SourceFile};
 use crate::types::{Data, Type, Value};
 
 /// Each row holds versions of one declaration. The first ones together are valid.
@@ -151,8 +151,7 @@ impl Editing {
     }
 
     fn read(&self, path: &Path) -> Option<Arc<TemplateFile>> {
-        let (template, errors) = parse_template(&path.into(), self.template);
-        Some(Arc::new(TemplateFile { path: path.into(), template, errors }))
+        Some(Arc::new(TemplateFile::parse(path.into(), self.template)))
     }
 
     /// Returns the nodes that were done again.

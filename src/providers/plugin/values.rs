@@ -22,7 +22,7 @@ fn bytes(packed: &Packed) -> Vec<u8> {
 /// What stands for a value that has no content.
 fn absent(value: &Value) -> Option<Packed> {
     match value.data {
-        Data::Unknown => Some(Packed::Ext(0, vec![0])),
+        Data::Unknown(_) => Some(Packed::Ext(0, vec![0])),
         Data::Null => Some(Packed::Nil),
         _ => None,
     }

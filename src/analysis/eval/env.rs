@@ -1,0 +1,71 @@
+//! What an evaluator learns from outside the part in hand.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::analysis::template::TemplateFile;
+use crate::analysis::uses::BuiltIn;
+use crate::diagnostic::FilePath;
+use crate::functions::Files;
+use crate::module::Module;
+use crate::schema::Provider;
+use crate::syntax::Name;
+use crate::types::{ObjectType, Type, Value};
+
+/// What a reference to a node yields. Only resources and module calls can have several instances.
+#[derive(Clone, Debug)]
+pub struct NodeValue {
+    pub value: Value,
+    /// The value of its `count` or `for_each`, if that is valid and the instances are not spelt out in `value`.
+    pub repeated_by: Option<Value>,
+}
+
+impl From<Value> for NodeValue {
+    fn from(value: Value) -> Self {
+        Self { value, repeated_by: None }
+    }
+}
+
+impl Default for NodeValue {
+    fn default() -> Self {
+        Value::ANY.into()
+    }
+}
+
+pub trait Env: Files {
+    /// Whether it stands for any inputs, and not for one instance of the module. Then code that may run is judged too.
+    fn is_general(&self) -> bool;
+
+    /// Whether the rules for a root's outputs apply.
+    fn is_root(&self) -> bool;
+
+    /// A node, by its number. Of a module call, no more than `output` is needed.
+    fn read(&self, node: usize, output: Option<&Name>) -> NodeValue;
+
+    fn built_in(&self, name: BuiltIn) -> Value;
+
+    fn template(&self, path: &Path) -> Option<Arc<TemplateFile>>;
+
+    /// The provider that an object type is from, if the user's version of it may have more attributes.
+    fn uncertain_source(&self, object: &Arc<ObjectType>) -> Option<Arc<Provider>>;
+
+    /// The module, for questions that are not about the nodes that the part reads.
+    fn whole_module(&self) -> &Module;
+
+    /// Whether rendering a template with such variables may still show anything.
+    fn wants_rendered(&self, _template: &TemplateFile, _variables: &Type) -> bool {
+        true
+    }
+
+    fn note_rendered(&self, _template: &TemplateFile, _variables: &Type) {}
+
+    /// The file that has been read and holds exactly this text.
+    fn file_with(&self, _text: &Name) -> Option<FilePath> {
+        None
+    }
+
+    /// Gives the parts of a value their origins in the file that it was decoded from.
+    fn decoded_from(&self, _file: FilePath, value: Value) -> Value {
+        value
+    }
+}

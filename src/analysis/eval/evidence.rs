@@ -1,0 +1,106 @@
+//! Explains the failure of an instance by the values that it read, and by the input that they came from.
+
+use super::{Evaluator, Failure, Fault, PartOfModule, Scope};
+use crate::analysis::Finding;
+use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::types::{Marks, Origin, Value, Why};
+
+#[derive(Default)]
+pub struct Evidence {
+    /// The references of the argument in hand that have been read, with their values.
+    read: Vec<(Span, Value)>,
+    operands: Operands,
+    /// A sensitive value has gone into the argument in hand. Loops and keys take values out of their marks.
+    has_secret: bool,
+    pub failures: Vec<Failure>,
+}
+
+/// What the expression in hand has been given so far.
+#[derive(Clone, Copy, Default)]
+struct Operands {
+    /// Where its references start in [`Evidence::read`].
+    since: usize,
+    origin: Origin,
+    /// Why some are unknown as a whole.
+    why: Why,
+}
+
+impl Evaluator<'_> {
+    /// Evaluates one operation. Its result comes from the input that its operands do, unless it has its own.
+    pub(super) fn operation(&mut self, evaluate: impl FnOnce(&mut Self) -> Value) -> Value {
+        let Some(evidence) = &mut self.evidence else { return evaluate(self) };
+        let outer =
+            std::mem::replace(&mut evidence.operands, Operands { since: evidence.read.len(), ..Operands::default() });
+        let value = evaluate(self);
+        let Some(evidence) = &mut self.evidence else { return value };
+        let value = value.or_from(evidence.operands.origin);
+        evidence.operands =
+            Operands { origin: outer.origin.likelier(value.origin), why: outer.why | value.own_why(), ..outer };
+        evidence.has_secret |= value.marks != Marks::NONE;
+        value
+    }
+
+    /// Notes what a reference yields, as far as it has been followed.
+    pub(super) fn witness(&mut self, span: Span, value: &Value) {
+        if let Some(evidence) = &mut self.evidence {
+            evidence.read.push((span, value.clone()));
+            evidence.operands.origin = evidence.operands.origin.likelier(value.origin);
+            evidence.operands.why |= value.own_why();
+            evidence.has_secret |= value.marks != Marks::NONE;
+        }
+    }
+
+    /// Forgets, after `evaluate`, the references that it read.
+    pub(super) fn forgetting<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> T {
+        let known = self.evidence.as_ref().map(|evidence| evidence.read.len());
+        let result = evaluate(self);
+        self.evidence.iter_mut().zip(known).for_each(|(evidence, known)| evidence.read.truncate(known));
+        result
+    }
+
+    pub(super) fn begin_argument(&mut self) {
+        if let Some(evidence) = &mut self.evidence {
+            evidence.read.clear();
+            (evidence.operands, evidence.has_secret) = (Operands::default(), false);
+        }
+    }
+
+    pub(super) fn explain(&mut self, fault: Fault, finding: Finding) {
+        let values = self.values_read();
+        let Some(evidence) = &mut self.evidence else { return };
+        // What does not fit by its type alone may yet be null or empty.
+        if fault == Fault::Type && ![Why::NONE, Why::AFTER_APPLY].contains(&evidence.operands.why) {
+            return;
+        }
+        let mut diagnostic = finding.diagnostic;
+        if evidence.has_secret && !matches!(diagnostic.code, Code::SensitiveValue | Code::ValidationFailed) {
+            diagnostic = Diagnostic::error(diagnostic.code, diagnostic.location, "This fails in a plan")
+                .with_detail("The reason is withheld, since it rests on a sensitive value.");
+        }
+        let values = if evidence.has_secret { Vec::new() } else { values };
+        evidence.failures.push(Failure { diagnostic, values, origin: evidence.operands.origin, position: None });
+    }
+
+    /// "`var.site` is `"meadow"`", for the last references of the expression in hand.
+    fn values_read(&self) -> Vec<String> {
+        const MOST_VALUES: usize = 3;
+        const WIDTH: usize = 60;
+        let (Some(evidence), Scope::Module(PartOfModule { program, .. }), Some(slot)) =
+            (&self.evidence, self.scope, self.slot)
+        else {
+            return Vec::new();
+        };
+        let mut shown: Vec<(&str, &Value)> = Vec::new();
+        for (span, value) in evidence.read.iter().skip(evidence.operands.since).rev() {
+            let text = program.files[slot].slice(*span);
+            let is_telling = value.is_known()
+                && (1..=WIDTH).contains(&text.len())
+                && !text.contains(['\n', '`'])
+                && !text.starts_with("path.");
+            if is_telling && shown.len() < MOST_VALUES && shown.iter().all(|(other, _)| *other != text) {
+                shown.push((text, value));
+            }
+        }
+        shown.iter().rev().map(|(text, value)| format!("`{text}` is `{}`", value.short(WIDTH))).collect()
+    }
+}

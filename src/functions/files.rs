@@ -1,0 +1,32 @@
+//! What the functions that read files may ask for.
+
+use std::sync::Arc;
+
+pub enum FileContents {
+    Bytes(Arc<[u8]>),
+    /// Nothing is at the path, and nothing is expected to put a file there.
+    Absent,
+    Folder,
+    Unknown,
+}
+
+/// Paths are as the configuration wrote them. The default answers know nothing.
+pub trait Files {
+    fn read_file(&self, _path: &str) -> FileContents {
+        FileContents::Unknown
+    }
+
+    /// The files at any depth below a folder, relative to it, with forward slashes. An absent folder has none.
+    fn list_files(&self, _folder: &str) -> Option<Arc<[String]>> {
+        None
+    }
+
+    /// With forward slashes.
+    fn absolute_path(&self, _path: &str) -> Option<String> {
+        None
+    }
+}
+
+pub struct NoFiles;
+
+impl Files for NoFiles {}
