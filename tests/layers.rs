@@ -79,3 +79,10 @@ fn each_wrapped_crate_is_seen_in_one_layer() {
         assert_eq!(offenders(&outside, &pattern), [] as [PathBuf; 0], "these use {library}");
     }
 }
+
+#[test]
+fn only_the_workspace_runs_a_remedy() {
+    let (inside, outside): (Vec<_>, Vec<_>) = layers().into_iter().partition(|layer| layer == "workspace");
+    assert_ne!(offenders(&inside, r"\.unchecked_fixes\("), [] as [PathBuf; 0]);
+    assert_eq!(offenders(&outside, r"\.unchecked_fixes\("), [] as [PathBuf; 0]);
+}

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
-use futures::executor::block_on;
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
 use tower_lsp::lsp_types as lsp;
 
 use super::fetch::Fetcher;
 use super::pause::Work;
 use super::session::{Session, surviving};
 use super::view::View;
-use super::{diagnostics, watch};
+use super::{diagnostics, frames, watch};
 use crate::diagnostic::{Code, FilePath};
 use crate::workspace::{Analysed, Dependencies, Error};
 
@@ -34,11 +34,22 @@ struct Report {
 }
 
 /// What the client has of one file.
-#[derive(PartialEq)]
+#[derive(PartialEq, Serialize)]
 struct Shown {
     uri: lsp::Url,
+    #[serde(skip_serializing_if = "Option::is_none")]
     version: Option<i32>,
     diagnostics: Vec<lsp::Diagnostic>,
+}
+
+impl Shown {
+    /// tower-lsp would first build a tree of values, which for many diagnostics takes as long as the analysis.
+    fn send(&self) {
+        let Ok(params) = serde_json::to_string(self) else { return };
+        let message = format!(r#"{{"jsonrpc":"2.0","method":"textDocument/publishDiagnostics","params":{params}}}"#);
+        // The session ends when the input closes, or when the next answer cannot be written.
+        drop(frames::write(&message));
+    }
 }
 
 pub struct Publisher {
@@ -161,13 +172,12 @@ impl Publisher {
         let (old, version) = (self.shown.remove(path), view.version(path));
         let uri = view.uris.uri(path).filter(|_| version.is_some() || !diagnostics.is_empty());
         let new = uri.map(|uri| Shown { uri, version, diagnostics });
-        let client = &self.session.client;
         if let Some(old) = old.as_ref().filter(|old| new.as_ref().is_none_or(|new| new.uri != old.uri)) {
-            block_on(client.publish_diagnostics(old.uri.clone(), Vec::new(), None));
+            Shown { uri: old.uri.clone(), version: None, diagnostics: Vec::new() }.send();
         }
         if let Some(new) = new {
             if old.as_ref() != Some(&new) {
-                block_on(client.publish_diagnostics(new.uri.clone(), new.diagnostics.clone(), version));
+                new.send();
             }
             self.shown.insert(path.clone(), new);
         }

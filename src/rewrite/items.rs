@@ -172,6 +172,15 @@ mod tests {
     }
 
     #[test]
+    fn a_new_name_is_aligned_with_its_neighbours() {
+        let rename = |text, new| rewritten(text, |rewrite, file| rewrite.rename(span_of(file, "old"), new)).unwrap();
+        assert_eq!(rename("old   = 1\nwider = 2\n", "a"), "a     = 1\nwider = 2\n");
+        assert_eq!(rename("old   = 1\nwider = 2\n", "equal"), "equal = 1\nwider = 2\n");
+        assert_eq!(rename("old   = 1\nwider = 2\n", "widest"), "widest = 1\nwider  = 2\n");
+        assert_eq!(rename("old = 1\nb   = 2\n", "a"), "a = 1\nb = 2\n");
+    }
+
+    #[test]
     fn a_result_that_does_not_parse_is_refused() {
         assert_eq!(rewritten("a = 1\n", |rewrite, file| rewrite.replace(span_of(file, "1"), "[\n")), None);
     }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::apply::splice;
-use super::lines::{after, indent_unit, is_blank, line_start, with_line_endings};
+use super::lines::{after, before, indent_unit, is_blank, line_start, with_line_endings};
 use super::window::{self, REACH, Window};
 use crate::diagnostic::Span;
 use crate::syntax::{self, ExprKind, Node, SourceFile};
@@ -26,7 +26,10 @@ pub fn lay_out(file: &SourceFile, changes: Vec<Change>, times_written: &dyn Fn(&
     let mut groups: Vec<(Vec<Change>, Option<Window>)> = Vec::new();
     let reach = |(group, window): &(Vec<Change>, Option<Window>)| window.as_ref().map_or(cover(group), |it| it.span);
     for group in changes.chunk_by(|a, b| top_level_item(a) == top_level_item(b)) {
-        let mut next = (group.to_vec(), window_for(file, group));
+        let mut next = match group {
+            [only] if let Some(padded) = with_column_kept(file, only) => (vec![padded], None),
+            _ => (group.to_vec(), window_for(file, group)),
+        };
         while let Some((mut merged, _)) = groups.pop_if(|last| reach(last).end > reach(&next).start) {
             merged.append(&mut next.0);
             let window = window::around(file, cover(&merged));
@@ -82,6 +85,25 @@ fn with_blocks_opened(file: &SourceFile, changes: Vec<Change>) -> Vec<Change> {
         openings.chain(changes).chain(bodies.iter().map(|body| line_break(body.end - 1))).collect();
     changes.sort_by_key(|change| change.span);
     changes
+}
+
+/// A new name for an argument, if its `=` can stay where it is. However long the aligned run, it need not be read then.
+fn with_column_kept(file: &SourceFile, Change { span, text }: &Change) -> Option<Change> {
+    let rest = &file.text[span.end as usize..];
+    let value = rest.trim_start_matches(' ');
+    let padding = rest.len() - value.len();
+    let is_name = |name: &str| name.is_ascii() && syntax::is_identifier(name);
+    let width = span.len() + padding;
+    // The widest name of a run has one space after it, and sets the column.
+    let fits = text.len() < width && (padding > 1 || text.len() == span.len());
+    let is_argument = || value.starts_with("= ") && is_blank(before(&file.text, span.start));
+    (fits && is_name(text) && is_name(file.slice(*span)) && is_argument()).then(|| {
+        let spaces = " ".repeat(width - text.len());
+        match text.len() == span.len() {
+            true => Change { span: *span, text: text.clone() },
+            false => Change { span: Span { end: span.start + width as u32, ..*span }, text: format!("{text}{spaces}") },
+        }
+    })
 }
 
 /// Nothing where the changes are right as they are, or a window would cost far more than they do.
