@@ -19,6 +19,8 @@ mod module;
 
 mod analysis;
 
+mod secrets;
+
 mod rewrite;
 
 mod rules;

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::notes::Notes;
 use super::uses::BuiltIn;
 use super::{Inputs, Interface, Variable};
-use crate::diagnostic::{Location, Span};
+use crate::diagnostic::{FilePath, Location, Span};
 use crate::module::{Declaration, Repetition, ResourceAddress};
 use crate::schema::{BlockSchema, NestedBlock, Provider, Trust};
 use crate::syntax::{Attribute, Ident, Name, SourceFile};
@@ -22,6 +22,7 @@ pub struct Program {
     pub files: Vec<Arc<SourceFile>>,
     /// By the address of a file's tree.
     slots: FxHashMap<usize, usize>,
+    slots_by_path: FxHashMap<FilePath, usize>,
     /// In the order of the module's resources.
     pub resources: Vec<ResourceHead>,
     /// This and `output_types` are empty until the declarations are bound.
@@ -45,7 +46,8 @@ impl Program {
             ResourceHead::new(inputs, address, declaration, check)
         };
         let slots = files.iter().map(|file| Arc::as_ptr(file).addr()).zip(0..).collect();
-        Self { files, slots, resources: module.resources.iter().map(head).collect(), ..Self::default() }
+        let slots_by_path = files.iter().enumerate().rev().map(|(slot, file)| (file.path.clone(), slot)).collect();
+        Self { files, slots, slots_by_path, resources: module.resources.iter().map(head).collect(), ..Self::default() }
     }
 
     /// The provider that an object type is from, if the user's version of it may have more attributes.
@@ -72,7 +74,7 @@ impl Program {
     }
 
     pub fn slot(&self, path: &Path) -> Option<usize> {
-        self.files.iter().position(|file| *file.path == *path)
+        self.slots_by_path.get(path).copied()
     }
 
     pub fn slot_of(&self, file: &Arc<SourceFile>) -> usize {

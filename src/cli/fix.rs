@@ -1,8 +1,9 @@
 //! `tfshape fix`
 
 use super::arguments::{Fix, Format};
+use super::diff::Differ;
 use super::report::Report;
-use super::{Status, diff, terminal, write};
+use super::{Status, terminal, write};
 use crate::diagnostic::Asked;
 use crate::diagnostic::wording::counted;
 use crate::workspace::{Batch, Error, Fixed};
@@ -12,7 +13,8 @@ pub fn run(arguments: Fix) -> Result<Status, Error> {
     let fixed = batch.fix(if arguments.allow_unsafe { Asked::Preferred } else { Asked::Safe }, |_| true)?;
     if arguments.diff {
         let mut changes = fixed.groups.iter().flatten();
-        terminal::print(|out| changes.try_for_each(|change| diff::write(out, change)))?;
+        let differ = Differ::new(Some(&batch), changes.clone());
+        terminal::print(|out| changes.try_for_each(|change| differ.write(out, change)))?;
         terminal::note(if fixed.applied == 0 {
             "Nothing to fix.".into()
         } else {

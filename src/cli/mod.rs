@@ -9,6 +9,7 @@ mod fmt;
 mod lookup;
 mod report;
 mod schema;
+mod secrecy;
 mod spelling;
 mod terminal;
 mod upgrade;

@@ -6,6 +6,7 @@ use crate::analysis::{Interface, Variable};
 use crate::diagnostic::wording::counted;
 use crate::rewrite::placeholder;
 use crate::schema::{AttributeSchema, BlockSchema, NestedBlock, Provider, ResourceKind};
+use crate::secrets::Secrets;
 use crate::types::{Type, Value};
 
 const TYPE_LINES: usize = 24;
@@ -23,8 +24,8 @@ pub fn typed(page: &mut Markdown, name: &str, ty: &Type) {
 }
 
 /// A value's type and, if it is constant and no secret, the value itself.
-pub fn value(page: &mut Markdown, name: &str, value: &Value, is_secret: bool) {
-    typed(page, name, &value.ty);
+pub fn value(page: &mut Markdown, secrets: &Secrets, name: &str, value: &Value, is_secret: bool) {
+    typed(page, name, &secrets.type_to_show(value, is_secret));
     let marks = value.deep_marks();
     let is_secret = is_secret || marks.sensitive;
     page.facts([when(is_secret, "Sensitive"), when(marks.ephemeral, "Ephemeral")]);
@@ -168,12 +169,12 @@ pub fn interface(page: &mut Markdown, module: &Interface) {
         format!("{}: {}{}", code(name), code(&ty), when(variable.default.is_none(), " (required)"))
     };
     list(page, "Inputs", inputs.into_iter().map(input));
-    let outputs = module.outputs.iter();
-    list(
-        page,
-        "Outputs",
-        outputs.map(|(name, value)| format!("{}: {}", code(name), code(&value.ty.short(TYPE_WIDTH)))),
-    );
+    let output = |(name, value): (&crate::syntax::Name, &Value)| {
+        // The type of a secret may hold its keys.
+        let ty = if value.deep_marks().is_secret() { value.ty.describe() } else { code(&value.ty.short(TYPE_WIDTH)) };
+        format!("{}: {ty}", code(name))
+    };
+    list(page, "Outputs", module.outputs.iter().map(output));
 }
 
 fn list(page: &mut Markdown, title: &str, items: impl ExactSizeIterator<Item = String>) {

@@ -8,7 +8,7 @@ use similar::{Algorithm, DiffOp, DiffTag};
 use super::place;
 use crate::diagnostic::{Edit, Span};
 use crate::rewrite;
-use crate::syntax::{self, SourceFile};
+use crate::syntax::{self, SourceFile, Style};
 
 struct Change<'a> {
     span: Span,
@@ -18,8 +18,8 @@ struct Change<'a> {
 }
 
 /// Formats the lines that `within` touches, or the whole file. JSON and files with syntax errors are left alone.
-pub fn format(file: &SourceFile, within: Option<Span>) -> Vec<Edit> {
-    let Some(formatted) = (!file.is_json).then(|| syntax::format(&file.text)).flatten() else { return Vec::new() };
+pub fn format(file: &SourceFile, style: Style, within: Option<Span>) -> Vec<Edit> {
+    let Some(formatted) = (!file.is_json).then(|| style.apply(&file.text)).flatten() else { return Vec::new() };
     let mut changes = changes(&file.text, &formatted);
     if let Some(within) = within {
         let mut lines = whole_lines(&file.text, within);

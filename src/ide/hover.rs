@@ -7,7 +7,8 @@ use super::{Document, Hover, describe, links, signature};
 use crate::analysis::{BoundBody, Target, Variable};
 use crate::diagnostic::Span;
 use crate::module::ResourceAddress;
-use crate::schema::{AttributeSchema, BlockSchema, ResourceKind, language};
+use crate::schema::{ResourceKind, language};
+use crate::secrets::Secrets;
 use crate::syntax::{Attribute, Block, Expr, ExprKind, FileKind, Name, Node};
 use crate::types::{Type, Value};
 
@@ -17,7 +18,7 @@ const LONGEST_NAME: usize = 80;
 pub fn hover(document: Document<'_>, offset: u32) -> Option<Hover> {
     let analysed = document.analysed()?;
     let nodes = place::nodes_at(analysed.file, offset);
-    let mut writer = Writer { analysed, offset, page: Markdown::default() };
+    let mut writer = Writer { analysed, offset, secrets: Secrets::of(analysed.analysis), page: Markdown::default() };
     let span = match nodes.split_last()? {
         (Node::Block(block), outer) => writer.header(outer, block),
         (Node::Attribute(attribute), _) => writer.argument_name(&nodes, attribute),
@@ -31,6 +32,7 @@ pub fn hover(document: Document<'_>, offset: u32) -> Option<Hover> {
 struct Writer<'a> {
     analysed: Analysed<'a>,
     offset: u32,
+    secrets: Secrets<'a>,
     page: Markdown,
 }
 
@@ -106,8 +108,8 @@ impl Writer<'_> {
 
     /// `nodes` are those round a reference to it.
     fn declared(&mut self, name: &str, target: &Target, nodes: Option<&[Node<'_>]>) -> Option<()> {
-        let (analysis, page) = (self.analysed.analysis, &mut self.page);
-        let is_secret = nodes.is_some_and(|nodes| is_secret(self.analysed, nodes));
+        let is_secret = nodes.is_some_and(|nodes| self.is_secret(nodes));
+        let (analysis, secrets, page) = (self.analysed.analysis, &self.secrets, &mut self.page);
         match target {
             Target::Variable(variable) => {
                 let variable = analysis.interface.variables.get(variable)?;
@@ -115,8 +117,9 @@ impl Writer<'_> {
                 describe::variable(page, name, &Variable { default, ..Variable::clone(variable) });
             }
             Target::Output(output) => {
-                let is_secret = is_secret || is_marked_sensitive(&analysis.inputs.module.outputs.get(output)?.block);
-                describe::value(page, name, analysis.interface.outputs.get(output)?, is_secret);
+                let given = analysis.inputs.module.outputs.get(output)?.attribute("value");
+                let is_secret = is_secret || given.is_some_and(|(file, it)| secrets.covers(&file.path, it.value.span));
+                describe::value(page, secrets, name, analysis.interface.outputs.get(output)?, is_secret);
                 page.description(describe::output_description(&analysis.interface, output));
             }
             Target::Call(call) => {
@@ -136,7 +139,7 @@ impl Writer<'_> {
                 let provider = analysis.inputs.providers.get(&analysis.inputs.module.provider_of(declaration));
                 provider.inspect(|it| describe::provenance(page, it, Some((address.kind, &address.ty))));
             }
-            _ => describe::value(page, name, &analysis.value_of(target)?, is_secret),
+            _ => describe::value(page, secrets, name, &analysis.value_of(target)?, is_secret),
         }
         Some(())
     }
@@ -153,7 +156,7 @@ impl Writer<'_> {
             (ExprKind::String(key), Some((_, ExprKind::Object(entries))))
                 if let Some(entry) = entries.iter().find(|entry| entry.key.span == expr.span) =>
             {
-                self.key(outer, key, &entry.value).map(|()| expr.span)
+                self.key(outer, key, expr.span, &entry.value).map(|()| expr.span)
             }
             (ExprKind::Call(call), _) if call.name.span.touches(self.offset) => {
                 describe::function(&mut self.page, &signature::callee(self.analysed.analysis, &call.name.name)?);
@@ -168,25 +171,38 @@ impl Writer<'_> {
     }
 
     fn value(&mut self, nodes: &[Node<'_>], name: &str, span: Span) -> Option<Span> {
-        describe::value(&mut self.page, name, self.analysed.tables.value(span)?, is_secret(self.analysed, nodes));
+        self.describe(nodes, name, self.analysed.tables.value(span)?);
         Some(span)
+    }
+
+    fn describe(&mut self, nodes: &[Node<'_>], name: &str, value: &Value) {
+        let is_secret = self.is_secret(nodes);
+        describe::value(&mut self.page, &self.secrets, name, value, is_secret);
+    }
+
+    /// Whether what stands at `nodes` goes to something secret, in whole or in part.
+    fn is_secret(&self, nodes: &[Node<'_>]) -> bool {
+        let innermost = place::expressions(nodes).next_back();
+        innermost.is_some_and(|expr| self.secrets.covers(&self.analysed.file.path, expr.span))
     }
 
     fn for_variable(&mut self, nodes: &[Node<'_>]) -> Option<Span> {
         let binding = self.analysed.tables.bindings().iter().find(|binding| binding.definition.touches(self.offset))?;
-        describe::value(&mut self.page, &binding.name, &binding.value, is_secret(self.analysed, nodes));
+        self.describe(nodes, &binding.name, &binding.value);
         Some(binding.definition)
     }
 
     /// `nodes` end at the object.
-    fn key(&mut self, nodes: &[Node<'_>], key: &Name, value: &Expr) -> Option<()> {
+    fn key(&mut self, nodes: &[Node<'_>], key: &Name, key_span: Span, value: &Expr) -> Option<()> {
         // In JSON, an object may be the body of a block.
         if let Some(bound) = self.analysed.bound(place::expressions(nodes).next_back()?.span) {
             return self.item(bound, key);
         }
         let wanted = Wanted::at(self.analysed, nodes);
         let Some(Wanted { ty: Type::Object(object), schema }) = &wanted else {
-            return self.value(nodes, &crate::rewrite::object_key(key), value.span).map(drop);
+            let is_hidden = self.secrets.mask(&self.analysed.file.path).hides(key_span);
+            let name = if is_hidden { String::new() } else { crate::rewrite::object_key(key).to_string() };
+            return self.value(nodes, &name, value.span).map(drop);
         };
         let field = object.field(key)?;
         match schema.as_ref().and_then(|schema| schema.attribute(key)) {
@@ -212,16 +228,12 @@ impl Writer<'_> {
         };
         let span = Span { end: steps[..reached].last().map_or(least, |step| step.span.end.max(least)), ..expr.span };
         let name = Some(analysed.file.slice(span)).filter(|text| text.len() <= LONGEST_NAME && !text.contains('\n'));
-        let name = name.filter(|_| expr.as_reference().is_some()).unwrap_or_default();
+        let is_hidden = || self.secrets.mask(&analysed.file.path).hides(span);
+        let name = name.filter(|_| expr.as_reference().is_some() && !is_hidden()).unwrap_or_default();
         if let Some(reference) = reference.filter(|reference| reference.whole == span) {
             match &reference.target {
                 Target::Binding(definition) if analysed.tables.value(span).is_none() => {
-                    describe::value(
-                        &mut self.page,
-                        name,
-                        &analysed.binding(*definition)?.value,
-                        is_secret(analysed, nodes),
-                    );
+                    self.describe(nodes, name, &analysed.binding(*definition)?.value);
                     return Some(span);
                 }
                 Target::Binding(_) => {}
@@ -266,35 +278,4 @@ fn assigned<'a>(analysed: Analysed<'a>, nodes: &[Node<'_>]) -> Option<&'a std::s
         Some(_) => None,
         None => own.get(name).filter(|_| analysed.file.kind == FileKind::Values),
     }
-}
-
-fn is_marked_sensitive(block: &Block) -> bool {
-    let is_set = |name: &str| block.body.attribute(name).is_some_and(|it| it.value.kind != ExprKind::Bool(false));
-    is_set("sensitive") || is_set("ephemeral")
-}
-
-/// Whether what stands at `nodes` goes to a sensitive variable, argument or output, or into `sensitive()`.
-fn is_secret(analysed: Analysed<'_>, nodes: &[Node<'_>]) -> bool {
-    fn holds_secret(attribute: &AttributeSchema) -> bool {
-        let nested = attribute.nested.as_ref();
-        attribute.sensitive
-            || attribute.write_only
-            || nested.is_some_and(|(_, body)| body.attributes().iter().any(holds_secret))
-    }
-    fn body_holds_secret(body: &BlockSchema) -> bool {
-        body.attributes().iter().any(holds_secret) || body.blocks().iter().any(|block| body_holds_secret(&block.body))
-    }
-    let Some(argument) = place::argument(nodes) else { return false };
-    let by_schema = analysed.bound_innermost(nodes).is_some_and(|bound| {
-        place::attribute_schema(bound, &argument.name.name).is_some_and(holds_secret)
-            || place::block_schema(bound, &argument.name.name).is_some_and(|block| body_holds_secret(&block.body))
-    });
-    let marks = |expr: &Expr| matches!(&expr.kind, ExprKind::Call(call) if call.name.name.ends_with("sensitive"));
-    let in_output =
-        place::blocks(nodes).next().filter(|block| block.kind.name == "output" && argument.name.name == "value");
-    let output = in_output.and_then(|block| analysed.analysis.inputs.module.outputs.get(block.label(0)?));
-    by_schema
-        || assigned(analysed, nodes).is_some_and(|variable| variable.sensitive || variable.ephemeral)
-        || output.is_some_and(|output| output.layers().any(|(_, block)| is_marked_sensitive(block)))
-        || place::expressions(nodes).any(marks)
 }

@@ -2,6 +2,7 @@
 
 use super::{Document, InlayHint};
 use crate::diagnostic::Span;
+use crate::secrets::Secrets;
 use crate::syntax::{Attribute, ExprKind, FileKind};
 use crate::types::Type;
 
@@ -11,13 +12,14 @@ pub fn inlay_hints(document: Document<'_>, within: Span) -> Vec<InlayHint> {
     let Some(analysed) = document.analysed().filter(|it| it.file.kind == FileKind::Config && !it.file.is_json) else {
         return Vec::new();
     };
+    let secrets = Secrets::of(analysed.analysis);
     let hint = |attribute: &Attribute| {
         // A literal shows its own type.
         let is_evident = matches!(attribute.value.kind, ExprKind::String(_) | ExprKind::Number(_) | ExprKind::Bool(_));
         let offset = attribute.name.span.end;
-        let ty = &analysed.tables.value(attribute.value.span)?.ty;
-        (within.touches(offset) && !is_evident && *ty != Type::Any)
-            .then(|| InlayHint { offset, label: format!(": {}", ty.short(WIDTH)) })
+        let value = analysed.tables.value(attribute.value.span)?;
+        (within.touches(offset) && !is_evident && value.ty != Type::Any)
+            .then(|| InlayHint { offset, label: format!(": {}", secrets.type_to_show(value, false).short(WIDTH)) })
     };
     let mut hints = Vec::new();
     for block in analysed.file.body.blocks() {

@@ -18,7 +18,7 @@ mod tree;
 pub use characters::{character_count, characters};
 pub use decode::decode;
 pub use file::{FileKind, SourceFile};
-pub use format::{format, format_layout};
+pub use format::{Style, format_layout, is_formatted_by_terraform};
 pub use json::json_blocks;
 pub use lexer::{Token, TokenKind};
 pub use literal::{is_identifier, quote};

@@ -57,7 +57,7 @@ fn pick(value: &Value, key: &Value) -> Result<Value, AccessError> {
     let key = convert(key, &key_type).map_err(|_| AccessError::BadKey(key_type))?;
     let found = if let Some(name) = key.as_str() {
         attribute(value, name).map_err(|error| match error {
-            AccessError::NoSuchKey(_) if key.marks.sensitive => {
+            AccessError::NoSuchKey(_) if key.marks.is_secret() => {
                 AccessError::NoSuchKey(super::display::SENSITIVE.into())
             }
             error => error,

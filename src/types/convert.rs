@@ -31,7 +31,7 @@ fn convert_within(value: &Value, wanted: &Type, outer: Marks) -> Converted<Value
         (Data::Bool(value), Type::String) => Value::string(if *value { "true" } else { "false" }),
         (Data::Number(number), Type::String) => Value::string(number.to_smolstr()),
         (Data::String(text), Type::Number | Type::Bool) => read(text, wanted).ok_or_else(|| {
-            let shown = if marks.sensitive { SENSITIVE.into() } else { text.clone() };
+            let shown = if marks.is_secret() { SENSITIVE.into() } else { text.clone() };
             Mismatch::new(&value.ty, wanted, MismatchReason::Text(shown))
         })?,
         (Data::Elements(elements), Type::List(element) | Type::Set(element)) if !elements.is_empty() => {

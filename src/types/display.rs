@@ -6,7 +6,7 @@ use super::{Data, Field, Type, Value};
 use crate::syntax::{is_identifier, quote};
 
 /// What stands in for a sensitive value.
-pub(super) const SENSITIVE: &str = "(sensitive value)";
+pub const SENSITIVE: &str = "(sensitive value)";
 /// What is wider than this is spread over several lines.
 const WIDTH: usize = 72;
 /// How much of a long string or name is shown on its line.
@@ -117,7 +117,7 @@ impl<'a> Node<'a> {
                 Some(element) => Shape::Call(ty.keyword(), Node::Type(element), None),
                 None => Shape::Word(ty.keyword()),
             },
-            Node::Value(value) if value.marks.sensitive => Shape::Word(SENSITIVE),
+            Node::Value(value) if value.marks.is_secret() => Shape::Word(SENSITIVE),
             Node::Value(value) => match &value.data {
                 Data::Unknown(_) => Shape::Word("(unknown)"),
                 Data::Null => Shape::Word("null"),

@@ -23,6 +23,7 @@ mod value;
 
 pub use self::access::{AccessError, attribute, index, planned_index};
 pub use self::convert::{check, convert};
+pub use self::display::SENSITIVE;
 pub use self::mismatch::{Mismatch, MismatchReason, PathStep};
 pub use self::number::Number;
 pub use self::operators::{binary, conditional, equals, operand_type, unary};

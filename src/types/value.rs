@@ -81,6 +81,11 @@ impl Marks {
     pub const NONE: Marks = Marks { sensitive: false, ephemeral: false };
     pub const SENSITIVE: Marks = Marks { sensitive: true, ephemeral: false };
 
+    /// Whether a value with these marks must not be shown.
+    pub fn is_secret(self) -> bool {
+        self.sensitive || self.ephemeral
+    }
+
     pub fn union(self, other: Marks) -> Marks {
         Marks { sensitive: self.sensitive || other.sensitive, ephemeral: self.ephemeral || other.ephemeral }
     }

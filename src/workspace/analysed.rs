@@ -17,6 +17,7 @@ use crate::analysis::{self, Analysis, Child, Inputs, TemplateFile, ValueFileRole
 use crate::diagnostic::{Diagnostic, FilePath, Severity, normalise};
 use crate::providers::{Pending, Providers};
 use crate::rules;
+use crate::secrets::Secrets;
 use crate::syntax::SourceFile;
 
 pub struct Analysed {
@@ -120,7 +121,7 @@ impl Analysed {
         self.settled(|said| providers.validate(&self.analysis, said, wanted))
     }
 
-    /// The one place where `tfshape.toml` and `# tfshape-ignore` apply.
+    /// The one place where `tfshape.toml` and `# tfshape-ignore` apply, and where messages lose their secrets.
     fn settled(&self, ask_providers: impl FnOnce(&[Diagnostic]) -> Vec<Diagnostic>) -> Vec<Diagnostic> {
         if is_installed(&self.analysis.inputs.module.dir) {
             return Vec::new();
@@ -142,6 +143,10 @@ impl Analysed {
                 settled.push(Diagnostic { severity, ..diagnostic.clone() });
             }
         }
+        let text_of = |path: &Path| self.text(path);
+        let secrets = Secrets::new(Some(&self.analysis), &text_of);
+        // A hint quotes no value, and most keystrokes leave no other diagnostic.
+        settled.iter_mut().filter(|it| it.severity != Severity::Hint).for_each(|it| secrets.conceal(it));
         settled.sort_by(|a, b| a.location.cmp(&b.location));
         settled
     }

@@ -92,3 +92,31 @@ fn a_named_file_must_be_hcl() {
     assert_refused(project.run(&["fmt", "a.tf.json"]), "a.tf.json");
     assert_refused(project.run(&["fmt", "absent.tf"]), "absent.tf");
 }
+
+#[test]
+fn other_hcl_is_only_laid_out() {
+    let job = "job web {\nport=\"${NOMAD_PORT_http}\"\nrack=\"${meta.rack}\"\nall=[for a in [1]:\"${a}\"]\n}\n";
+    let project = Project::new(&[("web.nomad.hcl", job)]);
+    project.run(&["fmt", "web.nomad.hcl"]).expect_status(0);
+    let laid_out = "  port = \"${NOMAD_PORT_http}\"\n  rack = \"${meta.rack}\"\n  all  = [for a in [1] : \"${a}\"]\n";
+    assert_eq!(project.read("web.nomad.hcl"), format!("job web {{\n{laid_out}}}\n"));
+}
+
+#[test]
+fn a_template_is_not_touched() {
+    let reads = "locals {\n  a = templatefile(\"${path.module}/files/backend.tf\", { b = 1 })\n  b = file(\"files/policy.hcl\")\n}\n";
+    let templates = [
+        ("agent.hcl", "region=\"${region}\"\n"),
+        ("upper.hcl", "region=\"a-${upper(region)}\"\n"),
+        ("agent.tpl.hcl", "a=1\n%{ if b }\n"),
+        ("sample.tfvars", "region=\"${region}\"\n"),
+        ("files/backend.tf", "bucket=\"${b}\"\n"),
+        ("files/policy.hcl", UNTIDY),
+    ];
+    let project = Project::new(&templates);
+    project.write("main.tf", reads);
+    for (path, text) in templates {
+        assert!(project.run(&["fmt", path]).expect_status(0).stderr.contains("it is a template"), "{path}");
+        assert_eq!(project.read(path), text);
+    }
+}

@@ -91,3 +91,13 @@ fn control_characters_are_never_written_raw() {
         assert!(!text.contains("\n::error::x"), "{text}");
     }
 }
+
+#[test]
+fn sarif_messages_double_their_braces() {
+    let main = "variable \"a\" {\n  type    = object({ b = string })\n  default = 1\n}\n";
+    let sarif = Project::main(main).run(&["check", "--format", "sarif"]).json();
+    let run = &sarif["runs"][0];
+    assert!(run["results"][0]["message"]["text"].as_str().unwrap().contains("`object({{ b = string }})`"), "{sarif}");
+    let help = run["tool"]["driver"]["rules"][0]["help"]["text"].as_str().unwrap();
+    assert!(help.contains("{{") && !help.replace("{{", "").replace("}}", "").contains(['{', '}']), "{help}");
+}

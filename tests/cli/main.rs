@@ -10,6 +10,7 @@ mod fmt;
 mod formats;
 mod known;
 mod schema;
+mod secrets;
 mod state;
 mod upgrade;
 

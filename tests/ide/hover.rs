@@ -98,6 +98,11 @@ fn no_secret_is_shown() {
         hover("locals {\n  ‸a = { b = sensitive(\"hunter2\") }\n}\n"),
         hover("output \"‸o\" {\n  value = \"hunter2\"\n  sensitive = true\n}\n"),
         hover("locals {\n  p = \"hunter2\"\n}\nresource \"demo_server\" \"a\" {\n  password = local.‸p\n}\n"),
+        hover("locals {\n  ‸a = { (sensitive(\"hunter2\")) = 1 }\n}\n"),
+        hover("locals {\n  a = sensitive({ hunter2 = 1 })\n  b = [local.‸a]\n}\n"),
+        hover("locals {\n  a = sensitive({ hun‸ter2 = 1 })\n}\n"),
+        hover("locals {\n  ‸a = { for key in sensitive([\"HUNTER2\"]) : lower(key) => 1 }\n}\n"),
+        hover_in(&[("main.tf", secret), ("terraform.tfvars", "s = ‸{ hunter2 = 1 }\n")]),
         in_server("password = \"hun‸ter2\""),
         in_server("login = { token = \"hun‸ter2\" }"),
     ];

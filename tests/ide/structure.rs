@@ -106,6 +106,16 @@ fn range_formatting_keeps_to_its_lines_but_never_splits_a_change() {
 }
 
 #[test]
+fn terraform_s_rewrites_are_for_its_own_files_and_a_template_is_not_touched() {
+    let text = "a {\nport=\"${meta.port}\"\n}\n";
+    assert_eq!(formatted("main.tf", text, "formatting"), "a {\n  port = meta.port\n}\n");
+    assert_eq!(formatted("web.nomad.hcl", text, "formatting"), "a {\n  port = \"${meta.port}\"\n}\n");
+    assert_eq!(formatted("agent.hcl", "region=\"${region}\"\n", "formatting"), "region=\"${region}\"\n");
+    let reader = "locals {\n  a = file(\"policy.hcl\")\n}\n";
+    assert!(Editor::new(&[("policy.hcl", "a=‸1\n"), ("main.tf", reader)]).list("formatting").is_empty());
+}
+
+#[test]
 fn other_hcl_gets_structure_and_formatting_only() {
     let text = "inputs={\n a=up‸per(var.b)\n}\n";
     assert_eq!(formatted("terragrunt.hcl", text, "formatting"), "inputs = {\n  a = upper(var.b)\n}\n");

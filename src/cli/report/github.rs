@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 
 use super::Report;
-use super::place::Place;
+use super::range::FileRange;
 use crate::cli::terminal::printable;
 
 pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     for entry in &report.entries {
-        let Place { filename, start, end } = &entry.place;
+        let FileRange { filename, start, end } = &entry.range;
         let file = property(&filename.replace(std::path::MAIN_SEPARATOR, "/"));
         write!(out, "::{} file={file},line={},endLine={}", entry.level(), start.line, end.line)?;
         // GitHub takes columns only within one line.

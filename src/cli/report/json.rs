@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::place::Place;
+use super::range::FileRange;
 use super::{Entry, Report};
 use crate::diagnostic::{Safety, Severity};
 
@@ -23,7 +23,7 @@ struct Diagnostic<'a> {
     code: &'static str,
     summary: &'a str,
     detail: &'a str,
-    range: &'a Place,
+    range: &'a FileRange,
     #[serde(skip_serializing_if = "Option::is_none")]
     snippet: Option<Snippet<'a>>,
     fixes: Vec<Fix<'a>>,
@@ -46,11 +46,13 @@ struct Fix<'a> {
     safe: bool,
     preferred: bool,
     edits: Vec<Edit<'a>>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    withheld: bool,
 }
 
 #[derive(Serialize)]
 struct Edit<'a> {
-    range: &'a Place,
+    range: &'a FileRange,
     text: &'a str,
 }
 
@@ -70,7 +72,7 @@ fn diagnostic(entry: &Entry) -> Diagnostic<'_> {
     let snippet = entry.excerpt.as_ref().map(|excerpt| Snippet {
         context: entry.context.as_deref(),
         code: &excerpt.text,
-        start_line: entry.place.start.line,
+        start_line: entry.range.start.line,
         highlight_start_offset: excerpt.highlight.start,
         highlight_end_offset: excerpt.highlight.end,
         values: [],
@@ -79,6 +81,7 @@ fn diagnostic(entry: &Entry) -> Diagnostic<'_> {
         title: &fix.title,
         safe: fix.safety == Safety::Safe,
         preferred: fix.preferred,
+        withheld: fix.is_withheld,
         edits: fix.edits.iter().map(|(range, text)| Edit { range, text }).collect(),
     });
     Diagnostic {
@@ -86,7 +89,7 @@ fn diagnostic(entry: &Entry) -> Diagnostic<'_> {
         code: entry.code.name(),
         summary: &entry.summary,
         detail: &entry.detail,
-        range: &entry.place,
+        range: &entry.range,
         snippet,
         fixes: fixes.collect(),
     }

@@ -2,7 +2,7 @@
 
 mod github;
 mod json;
-mod place;
+mod range;
 mod sarif;
 pub mod text;
 
@@ -13,9 +13,11 @@ use std::sync::Arc;
 use super::Status;
 use super::arguments::Format;
 use super::terminal::{self, Progress};
-use crate::diagnostic::{Asked, Code, Diagnostic, Location, Safety, Severity};
+use crate::diagnostic::{Asked, Code, Diagnostic, Location, Safety, Severity, Span};
+use crate::secrets::Secrets;
+use crate::syntax::SourceFile;
 use crate::workspace::{Batch, Checked, Error};
-use place::{Excerpt, Place, Places};
+use range::{Excerpt, FileRange, FileRanges};
 
 pub struct Report {
     /// Errors and warnings. Hints appear only in editors.
@@ -59,7 +61,7 @@ pub struct Entry {
     severity: Severity,
     summary: String,
     detail: String,
-    place: Place,
+    range: FileRange,
     /// The header of the top-level block that holds it.
     context: Option<String>,
     excerpt: Option<Excerpt>,
@@ -69,7 +71,7 @@ pub struct Entry {
 
 struct Related {
     message: String,
-    place: Place,
+    range: FileRange,
     excerpt: Option<Excerpt>,
 }
 
@@ -77,7 +79,9 @@ struct Fix {
     title: String,
     safety: Safety,
     preferred: bool,
-    edits: Vec<(Place, String)>,
+    edits: Vec<(FileRange, String)>,
+    /// Its edits would show a secret, so they are left out.
+    is_withheld: bool,
 }
 
 impl Entry {
@@ -86,50 +90,68 @@ impl Entry {
             Format::Github => Vec::new(),
             _ => checked.fixes(diagnostic, Asked::All),
         };
-        Self::build(diagnostics, fixes_of, |path| checked.text(path), |location| block_header(checked, location))
+        let text_of = |path: &Path| checked.text(path);
+        let secrets = Secrets::new(Some(&checked.analysis), &text_of);
+        Self::build(diagnostics, fixes_of, text_of, Some(&secrets), |location| block_header(checked, location))
     }
 
+    pub fn of_syntax_errors(file: &SourceFile, secrets: &Secrets) -> Vec<Self> {
+        let mut errors = file.errors.clone();
+        errors.iter_mut().for_each(|error| secrets.conceal(error));
+        Self::build(&errors, |_| Vec::new(), |_| Some(file.text.clone()), Some(secrets), |_| None)
+    }
+
+    /// With no excerpts, for files whose content must not be shown.
     pub fn locate(diagnostics: &[Diagnostic], text_of: impl Fn(&Path) -> Option<Arc<str>>) -> Vec<Self> {
-        Self::build(diagnostics, |_| Vec::new(), text_of, |_| None)
+        Self::build(diagnostics, |_| Vec::new(), text_of, None, |_| None)
     }
 
+    /// All source text that a report holds passes here, and only through `secrets`.
     fn build(
         diagnostics: &[Diagnostic],
         fixes_of: impl Fn(&Diagnostic) -> Vec<crate::diagnostic::Fix>,
         text_of: impl Fn(&Path) -> Option<Arc<str>>,
-        context_of: impl Fn(&Location) -> Option<String>,
+        secrets: Option<&Secrets>,
+        context_of: impl Fn(&Location) -> Option<(Span, String)>,
     ) -> Vec<Self> {
         let shown = diagnostics.iter().filter(|diagnostic| diagnostic.severity != Severity::Hint);
         let shown: Vec<_> = shown.map(|diagnostic| (diagnostic, fixes_of(diagnostic))).collect();
-        let places = Places::new(shown.iter().flat_map(|(diagnostic, fixes)| locations(diagnostic, fixes)), text_of);
+        let ranges =
+            FileRanges::new(shown.iter().flat_map(|(diagnostic, fixes)| locations(diagnostic, fixes)), text_of);
+        let excerpt = |location: &Location| ranges.excerpt(location, &secrets?.mask(&location.path));
+        let context = |location: &Location| {
+            let (span, header) = context_of(location)?;
+            (!secrets?.mask(&location.path).hides(span)).then_some(header)
+        };
         let related = |related: &crate::diagnostic::Related| Related {
             message: related.message.clone(),
-            place: places.place(&related.location),
-            excerpt: places.excerpt(&related.location),
+            range: ranges.range(&related.location),
+            excerpt: excerpt(&related.location),
         };
-        let fix = |fix: &crate::diagnostic::Fix| Fix {
-            title: fix.title.clone(),
-            safety: fix.safety,
-            preferred: fix.preferred,
-            edits: fix.edits.iter().map(|edit| (places.place(&edit.location), edit.text.clone())).collect(),
+        let fix = |diagnostic: &Diagnostic, fix: &crate::diagnostic::Fix| {
+            let secrets = secrets?;
+            let is_withheld = fix.edits.iter().any(|edit| secrets.is_revealed_by(diagnostic, edit));
+            let edits = fix.edits.iter().filter(|_| !is_withheld);
+            Some(Fix {
+                title: secrets.title(diagnostic, fix),
+                safety: fix.safety,
+                preferred: fix.preferred,
+                edits: edits.map(|edit| (ranges.range(&edit.location), edit.text.clone())).collect(),
+                is_withheld,
+            })
         };
         let entry = |(diagnostic, fixes): &(&Diagnostic, Vec<_>)| Self {
             code: diagnostic.code,
             severity: diagnostic.severity,
             summary: diagnostic.summary.clone(),
             detail: diagnostic.detail.clone(),
-            place: places.place(&diagnostic.location),
-            context: context_of(&diagnostic.location),
-            excerpt: places.excerpt(&diagnostic.location),
+            range: ranges.range(&diagnostic.location),
+            context: context(&diagnostic.location),
+            excerpt: excerpt(&diagnostic.location),
             related: diagnostic.related.iter().map(related).collect(),
-            fixes: fixes.iter().map(fix).collect(),
+            fixes: fixes.iter().filter_map(|it| fix(diagnostic, it)).collect(),
         };
         shown.iter().map(entry).collect()
-    }
-
-    /// For a file whose content must not be shown.
-    pub fn without_excerpt(self) -> Self {
-        Self { excerpt: None, ..self }
     }
 
     /// All formats name the two levels alike.
@@ -152,12 +174,12 @@ fn locations<'a>(
     std::iter::once(&diagnostic.location).chain(related).chain(edits)
 }
 
-fn block_header(checked: &Checked, location: &Location) -> Option<String> {
+fn block_header(checked: &Checked, location: &Location) -> Option<(Span, String)> {
     let items = &checked.analysis.file(&location.path)?.body.items;
     let item = items.get(items.partition_point(|item| item.span().end < location.span.end))?;
     let block = item.as_block().filter(|block| block.span.contains(location.span))?;
     let labels = block.labels.iter().map(|label| format!(" {}", crate::syntax::quote(&label.name)));
-    Some(std::iter::once(block.kind.name.to_string()).chain(labels).collect())
+    Some((block.header(), std::iter::once(block.kind.name.to_string()).chain(labels).collect()))
 }
 
 /// Writes JSON in which even the control characters that JSON allows are escaped.

@@ -7,7 +7,7 @@ use std::path::Path;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::place::Place;
+use super::range::FileRange;
 use super::{Entry, Fix, Report};
 use crate::cli::explain;
 use crate::diagnostic::Code;
@@ -17,8 +17,8 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let rules = codes.into_iter().map(|code| {
         json!({
             "id": code.name(),
-            "shortDescription": { "text": explain::meaning(code) },
-            "help": { "text": explain::explanation(code) },
+            "shortDescription": { "text": without_placeholders(&explain::meaning(code)) },
+            "help": { "text": without_placeholders(&explain::explanation(code)) },
         })
     });
     let mut document = json!({
@@ -37,14 +37,14 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
 
 fn result(entry: &Entry) -> Value {
     let related = entry.related.iter().enumerate().map(|(id, related)| {
-        json!({ "id": id, "message": message(&related.message), "physicalLocation": location(&related.place) })
+        json!({ "id": id, "message": message(&related.message), "physicalLocation": location(&related.range) })
     });
     let fixes = entry.fixes.iter().filter(|fix| !fix.edits.is_empty()).map(fix);
     json!({
         "ruleId": entry.code.name(),
         "level": entry.level(),
         "message": message(&entry.message()),
-        "locations": [{ "physicalLocation": location(&entry.place) }],
+        "locations": [{ "physicalLocation": location(&entry.range) }],
         "relatedLocations": Value::from_iter(related),
         "fixes": Value::from_iter(fixes),
     })
@@ -52,9 +52,9 @@ fn result(entry: &Entry) -> Value {
 
 fn fix(fix: &Fix) -> Value {
     let mut by_file = BTreeMap::<&str, Vec<Value>>::new();
-    for (place, text) in &fix.edits {
-        let replacement = json!({ "deletedRegion": region(place), "insertedContent": { "text": text } });
-        by_file.entry(&place.filename).or_default().push(replacement);
+    for (range, text) in &fix.edits {
+        let replacement = json!({ "deletedRegion": region(range), "insertedContent": { "text": text } });
+        by_file.entry(&range.filename).or_default().push(replacement);
     }
     let changes = by_file
         .into_iter()
@@ -62,19 +62,24 @@ fn fix(fix: &Fix) -> Value {
     json!({ "description": message(&fix.title), "artifactChanges": Value::from_iter(changes) })
 }
 
-/// In a message, `[text](target)` is a link, which users' text must not be able to make.
+/// In a message, `{0}` is a placeholder and `[text](target)` a link, which users' text must not be able to make.
 fn message(text: &str) -> Value {
+    let text = without_placeholders(text);
     if text.contains("](") {
         return json!({ "text": text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]") });
     }
     json!({ "text": text })
 }
 
-fn location(place: &Place) -> Value {
-    json!({ "artifactLocation": { "uri": uri(&place.filename) }, "region": region(place) })
+fn without_placeholders(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}")
 }
 
-fn region(Place { start, end, .. }: &Place) -> Value {
+fn location(range: &FileRange) -> Value {
+    json!({ "artifactLocation": { "uri": uri(&range.filename) }, "region": region(range) })
+}
+
+fn region(FileRange { start, end, .. }: &FileRange) -> Value {
     json!({
         "startLine": start.line,
         "startColumn": start.utf16_column,

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
-use super::place::{Excerpt, Place};
+use super::range::{Excerpt, FileRange};
 use super::{Entry, Report};
 use crate::cli::terminal::{self, one_line, printable};
 use crate::diagnostic::wording::counted;
@@ -39,7 +39,7 @@ pub fn render(entry: &Entry, colour: bool) -> String {
     let level = if entry.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
     let title = level.primary_title(one_line(&entry.summary)).id(entry.code.name());
     let mut main =
-        Group::with_title(title).elements(source(&entry.place, entry.excerpt.as_ref(), AnnotationKind::Primary));
+        Group::with_title(title).elements(source(&entry.range, entry.excerpt.as_ref(), AnnotationKind::Primary));
     if !entry.detail.is_empty() {
         main = main.element(Level::NOTE.message(printable(&entry.detail)));
     }
@@ -52,21 +52,21 @@ pub fn render(entry: &Entry, colour: bool) -> String {
         main = main.element(Level::HELP.with_name(name).message(one_line(&fix.title)));
     }
     let related = entry.related.iter().map(|related| {
-        let elements = source(&related.place, related.excerpt.as_ref(), AnnotationKind::Context);
+        let elements = source(&related.range, related.excerpt.as_ref(), AnnotationKind::Context);
         Level::NOTE.secondary_title(one_line(&related.message)).elements(elements)
     });
     let groups: Vec<Group> = std::iter::once(main).chain(related).collect();
     if colour { Renderer::styled() } else { Renderer::plain() }.render(&groups)
 }
 
-fn source(place: &Place, excerpt: Option<&Excerpt>, kind: AnnotationKind) -> Vec<Element<'static>> {
-    let name = one_line(&place.filename);
-    let origin = Origin::path(name.clone()).line(place.start.line).char_column(place.start.column).into();
+fn source(range: &FileRange, excerpt: Option<&Excerpt>, kind: AnnotationKind) -> Vec<Element<'static>> {
+    let name = one_line(&range.filename);
+    let origin = Origin::path(name.clone()).line(range.start.line).char_column(range.start.column).into();
     let Some(Excerpt { text, highlight, is_cut }) = excerpt else { return vec![origin] };
     let [before, inside, after] =
         [&text[..highlight.start], &text[highlight.clone()], &text[highlight.end..]].map(printable);
     let annotation = kind.span(before.len()..before.len() + inside.len());
-    let snippet = Snippet::source([before, inside, after].concat()).line_start(place.start.line).annotation(annotation);
+    let snippet = Snippet::source([before, inside, after].concat()).line_start(range.start.line).annotation(annotation);
     // A snippet works out its own column, which is wrong if its line has lost its start.
     if *is_cut { vec![origin, snippet.into()] } else { vec![snippet.path(name).into()] }
 }

@@ -77,5 +77,5 @@ pub fn check(
         Header { version: Some(4), .. } => terraform::check(&state, target, installed, providers)?,
         _ => return Err(state.refusal("it is neither a Terraform state of version 4 nor a `pulumi stack export`")),
     };
-    Ok(Entry::locate(&diagnostics, |_| Some(state.text.clone())).into_iter().map(Entry::without_excerpt).collect())
+    Ok(Entry::locate(&diagnostics, |_| Some(state.text.clone())))
 }

@@ -9,7 +9,7 @@ use super::{Subject, View};
 use crate::diagnostic::wording::printable;
 use crate::diagnostic::{Edit, FilePath};
 use crate::ide;
-use crate::workspace::is_installed;
+use crate::workspace::{Styles, is_installed};
 
 /// LSP's `RequestFailed`: the request was understood, and the message says why it is refused.
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
@@ -60,6 +60,7 @@ pub fn rename(view: View, params: &RenameParams) -> Option<Result<WorkspaceEdit>
 
 pub fn format(view: View, uri: &Url, within: Option<Range>) -> Option<Vec<TextEdit>> {
     let subject = Subject::parsed(view, uri).filter(|subject| !is_installed(&subject.file.path))?;
-    let edits = ide::format(&subject.file, within.map(|range| subject.lines.span(range)));
+    let style = Styles::default().of(&subject.file);
+    let edits = ide::format(&subject.file, style, within.map(|range| subject.lines.span(range)));
     Some(edits.into_iter().map(|edit| TextEdit::new(subject.lines.range(edit.location.span), edit.text)).collect())
 }

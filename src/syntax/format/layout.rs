@@ -59,7 +59,8 @@ impl<'a> Line<'a> {
         let (code, comment) = tokens.split_at(tokens.len() - usize::from(has_comment));
         // A value that goes on to other lines is not aligned.
         let equals = code.iter().position(|token| token.kind == TokenKind::Assign);
-        let equals = equals.filter(|at| *at > 0 && bracket_change(&code[*at..]) == 0);
+        let is_closed = |value: &[Token]| value.iter().map(|token| token.kind.bracket_change()).sum::<isize>() == 0;
+        let equals = equals.filter(|at| *at > 0 && is_closed(&code[*at..]));
         let (start, value) = code.split_at(equals.unwrap_or(code.len()));
         let indent = 2 * indentation.level_of_line(bracket_change(start));
         Self { cells: [Cell::new(text, start, indent), Cell::new(text, value, 1), Cell::new(text, comment, 1)], ending }

@@ -3,13 +3,26 @@
 mod layout;
 mod rewrites;
 mod spacing;
+mod style;
 
 use std::path::Path;
 
+pub use self::style::{Style, is_formatted_by_terraform};
 use super::{Body, lexer, parser};
 
+impl Style {
+    /// Nothing if the text has syntax errors, which a template cannot have.
+    pub fn apply(self, text: &str) -> Option<String> {
+        match self {
+            Self::Terraform => format(text),
+            Self::Layout => format_layout(text),
+            Self::Template => Some(text.to_owned()),
+        }
+    }
+}
+
 /// The text as `terraform fmt` leaves it. Nothing if it has syntax errors.
-pub fn format(text: &str) -> Option<String> {
+pub(super) fn format(text: &str) -> Option<String> {
     let text = &text[lexer::content_start(text)..];
     let rewritten = rewrites::apply(text, &sound_body(text)?);
     // Terraform unwraps `"${(a) +\n(b)}"` into text that it cannot read again. Such a file is only laid out.

@@ -1,5 +1,6 @@
 use super::invariants;
-use crate::syntax::{format, format_layout};
+use crate::syntax::format::format;
+use crate::syntax::format_layout;
 
 /// `formatted.json` holds what Terraform 1.15.5 makes of each input.
 #[test]

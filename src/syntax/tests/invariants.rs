@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::outline;
 use crate::diagnostic::Span;
+use crate::syntax::format::format;
 use crate::syntax::*;
 
 /// Tokens are in order, and only blanks lie between them.

@@ -5,6 +5,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 
 use super::{invariants, parse, parse_as};
+use crate::syntax::format::format;
 use crate::syntax::*;
 
 const MODULE: &str = include_str!("seeds/native.txt");

@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use crate::cli::terminal;
 use crate::diagnostic::Location;
+use crate::secrets::Mask;
 use crate::syntax::character_count;
 
 /// An excerpt is cut this many bytes before and after its span, and in a span this long.
@@ -51,7 +52,7 @@ impl Position {
 }
 
 #[derive(Clone, Serialize)]
-pub struct Place {
+pub struct FileRange {
     pub filename: Arc<str>,
     pub start: Position,
     pub end: Position,
@@ -72,9 +73,9 @@ struct File {
 }
 
 /// Answers for the locations that it was made from.
-pub struct Places<'a>(FxHashMap<&'a Path, File>);
+pub struct FileRanges<'a>(FxHashMap<&'a Path, File>);
 
-impl<'a> Places<'a> {
+impl<'a> FileRanges<'a> {
     pub fn new(locations: impl Iterator<Item = &'a Location>, text_of: impl Fn(&Path) -> Option<Arc<str>>) -> Self {
         let mut files = FxHashMap::<&Path, File>::default();
         for Location { path, span } in locations {
@@ -95,22 +96,23 @@ impl<'a> Places<'a> {
         Self(files)
     }
 
-    pub fn place(&self, Location { path, span }: &Location) -> Place {
+    pub fn range(&self, Location { path, span }: &Location) -> FileRange {
         let file = &self.0[&**path];
-        Place { filename: file.name.clone(), start: file.positions[&span.start], end: file.positions[&span.end] }
+        FileRange { filename: file.name.clone(), start: file.positions[&span.start], end: file.positions[&span.end] }
     }
 
     /// Nothing for a file that could not be read.
-    pub fn excerpt(&self, location: &Location) -> Option<Excerpt> {
+    pub fn excerpt(&self, location: &Location, mask: &Mask) -> Option<Excerpt> {
         let text = self.0[&*location.path].text.as_deref()?;
-        let Place { start, end, .. } = self.place(location);
+        let FileRange { start, end, .. } = self.range(location);
         let from = text.floor_char_boundary(start.byte.saturating_sub(MARGIN_BYTES)).max(start.line_start);
         let until = text.floor_char_boundary(end.byte.clamp(start.byte, start.byte + HIGHLIGHT_BYTES));
         let after = &text[until..text.floor_char_boundary(until + MARGIN_BYTES)];
         let to = until + after.find(['\r', '\n']).unwrap_or(after.len());
+        let [before, inside, after] = [from..start.byte, start.byte..until, until..to].map(|part| mask.show(part));
         Some(Excerpt {
-            text: text[from..to].into(),
-            highlight: start.byte - from..until - from,
+            highlight: before.len()..before.len() + inside.len(),
+            text: [before, inside, after].concat(),
             is_cut: from > start.line_start,
         })
     }
@@ -121,31 +123,31 @@ mod tests {
     use super::*;
     use crate::diagnostic::Span;
 
-    fn locate(text: &str, word: &str) -> (Place, Excerpt) {
+    fn locate(text: &str, word: &str) -> (FileRange, Excerpt) {
         let start = text.find(word).unwrap();
         let location = Location { path: Path::new("main.tf").into(), span: Span::new(start, start + word.len()) };
-        let places = Places::new([&location].into_iter(), |_| Some(text.into()));
-        (places.place(&location), places.excerpt(&location).unwrap())
+        let ranges = FileRanges::new([&location].into_iter(), |_| Some(text.into()));
+        (ranges.range(&location), ranges.excerpt(&location, &Mask::of_public(text.into())).unwrap())
     }
 
     #[test]
     fn columns_count_grapheme_clusters_as_terraform_does() {
-        let (place, excerpt) = locate("a {\r\n  value = \"e\u{301}😀${var.b}\"\r\n}", "var.b");
-        assert_eq!((place.start.line, place.start.column, place.end.column), (2, 16, 21));
-        assert_eq!(place.start.utf16_column, 18);
+        let (range, excerpt) = locate("a {\r\n  value = \"e\u{301}😀${var.b}\"\r\n}", "var.b");
+        assert_eq!((range.start.line, range.start.column, range.end.column), (2, 16, 21));
+        assert_eq!(range.start.utf16_column, 18);
         assert_eq!((excerpt.text.as_str(), excerpt.highlight), ("  value = \"e\u{301}😀${var.b}\"", 20..25));
     }
 
     #[test]
     fn a_byte_order_mark_takes_no_column() {
-        let (place, excerpt) = locate("\u{feff}a = b", "b");
-        assert_eq!((place.start.column, place.start.byte, excerpt.text.as_str()), (5, 7, "a = b"));
+        let (range, excerpt) = locate("\u{feff}a = b", "b");
+        assert_eq!((range.start.column, range.start.byte, excerpt.text.as_str()), (5, 7, "a = b"));
     }
 
     #[test]
     fn an_excerpt_of_a_long_line_is_cut() {
-        let (place, excerpt) = locate(&format!("{0}here{0}", "é".repeat(10_000)), "here");
-        assert_eq!(place.start.column, 10_001);
+        let (range, excerpt) = locate(&format!("{0}here{0}", "é".repeat(10_000)), "here");
+        assert_eq!(range.start.column, 10_001);
         assert_eq!((&excerpt.text[excerpt.highlight], excerpt.text.len()), ("here", 2 * MARGIN_BYTES + 4));
     }
 }

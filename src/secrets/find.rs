@@ -1,0 +1,350 @@
+//! Finds the values in a file that go to something secret, and the text in them to hide.
+
+use std::sync::Arc;
+
+use super::words::words_of;
+use super::{Mask, broken};
+use crate::analysis::{FileTables, Interface};
+use crate::diagnostic::Span;
+use crate::diagnostic::wording::nearest;
+use crate::schema::{AttributeSchema, BlockSchema, language};
+use crate::syntax::{
+    self, Block, Body, Expr, ExprKind, FileKind, Item, Name, SourceFile, TemplatePart, TemplatePartKind,
+};
+use crate::types::Type;
+
+/// `module` is the one that the file belongs to, if that is known.
+pub fn mask(file: &SourceFile, kind: FileKind, module: Option<&Interface>, tables: Option<&FileTables>) -> Mask {
+    let mut finder = Finder { file, module, tables, values: Vec::new(), hidden: Vec::new(), literals: Vec::new() };
+    match kind {
+        FileKind::Values => finder.value_file(),
+        _ => finder.code(),
+    }
+    Mask::new(file.text.clone(), finder.values, finder.hidden, finder.literals)
+}
+
+/// How much of a secret value is hidden.
+#[derive(Clone, Copy, PartialEq)]
+enum Extent {
+    /// Its strings and numbers. Its keys are part of the code.
+    Literals,
+    /// Also the keys that its type does not name.
+    Keys,
+    /// Also its bare words: only a constant is allowed, so each is a string that lacks its quotes.
+    Constant,
+}
+
+struct Finder<'a> {
+    file: &'a SourceFile,
+    module: Option<&'a Interface>,
+    tables: Option<&'a FileTables>,
+    values: Vec<Span>,
+    hidden: Vec<Span>,
+    literals: Vec<Name>,
+}
+
+impl<'a> Finder<'a> {
+    fn value_file(&mut self) {
+        let (file, module) = (self.file, self.module);
+        if !file.errors.is_empty() {
+            let is_declared = |name: &str| module.is_some_and(|module| module.variables.contains_key(name));
+            return self.unparsed(Span::new(0, file.text.len()), &is_declared);
+        }
+        self.assignments(&file.body, Extent::Constant);
+        // A comment beside a secret is often its last value.
+        if !self.values.is_empty() && !file.is_json {
+            self.hidden.extend(syntax::comments(&file.text));
+        }
+    }
+
+    /// The type of a variable whose value is secret. One that is not declared may be a misspelt secret, or another module's.
+    fn secret_type(&self, name: &str) -> Option<&'a Type> {
+        let declared = self.module.and_then(|module| module.variables.get(name).zip(module.module.variables.get(name)));
+        let Some((variable, declaration)) = declared else { return Some(&Type::Any) };
+        let is_flagged = declaration.layers().any(|(_, block)| has_secret_flag(block));
+        (is_flagged || declaration.is_damaged()).then_some(&variable.ty)
+    }
+
+    fn assignments(&mut self, body: &Body, extent: Extent) {
+        for item in &body.items {
+            if let Some(ty) = self.secret_type(&item.name().name) {
+                self.secret_item(item, ty, extent);
+            }
+        }
+    }
+
+    fn code(&mut self) {
+        let file = self.file;
+        for item in &file.body.items {
+            match item {
+                Item::Block(block) => self.top_level(block),
+                // A value that belongs in a value file.
+                Item::Attribute(attribute) => {
+                    let name = &attribute.name.name;
+                    if self.module.is_some_and(|module| module.variables.contains_key(name))
+                        && let Some(ty) = self.secret_type(name)
+                    {
+                        self.secret(&attribute.value, ty, Extent::Constant);
+                    }
+                }
+            }
+        }
+        if file.text.contains("sensitive") {
+            let mut done = 0;
+            file.body.walk(&mut |expr| {
+                if let ExprKind::Call(call) = &expr.kind
+                    && matches!(call.name.name.as_str(), "sensitive" | "core::sensitive")
+                    && expr.span.start >= done
+                {
+                    done = expr.span.end;
+                    call.arguments.iter().for_each(|argument| self.secret(argument, &Type::Any, Extent::Keys));
+                }
+            });
+        }
+        for (stretch, block) in broken::stretches(file) {
+            if block.is_none_or(|block| self.may_hold_secret(block, stretch)) {
+                self.unparsed(stretch, &|_| true);
+            }
+        }
+    }
+
+    /// `stretch` is the block and what could not be read after it.
+    fn may_hold_secret(&self, block: &Block, stretch: Span) -> bool {
+        let text = self.file.slice(stretch);
+        text.contains("sensitive")
+            || text.contains("ephemeral")
+            || match block.kind.name.as_str() {
+                _ if self.file.kind != FileKind::Config => true,
+                "variable" | "output" => self.is_secret_declaration(block),
+                "locals" => false,
+                _ => self
+                    .schema_of(block)
+                    .is_none_or(|(schema, _)| words_of(text).any(|name| is_or_holds_secret(schema, name))),
+            }
+    }
+
+    fn unparsed(&mut self, stretch: Span, is_name: &dyn Fn(&str) -> bool) {
+        self.values.push(stretch);
+        self.hidden.extend(broken::values(self.file, stretch, is_name));
+    }
+
+    fn is_secret_declaration(&self, block: &Block) -> bool {
+        let declaration = self.module.zip(block.label(0)).and_then(|(Interface { module, .. }, name)| {
+            if block.kind.name == "variable" { module.variables.get(name) } else { module.outputs.get(name) }
+        });
+        has_secret_flag(block) || declaration.is_some_and(|it| it.layers().any(|(_, block)| has_secret_flag(block)))
+    }
+
+    /// A provider's schema of a block, or a called module's, whose keys are values too.
+    fn schema_of(&self, block: &Block) -> Option<(&'a Arc<BlockSchema>, Extent)> {
+        let bound = self.tables?.body_at(block.body.span).filter(|bound| bound.span == block.body.span)?;
+        Some((bound.schema.as_ref()?, if block.kind.name == "module" { Extent::Keys } else { Extent::Literals }))
+    }
+
+    fn top_level(&mut self, block: &Block) {
+        match block.kind.name.as_str() {
+            "variable" if self.is_secret_declaration(block) => self.secret_variable(block),
+            "output" if self.is_secret_declaration(block) => {
+                let value = block.body.items.iter().filter(|item| item.name().name == "value");
+                value.for_each(|item| self.secret_item(item, &Type::Any, Extent::Literals));
+            }
+            "variables" if self.file.kind == FileKind::Test => self.assignments(&block.body, Extent::Keys),
+            "run" if self.file.kind == FileKind::Test => {
+                block.body.blocks_of("variables").for_each(|given| self.assignments(&given.body, Extent::Keys))
+            }
+            "check" | "action" => block.body.blocks().for_each(|nested| self.top_level(nested)),
+            _ => {
+                if let Some((schema, extent)) = self.schema_of(block) {
+                    self.body(&block.body, schema, extent);
+                }
+            }
+        }
+    }
+
+    fn secret_variable(&mut self, block: &Block) {
+        let variable = self.module.zip(block.label(0)).and_then(|(module, name)| module.variables.get(name));
+        let ty = variable.map_or(&Type::Any, |variable| &variable.ty);
+        for item in &block.body.items {
+            match (item.name().name.as_str(), item) {
+                ("type", Item::Attribute(constraint)) => constraint.value.walk(&mut |part| {
+                    if let ExprKind::Call(call) = &part.kind
+                        && let ("optional", [_, default]) = (call.name.name.as_str(), call.arguments.as_slice())
+                    {
+                        self.secret(default, &Type::Any, Extent::Constant);
+                    }
+                }),
+                ("description" | "sensitive" | "ephemeral" | "nullable" | "const" | "deprecated" | "validation", _) => {
+                }
+                // The default, however it is spelt.
+                _ => self.secret_item(item, ty, Extent::Constant),
+            }
+        }
+    }
+
+    fn body(&mut self, body: &Body, schema: &BlockSchema, extent: Extent) {
+        for item in &body.items {
+            let name = &item.as_block().map_or(item.name(), |block| block.generated_kind()).name;
+            match (Member::named(schema, name), item) {
+                (Member::Secret(ty), _) => self.secret_item(item, ty, extent),
+                (Member::Holder(inner), Item::Block(block)) => self.body(&block.body, inner, extent),
+                (Member::Holder(inner), Item::Attribute(argument)) => self.holder(&argument.value, inner, extent),
+                (Member::Plain, _) => {}
+            }
+        }
+    }
+
+    /// A value with a schema of its own, some of whose attributes are secret.
+    fn holder(&mut self, expr: &Expr, schema: &BlockSchema, extent: Extent) {
+        match &expr.kind {
+            ExprKind::Object(entries) => {
+                for entry in entries {
+                    let name = entry.key.as_string().filter(|name| Member::is_in(schema, name));
+                    match name.map(|name| Member::named(schema, name)) {
+                        Some(Member::Secret(ty)) => self.secret(&entry.value, ty, extent),
+                        Some(Member::Holder(inner)) => self.holder(&entry.value, inner, extent),
+                        Some(Member::Plain) => {}
+                        // The key of a map of such objects, or a misspelt name.
+                        None => self.holder(&entry.value, schema, extent),
+                    }
+                }
+            }
+            ExprKind::Tuple(elements) => elements.iter().for_each(|element| self.holder(element, schema, extent)),
+            ExprKind::For(_) | ExprKind::Conditional(_) | ExprKind::Call(_) | ExprKind::Parenthesised(_) => {
+                self.values.push(expr.span);
+                expr.for_each_child(&mut |child| self.holder(child, schema, extent));
+            }
+            _ => self.secret(expr, &Type::Any, extent),
+        }
+    }
+
+    fn secret_item(&mut self, item: &Item, ty: &Type, extent: Extent) {
+        match item {
+            Item::Attribute(attribute) => self.secret(&attribute.value, ty, extent),
+            // A value that is written as a block.
+            Item::Block(block) => {
+                self.values.push(block.span);
+                for inner in &block.body.items {
+                    let name = inner.name();
+                    let part = self.key(&name.name, name.span, ty, extent);
+                    self.secret_item(inner, part, extent);
+                }
+            }
+        }
+    }
+
+    fn secret(&mut self, expr: &Expr, ty: &Type, extent: Extent) {
+        self.values.push(expr.span);
+        self.hide(expr, ty, extent);
+    }
+
+    fn hide(&mut self, expr: &Expr, ty: &Type, extent: Extent) {
+        match &expr.kind {
+            ExprKind::Null => {}
+            ExprKind::String(text) => self.literal(text, expr.span),
+            ExprKind::Tuple(elements) => {
+                elements.iter().for_each(|element| self.hide(element, ty.element().unwrap_or(ty), extent))
+            }
+            ExprKind::Object(entries) => {
+                for entry in entries {
+                    let part = match entry.key.as_string() {
+                        Some(name) => self.key(name, entry.key.span, ty, extent),
+                        None => {
+                            self.hide(&entry.key, &Type::Any, extent);
+                            &Type::Any
+                        }
+                    };
+                    self.hide(&entry.value, part, extent);
+                }
+            }
+            ExprKind::Number(_) | ExprKind::Missing => self.hidden.push(expr.span),
+            _ if extent == Extent::Constant => self.hidden.push(expr.span),
+            // Escapes keep the parts of a JSON string from having exact spans.
+            ExprKind::Template(parts) if self.file.is_json && parts.len() > 1 => self.hidden.push(expr.span),
+            ExprKind::Template(parts) => self.template(parts, extent),
+            ExprKind::Traversal(base, _) => self.hide(base, &Type::Any, extent),
+            _ => expr.for_each_child(&mut |child| self.hide(child, ty, extent)),
+        }
+    }
+
+    fn template(&mut self, parts: &[TemplatePart], extent: Extent) {
+        for part in parts {
+            match &part.kind {
+                TemplatePartKind::Interpolation(expr) => self.hide(expr, &Type::Any, extent),
+                _ => self.hidden.push(part.span),
+            }
+        }
+    }
+
+    /// Hides a key unless the type names it, and gives the type of its value.
+    fn key<'t>(&mut self, name: &Name, span: Span, ty: &'t Type, extent: Extent) -> &'t Type {
+        match ty {
+            Type::Object(object) if let Some(field) = object.field(name) => return &field.ty,
+            // One object where a list of them belongs.
+            Type::List(element) | Type::Set(element) => return self.key(name, span, element, extent),
+            _ if extent != Extent::Literals => self.literal(name, span),
+            _ => {}
+        }
+        ty.element().unwrap_or(&Type::Any)
+    }
+
+    /// Its quotes stay, to show what kind of value it is.
+    fn literal(&mut self, text: &Name, span: Span) {
+        let written = self.file.text.get(span.range()).unwrap_or_default();
+        let quotes = u32::from(written.len() >= 2 && written.starts_with('"') && written.ends_with('"'));
+        self.hidden.push(Span { start: span.start + quotes, end: span.end - quotes });
+        self.literals.push(text.clone());
+    }
+}
+
+/// What an item of a body is, as far as secrets go.
+enum Member<'s> {
+    Secret(&'s Type),
+    Holder(&'s BlockSchema),
+    Plain,
+}
+
+impl<'s> Member<'s> {
+    /// The parts of a `dynamic` block, and the block that escapes names, stand between a body and its items.
+    const WRAPPERS: [&'static str; 3] = ["dynamic", "content", "_"];
+
+    fn is_in(schema: &BlockSchema, name: &str) -> bool {
+        schema.attribute(name).is_some() || schema.block(name).is_some()
+    }
+
+    fn named(schema: &'s BlockSchema, name: &str) -> Self {
+        let inner = match (schema.attribute(name), schema.block(name)) {
+            (Some(attribute), _) if is_secret(attribute) => return Self::Secret(&attribute.ty),
+            (Some(attribute), _) => attribute.nested.as_ref().map(|(_, body)| &**body),
+            (_, Some(block)) => Some(&*block.body),
+            _ if Self::WRAPPERS.contains(&name) => Some(schema),
+            _ => {
+                let secrets = schema.attributes().iter().filter(|it| is_secret(it)).map(|it| it.name.as_str());
+                return if nearest(name, secrets).is_empty() { Self::Plain } else { Self::Secret(&Type::Any) };
+            }
+        };
+        inner.filter(|inner| holds_secret(inner)).map_or(Self::Plain, Self::Holder)
+    }
+}
+
+fn is_secret(attribute: &AttributeSchema) -> bool {
+    attribute.sensitive || attribute.write_only
+}
+
+fn is_or_holds_secret(schema: &BlockSchema, name: &str) -> bool {
+    Member::is_in(schema, name) && !matches!(Member::named(schema, name), Member::Plain)
+}
+
+fn holds_secret(schema: &BlockSchema) -> bool {
+    let holds = |it: &AttributeSchema| is_secret(it) || it.nested.as_ref().is_some_and(|(_, body)| holds_secret(body));
+    schema.attributes().iter().any(holds) || schema.blocks().iter().any(|block| holds_secret(&block.body))
+}
+
+/// A misspelt flag counts too, since the report of that mistake shows the lines round it.
+fn has_secret_flag(block: &Block) -> bool {
+    const FLAGS: [&str; 2] = ["sensitive", "ephemeral"];
+    let known = language::configuration().block(&block.kind.name);
+    let is_misspelt =
+        |name: &str| known.is_some_and(|it| it.body.attribute(name).is_none()) && !nearest(name, FLAGS).is_empty();
+    let mut set = block.body.attributes().filter(|it| it.value.kind != ExprKind::Bool(false));
+    set.any(|it| FLAGS.contains(&it.name.name.as_str()) || is_misspelt(&it.name.name))
+}

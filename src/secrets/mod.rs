@@ -1,0 +1,170 @@
+//! Which text of a module is secret, and how output hides it.
+//!
+//! Secrecy is a property of source spans: a [`Mask`] for each file. Whatever shows source text shows it through that
+//! mask, and whatever words a message takes from it are taken out again by [`Secrets::conceal`].
+
+mod broken;
+mod find;
+mod mask;
+mod words;
+
+use std::cell::{OnceCell, RefCell};
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use self::mask::Mask;
+pub use self::words::Words;
+use crate::analysis::{Analysis, Child};
+use crate::diagnostic::{Diagnostic, Edit, FilePath, Fix, Location, Span};
+use crate::syntax::{Expr, FileKind, Node, SourceFile};
+use crate::types::{Type, Value};
+
+/// The secrets of one module. Each answer is worked out when it is first needed.
+pub struct Secrets<'a> {
+    /// With none, all values in a value file count as secret.
+    analysis: Option<&'a Analysis>,
+    text_of: &'a dyn Fn(&Path) -> Option<Arc<str>>,
+    masks: RefCell<FxHashMap<FilePath, Arc<Mask>>>,
+    /// Whether the value of an argument is made from a secret.
+    derived: RefCell<FxHashMap<Location, bool>>,
+    words: OnceCell<Arc<Words>>,
+}
+
+impl<'a> Secrets<'a> {
+    /// `text_of` is asked for the files that the analysis does not hold.
+    pub fn new(analysis: Option<&'a Analysis>, text_of: &'a dyn Fn(&Path) -> Option<Arc<str>>) -> Self {
+        Self { analysis, text_of, masks: RefCell::default(), derived: RefCell::default(), words: OnceCell::new() }
+    }
+
+    pub fn of(analysis: &'a Analysis) -> Self {
+        Self::new(Some(analysis), &|_| None)
+    }
+
+    pub fn mask(&self, path: &FilePath) -> Arc<Mask> {
+        self.masks.borrow_mut().entry(path.clone()).or_insert_with(|| Arc::new(self.find(path))).clone()
+    }
+
+    fn find(&self, path: &FilePath) -> Mask {
+        if let Some(analysis) = self.analysis {
+            if let Some(file) = analysis.file(path) {
+                // A file that the user named for its values may have any name.
+                let is_values = || analysis.inputs.value_files.iter().any(|values| values.file.path == *path);
+                let kind = if file.kind == FileKind::Other && is_values() { FileKind::Values } else { file.kind };
+                return find::mask(file, kind, Some(&analysis.interface), analysis.tables(path));
+            }
+            let of_child = analysis.inputs.children.values().find_map(|child| {
+                let Child::Loaded(child) = child else { return None };
+                let file = child.module.files.iter().find(|file| file.path == *path)?;
+                Some(find::mask(file, file.kind, Some(child), None))
+            });
+            if let Some(mask) = of_child {
+                return mask;
+            }
+        }
+        let text = (self.text_of)(path).unwrap_or_default();
+        if self.analysis.is_some() && FileKind::of(path).is_none() {
+            // A template, whose values come from its caller.
+            return Mask::of_public(text);
+        }
+        let file = SourceFile::parse(path.clone(), text);
+        find::mask(&file, file.kind, None, None)
+    }
+
+    /// The words of every secret that is written in the module, or that it computes.
+    pub fn words(&self) -> &Arc<Words> {
+        self.words.get_or_init(|| {
+            let mut words = Words::default();
+            let Some(analysis) = self.analysis else { return words.into() };
+            let children = analysis.inputs.children.values().filter_map(|child| match child {
+                Child::Loaded(interface) => Some(interface),
+                _ => None,
+            });
+            let mut seen = FxHashSet::default();
+            for interface in children.chain([&analysis.interface]).filter(|it| seen.insert(Arc::as_ptr(it))) {
+                interface.variables.iter().for_each(|(name, variable)| words.declare(name, &variable.ty));
+            }
+            let mut seen = FxHashSet::default();
+            for file in analysis.files() {
+                words.add_written(&self.mask(&file.path));
+                let Some(tables) = analysis.tables(&file.path) else { continue };
+                let mut add = |value: &Value| words.add_marked(value, false, &mut seen);
+                file.body.walk(&mut |expr| tables.value(expr.span).into_iter().for_each(&mut add));
+                // A traversal that fails has no value, but its start has.
+                tables.references().iter().filter_map(|it| analysis.value_of(&it.target)).for_each(|value| add(&value));
+            }
+            words.into()
+        })
+    }
+
+    /// Takes secrets out of all that a diagnostic says.
+    pub fn conceal(&self, diagnostic: &mut Diagnostic) {
+        if self.bears_on_secret(diagnostic) {
+            let Diagnostic { summary, detail, related, location, .. } = diagnostic;
+            let related = related.iter_mut().map(|related| &mut related.message);
+            [summary, detail].into_iter().chain(related).for_each(|text| *text = self.redact(text, location));
+        }
+    }
+
+    /// The title of a fix of this diagnostic, without secrets.
+    pub fn title(&self, diagnostic: &Diagnostic, fix: &Fix) -> String {
+        let may_tell = self.bears_on_secret(diagnostic) || self.words().are_quoted_in(&fix.title);
+        if may_tell { self.redact(&fix.title, &diagnostic.location) } else { fix.title.clone() }
+    }
+
+    fn redact(&self, text: &str, about: &Location) -> String {
+        self.words().redact(text, &self.mask(&about.path), about.span)
+    }
+
+    /// Whether the new text of an edit, in a fix of this diagnostic, may hold a secret.
+    pub fn is_revealed_by(&self, diagnostic: &Diagnostic, Edit { location, text }: &Edit) -> bool {
+        let mask = self.mask(&location.path);
+        let may_tell = || self.bears_on_secret(diagnostic) || self.words().are_quoted_in(text);
+        !text.is_empty() && (mask.hides(location.span) || (may_tell() && self.words().occur_in(text, &mask)))
+    }
+
+    /// One that does not keeps a word that is in a secret by chance.
+    fn bears_on_secret(&self, diagnostic: &Diagnostic) -> bool {
+        let related = diagnostic.related.iter().map(|related| &related.location);
+        std::iter::once(&diagnostic.location).chain(related).any(|location| self.is_near_secret(location))
+    }
+
+    /// Whether a place is in a secret, or in an argument that holds or reads one.
+    fn is_near_secret(&self, Location { path, span }: &Location) -> bool {
+        let mask = self.mask(path);
+        let analysed = self.analysis.and_then(|analysis| analysis.file(path).zip(analysis.tables(path)));
+        let argument = analysed.and_then(|(file, _)| {
+            file.body.ancestors(*span).into_iter().find_map(|node| match node {
+                Node::Attribute(argument) => Some(argument),
+                _ => None,
+            })
+        });
+        let Some((argument, (_, tables))) = argument.zip(analysed) else { return mask.covers(*span) };
+        let is_marked = |expr: &Expr| tables.value(expr.span).is_some_and(|value| value.deep_marks().is_secret());
+        let reads_secret = || {
+            let mut found = false;
+            argument.value.walk(&mut |expr| found = found || is_marked(expr));
+            let references = tables.references();
+            let later = &references[references.partition_point(|it| it.whole.start < argument.span.start)..];
+            let mut inside = later.iter().take_while(|it| it.whole.start < argument.span.end);
+            let value_of = |target| self.analysis?.value_of(target);
+            found || inside.any(|it| value_of(&it.target).is_some_and(|value| value.deep_marks().is_secret()))
+        };
+        let key = Location { path: path.clone(), span: argument.span };
+        mask.covers(argument.span) || *self.derived.borrow_mut().entry(key).or_insert_with(reads_secret)
+    }
+
+    /// Whether the text at a span is given to something secret, or holds a part that is.
+    pub fn covers(&self, path: &FilePath, span: Span) -> bool {
+        self.mask(path).covers(span)
+    }
+
+    /// The type of a value, with a map for each object whose keys are secret. `is_secret` says that it goes to a secret.
+    pub fn type_to_show(&self, value: &Value, is_secret: bool) -> Type {
+        if !is_secret && !value.deep_marks().is_secret() {
+            return value.ty.clone();
+        }
+        self.words().without_secret_keys(&value.ty)
+    }
+}
