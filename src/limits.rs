@@ -14,6 +14,8 @@ pub const VALUE_NODES: usize = 200_000;
 pub const VALUE_DEPTH: usize = 256;
 /// The longest folded string, in bytes.
 pub const STRING_BYTES: usize = 1 << 20;
+/// The largest and the smallest power of two in a folded number, and the most digits that are read or written of one.
+pub const NUMBER_BITS: usize = 2_048;
 /// The longest regular expression that is read, and the longest text that one is matched against, in bytes.
 pub const REGEX_BYTES: usize = 4 << 10;
 /// The most capturing groups in a regular expression that is matched.

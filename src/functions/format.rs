@@ -2,7 +2,7 @@
 
 use super::call::{Call, Outcome, refuse};
 use super::definition::{Function, define};
-use super::structured::to_json;
+use super::json::to_json;
 use crate::diagnostic::wording::counted;
 use crate::limits;
 use crate::syntax::{character_count, characters};
@@ -169,49 +169,74 @@ impl Verb<'_> {
         Err(refuse(self.value, format!("wants {wanted} for `%{}`, but this is {found}", self.letter)))
     }
 
-    /// Nothing for an unknown value, and for the forms that are not folded, such as floats.
+    fn has(&self, flag: char) -> bool {
+        self.flags.contains(flag)
+    }
+
+    /// Nothing for an unknown value, and past the limits.
     fn render(&self, value: &Value) -> Option<String> {
         if self.width > limits::STRING_BYTES {
             return None;
         }
         let text = match (&value.data, self.letter) {
             (Data::Bool(value), 't') => return Some(value.to_string()),
+            (Data::Number(_), _) if self.precision.is_some_and(|digits| digits > limits::NUMBER_BITS) => return None,
             (Data::Number(number), 'b' | 'd' | 'o' | 'x' | 'X') => return self.render_integer(number),
+            (Data::Number(number), 'e' | 'E' | 'f' | 'g' | 'G') => return Some(self.render_float(number)),
             (Data::String(text), 's' | 'q') => {
                 let cut: String =
                     characters(text).take(self.precision.filter(|most| *most > 0).unwrap_or(usize::MAX)).collect();
                 if self.letter == 'q' { to_json(&Value::string(cut))? } else { cut }
             }
-            (Data::String(text), 'v') if !self.flags.contains('#') => text.to_string(),
-            // From a million on, `%v` switches to an exponent.
-            (Data::Number(number), 'v') => {
-                number.as_i64().filter(|number| number.unsigned_abs() < 1_000_000)?.to_string()
+            (Data::String(text), 'v') if !self.has('#') => text.to_string(),
+            (Data::Number(number), 'v') if !self.has('#') => {
+                format!("{}{}", if number.is_negative() { "-" } else { "" }, number.general(None))
             }
             (_, 'v') => to_json(value)?,
             _ => return None,
         };
-        let padding =
-            if self.flags.contains('0') { "0" } else { " " }.repeat(self.width.saturating_sub(character_count(&text)));
-        Some(if self.flags.contains('-') { text + &padding } else { padding + &text })
+        let padding = if self.has('0') { "0" } else { " " }.repeat(self.width.saturating_sub(character_count(&text)));
+        Some(if self.has('-') { text + &padding } else { padding + &text })
+    }
+
+    fn sign(&self, number: &Number) -> &'static str {
+        if number.is_negative() { "-" } else { ["+", " "].into_iter().find(|it| self.flags.contains(it)).unwrap_or("") }
     }
 
     fn render_integer(&self, number: &Number) -> Option<String> {
-        let (number, width) = (number.as_i64().filter(|_| self.precision.is_none())?, self.width);
-        let magnitude = number.unsigned_abs();
-        let digits = match self.letter {
-            'b' => format!("{magnitude:b}"),
-            'o' => format!("{magnitude:o}"),
-            'x' => format!("{magnitude:x}"),
-            'X' => format!("{magnitude:X}"),
-            _ => magnitude.to_string(),
+        let integer = number.as_integer()?;
+        let magnitude = integer.magnitude();
+        let (prefix, digits) = match self.letter {
+            _ if number.is_zero() && self.precision == Some(0) => return Some(String::new()),
+            'b' => ("0b", format!("{magnitude:b}")),
+            'o' => ("0", format!("{magnitude:o}")),
+            'x' => ("0x", format!("{magnitude:x}")),
+            'X' => ("0X", format!("{magnitude:X}")),
+            _ => ("", magnitude.to_string()),
         };
-        let sign = if number < 0 { "-" } else { "" };
-        let missing = width.saturating_sub(sign.len() + digits.len());
-        match self.flags {
-            "" => Some([&" ".repeat(missing), sign, &digits].concat()),
-            "0" => Some([sign, &"0".repeat(missing), &digits].concat()),
-            "-" => Some([sign, &digits, &" ".repeat(missing)].concat()),
-            _ => None,
+        let lead = [self.sign(number), if self.has('#') { prefix } else { "" }].concat();
+        let digits = "0".repeat(self.precision.unwrap_or(0).saturating_sub(digits.len())) + &digits;
+        Some(self.padded(&lead, &digits, self.has('0') && !self.has('-') && self.precision.is_none()))
+    }
+
+    fn render_float(&self, number: &Number) -> String {
+        let digits = match self.letter {
+            'f' => number.fixed(self.precision.unwrap_or(6)),
+            'e' | 'E' => number.scientific(self.precision.unwrap_or(6)),
+            _ => number.general(self.precision),
+        };
+        let digits = if self.letter.is_ascii_uppercase() { digits.to_ascii_uppercase() } else { digits };
+        self.padded(self.sign(number), &digits, self.has('0'))
+    }
+
+    fn padded(&self, lead: &str, digits: &str, with_zeros: bool) -> String {
+        let missing = self.width.saturating_sub(lead.len() + digits.len());
+        if with_zeros {
+            [lead, &"0".repeat(missing), digits].concat()
+        } else if self.has('-') {
+            [lead, digits, &" ".repeat(missing)].concat()
+        } else {
+            [&" ".repeat(missing), lead, digits].concat()
         }
     }
 }

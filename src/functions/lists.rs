@@ -216,7 +216,7 @@ fn range(call: &Call<'_>) -> Outcome {
         let Some(after) = next.plus(&step) else { return call.unknown() };
         numbers.push(Value::number(std::mem::replace(&mut next, after)));
     }
-    call.folded((!step.is_zero()).then(|| Value::list(Type::Number, numbers)))
+    Ok(Value::list(Type::Number, numbers))
 }
 
 fn reverse(call: &Call<'_>) -> Outcome {

@@ -7,24 +7,29 @@
 
 mod call;
 mod conversion;
+mod csv;
+mod dates;
 mod definition;
 mod encoding;
 mod files;
 mod format;
+mod hashes;
+mod json;
 mod lists;
 mod maps;
 mod network;
 mod numbers;
 mod opaque;
+mod paths;
 mod patterns;
 mod queries;
 mod re2;
 mod sets;
 mod signature;
 mod strings;
-mod structured;
 #[cfg(test)]
 mod tests;
+mod yaml;
 
 use std::sync::LazyLock;
 
@@ -43,18 +48,23 @@ pub fn all() -> &'static [Function] {
     static ALL: LazyLock<Vec<Function>> = LazyLock::new(|| {
         let families = [
             conversion::functions,
+            csv::functions,
+            dates::functions,
             encoding::functions,
             format::functions,
+            hashes::functions,
+            json::functions,
             lists::functions,
             maps::functions,
             network::functions,
             numbers::functions,
             opaque::functions,
+            paths::functions,
             patterns::functions,
             queries::functions,
             sets::functions,
             strings::functions,
-            structured::functions,
+            yaml::functions,
         ];
         let mut all: Vec<Function> = families.into_iter().flat_map(|family| family()).collect();
         all.sort_unstable_by_key(|function| function.name);

@@ -111,8 +111,17 @@ fn range(call: &Call<'_>, position: usize) -> Outcome<Option<Range>> {
 }
 
 fn contains(call: &Call<'_>) -> Outcome {
-    let both = range(call, 0)?.zip(Range::parse(call.text(1))).filter(|(outer, inner)| outer.bits == inner.bits);
-    call.folded(both.map(|(outer, inner)| Value::bool(outer.first <= inner.first && inner.last() <= outer.last())))
+    let Some(outer) = range(call, 0)? else { return call.unknown() };
+    match Range::parse(call.text(1)) {
+        Some(inner) if inner.bits == outer.bits => {
+            Ok(Value::bool(outer.first <= inner.first && inner.last() <= outer.last()))
+        }
+        // It may be an IPv4 address in the form of IPv6.
+        _ if call.text(1).contains(':') && Range::parse(call.text(1)).is_none_or(|it| it.first >> 48 == 0) => {
+            call.unknown()
+        }
+        _ => Err(call.wants(1, "an address or a range of the same IP version")),
+    }
 }
 
 fn host(call: &Call<'_>) -> Outcome {

@@ -1,10 +1,12 @@
 //! Functions on numbers.
 
 use bigdecimal::RoundingMode;
+use bigdecimal::num_bigint::{BigInt, Sign};
 
 use super::CallError;
-use super::call::{Call, Outcome};
+use super::call::{Call, Outcome, fail};
 use super::definition::{Function, Marking, define};
+use crate::limits;
 use crate::types::{Number, Type, Value};
 
 pub(super) fn functions() -> Vec<Function> {
@@ -18,10 +20,12 @@ pub(super) fn functions() -> Vec<Function> {
             .folds(|call| apply(call, |number| number.rounded(RoundingMode::Ceiling))),
         of_number("floor", "Rounds down to a whole number.")
             .folds(|call| apply(call, |number| number.rounded(RoundingMode::Floor))),
-        of_number("log", "The logarithm of a number in a base.").takes("base", Type::Number),
+        of_number("log", "The logarithm of a number in a base.")
+            .takes("base", Type::Number)
+            .folds(|call| in_floats(call, |number, base| Some(libm::log(number) / libm::log(base)))),
         of_number("pow", "Raises a number to a power.")
             .takes("power", Type::Number)
-            .folds(|call| call.folded(power(call))),
+            .folds(|call| in_floats(call, power)),
         of_number("signum", "The sign of a number: -1, 0 or 1.")
             .folds(|call| Ok(Value::integer(call.integer(0)?.signum()))),
         of_numbers("max", "The greatest of the numbers.").folds(|call| extreme(numbers(call).max())),
@@ -45,10 +49,27 @@ fn extreme(number: Option<&Number>) -> Outcome {
     number.cloned().map(Value::number).ok_or(CallError::TooFew { least: 1 })
 }
 
-/// Terraform computes it in a 64-bit float, so only whole results that such a float holds exactly are folded.
-fn power(call: &Call<'_>) -> Option<Value> {
-    let result = call.integer(0).ok()?.checked_pow(call.integer(1).ok()?.try_into().ok()?)?;
-    (result.unsigned_abs() < 1 << f64::MANTISSA_DIGITS).then(|| Value::integer(result))
+/// Terraform computes these in 64-bit floats, and the last bit shows: `log(pow(2, 29), 2)` is more than 29.
+fn in_floats(call: &Call<'_>, fold: fn(f64, f64) -> Option<f64>) -> Outcome {
+    let float = |position: usize| call[position].as_number()?.to_f64();
+    match float(0).zip(float(1)).and_then(|(first, second)| fold(first, second)) {
+        Some(result) if result.is_nan() => Err(fail("has no result for these numbers")),
+        result => call.folded(result.and_then(Number::from_f64).map(Value::number)),
+    }
+}
+
+/// By squaring, as Go does. Nothing for most fractional powers, whose last bit depends on the processor.
+fn power(base: f64, exponent: f64) -> Option<f64> {
+    let inverted = |result: f64| if exponent < 0.0 { 1.0 / result } else { result };
+    if exponent.fract() != 0.0 {
+        return (exponent.abs() == 0.5 || base < 0.0 || base == 0.0 || base == 1.0).then(|| inverted(base.sqrt()));
+    }
+    let (mut result, mut square, mut bits) = (1.0, base, u32::try_from(exponent.abs() as u64).ok()?);
+    while bits > 0 {
+        result *= if bits % 2 == 1 { square } else { 1.0 };
+        (square, bits) = (square * square, bits / 2);
+    }
+    (base == 0.0 || (result.is_normal() && inverted(result).is_normal())).then(|| inverted(result))
 }
 
 fn parse_integer(call: &Call<'_>) -> Outcome {
@@ -66,13 +87,15 @@ fn parse_integer(call: &Call<'_>) -> Outcome {
         // Past base 36, capital letters are digits of their own.
         let value =
             i64::from(character.to_digit(36)?) + if base > 36 && character.is_ascii_uppercase() { 26 } else { 0 };
-        (value < base).then_some(value)
+        (value < base).then_some(value as u8)
     };
     let text = call.text(0);
-    let digits: Option<Vec<i64>> = text.strip_prefix(['+', '-']).unwrap_or(text).chars().map(digit).collect();
+    let digits: Option<Vec<u8>> = text.strip_prefix(['+', '-']).unwrap_or(text).chars().map(digit).collect();
     let digits = digits.filter(|digits| !digits.is_empty());
     let digits = digits.ok_or_else(|| call.wants(0, &format!("a whole number in base {}", call.show(1))))?;
-    let sign = if text.starts_with('-') { -1 } else { 1 };
-    let total = digits.into_iter().try_fold(0_i64, |total, digit| total.checked_mul(base)?.checked_add(sign * digit));
-    call.folded(total.map(Value::integer))
+    if digits.len() > limits::NUMBER_BITS {
+        return call.unknown();
+    }
+    let sign = if text.starts_with('-') { Sign::Minus } else { Sign::Plus };
+    call.folded(BigInt::from_radix_be(sign, &digits, base as u32).and_then(Number::from_integer).map(Value::number))
 }

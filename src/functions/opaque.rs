@@ -16,9 +16,6 @@ pub(super) fn functions() -> Vec<Function> {
     };
     vec![
         of_path("abspath", "Makes a path absolute."),
-        of_path("basename", "The last part of a path."),
-        of_path("dirname", "A path without its last part."),
-        of_path("pathexpand", "Replaces a leading `~` with the home folder."),
         of_path("file", "The contents of a UTF-8 file."),
         of_path("filebase64", "The contents of a file, in Base64."),
         of_path("filebase64sha256", "The SHA-256 hash of a file, in Base64."),
@@ -38,17 +35,7 @@ pub(super) fn functions() -> Vec<Function> {
             .converts_late(),
         define("timestamp", Type::String, "The time of the apply, in RFC 3339 form.").impure(),
         define("plantimestamp", Type::String, "The time of the plan, in RFC 3339 form."),
-        define("formatdate", Type::String, "Formats a timestamp by a specification such as `YYYY-MM-DD`.")
-            .takes_strings(["format", "timestamp"])
-            .folds(|call| timestamps(call, &[1])),
-        define("timeadd", Type::String, "Adds a duration such as `1h30m` to a timestamp.")
-            .takes_strings(["timestamp", "duration"])
-            .folds(|call| timestamps(call, &[0])),
-        define("timecmp", Type::Number, "Compares two timestamps: -1, 0 or 1.")
-            .takes_strings(["first", "second"])
-            .folds(|call| timestamps(call, &[0, 1])),
         define("uuid", Type::String, "A new random UUID, on every run.").impure(),
-        define("uuidv5", Type::String, "The UUID of a name in a namespace.").takes_strings(["namespace", "name"]),
         define_text("bcrypt", "text", "Hashes a string with bcrypt and a new salt, on every run.")
             .impure()
             .takes_many("cost", Type::Number)
@@ -70,17 +57,4 @@ fn render(call: &Call<'_>) -> Outcome {
         return Err(call.wants_type(1, "a map or an object of variables"));
     }
     call.unknown()
-}
-
-/// Refuses the arguments that do not even start like a timestamp.
-fn timestamps(call: &Call<'_>, positions: &[usize]) -> Outcome {
-    const START: &[u8] = b"0000-00-00T0";
-    let shape = |byte: u8| if byte.is_ascii_digit() { b'0' } else { byte.to_ascii_uppercase() };
-    match positions
-        .iter()
-        .find(|position| !call.text(**position).bytes().take(START.len()).map(shape).eq(START.iter().copied()))
-    {
-        Some(position) => Err(call.wants(*position, "a timestamp such as \"2030-01-31T12:00:00Z\"")),
-        None => call.unknown(),
-    }
 }

@@ -192,8 +192,8 @@ fn sum(call: &Call<'_>) -> Outcome {
             Err(refuse(0, "wants numbers, but an element of this list is null"))
         }
         Some(numbers) => {
-            let total = numbers.iter().try_fold(0.into(), |total, number| number.as_number()?.plus(&total));
-            call.folded(total.map(Value::number))
+            let total = numbers.iter().map(|it| it.as_number().cloned()).reduce(|total, next| total?.plus(&next?));
+            call.folded(total.flatten().map(Value::number))
         }
         None => call.unknown(),
     }

@@ -1,5 +1,7 @@
 //! Parameters, and the checks that every call goes through.
 
+use std::fmt;
+
 use crate::types::{Marks, Mismatch, Name, Type, Value, Why, convert};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -38,10 +40,45 @@ pub enum CallError {
         argument: usize,
         message: String,
     },
+    /// The text in the first argument is not valid JSON, YAML or CSV. The message reads after the function's name.
+    Undecodable {
+        at: TextPosition,
+        message: String,
+    },
     /// The call fails as a whole. The message reads after the function's name.
     Failed(String),
     /// There is no file at the path that is the first argument.
     NoFile,
+}
+
+impl CallError {
+    /// The problem must quote nothing from the text, which may be sensitive.
+    pub(super) fn undecodable(language: &str, at: TextPosition, problem: &str) -> CallError {
+        CallError::Undecodable { at, message: format!("cannot read this {language}: {problem}") }
+    }
+}
+
+/// A place in a string. Both count from one, and the column counts code points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TextPosition {
+    pub line: usize,
+    pub column: usize,
+}
+
+impl TextPosition {
+    pub(super) const START: TextPosition = TextPosition { line: 1, column: 1 };
+
+    pub(super) fn of(text: &str, offset: usize) -> TextPosition {
+        let before = &text[..text.floor_char_boundary(offset)];
+        let column = before.chars().rev().take_while(|character| *character != '\n').count() + 1;
+        TextPosition { line: before.matches('\n').count() + 1, column }
+    }
+}
+
+impl fmt::Display for TextPosition {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "line {}, column {}", self.line, self.column)
+    }
 }
 
 impl Signature {

@@ -14,9 +14,9 @@ pub(super) fn functions() -> Vec<Function> {
         define_text("chomp", "text", "Removes the line breaks at the end of a string.")
             .folds(|call| string(call.text(0).trim_end_matches(['\r', '\n']))),
         define_text("lower", "text", "Turns all letters into lower case.")
-            .folds(|call| recase(call, char::to_lowercase)),
+            .folds(|call| string(call.text(0).chars().map(lower_case).collect::<String>())),
         define_text("upper", "text", "Turns all letters into upper case.")
-            .folds(|call| recase(call, char::to_uppercase)),
+            .folds(|call| string(call.text(0).chars().map(upper_case).collect::<String>())),
         define_text("title", "text", "Turns the first letter of each word into upper case.").folds(title),
         define_text("strrev", "text", "Reverses the characters of a string.")
             .folds(|call| string(characters(call.text(0)).collect::<Vec<_>>().into_iter().rev().collect::<String>())),
@@ -57,17 +57,39 @@ pub(super) fn functions() -> Vec<Function> {
     ]
 }
 
-/// Go maps each character to one other, so a text with a character that Unicode maps to several is not folded.
-fn recase<I: ExactSizeIterator<Item = char>>(call: &Call<'_>, map: fn(char) -> I) -> Outcome {
-    let mapped = call.text(0).chars().map(|character| Some(map(character)).filter(|all| all.len() == 1)?.next());
-    call.folded(mapped.collect::<Option<String>>().map(Value::string))
+/// Go maps each character to one other, also where Unicode has a mapping to several.
+fn lower_case(character: char) -> char {
+    character.to_lowercase().next().unwrap_or(character)
+}
+
+fn upper_case(character: char) -> char {
+    let shifted = |by: u32| char::from_u32(u32::from(character) + by);
+    let upper = match character {
+        'ᾀ'..='ᾇ' | 'ᾐ'..='ᾗ' | 'ᾠ'..='ᾧ' => shifted(8),
+        'ᾳ' | 'ῃ' | 'ῳ' => shifted(9),
+        _ => Some(character.to_uppercase()).filter(|all| all.len() == 1).and_then(|mut all| all.next()),
+    };
+    upper.unwrap_or(character)
+}
+
+fn title_case(character: char) -> char {
+    match character {
+        'Ǆ'..='ǆ' => 'ǅ',
+        'Ǉ'..='ǉ' => 'ǈ',
+        'Ǌ'..='ǌ' => 'ǋ',
+        'Ǳ'..='ǳ' => 'ǲ',
+        // Georgian has capitals, but starts no word with one.
+        'ა'..='ჿ' => character,
+        _ => upper_case(character),
+    }
 }
 
 fn title(call: &Call<'_>) -> Outcome {
+    let ends_word =
+        |it: char| if it.is_ascii() { !it.is_ascii_alphanumeric() && it != '_' } else { it.is_whitespace() };
     let text = call.text(0);
-    let words = text.split_inclusive(|character: char| !character.is_ascii_alphanumeric() && character != '_');
-    let capitalised = || words.map(|word| word[..1].to_ascii_uppercase() + &word[1..]).collect::<String>();
-    call.folded(text.is_ascii().then(capitalised).map(Value::string))
+    let pairs = std::iter::once(' ').chain(text.chars()).zip(text.chars());
+    string(pairs.map(|(before, own)| if ends_word(before) { title_case(own) } else { own }).collect::<String>())
 }
 
 fn indent(call: &Call<'_>) -> Outcome {
@@ -99,10 +121,8 @@ fn substring(call: &Call<'_>) -> Outcome {
     let (offset, length) = (call.integer(1)?, call.integer(2)?);
     let text = call.text(0);
     let start = if offset < 0 { offset + character_count(text) as i64 } else { offset };
-    if offset < 0 && length == 0 {
-        // Terraform's answer here is at odds with its documentation, so it is not relied on.
-        return call.unknown();
-    }
+    // At odds with its documentation, Terraform takes the rest here.
+    let length = if offset < 0 && length == 0 { -1 } else { length };
     let taken =
         characters(text).skip(usize::try_from(start).unwrap_or(0)).take(usize::try_from(length).unwrap_or(usize::MAX));
     string(taken.collect::<String>())

@@ -14,6 +14,7 @@ fn called(text: &str, view: View) -> String {
         Err(CallError::Mismatch { argument, mismatch }) => {
             format!("argument {argument}: {} for {}", mismatch.found, mismatch.wanted)
         }
+        Err(CallError::Undecodable { at, message }) => format!("{at}: {message}"),
         Err(CallError::Failed(message)) => message,
         Err(error) => format!("{error:?}"),
     }
@@ -166,8 +167,27 @@ fn literal_documents_decode_to_their_shape() {
         jsondecode("{\"a\": [1.10, 12345678901234567890123]}") => { a = [1.1, 12345678901234567890123] }
         jsonencode({ b = "<", a = null }) => "{\"a\":null,\"b\":\"\\u003c\"}"
         yamldecode("a: [x, yes, '1', 1]") => { a = ["x", true, "1", 1] }
-        yamldecode("a: 0x1f") => { a = (unknown) }: object({ a = any })
+        yamldecode("a: 0x1f") => { a = 31 }
         csvdecode("a,b\n1,2") => [{ a = "1", b = "2" }]: list(object({ a = string, b = string }))
+        "#,
+    );
+}
+
+#[test]
+fn a_document_that_does_not_parse_is_refused_at_its_line_and_column() {
+    examples(
+        r#"
+        yamldecode("a: 1\né: b: c") => line 2, column 5: cannot read this YAML: mapping values are not allowed in this context
+        yamldecode("a: 1\r\nb\r\nc: 2") => line 2, column 1: cannot read this YAML: could not find expected ':'
+        yamldecode("a: 'b\nc: 2\n") => line 1, column 4: cannot read this YAML: found unexpected end of stream
+        yamldecode("a:\n  - *b") => line 2, column 5: cannot read this YAML: an alias refers to no anchor before it
+        yamldecode("a: 1\n---\nb: 2") => line 2, column 1: cannot read this YAML: a second document starts, and only one is allowed
+        yamldecode("a:\n  é\u0001b") => line 2, column 4: cannot read this YAML: control characters are not allowed
+        jsondecode("{\n  \"é\": 1 2\n}") => line 2, column 10: cannot read this JSON: expected `,` or `}`
+        jsondecode("[1,\n") => line 1, column 4: cannot read this JSON: it breaks off
+        jsondecode("{}\n x") => line 2, column 2: cannot read this JSON: more follows the value
+        csvdecode("a,b\r\n\r\n1") => line 3, column 1: cannot read this CSV: this line has 1 field, and the header 2
+        csvdecode("a,b\n1,x\"") => line 2, column 4: cannot read this CSV: quotes must enclose the whole field
         "#,
     );
 }
@@ -195,5 +215,10 @@ fn results_that_would_be_huge_are_unknown() {
     assert!(!call("replace", &[long.clone(), Value::string("/a/"), long]).is_known());
     assert_eq!(call("format", &[Value::string("%99999999999s"), Value::string("a")]), Value::unknown(Type::String));
     assert_eq!(call("indent", &[Value::integer(i64::MAX), Value::string("\n")]), Value::unknown(Type::String));
-    assert_eq!(call("jsondecode", &[Value::string("[".repeat(10_000) + &"]".repeat(10_000))]), Value::ANY);
+    for decoder in ["jsondecode", "yamldecode"] {
+        assert!(!call(decoder, &[Value::string("[".repeat(10_000) + &"]".repeat(10_000))]).is_wholly_known());
+    }
+    let doubling: String = (1..100).map(|level| format!("- &a{level} [*a{0}, *a{0}]\n", level - 1)).collect();
+    assert!(!call("yamldecode", &[Value::string("- &a0 x\n".to_owned() + &doubling)]).is_known());
+    assert!(!call("format", &[Value::string("%.99999999999f"), Value::integer(1)]).is_known());
 }

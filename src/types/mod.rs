@@ -11,6 +11,7 @@ mod names;
 #[cfg(test)]
 pub mod notation;
 mod number;
+mod numerals;
 mod operators;
 mod origin;
 mod set_order;

@@ -34,7 +34,9 @@ fn spell(value: &Value, key: &mut String) -> std::fmt::Result {
         Data::Unknown(_) => key.write_char('?'),
         Data::Null => key.write_char('~'),
         Data::Bool(value) => key.write_char(if *value { 'T' } else { 'F' }),
-        Data::Number(number) => write!(key, "{number}"),
+        Data::Number(number) => {
+            write!(key, "{}{}", if number.is_negative() { "-" } else { "" }, number.general(Some(10)))
+        }
         Data::String(text) => write!(key, "{:?}", text.as_str()),
         Data::Elements(elements) => {
             key.push(open);

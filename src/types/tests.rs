@@ -137,10 +137,13 @@ fn one_known_side_can_decide_logic() {
 }
 
 #[test]
-fn arithmetic_folds_only_where_a_binary_float_is_exact() {
+fn arithmetic_rounds_as_terraform_does() {
     assert_eq!(evaluated("9223372036854775807 + 1"), "9223372036854775808");
     assert_eq!(evaluated("10 / 4"), "2.5");
-    assert_eq!(evaluated("0.1 + 0.2"), "(unknown): number");
+    assert_eq!(evaluated("0.1 + 0.2"), "0.3");
+    assert_eq!(evaluated("1 / 3"), format!("0.{}5", "3".repeat(154)));
+    assert_eq!(Number::from(1).divided_by(&Number::from(3)).unwrap().to_string(), "0.33333333333333333334");
+    assert_eq!(Number::from_f64(0.1), Number::parse("0.1"));
     assert_eq!(evaluated("1 / 0"), "(unknown): number");
     assert_eq!(evaluated("0 / 0"), "zero cannot be divided by zero");
     assert_eq!(Number::parse("1e999999999999"), None);

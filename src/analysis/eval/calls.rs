@@ -247,6 +247,7 @@ impl Evaluator<'_> {
             CallError::NoFile => {
                 return self.no_file(call.arguments.first().map_or(whole, |path| path.span), &arguments[0]);
             }
+            CallError::Undecodable { at, message } => (Fault::Value, Some(0), format!("`{name}` {message} ({at})")),
             CallError::Failed(message) => (on_values(arguments), None, format!("`{name}` {message}")),
         };
         self.fail(fault, |this| {
