@@ -8,6 +8,7 @@ const CALLS_OF_PLAIN_FUNCTION: usize = 20;
 /// For a function that takes values of any type, and so has more ways to go wrong.
 const CALLS_OF_GENERIC_FUNCTION: usize = 100;
 const OTHER_EXPRESSIONS: usize = 3000;
+const DOCUMENTS: usize = 1000;
 
 pub fn expressions(seed: u64) -> Vec<String> {
     let mut generator = Generator { state: seed, depth: 0 };
@@ -19,6 +20,7 @@ pub fn expressions(seed: u64) -> Vec<String> {
         all.extend([format!("{}()", function.name), format!("{}({})", function.name, too_many.join(", "))]);
     }
     all.extend((0..OTHER_EXPRESSIONS).map(|_| generator.construct()));
+    all.extend((0..DOCUMENTS).map(|_| generator.document()));
     all
 }
 
@@ -31,23 +33,23 @@ fn is_generic(function: &Function) -> bool {
         .any(|parameter| parameter.ty.contains_any())
 }
 
-struct Generator {
+pub struct Generator {
     state: u64,
     depth: usize,
 }
 
 impl Generator {
     /// A linear congruential generator, so that a seed means the same expressions for good.
-    fn below(&mut self, limit: usize) -> usize {
+    pub fn below(&mut self, limit: usize) -> usize {
         self.state = self.state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (self.state >> 33) as usize % limit
     }
 
-    fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+    pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
         items[self.below(items.len())]
     }
 
-    fn draw(&mut self, pool: Pool) -> String {
+    pub fn draw(&mut self, pool: Pool) -> String {
         self.pick(&pool.split(['¦', '\n']).map(str::trim).collect::<Vec<_>>()).to_owned()
     }
 

@@ -1,150 +1,130 @@
 //! Seeded random expressions, evaluated both by tfshape and by real Terraform.
 //!
 //! This is part of the library's unit tests, since it compares types and values that no command prints.
-//! `TFSHAPE_SEED` picks another seed, and `--nocapture` lists the errors of Terraform's that we miss.
+//! `TFSHAPE_SEED` picks another seed, or a range such as `2-50`. `--nocapture` lists what we miss.
 
+mod documents;
 mod generate;
+mod guards;
 mod observed;
 mod operands;
 mod oracle;
+mod ours;
+mod tally;
 
-use std::collections::BTreeMap;
-use std::path::Path;
-use std::sync::Arc;
+use std::collections::{BTreeMap, HashSet};
+use std::ops::RangeInclusive;
 
-use self::observed::Observed;
-use self::oracle::Variables;
-use crate::analysis::{self, Inputs, Target};
-use crate::diagnostic::{Code, Severity};
+use self::oracle::Verdict;
+use self::tally::Tally;
 use crate::functions::{self, Availability};
-use crate::module::Module;
-use crate::syntax::SourceFile;
-use crate::types::Value;
 
-const CORNER_CASES: &str = include_str!("corner-cases.txt");
 const LEAST_ERRORS_FOUND: f64 = 0.95;
-/// The console also computes what we never fold: files, clocks, most hashes and YAML output.
-const LEAST_VALUES_FOLDED: f64 = 0.7;
+/// Most of the rest fail for the very values that the test gives, and would pass with others.
+const LEAST_FAILURES_FORESEEN: f64 = 0.3;
+const LEAST_PLAN_FAILURES_FOUND: f64 = 0.9;
+/// The console also computes what we never fold, such as clocks, random numbers and gzip.
+const LEAST_CONSTANTS_FOLDED: f64 = 0.9;
+const LEAST_PARTIAL_VALUES_FOLDED: f64 = 0.5;
 
-/// What tfshape makes of one expression.
-struct Ours {
-    error: Option<String>,
-    /// A failure that we expect of a plan.
-    warning: Option<String>,
-    validated: Value,
-    planned: Value,
+fn seeds() -> RangeInclusive<u64> {
+    let text = std::env::var("TFSHAPE_SEED").unwrap_or_else(|_| "1".into());
+    let (first, last) = text.split_once('-').unwrap_or((&text, &text));
+    let [first, last] = [first, last].map(|seed| seed.parse().expect("TFSHAPE_SEED is a number or a range"));
+    first..=last
 }
 
-fn analyse(expressions: &[String]) -> Vec<Ours> {
-    let mut text = operands::declarations() + "locals {\n";
-    let mut starts = Vec::new();
-    for (number, expression) in expressions.iter().enumerate() {
-        starts.push(text.len());
-        text += &format!("  e{number} = {expression}\n");
-    }
-    text += "}\n";
-    let dir = std::path::absolute("differential").unwrap();
-    let file = Arc::new(SourceFile::parse(dir.join("main.tf").into(), text.into()));
-    assert_eq!(file.errors.iter().map(|error| file.slice(error.location.span)).collect::<Vec<_>>(), [""; 0]);
-    let inputs = Inputs {
-        module: Arc::new(Module::new(dir.into(), vec![file], false)),
-        providers: BTreeMap::new(),
-        children: BTreeMap::new(),
-        value_files: Vec::new(),
-        test_files: Vec::new(),
-        is_root: false,
-    };
-    let analysis = analysis::analyse(inputs, &|_: &Path| None);
-    let mut all: Vec<Ours> = (0..expressions.len())
-        .map(|number| format!("e{number}"))
-        .map(|name| Ours {
-            error: None,
-            warning: None,
-            validated: analysis.validated_local(&name).unwrap(),
-            planned: analysis.value_of(&Target::Local(name.into())).unwrap(),
-        })
-        .collect();
-    for diagnostic in analysis.findings.iter().map(|finding| &finding.diagnostic) {
-        let number = starts.partition_point(|start| *start <= diagnostic.location.span.start as usize).checked_sub(1);
-        match (diagnostic.severity, diagnostic.code) {
-            (Severity::Hint, _) | (Severity::Warning, Code::ConstantComparison | Code::Deprecated) => {}
-            (Severity::Error, _) => all[number.unwrap()].error = Some(diagnostic.summary.clone()),
-            (Severity::Warning, _) => all[number.unwrap()].warning = Some(diagnostic.summary.clone()),
-        }
-    }
-    all
-}
-
-fn expressions() -> Vec<String> {
-    let seed = std::env::var("TFSHAPE_SEED").map_or(1, |seed| seed.parse().expect("TFSHAPE_SEED is a number"));
-    let corner_cases = CORNER_CASES.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
-    corner_cases.map(String::from).chain(generate::expressions(seed)).collect()
+fn cases(text: &str) -> Vec<String> {
+    text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(String::from).collect()
 }
 
 fn assert_no_faults(faults: &[String]) {
     assert!(faults.is_empty(), "{} disagreements:\n{}", faults.len(), faults.join("\n"));
 }
 
-fn assert_share(what: &str, (part, whole): (usize, usize), least: f64) {
-    println!("{what}: {part} of {whole}");
-    assert!(part as f64 >= least * whole as f64 && whole > 0, "{what}: only {part} of {whole}");
+/// Returns the verdicts of `validate`.
+fn compare(expressions: &[String], tally: &mut Tally) -> Vec<Verdict> {
+    let ours = ours::evaluate(expressions);
+    // Each expression that may reach a plan, with each set of real values for its variables.
+    let (mut origins, mut filled) = (Vec::new(), Vec::new());
+    let (mut warnings, mut probes) = (Vec::new(), Vec::new());
+    for (number, (expression, ours)) in expressions.iter().zip(&ours).enumerate().filter(|it| it.1.1.error.is_none()) {
+        for real in operands::with_real_values(expression).into_iter().filter(|real| real != expression) {
+            origins.push(number);
+            filled.push(real);
+        }
+        for (span, summary) in &ours.warnings {
+            for probe in operands::with_real_values(&guards::opened(expression, *span)) {
+                warnings.push((expression, summary));
+                probes.push(probe);
+            }
+        }
+    }
+    let (validated, (planned, rejections), given_values) = std::thread::scope(|scope| {
+        let validated = scope.spawn(|| oracle::evaluate("terraform", expressions));
+        let planned = scope.spawn(|| (oracle::evaluate("terraform", &filled), oracle::errors("terraform", &probes)));
+        let given_values = ours::evaluate(&filled);
+        (validated.join().unwrap(), planned.join().unwrap(), given_values)
+    });
+
+    for ((expression, ours), theirs) in expressions.iter().zip(&ours).zip(&validated) {
+        tally.validated(expression, ours, theirs);
+        if !expression.contains("var.") {
+            tally.foreseen(expression, ours, theirs, false);
+        }
+    }
+    for (at, (origin, theirs)) in origins.into_iter().zip(&planned).enumerate() {
+        tally.foreseen(&expressions[origin], &ours[origin], theirs, validated[origin].is_ok());
+        tally.planned(&filled[at], &given_values[at], theirs);
+    }
+    for (at, (expression, summary)) in warnings.into_iter().enumerate().filter(|it| !rejections.contains_key(&it.0)) {
+        tally.faults.push(format!("false warning: {expression}\n    {summary}\n    but this passes: {}", probes[at]));
+    }
+    validated
 }
 
 #[test]
 #[ignore = "needs the lab: run tests/run-lab"]
-fn the_validate_view_agrees_with_terraform() {
-    let expressions = expressions();
-    let theirs = oracle::evaluate(&expressions, Variables::Unknown);
-    let (mut faults, mut errors, mut constants) = (Vec::new(), (0, 0), (0, 0));
-    for ((expression, ours), theirs) in expressions.iter().zip(analyse(&expressions)).zip(&theirs) {
-        match (theirs, &ours.error) {
-            (Ok(_), Some(error)) => faults.push(format!("false error: {expression}\n    {error}")),
-            (Ok(observed), None) => {
-                faults.extend(observed.objection(&ours.validated, true).map(|why| format!("{why}: {expression}")));
-                if observed.is_constant() {
-                    constants = (constants.0 + usize::from(ours.validated.is_wholly_known()), constants.1 + 1);
-                }
-            }
-            (Err(_), Some(_)) => errors = (errors.0 + 1, errors.1 + 1),
-            (Err(error), None) => {
-                errors.1 += 1;
-                println!("missed: {expression}\n    {error}");
-            }
+fn both_views_agree_with_terraform() {
+    let (mut tally, mut asked, mut called) = (Tally::new(), HashSet::new(), HashSet::new());
+    for seed in seeds() {
+        let mut expressions = [cases(include_str!("corner-cases.txt")), generate::expressions(seed)].concat();
+        expressions.retain(|expression| asked.insert(expression.clone()));
+        let known_faults = tally.faults.len();
+        for (expression, verdict) in expressions.iter().zip(compare(&expressions, &mut tally)) {
+            called.extend(expression.split_once('(').map(|(name, _)| (name.to_owned(), verdict.is_ok())));
         }
+        println!("seed {seed}: {} new expressions", expressions.len());
+        tally.faults[known_faults..].iter().for_each(|fault| println!("{fault}"));
     }
-    assert_no_faults(&faults);
-    assert_share("errors found", errors, LEAST_ERRORS_FOUND);
-    assert_share("constants folded", constants, LEAST_VALUES_FOLDED);
+    let shortfalls = [
+        tally.errors.below(LEAST_ERRORS_FOUND),
+        tally.foreseen_failures.below(LEAST_FAILURES_FORESEEN),
+        tally.plan_failures.below(LEAST_PLAN_FAILURES_FOUND),
+        tally.constants.below(LEAST_CONSTANTS_FOLDED),
+        tally.partial_values.below(LEAST_PARTIAL_VALUES_FOLDED),
+    ];
+    tally.faults.extend(shortfalls.into_iter().flatten());
+    assert_no_faults(&tally.faults);
 
-    let is_called = |name: &str, accepted: bool| {
-        let mut outcomes = expressions.iter().zip(&theirs);
-        outcomes.any(|(expression, theirs)| expression.starts_with(&format!("{name}(")) && theirs.is_ok() == accepted)
-    };
     let in_terraform = functions::all()
         .iter()
         .filter(|it| matches!(it.availability, Availability::Both | Availability::TerraformOnly));
-    let uncovered: Vec<&str> =
-        in_terraform.map(|it| it.name).filter(|name| !is_called(name, true) || !is_called(name, false)).collect();
+    let is_covered = |name: &&str| [true, false].iter().all(|passes| called.contains(&(name.to_string(), *passes)));
+    let uncovered: Vec<&str> = in_terraform.map(|it| it.name).filter(|name| !is_covered(name)).collect();
     assert_eq!(uncovered, [""; 0], "each function needs a call that Terraform accepts, and one that it rejects");
 }
 
-/// We still know only the variables' types, while Terraform has their values.
 #[test]
 #[ignore = "needs the lab: run tests/run-lab"]
-fn the_plan_view_agrees_with_terraform_given_real_values() {
-    let expressions = expressions();
-    let theirs = oracle::evaluate(&expressions, Variables::Known);
-    let mut faults = Vec::new();
-    for ((expression, ours), theirs) in expressions.iter().zip(analyse(&expressions)).zip(theirs) {
-        let Some(observed): Option<Observed> = theirs.ok().filter(|_| ours.error.is_none()) else { continue };
-        match ours.warning {
-            // A mistake in what does not run today is worth a warning too.
-            Some(_) if ["?", "&&", "||", "if ", "for "].iter().any(|guard| expression.contains(guard)) => {}
-            Some(warning) => faults.push(format!("false warning: {expression}\n    {warning}")),
-            None => faults.extend(observed.objection(&ours.planned, false).map(|why| format!("{why}: {expression}"))),
-        }
+fn the_functions_of_opentofu_agree_with_it() {
+    let (expressions, mut tally) = (cases(include_str!("opentofu-cases.txt")), Tally::new());
+    let theirs = oracle::evaluate("tofu", &expressions);
+    for ((expression, ours), theirs) in expressions.iter().zip(ours::evaluate(&expressions)).zip(&theirs) {
+        tally.validated(expression, &ours, theirs);
     }
-    assert_no_faults(&faults);
+    tally.faults.extend([tally.errors.below(1.0), tally.constants.below(1.0)].into_iter().flatten());
+    assert_no_faults(&tally.faults);
 }
 
 #[test]

@@ -104,17 +104,38 @@ fn parse_value(rest: &mut &str, indent: usize) -> Printed {
     value
 }
 
-/// Go's quoting is JSON's, for the characters that the operands hold.
+/// A string as Go quotes it.
 fn parse_quoted(rest: &mut &str) -> String {
-    let mut strings = serde_json::Deserializer::from_str(rest).into_iter();
-    let text = strings.next().unwrap().unwrap_or_else(|_| panic!("not a string: {rest:.200}"));
-    *rest = &rest[strings.byte_offset()..];
+    let (mut text, mut characters) = (String::new(), rest.trim_start()[1..].chars());
+    loop {
+        text.push(match characters.next().unwrap() {
+            '"' => break,
+            '\\' => match characters.next().unwrap() {
+                letter @ ('x' | 'u' | 'U') => {
+                    let digits: String = characters.by_ref().take(2 << "xuU".find(letter).unwrap()).collect();
+                    char::from_u32(u32::from_str_radix(&digits, 16).unwrap()).unwrap()
+                }
+                letter => "abtnvfr".find(letter).map_or(letter, |at| char::from(7 + at as u8)),
+            },
+            character => character,
+        });
+    }
+    *rest = characters.as_str();
     text
 }
 
 impl Observed {
     pub fn is_constant(&self) -> bool {
         self.value.is_constant()
+    }
+
+    pub fn is_known(&self) -> bool {
+        !matches!(self.value, Printed::Unknown | Printed::Sensitive)
+    }
+
+    /// Whether our value knows every part that this one does.
+    pub fn is_covered_by(&self, ours: &Value) -> bool {
+        self.value.is_covered_by(ours)
     }
 
     /// How our value contradicts this one. With `is_strict`, knowing more than Terraform does is a fault too.
@@ -155,6 +176,20 @@ impl Printed {
             Printed::Unknown | Printed::Sensitive => false,
             Printed::Parts(parts) => parts.iter().all(|(_, part)| part.is_constant()),
             _ => true,
+        }
+    }
+
+    fn is_covered_by(&self, ours: &Value) -> bool {
+        match self {
+            Printed::Unknown | Printed::Sensitive => true,
+            Printed::Parts(parts) => {
+                parts.iter().enumerate().all(|(at, (key, part))| {
+                    ours.elements()
+                        .map_or(ours.get(key), |all| all.get(at))
+                        .is_some_and(|ours| part.is_covered_by(ours))
+                }) && ours.is_known()
+            }
+            _ => ours.is_known(),
         }
     }
 

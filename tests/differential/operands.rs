@@ -22,16 +22,19 @@ const VARIABLES: &[(&str, &str, &str)] = &[
     ("ol", "object({ a = list(string), c = bool })", r#"{ a = tolist(["1"]), c = true }"#),
 ];
 
+/// The variables, and a local with the value of each.
 pub fn declarations() -> String {
-    VARIABLES.iter().map(|(name, ty, _)| format!("variable \"{name}\" {{\n  type = {ty}\n}}\n")).collect()
+    let declare = |(name, ty, value): &(&str, &str, &str)| {
+        format!("variable \"{name}\" {{\n  type = {ty}\n}}\nlocals {{\n  real_{name} = {value}\n}}\n")
+    };
+    VARIABLES.iter().map(declare).collect()
 }
 
-/// An object with the value of each variable.
-pub fn real_values() -> String {
-    format!(
-        "{{ {} }}",
-        VARIABLES.iter().map(|(name, _, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
-    )
+/// The expression with real values for its variables: twice if it reads the bool, so that each branch is taken.
+pub fn with_real_values(expression: &str) -> Vec<String> {
+    let mut both = vec![expression.to_owned(), expression.replace("var.b", "(!var.b)")];
+    both.dedup();
+    both.into_iter().map(|expression| expression.replace("var.", "local.real_")).collect()
 }
 
 /// Expressions separated by ` ¦ ` or by line breaks.
@@ -84,13 +87,17 @@ pub fn special(function: &str, parameter: &str) -> Option<Pool> {
             r#""a: 1\nb: [x, yes, ~, 1.50, '1']" ¦ "- &x {a: n}\n- *x" ¦ "a: 0x1f\nb: 2001-01-01" ¦ "a:\n" ¦ "a: |\n  x\n" ¦ "1: a""#
         }
         ("csvdecode", _) => r#""a,b\n1,2\n" ¦ "a\r\n\"x,\"\"y\"\r\n\r\nz" ¦ "a,b" ¦ "a,a" ¦ "a,b\n1""#,
-        ("base64decode" | "textdecodebase64", "text") => r#""YQ==" ¦ "YR==" ¦ "YW\nJj" ¦ "YQ" ¦ "/w==""#,
-        (_, "encoding") => r#""UTF-8""#,
+        ("base64decode" | "textdecodebase64", "text") => {
+            r#""YQ==" ¦ "YR==" ¦ "YW\nJj" ¦ "YQ" ¦ "/w==" ¦ "//5hAA==" ¦ "AOk=""#
+        }
+        (_, "encoding") => {
+            r#""UTF-8" ¦ "UTF-16" ¦ "utf-16le" ¦ "UTF-16BE" ¦ "latin1" ¦ "US-ASCII" ¦ "windows-1252" ¦ "KOI8-R""#
+        }
         ("parseint", "text") => r#""10" ¦ "-fF" ¦ "+7" ¦ "1.5""#,
         ("formatdate", "format") => r#""YYYY-MM-DD""#,
         (_, "timestamp") | ("timecmp", _) => r#""2030-01-31T12:00:00Z" ¦ "2030-01-31T12:00:00+01:00" ¦ "2030-01-31""#,
         (_, "duration") => r#""1h""#,
-        (_, "namespace") => r#""dns""#,
+        (_, "namespace") => r#""dns" ¦ "url" ¦ "oid" ¦ "x500" ¦ "DNS" ¦ "{6BA7B810-9dad-11d1-80b4-00c04fd430c9}""#,
         ("fileset", "path") => r#"".""#,
         (_, "path") => r#""note.txt""#,
         (_, "ciphertext" | "template") => "var.s",

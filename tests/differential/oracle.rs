@@ -1,9 +1,11 @@
-//! Asks Terraform about thousands of expressions in three runs: `validate` for verdicts, `console` for types and values.
+//! Asks Terraform about thousands of expressions at once: `validate` for verdicts, `console` for types and values.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+
+use tempfile::TempDir;
 
 use super::observed::{self, Observed};
 use super::operands;
@@ -11,33 +13,31 @@ use super::operands;
 /// Terraform reads a file anew for each error in it.
 const EXPRESSIONS_PER_FILE: usize = 20;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Variables {
-    Unknown,
-    Known,
+/// The result, or the first line of the error.
+pub type Verdict = Result<Observed, String>;
+
+/// A module with the variables, and the files that the expressions read.
+fn module() -> TempDir {
+    let dir = tempfile::tempdir().unwrap();
+    fs::write(dir.path().join("note.txt"), "A file to read.").unwrap();
+    fs::write(dir.path().join("variables.tf"), operands::declarations()).unwrap();
+    dir
 }
 
-pub fn evaluate(expressions: &[String], variables: Variables) -> Vec<Result<Observed, String>> {
-    let dir = tempfile::tempdir().unwrap();
-    let dir = dir.path();
-    fs::write(dir.join("note.txt"), "A file to read.").unwrap();
-    fs::write(
-        dir.join("variables.tf"),
-        operands::declarations() + &format!("locals {{\n  real = {}\n}}\n", operands::real_values()),
-    )
-    .unwrap();
-    // A local named as its file, with one expression to a line from the third on.
-    let write = |name: &str, expressions: &[&String]| {
-        let lines: String = expressions.iter().map(|expression| format!("{expression},\n")).collect();
-        let lines = if variables == Variables::Known { lines.replace("var.", "local.real.") } else { lines };
-        fs::write(dir.join(format!("{name}.tf")), format!("locals {{\n  {name} = [\n{lines}  ]\n}}\n")).unwrap();
-    };
+/// A local named as its file, with one expression to a line from the third on.
+fn write_local<'a>(dir: &Path, name: &str, expressions: impl IntoIterator<Item = &'a String>) {
+    let lines: String = expressions.into_iter().map(|expression| format!("{expression},\n")).collect();
+    fs::write(dir.join(format!("{name}.tf")), format!("locals {{\n  {name} = [\n{lines}  ]\n}}\n")).unwrap();
+}
 
-    let all: Vec<&String> = expressions.iter().collect();
-    let files: Vec<_> =
-        all.chunks(EXPRESSIONS_PER_FILE).enumerate().map(|(at, part)| (format!("part{at}"), part)).collect();
-    files.iter().for_each(|(name, part)| write(name, part));
-    let report: serde_json::Value = serde_json::from_str(&run("terraform", dir, &["validate", "-json"], "")).unwrap();
+/// The errors of `validate`, by the expression's position.
+pub fn errors(program: &str, expressions: &[String]) -> BTreeMap<usize, String> {
+    let dir = module();
+    for (at, part) in expressions.chunks(EXPRESSIONS_PER_FILE).enumerate() {
+        write_local(dir.path(), &format!("part{at}"), part);
+    }
+    let report: serde_json::Value =
+        serde_json::from_str(&run(program, dir.path(), &["validate", "-json"], "")).unwrap();
     let mut errors = BTreeMap::new();
     for error in report["diagnostics"].as_array().unwrap().iter().filter(|it| it["severity"] == "error") {
         let file = error["range"]["filename"].as_str().and_then(|name| name.strip_prefix("part")?.strip_suffix(".tf"));
@@ -46,11 +46,14 @@ pub fn evaluate(expressions: &[String], variables: Variables) -> Vec<Result<Obse
         let reason = error["detail"].as_str().unwrap().lines().next().unwrap_or_default();
         errors.insert(file * EXPRESSIONS_PER_FILE + line - 3, reason.to_owned());
     }
-    files.iter().for_each(|(name, _)| fs::remove_file(dir.join(format!("{name}.tf"))).unwrap());
+    errors
+}
 
+pub fn evaluate(program: &str, expressions: &[String]) -> Vec<Verdict> {
+    let (mut errors, dir) = (errors(program, expressions), module());
     let accepted = expressions.iter().enumerate().filter(|(number, _)| !errors.contains_key(number));
-    write("all", &accepted.map(|(_, expression)| expression).collect::<Vec<_>>());
-    let ask = |question| run("terraform", dir, &["console"], question);
+    write_local(dir.path(), "all", accepted.map(|(_, expression)| expression));
+    let ask = |question| run(program, dir.path(), &["console"], question);
     let observed = observed::parse(&ask("type(local.all)"), &ask("local.all"));
     assert_eq!(observed.len() + errors.len(), expressions.len());
     let mut observed = observed.into_iter();
