@@ -3,7 +3,7 @@
 use std::ops::Index;
 
 use super::{CallError, Files};
-use crate::types::{Marks, Name, Type, Value, View, convert};
+use crate::types::{Marks, Name, Refinement, Type, Value, View, Why, convert};
 
 pub(super) type Outcome<T = Value> = Result<T, CallError>;
 
@@ -87,6 +87,21 @@ impl Call<'_> {
         result.map_or_else(|| self.unknown(), Ok)
     }
 
+    /// Why the arguments are unknown.
+    pub fn why(&self) -> Why {
+        self.arguments.iter().map(Value::passed_why).collect()
+    }
+
+    /// An unknown of which Terraform knows more, or all.
+    pub fn unsupported(&self, ty: Type) -> Outcome {
+        Ok(Value::unknown(ty).because(self.why() | Why::UNSUPPORTED))
+    }
+
+    /// An unknown of the declared result type, whose start or length Terraform may know.
+    pub fn bounded(&self) -> Outcome {
+        Ok(self.unknown()?.refined(Refinement::Bounded))
+    }
+
     /// An unknown whose type only a plan knows.
     pub fn planned(&self, ty: impl FnOnce() -> Type) -> Outcome {
         Ok(if self.is_plan() { Value::unknown(ty()) } else { Value::ANY })
@@ -140,7 +155,9 @@ pub(super) fn is_ordered(ty: &Type) -> bool {
 pub(super) fn spread(value: &Value) -> Option<Vec<Value>> {
     match (value.elements(), &value.ty) {
         (Some(elements), _) => Some(elements.to_vec()),
-        (None, Type::Tuple(tuple)) => Some(tuple.elements.iter().cloned().map(Value::unknown).collect()),
+        (None, Type::Tuple(tuple)) => {
+            Some(tuple.elements.iter().map(|ty| Value::unknown(ty.clone()).because(value.why())).collect())
+        }
         (None, _) => None,
     }
 }

@@ -26,16 +26,17 @@ pub(super) fn functions() -> Vec<Function> {
         of_value("convert", Type::Any, "Converts a value to a type constraint.")
             .takes("type", Type::Any)
             .form(Form::ValueAndType)
-            .available(Availability::TerraformOnly)
             .infers(|call| call.converted(0, &call[1].ty)),
         of_value("sensitive", Type::Any, "Marks a value so that plans and outputs hide it.")
             .infers(|call| Ok(call[0].clone().marked(Marks::SENSITIVE))),
         of_value("nonsensitive", Type::Any, "Takes the sensitive mark off a value.")
             .infers(|call| Ok(Value { marks: Marks { sensitive: false, ..call[0].marks }, ..call[0].clone() })),
-        of_value("issensitive", Type::Bool, "Whether a value is marked as sensitive.")
-            .infers(|call| call.folded(call[0].marks.sensitive.then(|| Value::bool(true)))),
+        of_value("issensitive", Type::Bool, "Whether a value is marked as sensitive.").infers(|call| {
+            let is_sensitive = call[0].marks.sensitive;
+            call.folded((is_sensitive || call[0].is_known()).then(|| Value::bool(is_sensitive)))
+        }),
         of_value("ephemeralasnull", Type::Any, "Replaces each ephemeral part of a value with null.")
-            .infers(|call| Ok(Value::unknown(call[0].ty.clone()).marked(Marks { ephemeral: false, ..call[0].marks }))),
+            .infers(|call| Ok(without_ephemeral(&call[0]))),
         define("try", Type::Any, "The first expression that evaluates without an error.")
             .takes_many("expressions", Type::Any)
             .or_null()
@@ -63,6 +64,16 @@ fn to_result_type(call: &Call<'_>) -> Outcome {
     let converted = call.converted(0, call.result)?;
     // Of an unknown argument, `validate` does not work out the element type.
     Ok(if call.is_computed() { converted } else { Value::unknown(call.result.clone()).marked(converted.marks) })
+}
+
+fn without_ephemeral(value: &Value) -> Value {
+    let marks = Marks { ephemeral: false, ..value.marks };
+    match (value.marks.ephemeral, value.is_known()) {
+        (true, true) => Value::null(value.ty.clone()).marked(marks),
+        (true, false) => Value { marks, ..value.clone() },
+        (false, _) if value.deep_marks().ephemeral => value.with_parts(|_, part| without_ephemeral(part)),
+        (false, _) => value.clone(),
+    }
 }
 
 fn first_success(call: &Call<'_>) -> Outcome {

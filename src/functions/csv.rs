@@ -11,6 +11,7 @@ pub(super) fn functions() -> Vec<Function> {
     vec![
         define("csvdecode", Type::Any, "Reads CSV with a header line into a list of objects.")
             .takes("text", Type::String)
+            .decoding()
             .infers(decode),
     ]
 }

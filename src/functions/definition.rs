@@ -40,6 +40,8 @@ pub struct Function {
     /// Code asks with it what shape a value has, before it relies on that shape.
     pub is_probing: bool,
     pub reads_files: bool,
+    /// It reads a document from the text in its first argument.
+    pub decodes: bool,
     /// The argument whose elements show in the result.
     pub shows: Option<usize>,
     /// Where the result has the elements of all arguments: whether one is of the right kind, and the kind of result.
@@ -85,16 +87,19 @@ impl Function {
     }
 
     pub fn call_reading(&self, arguments: &[Value], view: View, files: &dyn Files) -> Result<Value, CallError> {
-        let result = self.result(arguments, view, files)?.or_because(|| {
-            let passed: Why = arguments.iter().map(Value::passed_why).collect();
-            match self.rule {
-                _ if self.is_impure => passed | Why::AFTER_APPLY,
-                _ if self.reads_files => passed | Why::INPUT,
-                Rule::Opaque => passed | Why::UNSUPPORTED,
-                Rule::Fold(_) | Rule::Infer(_) => passed,
-            }
-        });
+        let result = self.result(arguments, view, files)?.or_because(|| self.why_unknown(arguments));
         Ok(if result.refinement() == Some(Refinement::Bare) { result.refined(Refinement::Unclear) } else { result })
+    }
+
+    fn why_unknown(&self, arguments: &[Value]) -> Why {
+        let passed: Why = arguments.iter().map(Value::passed_why).collect();
+        match self.rule {
+            _ if self.is_impure => passed | Why::AFTER_APPLY,
+            _ if self.reads_files => passed | Why::INPUT,
+            Rule::Opaque => passed | Why::UNSUPPORTED,
+            _ if passed == Why::NONE => Why::UNSUPPORTED,
+            Rule::Fold(_) | Rule::Infer(_) => passed,
+        }
     }
 
     /// The type of the result in a plan, where the last argument is expanded into an unknown number of them.
@@ -140,7 +145,8 @@ impl Function {
             Rule::Fold(rule) if call.is_wholly_known() => rule(&call),
             Rule::Fold(_) | Rule::Opaque => call.unknown(),
         };
-        Ok(result?.marked(marks))
+        // The conversion of an argument may have lost what was known of it.
+        Ok(result?.or_because(|| self.why_unknown(&arguments)).marked(marks))
     }
 
     pub fn documentation_url(&self) -> String {
@@ -195,6 +201,10 @@ impl Function {
         Function { reads_files: true, ..self }
     }
 
+    pub(super) fn decoding(self) -> Function {
+        Function { decodes: true, ..self }
+    }
+
     pub(super) fn showing(self, argument: usize) -> Function {
         Function { shows: Some(argument), ..self }
     }
@@ -234,6 +244,7 @@ pub(super) fn define(name: &'static str, result: Type, summary: &'static str) ->
         is_impure: false,
         is_probing: false,
         reads_files: false,
+        decodes: false,
         shows: None,
         joins: None,
         rule: Rule::Opaque,

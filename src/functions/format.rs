@@ -6,7 +6,7 @@ use super::json::to_json;
 use crate::diagnostic::wording::counted;
 use crate::limits;
 use crate::syntax::{character_count, characters};
-use crate::types::{Data, Number, Type, Value, convert};
+use crate::types::{Data, Number, Refinement, Type, Value, Why, convert};
 
 pub(super) fn functions() -> Vec<Function> {
     let formatting = |name, result, summary| {
@@ -14,10 +14,9 @@ pub(super) fn functions() -> Vec<Function> {
     };
     vec![
         formatting("format", Type::String, "Formats values by a specification such as `%s-%03d`.").infers(|call| {
-            if !is_checked(call) {
-                return call.unknown();
-            }
-            render(&parse(call)?, &call.arguments[1..])
+            let text = if is_checked(call) { render(&parse(call)?, &call.arguments[1..])? } else { call.unknown()? };
+            let has_prefix = call[0].is_known() && !call.text(0).starts_with('%');
+            Ok(if has_prefix { text.refined(Refinement::Bounded) } else { text })
         }),
         formatting("formatlist", Type::list(Type::String), "Formats once for each element of the given lists.")
             .infers(format_list),
@@ -44,8 +43,11 @@ fn format_list(call: &Call<'_>) -> Outcome {
             format!("wants lists of one length, {rows}, but this has {}", counted(length, "element")),
         ));
     }
-    if rows == 0 {
-        return call.folded(call.is_wholly_known().then(|| Value::list(Type::String, Vec::new())));
+    // A list that is not known may be empty, and then the specification is not even read.
+    let is_open = |value: &Value| !value.is_known() && (value.ty.is_list_like() || value.ty == Type::Any);
+    let has_open = values.iter().any(is_open);
+    if rows == 0 || (has_open && values.iter().all(|value| value.elements().is_none())) {
+        return if has_open { call.unknown() } else { Ok(Value::list(Type::String, Vec::new())) };
     }
     let pieces = parse(call)?;
     let (mut lines, mut size) = (Vec::new(), 0);
@@ -57,14 +59,16 @@ fn format_list(call: &Call<'_>) -> Outcome {
             }
             None => value.clone(),
         };
-        let line = render(&pieces, &values.iter().map(cell).collect::<Vec<_>>())?;
+        let cells: Vec<Value> = values.iter().map(cell).collect();
+        let line = render(&pieces, &cells)?;
         size += line.size() + pieces.len();
-        if !line.is_known() || size > limits::VALUE_NODES {
-            return call.unknown();
+        if size > limits::VALUE_NODES {
+            return call.unsupported(call.result.clone());
         }
-        lines.push(line);
+        let why: Why = cells.iter().map(Value::why).collect();
+        lines.push(if why == Why::NONE { line } else { Value::unknown(Type::String).because(why) });
     }
-    call.folded(call.is_wholly_known().then(|| Value::list(Type::String, lines)))
+    call.folded((!has_open).then(|| Value::list(Type::String, lines)))
 }
 
 enum Piece<'a> {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::call::{Call, Outcome};
+use super::call::{Call, Outcome, string};
 use super::definition::{Function, define};
 use super::signature::{CallError, TextPosition};
 use crate::limits;
@@ -17,12 +17,15 @@ const DEEPEST: usize = 64;
 
 pub(super) fn functions() -> Vec<Function> {
     vec![
-        define("jsondecode", Type::Any, "Reads JSON into a value.").takes("text", Type::String).folds(decode),
+        define("jsondecode", Type::Any, "Reads JSON into a value.")
+            .takes("text", Type::String)
+            .decoding()
+            .folds(decode),
         define("jsonencode", Type::String, "Writes a value as JSON.")
             .takes("value", Type::Any)
             .or_null()
             .sees_any()
-            .folds(|call| call.folded(to_json(&call[0]).map(Value::string))),
+            .infers(|call| to_json(&call[0]).map_or_else(|| call.bounded(), string)),
     ]
 }
 

@@ -59,11 +59,7 @@ pub(super) fn functions() -> Vec<Function> {
             .takes("end_index", Type::Number)
             .marking(Marking::OnceKnown)
             .infers(slice),
-        define("sort", strings(), "Sorts strings by their code points.").takes("list", strings()).folds(|call| {
-            let mut texts = call.texts(0)?;
-            texts.sort_unstable();
-            Ok(string_list(texts.into_iter().cloned()))
-        }),
+        define("sort", strings(), "Sorts strings by their code points.").takes("list", strings()).infers(sort),
     ]
 }
 
@@ -80,6 +76,17 @@ fn list_like(model: &Value, elements: Option<Vec<Value>>) -> Value {
 fn tuple(call: &Call<'_>, elements: Vec<Value>) -> Outcome {
     let tuple = Value::tuple(elements);
     Ok(if call.is_computed() { tuple } else { Value::unknown(tuple.ty) })
+}
+
+/// While an element is unknown, only the length is known.
+fn sort(call: &Call<'_>) -> Outcome {
+    if !call.is_wholly_known() {
+        let unknown = Value::unknown(Type::String).because(call.why());
+        return Ok(list_like(&call[0], call[0].elements().map(|elements| vec![unknown; elements.len()])));
+    }
+    let mut texts = call.texts(0)?;
+    texts.sort_unstable();
+    Ok(string_list(texts.into_iter().cloned()))
 }
 
 fn chunks(call: &Call<'_>) -> Outcome {
@@ -101,8 +108,11 @@ fn concat(call: &Call<'_>) -> Outcome {
         && let Some(ty) = unify(lists.iter().map(|list| &list.ty))
     {
         let is_settled = ty.is_exact() || lists.iter().all(|list| list.ty == ty);
-        if !is_small || !is_settled || !lists.iter().all(Value::is_known) {
+        if !lists.iter().all(Value::is_known) {
             return Ok(Value::unknown(ty));
+        }
+        if !is_small || !is_settled {
+            return call.unsupported(ty);
         }
         let converted = (0..lists.len()).map(|position| call.converted(position, &ty)).collect::<Outcome<Vec<_>>>()?;
         let elements = converted.iter().map(spread).collect::<Option<Vec<_>>>();

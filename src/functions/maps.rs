@@ -6,7 +6,7 @@ use super::CallError;
 use super::call::{Call, Outcome, element_types, is_ordered, refuse, spread, string_list};
 use super::definition::{Function, Marking, define};
 use crate::limits;
-use crate::types::{Marks, Name, Type, Value, attribute, common};
+use crate::types::{Marks, Name, Type, Value, Why, attribute, common};
 
 pub(super) fn functions() -> Vec<Function> {
     let shallow = |name, summary| define(name, Type::Any, summary).marking(Marking::OnceKnown);
@@ -47,7 +47,9 @@ pub(super) fn functions() -> Vec<Function> {
 fn entries(value: &Value) -> Option<Vec<(Name, Value)>> {
     let Type::Object(object) = &value.ty else { return value.entries().map(<[_]>::to_vec) };
     let entries = object.fields.iter().enumerate().map(|(position, field)| {
-        let entry = value.entries().map_or_else(|| Value::unknown(field.ty.clone()), |known| known[position].1.clone());
+        let entry = value
+            .entries()
+            .map_or_else(|| Value::unknown(field.ty.clone()).because(value.why()), |known| known[position].1.clone());
         (field.name.clone(), entry.marked(Marks { sensitive: field.sensitive, ephemeral: false }))
     });
     Some(entries.collect())
@@ -102,7 +104,13 @@ fn lookup(call: &Call<'_>) -> Outcome {
         }
         _ => return Err(call.wants_type(0, "a map or an object")),
     };
-    Ok(if call.is_plan() || map.is_wholly_known() { found } else { Value::unknown(found.ty) })
+    // Terraform looks nothing up until all of the map is known.
+    let is_looked_up = map.is_wholly_known() || (call.is_plan() && !map.why().contains(Why::AFTER_APPLY));
+    Ok(if is_looked_up {
+        found
+    } else {
+        Value::unknown(found.ty).marked(if call.is_plan() { found.marks } else { Marks::NONE })
+    })
 }
 
 fn merge(call: &Call<'_>) -> Outcome {

@@ -5,6 +5,7 @@
 //! 2. The function works out its result type, and may refuse the types of the arguments.
 //! 3. Only if every argument is known, it computes the result, and may refuse their values.
 
+mod assumptions;
 mod call;
 mod conversion;
 mod csv;
@@ -12,6 +13,7 @@ mod dates;
 mod definition;
 mod encoding;
 mod files;
+mod filesystem;
 mod format;
 mod hashes;
 mod json;
@@ -29,6 +31,7 @@ mod signature;
 mod strings;
 #[cfg(test)]
 mod tests;
+mod tfvars;
 mod yaml;
 
 use std::sync::LazyLock;
@@ -43,14 +46,22 @@ pub fn lookup(name: &str) -> Option<&'static Function> {
     all().binary_search_by_key(&name, |function| function.name).ok().map(|position| &all()[position])
 }
 
+/// A function of the built-in `terraform` provider, by its name there.
+pub fn lookup_provided(name: &str) -> Option<&'static Function> {
+    static PROVIDED: LazyLock<Vec<Function>> = LazyLock::new(tfvars::functions);
+    PROVIDED.iter().find(|function| function.name == name)
+}
+
 /// Sorted by name.
 pub fn all() -> &'static [Function] {
     static ALL: LazyLock<Vec<Function>> = LazyLock::new(|| {
         let families = [
+            assumptions::functions,
             conversion::functions,
             csv::functions,
             dates::functions,
             encoding::functions,
+            filesystem::functions,
             format::functions,
             hashes::functions,
             json::functions,

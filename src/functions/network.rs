@@ -124,8 +124,14 @@ fn contains(call: &Call<'_>) -> Outcome {
     }
 }
 
+/// Nothing if it is too large to fold.
+fn whole(call: &Call<'_>, position: usize) -> Outcome<Option<i64>> {
+    let number = call[position].as_number().filter(|number| number.is_integer());
+    Ok(number.ok_or_else(|| call.wants(position, "a whole number"))?.as_i64())
+}
+
 fn host(call: &Call<'_>) -> Outcome {
-    let (Some(range), Ok(number)) = (range(call, 0)?, call.integer(1)) else { return call.unknown() };
+    let (Some(range), Some(number)) = (range(call, 0)?, whole(call, 1)?) else { return call.unknown() };
     // A negative number counts from the end.
     let distance = u128::from(number.unsigned_abs()) - u128::from(number < 0);
     if distance > range.span() {
@@ -135,7 +141,7 @@ fn host(call: &Call<'_>) -> Outcome {
 }
 
 fn subnet(call: &Call<'_>) -> Outcome {
-    let (Some(range), Ok(_), Ok(number)) = (range(call, 0)?, call.count(1), call.count(2)) else {
+    let (Some(range), Some(0..), Some(number @ 0..)) = (range(call, 0)?, whole(call, 1)?, whole(call, 2)?) else {
         return call.unknown();
     };
     let subnet = range.extended(call, 1)?;

@@ -1,4 +1,4 @@
-//! Functions whose result depends on files, the clock, chance or the platform, and so is never folded.
+//! Functions that are not folded here: templates, which the evaluator renders, the clock, chance and private keys.
 
 use super::CallError;
 use super::call::{Call, Outcome};
@@ -6,7 +6,6 @@ use super::definition::{Form, Function, Marking, define, define_text};
 use crate::types::Type;
 
 pub(super) fn functions() -> Vec<Function> {
-    let of_path = |name, summary| define_text(name, "path", summary);
     let template = |name, source, summary| {
         define(name, Type::Any, summary)
             .takes(source, Type::String)
@@ -15,18 +14,6 @@ pub(super) fn functions() -> Vec<Function> {
             .infers(render)
     };
     vec![
-        of_path("abspath", "Makes a path absolute."),
-        of_path("file", "The contents of a UTF-8 file."),
-        of_path("filebase64", "The contents of a file, in Base64."),
-        of_path("filebase64sha256", "The SHA-256 hash of a file, in Base64."),
-        of_path("filebase64sha512", "The SHA-512 hash of a file, in Base64."),
-        of_path("filemd5", "The MD5 hash of a file, in hexadecimal."),
-        of_path("filesha1", "The SHA-1 hash of a file, in hexadecimal."),
-        of_path("filesha256", "The SHA-256 hash of a file, in hexadecimal."),
-        of_path("filesha512", "The SHA-512 hash of a file, in hexadecimal."),
-        define("fileexists", Type::Bool, "Whether there is a file at a path.").takes("path", Type::String),
-        define("fileset", Type::set(Type::String), "The files below a folder that match a pattern.")
-            .takes_strings(["path", "pattern"]),
         template("templatefile", "path", "Renders a template file with the given variables.")
             .form(Form::TemplatePath)
             .reading_files(),

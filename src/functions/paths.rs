@@ -2,7 +2,7 @@
 
 use super::call::{Call, Outcome};
 use super::definition::{Function, define_text};
-use crate::types::Value;
+use crate::types::{Value, Why};
 
 pub(super) fn functions() -> Vec<Function> {
     vec![
@@ -15,8 +15,9 @@ pub(super) fn functions() -> Vec<Function> {
         }),
         define_text("dirname", "path", "A path without its last part.")
             .folds(|call| of_path(call, |path| cleaned(path.trim_end_matches(|character| character != '/')))),
-        define_text("pathexpand", "path", "Replaces a leading `~` with the home folder.")
-            .folds(|call| call.folded((!call.text(0).starts_with('~')).then(|| call[0].clone()))),
+        define_text("pathexpand", "path", "Replaces a leading `~` with the home folder.").folds(|call| {
+            Ok(if call.text(0).starts_with('~') { call.unknown()?.because(Why::INPUT) } else { call[0].clone() })
+        }),
     ]
 }
 

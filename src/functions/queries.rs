@@ -70,6 +70,7 @@ fn coalesce(call: &Call<'_>) -> Outcome {
         Some(first) if ty.is_exact() || (call.is_wholly_known() && types.contains(&ty)) => {
             Ok(convert(first, &ty).unwrap_or_else(|_| Value::unknown(ty)))
         }
+        Some(first) if first.is_known() => call.unsupported(ty),
         Some(_) => Ok(Value::unknown(ty)),
         None => Err(fail("wants an argument that is neither null nor an empty string")),
     }

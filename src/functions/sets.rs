@@ -7,7 +7,7 @@ use super::CallError;
 use super::call::{Call, Outcome, fail};
 use super::definition::{Function, Marking, define};
 use crate::limits;
-use crate::types::{Type, Value, unify};
+use crate::types::{Refinement, Type, Value, unify};
 
 type Elements = IndexSet<Value, FxBuildHasher>;
 
@@ -21,9 +21,11 @@ pub(super) fn functions() -> Vec<Function> {
         of_sets("setsubtract", "The elements of the first set that are not in the second.")
             .takes("second", set())
             .infers(|call| combine(call, |result, other| result.retain(|element| !other.contains(element)))),
-        of_sets("setunion", "The elements that are in any of the sets.")
-            .takes_many("others", set())
-            .infers(|call| combine(call, |result, other| result.extend(other))),
+        of_sets("setunion", "The elements that are in any of the sets.").takes_many("others", set()).infers(|call| {
+            let union = combine(call, |result, other| result.extend(other))?;
+            // Unlike the others, it keeps unknown elements.
+            Ok(if call.arguments.iter().all(Value::is_known) { union.refined(Refinement::Bounded) } else { union })
+        }),
         define("setproduct", Type::Any, "Every combination of one element from each list or set.")
             .takes_many("sets", Type::Any)
             .marking(Marking::Shallow)
@@ -38,7 +40,10 @@ fn combine(call: &Call<'_>, step: fn(&mut Elements, Elements)) -> Outcome {
     let element =
         element.ok_or_else(|| fail("wants sets of one type, but the elements of these have none in common"))?;
     let ty = Type::set(element.clone());
-    if !call.is_wholly_known() || !(element.is_exact() || types.is_empty()) {
+    if !(element.is_exact() || types.is_empty()) {
+        return call.unsupported(ty);
+    }
+    if !call.is_wholly_known() {
         return Ok(Value::unknown(ty));
     }
     let mut result: Option<Elements> = None;
@@ -66,14 +71,15 @@ fn product(call: &Call<'_>) -> Outcome {
     let factors = (0..call.arguments.len()).map(factor).collect::<Outcome<Vec<Value>>>()?;
     let element = Type::tuple(factors.iter().map(|factor| factor.ty.element().cloned().unwrap_or(Type::Any)).collect());
     let is_set = factors.iter().any(|factor| matches!(factor.ty, Type::Set(_)));
-    Ok(match (combinations(&factors), is_set) {
+    let product = match (combinations(&factors), is_set) {
         (Some(rows), true) => Value::set(element, rows),
         (Some(rows), false) => Value::list(element, rows),
         (None, true) => Value::unknown(Type::set(element)),
         // An argument of unknown type may be a set, and then so is the result.
         (None, false) if call.arguments.iter().any(|argument| argument.ty == Type::Any) => Value::ANY,
         (None, false) => Value::unknown(Type::list(element)),
-    })
+    };
+    Ok(product.or_because(|| factors.iter().map(Value::passed_why).collect()).refined(Refinement::Bounded))
 }
 
 /// Nothing if a factor is unknown, or there would be too many.

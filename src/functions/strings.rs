@@ -30,8 +30,10 @@ pub(super) fn functions() -> Vec<Function> {
             .folds(|call| string(call.text(0).strip_prefix(call.text(1)).unwrap_or(call.text(0)))),
         trim("trimsuffix", "suffix", "Removes a suffix once, if the string has it.")
             .folds(|call| string(call.text(0).strip_suffix(call.text(1)).unwrap_or(call.text(0)))),
-        test("startswith", "prefix", "Whether a string starts with a prefix.")
-            .folds(|call| Ok(Value::bool(call.text(0).starts_with(call.text(1))))),
+        test("startswith", "prefix", "Whether a string starts with a prefix.").infers(|call| {
+            let is_decided = call[1].is_known() && (call[0].is_known() || call.text(1).is_empty());
+            call.folded(is_decided.then(|| Value::bool(call.text(0).starts_with(call.text(1)))))
+        }),
         test("endswith", "suffix", "Whether a string ends with a suffix.")
             .folds(|call| Ok(Value::bool(call.text(0).ends_with(call.text(1))))),
         test("strcontains", "part", "Whether one string occurs in another.")

@@ -213,8 +213,8 @@ fn results_that_would_be_huge_are_unknown() {
     assert!(!call("join", &[long.clone(), numbers]).is_known());
     assert!(!call("replace", &[long.clone(), Value::string("a"), long.clone()]).is_known());
     assert!(!call("replace", &[long.clone(), Value::string("/a/"), long]).is_known());
-    assert_eq!(call("format", &[Value::string("%99999999999s"), Value::string("a")]), Value::unknown(Type::String));
-    assert_eq!(call("indent", &[Value::integer(i64::MAX), Value::string("\n")]), Value::unknown(Type::String));
+    assert!(!call("format", &[Value::string("%99999999999s"), Value::string("a")]).is_known());
+    assert!(!call("indent", &[Value::integer(i64::MAX), Value::string("\n")]).is_known());
     for decoder in ["jsondecode", "yamldecode"] {
         assert!(!call(decoder, &[Value::string("[".repeat(10_000) + &"]".repeat(10_000))]).is_wholly_known());
     }

@@ -65,7 +65,7 @@ fn pick(value: &Value, key: &Value) -> Result<Value, AccessError> {
     } else {
         element(value, &key)?.marked(value.marks)
     };
-    Ok(if key.is_known() { found.marked(marks_of_key(value, &key)) } else { found })
+    Ok(if key.is_known() && value.is_known() { found.marked(marks_of_key(value, &key)) } else { found })
 }
 
 /// A key marks the element that it picks, though not an object's attribute.
@@ -98,7 +98,7 @@ pub fn planned_index(value: &Value, key: &Value) -> Result<Value, AccessError> {
         if is_bad && matches!(value.ty, Type::List(_) | Type::Sequence(_)) {
             return Err(AccessError::BadKey(Type::Number));
         }
-        return index(value, key);
+        return Ok(index(value, key)?.marked(marks_of_key(value, key)));
     }
     let typed = if key.ty == Type::Any { &Value::unknown(Type::String) } else { key };
     let marks = index(value, typed)?.marks.union(marks_of_key(value, typed));

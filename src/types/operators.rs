@@ -52,11 +52,20 @@ fn why_undecided(operator: BinaryOperator, left: &Value, right: &Value) -> Why {
         BinaryOperator::Equal | BinaryOperator::NotEqual if known.is_null() => {
             unknown.refinement() != Some(Refinement::Bare)
         }
-        BinaryOperator::Equal | BinaryOperator::NotEqual => !known.ty.is_primitive(),
+        BinaryOperator::Equal | BinaryOperator::NotEqual => {
+            !known.ty.is_primitive() || known.as_number().is_some_and(Number::is_negative)
+        }
+        _ => false,
+    };
+    // A length is known not to be negative.
+    let is_below = |value: &Value, bound: i64| value.as_number().is_some_and(|number| *number < Number::from(bound));
+    let is_out_of_range = match operator {
+        BinaryOperator::Less | BinaryOperator::GreaterOrEqual => is_below(left, 0) || is_below(right, 1),
+        BinaryOperator::Greater | BinaryOperator::LessOrEqual => is_below(left, 1) || is_below(right, 0),
         _ => false,
     };
     let why = left.passed_why() | right.passed_why();
-    if may_decide(left, right) || may_decide(right, left) { why | Why::UNSUPPORTED } else { why }
+    if is_out_of_range || may_decide(left, right) || may_decide(right, left) { why | Why::UNSUPPORTED } else { why }
 }
 
 pub fn unary(operator: UnaryOperator, operand: &Value) -> Value {
@@ -114,7 +123,11 @@ fn all_equal(mut pairs: impl Iterator<Item = Option<bool>>) -> Option<bool> {
 
 /// `condition ? when_true : when_false`, with `condition` a bool, known or not. Nothing if the branches have no type in common.
 pub fn conditional(condition: &Value, when_true: &Value, when_false: &Value) -> Option<Value> {
-    let ty = if when_true.is_untyped_null() {
+    // Where a conversion is not worked out it may fail, which leaves its branch with no type and is no error.
+    let may_fail = |branch: &Value| branch.ty.contains_any() && branch.own_why().contains(Why::UNSUPPORTED);
+    let ty = if may_fail(when_true) || may_fail(when_false) {
+        Type::Any
+    } else if when_true.is_untyped_null() {
         when_false.ty.clone()
     } else if when_false.is_untyped_null() {
         when_true.ty.clone()
@@ -131,12 +144,11 @@ pub fn conditional(condition: &Value, when_true: &Value, when_false: &Value) -> 
             match convert(taken, &ty) {
                 // A branch that failed has no type in Terraform either.
                 Ok(converted) if other.why().contains(Why::FAILED) => converted,
-                // A number or a collection may be converted to anything. A bool is kept for the sake of conditions.
-                _ if ty == Type::Any && !taken.is_null() && !matches!(taken.ty, Type::String | Type::Bool) => {
-                    Value::ANY
-                }
+                // Anything but a string may be converted to the type that is not known.
+                _ if ty == Type::Any && taken.is_null() => Value::null(ty),
+                _ if ty == Type::Any && taken.ty != Type::String && taken.ty != Type::Any => Value::ANY,
                 // What the value is converted to depends on a type that is not known.
-                _ if !ty.is_exact() && ty != Type::Any && !other.is_wholly_known() && !taken.is_null() => {
+                _ if !ty.is_exact() && ty != Type::Any && !other.has_settled_type() && !taken.is_null() => {
                     if taken.ty.parts().next().is_some() { Value::unknown(ty) } else { convert(taken, &ty).ok()? }
                 }
                 Ok(converted) => converted,

@@ -323,6 +323,14 @@ impl Value {
         self.why() == Why::NONE
     }
 
+    /// Whether each `Any` in its type is Terraform's own: that of a bare `null`, or of an empty collection.
+    pub fn has_settled_type(&self) -> bool {
+        self.ty.is_exact()
+            || self.is_wholly_known()
+            || self.elements().is_some_and(|elements| elements.iter().all(Value::has_settled_type))
+            || self.entries().is_some_and(|entries| entries.iter().all(|(_, entry)| entry.has_settled_type()))
+    }
+
     pub fn is_null(&self) -> bool {
         matches!(self.data, Data::Null)
     }

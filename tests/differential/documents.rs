@@ -20,7 +20,11 @@ impl Generator {
             0 | 1 => self.arithmetic(2),
             2 | 3 => self.formatted_number(),
             4 | 5 => format!(r#"jsonencode(yamldecode("{}"))"#, self.yaml()),
-            6 => format!("jsonencode(yamlencode({}))", self.nested(3)),
+            6 => {
+                let encoder =
+                    "yamlencode ¦ yamlencode ¦ provider::terraform::encode_expr ¦ provider::terraform::encode_tfvars";
+                format!("jsonencode({}({}))", self.draw(encoder), self.nested(3))
+            }
             7 => {
                 let text = self.joined(r#"a ¦ b ¦ é ¦ , ¦ , ¦ \n ¦ \n ¦ \r\n ¦ \r ¦ \" ¦ \"a,\"\"\n\""#, 8);
                 format!(r#"jsonencode(csvdecode("{text}"))"#)

@@ -65,14 +65,18 @@ impl Generator {
             }
             2 | 3 if self.depth < 2 => {
                 self.depth += 1;
-                let is_nestable = |it: &&Function| is_generic(it) && it.availability == Availability::Both;
-                let function = self.pick(&functions::all().iter().filter(is_nestable).collect::<Vec<_>>());
-                let nested = if self.below(3) == 0 { format!("({})", self.construct()) } else { self.call(function) };
+                let nested = if self.below(3) == 0 { format!("({})", self.construct()) } else { self.nested_call() };
                 self.depth -= 1;
                 nested
             }
             _ => self.draw(pool),
         }
+    }
+
+    fn nested_call(&mut self) -> String {
+        let is_nestable = |it: &&Function| is_generic(it) && it.availability == Availability::Both;
+        let function = self.pick(&functions::all().iter().filter(is_nestable).collect::<Vec<_>>());
+        self.call(function)
     }
 
     fn call(&mut self, function: &Function) -> String {
@@ -105,7 +109,7 @@ impl Generator {
         self.operand(pool)
     }
 
-    /// Fills in a form: `$S`, `$N`, `$B`, `$L` and `$M` name pools, `$C` is a collection, and each `$X` is of one kind.
+    /// Fills in a form: `$S`, `$N`, `$B`, `$L` and `$M` name pools, `$C` is a collection, `$F` a call, and each `$X` is of one kind.
     fn construct(&mut self) -> String {
         const FORMS: Pool = r#"$B ? $X : $X ¦ $B ? $X : $X ¦ $B ? $L : $L ¦ $B ? $L : $L ¦ $B ? $M : $M ¦ $B ? $M : $M ¦ $B ? $X : $C
             $B ? [$X] : [$X] ¦ $B ? [$X] : [] ¦ $B ? { a = $X } : { b = $X } ¦ tolist([$X, $X]) ¦ tomap({ a = $X, b = $X })
@@ -114,6 +118,7 @@ impl Generator {
             "a${$X}" ¦ "${$X}" ¦ "${$S}-${$N}" ¦ "%{ if $B }${$S}%{ else }b%{ endif }" ¦ "%{ for k, v in $C }${k}${v}%{ endfor }"
             [for v in $C : v] ¦ [for k, v in $C : k if $B] ¦ [for v in $C : v.a] ¦ { for k, v in $C : k => v }
             { for v in $C : v => 1 } ¦ { for k, v in $C : $S => v... } ¦ try($C.a, $X) ¦ try($L[$N], $X) ¦ can($C.a)
+            length($F) > 0 ¦ length($F) > 0 ¦ length($F) >= 0 ¦ $F != "" ¦ $F != null ¦ startswith($F, "a") ¦ [for v in $F : 1]
             convert($C, $T) ¦ convert($C, $T) ¦ convert([$X, $X], $T)"#;
         let form = self.draw(FORMS);
         let (shared, mut text, mut rest) = (self.any_pool(), String::new(), form.as_str());
@@ -128,6 +133,7 @@ impl Generator {
                 "M" => self.operand(MAPS),
                 "C" => self.operand(collection),
                 "X" => self.operand(shared),
+                "F" => self.nested_call(),
                 "T" => self.draw(TYPES),
                 other => format!("${other}"),
             };

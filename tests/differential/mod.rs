@@ -4,6 +4,7 @@
 //! `TFSHAPE_SEED` picks another seed, or a range such as `2-50`. `--nocapture` lists what we miss.
 
 mod documents;
+mod files;
 mod generate;
 mod guards;
 mod observed;
@@ -60,11 +61,14 @@ fn compare(expressions: &[String], tally: &mut Tally) -> Vec<Verdict> {
             }
         }
     }
-    let (validated, (planned, rejections), given_values) = std::thread::scope(|scope| {
+    let open: Vec<usize> =
+        (0..ours.len()).filter(|at| expressions[*at].contains("var.") && ours[*at].error.is_none()).collect();
+    let late: Vec<String> = open.iter().map(|at| expressions[*at].replace("var.", "local.late_")).collect();
+    let (validated, (planned, rejections), (given_values, given_unknowns)) = std::thread::scope(|scope| {
         let validated = scope.spawn(|| oracle::evaluate("terraform", expressions));
         let planned = scope.spawn(|| (oracle::evaluate("terraform", &filled), oracle::errors("terraform", &probes)));
-        let given_values = ours::evaluate(&filled);
-        (validated.join().unwrap(), planned.join().unwrap(), given_values)
+        let ours = (ours::evaluate(&filled), ours::evaluate(&late));
+        (validated.join().unwrap(), planned.join().unwrap(), ours)
     });
 
     for ((expression, ours), theirs) in expressions.iter().zip(&ours).zip(&validated) {
@@ -72,6 +76,9 @@ fn compare(expressions: &[String], tally: &mut Tally) -> Vec<Verdict> {
         if !expression.contains("var.") {
             tally.foreseen(expression, ours, theirs, false);
         }
+    }
+    for (at, ours) in open.into_iter().zip(&given_unknowns) {
+        tally.before_apply(&expressions[at], ours, &validated[at]);
     }
     for (at, (origin, theirs)) in origins.into_iter().zip(&planned).enumerate() {
         tally.foreseen(&expressions[origin], &ours[origin], theirs, validated[origin].is_ok());
@@ -133,6 +140,8 @@ fn the_functions_are_those_of_terraform_and_opentofu() {
     for (program, own) in [("terraform", Availability::TerraformOnly), ("tofu", Availability::OpenTofuOnly)] {
         let ours =
             functions::all().iter().filter(|function| [Availability::Both, own].contains(&function.availability));
+        // These came with OpenTofu 1.13, which is newer than the lab's.
+        let ours = ours.filter(|it| program != "tofu" || !(it.name == "convert" || it.name.starts_with("assume")));
         let ours =
             ours.map(|it| (it.name.to_owned(), (it.signature.parameters.len(), it.signature.variadic.is_some())));
         assert_eq!(ours.collect::<BTreeMap<_, _>>(), oracle::arities(program), "{program}");

@@ -1,6 +1,6 @@
 //! Reads what `terraform console` prints, and holds our types and values against it.
 
-use crate::types::{Data, Field, Name, Type, Value};
+use crate::types::{Data, Field, Name, Type, Value, Why};
 
 pub struct Observed {
     ty: Type,
@@ -133,9 +133,17 @@ impl Observed {
         !matches!(self.value, Printed::Unknown | Printed::Sensitive)
     }
 
-    /// Whether our value knows every part that this one does.
-    pub fn is_covered_by(&self, ours: &Value) -> bool {
-        self.value.is_covered_by(ours)
+    /// Our reasons for each part that only Terraform knows.
+    pub fn known_only_here(&self, ours: &Value) -> Vec<Why> {
+        let is_missed = |(theirs, ours): &(&Printed, &Value)| {
+            !ours.is_known() && !matches!(theirs, Printed::Unknown | Printed::Sensitive)
+        };
+        self.value.paired(ours).into_iter().filter(is_missed).map(|(_, ours)| ours.why()).collect()
+    }
+
+    /// Whether we know a part that Terraform does not.
+    pub fn is_unknown_somewhere_in(&self, ours: &Value) -> bool {
+        self.value.paired(ours).iter().any(|(theirs, ours)| matches!(theirs, Printed::Unknown) && ours.is_known())
     }
 
     /// How our value contradicts this one. With `is_strict`, knowing more than Terraform does is a fault too.
@@ -179,18 +187,13 @@ impl Printed {
         }
     }
 
-    fn is_covered_by(&self, ours: &Value) -> bool {
-        match self {
-            Printed::Unknown | Printed::Sensitive => true,
-            Printed::Parts(parts) => {
-                parts.iter().enumerate().all(|(at, (key, part))| {
-                    ours.elements()
-                        .map_or(ours.get(key), |all| all.get(at))
-                        .is_some_and(|ours| part.is_covered_by(ours))
-                }) && ours.is_known()
-            }
-            _ => ours.is_known(),
-        }
+    /// The deepest parts that both have.
+    fn paired<'a>(&'a self, ours: &'a Value) -> Vec<(&'a Printed, &'a Value)> {
+        let (Printed::Parts(parts), true) = (self, ours.is_known()) else { return vec![(self, ours)] };
+        let pair = |(at, (key, part)): (usize, &'a (Name, Printed))| {
+            Some(part.paired(ours.elements().map_or(ours.get(key), |all| all.get(at))?))
+        };
+        parts.iter().enumerate().filter_map(pair).flatten().collect()
     }
 
     fn is_allowed_by(&self, ours: &Value, is_strict: bool) -> bool {

@@ -22,12 +22,20 @@ const VARIABLES: &[(&str, &str, &str)] = &[
     ("ol", "object({ a = list(string), c = bool })", r#"{ a = tolist(["1"]), c = true }"#),
 ];
 
-/// The variables, and a local with the value of each.
+const BUILT_IN_PROVIDER: &str =
+    "terraform {\n  required_providers {\n    terraform = { source = \"terraform.io/builtin/terraform\" }\n  }\n}\n";
+
+/// The variables, and a local with the real value of each.
 pub fn declarations() -> String {
     let declare = |(name, ty, value): &(&str, &str, &str)| {
         format!("variable \"{name}\" {{\n  type = {ty}\n}}\nlocals {{\n  real_{name} = {value}\n}}\n")
     };
-    VARIABLES.iter().map(declare).collect()
+    VARIABLES.iter().map(declare).collect::<String>() + BUILT_IN_PROVIDER
+}
+
+/// For each variable, a local of its type that is known only after apply.
+pub fn late_locals() -> String {
+    VARIABLES.iter().map(|(name, ty, _)| format!("  late_{name} = convert(jsondecode(uuid()), {ty})\n")).collect()
 }
 
 /// The expression with real values for its variables: twice if it reads the bool, so that each branch is taken.

@@ -8,7 +8,7 @@ use std::process::Command;
 use tempfile::TempDir;
 
 use super::observed::{self, Observed};
-use super::operands;
+use super::{files, operands};
 
 /// Terraform reads a file anew for each error in it.
 const EXPRESSIONS_PER_FILE: usize = 20;
@@ -19,7 +19,10 @@ pub type Verdict = Result<Observed, String>;
 /// A module with the variables, and the files that the expressions read.
 fn module() -> TempDir {
     let dir = tempfile::tempdir().unwrap();
-    fs::write(dir.path().join("note.txt"), "A file to read.").unwrap();
+    for (path, contents) in files::TREE {
+        fs::create_dir_all(dir.path().join(path).parent().unwrap()).unwrap();
+        fs::write(dir.path().join(path), contents).unwrap();
+    }
     fs::write(dir.path().join("variables.tf"), operands::declarations()).unwrap();
     dir
 }

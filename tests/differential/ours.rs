@@ -20,7 +20,7 @@ pub struct Ours {
 }
 
 pub fn evaluate(expressions: &[String]) -> Vec<Ours> {
-    let mut text = operands::declarations() + "locals {\n";
+    let mut text = operands::declarations() + "locals {\n" + &operands::late_locals();
     let mut starts = Vec::new();
     for (number, expression) in expressions.iter().enumerate() {
         text += &format!("  e{number} = ");

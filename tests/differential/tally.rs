@@ -3,6 +3,7 @@
 use super::observed::Observed;
 use super::oracle::Verdict;
 use super::ours::Ours;
+use crate::types::Why;
 
 /// How much of something we achieve. `--nocapture` lists the rest.
 pub struct Share {
@@ -67,8 +68,6 @@ impl Tally {
         self.faults.extend(observed.objection(&ours.validated, true).map(|why| format!("{why}: {expression}")));
         if observed.is_constant() && !expression.contains("var.") {
             self.constants.count(ours.planned.is_wholly_known(), expression, "");
-        } else if observed.is_known() {
-            self.partial_values.count(observed.is_covered_by(&ours.planned), expression, "");
         }
         Some(observed)
     }
@@ -79,6 +78,24 @@ impl Tally {
             self.errors.count(ours.error.is_some(), expression, error);
         }
         self.agreeing(expression, ours, theirs);
+    }
+
+    /// The variables stand for what is known only after apply. Where we say that of a result, a `count` fails.
+    pub fn before_apply(&mut self, expression: &str, ours: &Ours, theirs: &Verdict) {
+        let Some(observed) = theirs.as_ref().ok().filter(|_| ours.error.is_none() && ours.warnings.is_empty()) else {
+            return;
+        };
+        let missed = observed.known_only_here(&ours.planned);
+        if missed.contains(&Why::AFTER_APPLY) {
+            self.faults.push(format!("Terraform knows this before the apply: {expression}"));
+        }
+        if observed.is_unknown_somewhere_in(&ours.planned) {
+            self.faults
+                .push(format!("Terraform does not know {} before the apply: {expression}", ours.planned.short(60)));
+        }
+        if observed.is_known() {
+            self.partial_values.count(missed.is_empty(), expression, "");
+        }
     }
 
     /// Terraform has real values for the variables, and we only their types.

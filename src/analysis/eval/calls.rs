@@ -23,7 +23,7 @@ impl Evaluator<'_> {
                 Finding::new(Diagnostic::error(Code::ConstantRequired, this.at(whole), summary), cause)
             });
         }
-        let function = functions::lookup(&call.name.name);
+        let function = functions::lookup(&call.name.name).or_else(|| self.provided_function(&call.name.name));
         match (function, call.arguments.as_slice()) {
             (Some(function), _) if function.is_lazy() => return self.guarding_call(whole, call, function),
             (Some(function), [value, ty]) if function.form == Form::ValueAndType => return self.conversion(value, ty),
@@ -55,6 +55,14 @@ impl Evaluator<'_> {
             }
             Err(error) => self.refuse_call(whole, call, &function.signature, &arguments, error),
         }
+    }
+
+    /// A function of the built-in provider, under any local name.
+    fn provided_function(&self, name: &str) -> Option<&'static Function> {
+        let (local_name, name) = name.strip_prefix("provider::")?.split_once("::")?;
+        let Scope::Module(PartOfModule { inputs, .. }) = self.scope else { return None };
+        let requirement = inputs.module.requirements.get(local_name).filter(|requirement| requirement.declared)?;
+        functions::lookup_provided(name).filter(|_| requirement.address.as_ref().is_some_and(|it| it.is_built_in()))
     }
 
     /// The arguments as written. Nothing if one failed.
@@ -130,7 +138,9 @@ impl Evaluator<'_> {
     fn conversion(&mut self, expr: &Expr, ty: &Expr) -> Value {
         let (value, wanted) = (self.expr(expr), self.constraint(ty));
         if self.is_planning() || value.is_known() {
-            self.converted(Subject::Described("the value"), expr, &value, &wanted).unwrap_or(Value::ANY)
+            self.converted(Subject::Described("the value"), expr, &value, &wanted)
+                .unwrap_or(Value::ANY)
+                .marked(value.deep_marks())
         } else {
             Value::unknown(wanted.without_optional()).marked(value.marks)
         }

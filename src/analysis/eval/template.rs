@@ -80,6 +80,7 @@ impl Evaluator<'_> {
                         let mut discarded = Rendered::discarded();
                         let target = if runs == Some(true) { &mut *rendered } else { &mut discarded };
                         self.guarded(condition, runs, |this| this.render(branch, target));
+                        rendered.marks = rendered.marks.union(discarded.marks);
                     }
                     if !value.is_known() {
                         rendered.lose(value.why());

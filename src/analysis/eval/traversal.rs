@@ -191,7 +191,7 @@ impl<'a> Evaluator<'a> {
         let is_sequence = source.ty.is_list_like();
         if source.is_null() {
             if !is_sequence {
-                return Value::tuple(Vec::new());
+                return Value::tuple(Vec::new()).marked(source.marks);
             }
             return self
                 .fail(Fault::Value, |this| words::access(&this.path, base, step, &source.ty, &AccessError::Null));

@@ -9,7 +9,10 @@ use crate::types::{Type, Value};
 
 pub(super) fn functions() -> Vec<Function> {
     vec![
-        define("yamldecode", Type::Any, "Reads YAML into a value.").takes("text", Type::String).folds(decode::decode),
+        define("yamldecode", Type::Any, "Reads YAML into a value.")
+            .takes("text", Type::String)
+            .decoding()
+            .folds(decode::decode),
         define("yamlencode", Type::String, "Writes a value as YAML.")
             .takes("value", Type::Any)
             .or_null()
