@@ -64,6 +64,18 @@ test("completes, renames and formats on save, in a .tofu file", async (t) => {
   await untilEqual(() => read(file), read(fixture("editing-done.tf")));
 });
 
+test("completes a reference between quotes", async (t) => {
+  const user = await setUp(t);
+  const file = user.write("module/main.tf", 'locals {\n  crop = 1\n}\noutput "a" {\n  value = ""\n}\n');
+  const hx = await Helix.open(user, file);
+  await hx.untilShows(/● +2 /);
+  await hx.type("5ggglilocal.");
+  await hx.untilShows(/local\.crop/);
+  await hx.press("Tab");
+  await hx.press("Enter");
+  await hx.untilShows(/value = local\.crop *\n/);
+});
+
 test("checks a .tfvars file", async (t) => {
   const user = await setUp(t);
   user.write("module/main.tf", 'variable "size" {\n  type = number\n}\n');

@@ -45,11 +45,20 @@ test("completes, renames and formats on save", async (t) => {
   await nvim.lua('vim.lsp.buf.rename("fruit")');
   await untilMatch(() => nvim.text(), /variable "fruit"/);
 
-  // The page's format on save gives up after Neovim's default second, which a loaded machine can exceed.
-  await untilEqual(async () => {
-    await nvim.lua('vim.cmd("silent write")');
-    return read(file);
-  }, read(fixture("editing-done.tf")));
+  await nvim.keys(":silent write<CR>");
+  await untilEqual(() => read(file), read(fixture("editing-done.tf")));
+});
+
+test("completes a reference between quotes", async (t) => {
+  const user = await setUp(t);
+  const file = user.write("module/main.tf", 'variable "crop" {}\noutput "a" {\n  value = ""\n}\n');
+  const nvim = await Neovim.open(user, file);
+  await nvim.untilAttached();
+  await nvim.lua('vim.lsp.completion.enable(true, vim.lsp.get_clients()[1].id, 0), vim.cmd("set completeopt=menuone")');
+  await nvim.keys("3G$ivar.c<C-x><C-o>");
+  await untilEqual(() => nvim.lua("vim.fn.pumvisible()"), 1);
+  await nvim.keys("<C-y>");
+  await untilMatch(() => nvim.text(), /value = "\$\{var\.crop\}"\n/);
 });
 
 test("switches to the installed schema when terraform init runs", async (t) => {

@@ -7,6 +7,7 @@ import { after, before, test } from "node:test";
 import { pageBlock } from "./support/page.js";
 import { BINARY, CHECKOUT, KOPS, KOPS_FIXED, User, fixture, read } from "./support/user.js";
 import { VsCode, installCode, writeSettings } from "./support/vscode.js";
+import { untilEqual } from "./support/wait.js";
 
 const packed = fs.mkdtempSync(path.join(os.tmpdir(), "tfshape-vsix-"));
 const ON_SAVE = JSON.parse(pageBlock("formatOnSave"));
@@ -40,19 +41,20 @@ test("shows the kops diagnostic, explains it on hover and fixes it", async (t) =
 
   const line = read(file).split("\n").findIndex((text) => text.includes("external_policies =")) + 1;
   await code.goTo(line, 19);
-  await code.retry(() => code.command("Show or Focus Hover"), code.find(".monaco-hover", /external_policies\s\{/));
+  await code.command("Show or Focus Hover");
+  await code.shows(".monaco-hover", /external_policies\s\{/);
   await code.shows(".monaco-hover", "map-as-blocks");
   await code.keyboard.press("Escape");
 
-  const fix = code.find(".action-widget .focused", "Rewrite");
-  await code.retry(() => code.keyboard.press("Control+."), fix);
+  await code.keyboard.press("Control+.");
+  await code.shows(".action-widget .focused", "Rewrite");
   if (process.env.TFSHAPE_SCREENSHOT) {
     await code.page.screenshot({ path: process.env.TFSHAPE_SCREENSHOT });
   }
-  const accept = async () => (await fix.isVisible()) && code.keyboard.press("Enter");
-  await code.retry(accept, code.find(".editor-instance .view-lines", /key\s=\s"node"/));
+  await code.keyboard.press("Enter");
+  await code.untilText(/key\s=\s"node"/);
   await code.untilErrors(0);
-  await code.untilSavedAs(file, read(KOPS_FIXED));
+  await code.save(file, read(KOPS_FIXED));
 });
 
 test("completes, renames and formats on save, in a .tofu file", async (t) => {
@@ -64,18 +66,50 @@ test("completes, renames and formats on save, in a .tofu file", async (t) => {
   await code.goTo(10, 11);
   await code.keyboard.press("Shift+End");
   await code.keyboard.insertText("local.har");
-  await code.retry(() => code.keyboard.press("Control+Space"), code.find(".suggest-widget .focused", "harvest"));
-  await code.keyboard.press("Tab");
+  await code.keyboard.press("Control+Space");
+  await code.accept("harvest");
   await code.untilText(/=\slocal\.harvest/);
 
   await code.goTo(6, 24);
-  const input = code.page.locator(".rename-box input:focus");
-  await code.retry(() => code.keyboard.press("F2"), input);
-  await input.fill("fruit");
+  await code.keyboard.press("F2");
+  await code.page.locator(".rename-box input:focus").fill("fruit");
   await code.keyboard.press("Enter");
   await code.untilText(/variable\s"fruit"/);
 
-  await code.untilSavedAs(file, read(fixture("editing-done.tf")));
+  await code.save(file, read(fixture("editing-done.tf")));
+});
+
+test("starts for plain HCL, and writes a first resource in an empty module and an untitled buffer", async (t) => {
+  const user = await setUp(t, ON_SAVE);
+  const file = user.write("module/main.tf", "");
+  const code = await VsCode.open(user, user.write("module/job.hcl", "size = var.missing\nport = 1 2\n"));
+  await code.untilErrors(1);
+
+  await code.openFile("main.tf");
+  await code.keyboard.type("reso");
+  await code.accept("resource");
+  await code.shows(".statusbar", "Ln 1, Col 11");
+  await code.keyboard.type("aws_vpc");
+  await code.accept("aws_vpc");
+  await code.shows(".statusbar", "(4 selected)");
+  await code.keyboard.type("main");
+  await code.keyboard.press("Tab");
+  await code.keyboard.type("cidr_bl");
+  await code.accept("cidr_block");
+  await code.untilText(/cidr_block\s=/);
+  await code.keyboard.type('"terraform.');
+  await code.accept("terraform.workspace");
+  await code.untilText(/=\sterraform\.workspace/);
+  await code.save(file, 'resource "aws_vpc" "main" {\n  cidr_block = terraform.workspace\n\n}');
+
+  await code.keyboard.press("Control+Alt+n");
+  await code.untilFocused("Untitled-1");
+  await code.command("Change Language Mode");
+  await code.pick("Terraform");
+  await code.untilStatus(/uses no provider/);
+  await code.keyboard.type('data "aws_ami_ids');
+  await code.accept("aws_ami_ids");
+  await code.untilText(/owners\s=/);
 });
 
 test("fixes all by command and on save, and checks the JSON forms", async (t) => {
@@ -83,13 +117,13 @@ test("fixes all by command and on save, and checks the JSON forms", async (t) =>
   const file = user.copyModule(KOPS);
   const code = await VsCode.open(user, file);
   await code.untilErrors(1);
-  const fixed = code.find(".editor-instance .view-lines", /key\s=\s"node"/);
-  await code.retry(() => code.command("tfshape: Fix All in This File"), fixed);
+  await code.command("tfshape: Fix All in This File");
+  await code.untilText(/key\s=\s"node"/);
   await code.untilErrors(0);
   await code.keyboard.press("Control+z");
   await code.untilErrors(1);
 
-  await code.untilSavedAs(file, read(KOPS_FIXED));
+  await code.save(file, read(KOPS_FIXED));
   await code.untilErrors(0);
 
   // The mistake is never saved, so the server can only know it from the editor.
@@ -111,6 +145,7 @@ test("in Restricted Mode a workspace can neither start a provider nor name a bin
   const code = await VsCode.open(user, file, { restricted: true });
   await code.shows(".statusbar", "Restricted Mode");
   await code.untilStatus(/helm: .*bundled[^]*Restricted Mode/);
+  await code.shows(".statusbar-item", "tfshape: helm (bundled)");
   await code.command("tfshape: Show Where Schemas Came From");
   await code.shows(".quick-input-list", /bundled/);
   await code.keyboard.press("Escape");
@@ -122,6 +157,7 @@ test("in Restricted Mode a workspace can neither start a provider nor name a bin
   await code.command("View: Close All Editors");
   await code.openFile("main.tf");
   await code.untilStatus(/helm: .*installed.*2\.17/);
+  await code.shows(".statusbar-item", /tfshape: helm\s*$/);
   assert.notDeepEqual(fs.globSync(".cache/tfshape/**/*helm*", { cwd: user.home }), []);
   assert.ok(!fs.existsSync(user.path("ran")));
 });
@@ -135,11 +171,15 @@ test("says what to do when the server is missing or keeps crashing, and recovers
 
   const crashing = fixture("crashing-server.js");
   user.write("bin/server", `#!/bin/sh\nexec "${process.execPath}" "${crashing}" "$@"\n`, { mode: 0o755 });
-  // A crash that comes before the client has finished starting counts as a failure to start.
-  await code.restartUntil(code.find(".notifications-center .notification-list-item", /keeps crashing/));
+  await code.command("tfshape: Restart the Server");
+  await code.untilNotified(/keeps crashing/);
 
   user.write("bin/server", `#!/bin/sh\nexec "${BINARY}" "$@"\n`);
-  await code.restartUntil(code.find('[id="status.problems"]', /^\s*1\s+0\s*$/));
+  await code.command("tfshape: Restart the Server");
+  await code.untilErrors(1);
+  await code.command("Notifications: Show Notifications");
+  await code.shows(".notifications-center");
+  await untilEqual(() => code.find(".notification-list-item", /keeps crashing|could not start/).count(), 0);
   await code.command("tfshape: Show the Log");
   await code.shows(".output-view .view-lines", /Starting\stfshape\s\d/);
 });
@@ -160,6 +200,7 @@ test("works beside HashiCorp's extension, and runs init in a terminal", async (t
 
   const code = await VsCode.open(user, user.write("module/main.tf", 'output "a" {\n  value = var.missing\n}\n'));
   await code.untilErrors(1);
+  await code.command("Notifications: Show Notifications");
   await code.untilNotified(/set terraform\.languageServer\.enable to false/);
 
   await code.command("tfshape: Run Init for This Module");

@@ -1,23 +1,30 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
-import type { LanguageClient, Location, Position } from "vscode-languageclient/node";
+import { CodeActionRequest, type LanguageClient, type Location, type Position } from "vscode-languageclient/node";
 import { activeDocument } from "./documents";
+import type { Server } from "./server";
 import { initProgram } from "./settings";
 
-/** Asks the server directly: the editor's own source action is dropped if it looks for quick fixes meanwhile. */
-export async function fixAll(): Promise<void> {
+/** Asks the server directly: the editor drops its own search for code actions whenever any provider of them appears. */
+export async function fixAll(server: Server): Promise<void> {
   const document = activeDocument();
   if (!document) {
     return;
   }
   const version = document.version;
-  const actions = await vscode.commands.executeCommand<vscode.CodeAction[]>(
-    "vscode.executeCodeActionProvider",
-    document.uri,
-    new vscode.Range(0, 0, 0, 0),
-    "source.fixAll.tfshape",
-  );
-  const edit = actions[0]?.edit;
+  const client = await server.started();
+  if (!client) {
+    void vscode.window.showWarningMessage("The tfshape server is not running, so nothing was fixed.");
+    return;
+  }
+  const start = { line: 0, character: 0 };
+  const actions = await client.sendRequest(CodeActionRequest.type, {
+    textDocument: client.code2ProtocolConverter.asTextDocumentIdentifier(document),
+    range: { start, end: start },
+    context: { diagnostics: [], only: ["source.fixAll.tfshape"] },
+  });
+  const action = actions?.[0];
+  const edit = action && "edit" in action && (await client.protocol2CodeConverter.asWorkspaceEdit(action.edit));
   if (document.version !== version) {
     void vscode.window.showInformationMessage("The file changed meanwhile, so nothing was fixed.");
   } else if (edit) {
@@ -30,7 +37,7 @@ export async function fixAll(): Promise<void> {
 /** Runs `init` in the folder of the active file. The server notices the result by itself. */
 export async function runInit(): Promise<void> {
   const document = activeDocument();
-  if (!document) {
+  if (!document || document.isUntitled) {
     await vscode.window.showInformationMessage("Open a file of the module that you want to initialise.");
   } else if (!vscode.workspace.isTrusted) {
     await vscode.window.showWarningMessage("Trust this workspace first: init downloads the programs that it names.");

@@ -2,8 +2,10 @@ import * as vscode from "vscode";
 
 /** By name, not by language: the JSON forms are `json`, and other extensions give these files ids of their own. */
 export const documentSelector = [
-  { scheme: "file", pattern: "**/*.{tf,tofu,tfvars,hcl}" },
+  { scheme: "file", pattern: "**/*.{tf,tofu,tfvars,hcl,nomad,tfbackend}" },
   { scheme: "file", pattern: "**/*.{tf,tofu,tfvars,tftest,tofutest}.json" },
+  // These have no name to go by.
+  ...["terraform", "opentofu", "hcl"].map((language) => ({ scheme: "untitled", language })),
 ];
 
 export function isServed(document: vscode.TextDocument): boolean {

@@ -32,6 +32,8 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.window.onDidChangeActiveTextEditor(() => status.refresh()),
     vscode.workspace.onDidSaveTextDocument(() => status.refresh()),
     vscode.workspace.onDidOpenTextDocument(startFor),
+    // A document is opened anew when its language changes.
+    vscode.workspace.onDidOpenTextDocument(() => status.refresh()),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.sendSettings()),
     vscode.workspace.onDidChangeConfiguration(async (change) => {
       if (wanted && change.affectsConfiguration(`${SECTION}.serverPath`)) {
@@ -40,7 +42,7 @@ export function activate(context: vscode.ExtensionContext): void {
         await server.sendSettings();
       }
     }),
-    vscode.commands.registerCommand("tfshape.fixAll", fixAll),
+    vscode.commands.registerCommand("tfshape.fixAll", () => fixAll(server)),
     vscode.commands.registerCommand("tfshape.init", runInit),
     vscode.commands.registerCommand("tfshape.restart", () => server.restart()),
     vscode.commands.registerCommand("tfshape.showSchemas", () => status.showDetails()),

@@ -8,6 +8,8 @@ export interface ProviderSchema {
   origin: string;
   reason: string;
   trust: "exact" | "approximate" | "partial" | "editorOnly" | "pending" | "none";
+  /** Whether the schema is one that comes with tfshape. */
+  bundled: boolean;
   failure: string | null;
 }
 

@@ -4,17 +4,19 @@ import * as vscode from "vscode";
 import {
   CloseAction,
   DidChangeConfigurationNotification,
-  type ErrorHandler,
+  ErrorAction,
   type InitializeParams,
   LanguageClient,
   RevealOutputChannelOn,
-  State,
 } from "vscode-languageclient/node";
 import { documentSelector } from "./documents";
 import { schemasChanged } from "./protocol";
 import { SECTION, serverBinary, serverSettings } from "./settings";
 
 const PROBE_TIMEOUT_MS = 30_000;
+/** After this many crashes within that time, the server stays stopped. */
+const MOST_CRASHES = 5;
+const CRASH_WINDOW_MS = 180_000;
 
 class Client extends LanguageClient {
   protected override fillInitializeParams(params: InitializeParams): void {
@@ -32,12 +34,13 @@ class Client extends LanguageClient {
 export class Server {
   private client: Client | undefined;
   private lifecycle: Promise<void> = Promise.resolve();
+  private crashes: number[] = [];
+  /** Set while a failure stands that only the user can mend. */
+  private closeFailureNotice: (() => void) | undefined;
   private readonly changed = new vscode.EventEmitter<void>();
 
   /** Fires when the server starts or stops, and when a provider gets another schema. */
   readonly onDidChange = this.changed.event;
-  /** Whether the last start ended in a failure that only the user can mend. */
-  failed = false;
 
   constructor(
     private readonly context: vscode.ExtensionContext,
@@ -48,8 +51,24 @@ export class Server {
     return this.client?.isRunning() ? this.client : undefined;
   }
 
-  /** Calls run one after another, so that two servers never run at once. */
+  /** Waits for a start that is under way. */
+  async started(): Promise<LanguageClient | undefined> {
+    await this.lifecycle;
+    await this.client?.start().catch(() => undefined);
+    return this.running;
+  }
+
+  get failed(): boolean {
+    return this.closeFailureNotice !== undefined;
+  }
+
   restart(): Promise<void> {
+    this.crashes = [];
+    return this.replaceClient();
+  }
+
+  /** Calls run one after another, so that two servers never run at once. */
+  private replaceClient(): Promise<void> {
     this.lifecycle = this.lifecycle.then(async () => {
       await this.stop();
       await this.start();
@@ -74,51 +93,45 @@ export class Server {
   }
 
   private async start(): Promise<void> {
-    this.failed = false;
+    this.closeFailureNotice?.();
+    this.closeFailureNotice = undefined;
     const binary = serverBinary(this.context);
     // Not the workspace, where a relative path, or any bare name on Windows, would find a program of the project's.
     const cwd = this.context.extensionPath;
     try {
       const { stdout } = await promisify(execFile)(binary, ["--version"], { cwd, timeout: PROBE_TIMEOUT_MS });
       this.log.info(`Starting ${stdout.trim()} from ${binary}`);
-      this.client = this.createClient(binary, cwd);
-      await this.client.start();
     } catch (error) {
       this.failedToStart(binary, error);
+      return;
     }
+    const client = this.createClient(binary, cwd);
+    this.client = client;
+    // Not awaited: a server that never answers must not hold up the next restart.
+    client.start().catch((error: unknown) => {
+      this.ended(client, binary, error);
+    });
   }
 
+  /** A client serves one process. The library's own restarts can end in a client that is stopped without a word. */
   private createClient(command: string, cwd: string): Client {
-    const errorHandler: ErrorHandler = {
-      error: (...args) => standard.error(...args),
-      closed: async () => {
-        if (client.state === State.Starting) {
-          this.failedToStart(command, "The server ended before it answered.");
-          return { action: CloseAction.DoNotRestart };
-        }
-        const result = await standard.closed();
-        if (result.action === CloseAction.DoNotRestart) {
-          void this.fail(
-            "The tfshape server keeps crashing, so it was stopped. " +
-              'Look in the log for the cause, then run "tfshape: Restart the Server".',
-          );
-        }
-        return result;
-      },
-    };
-    const client = new Client(
+    const client: Client = new Client(
       SECTION,
       { command, args: ["serve"], options: { cwd } },
       {
         documentSelector,
-        errorHandler,
+        errorHandler: {
+          // Writes fail when the server has crashed, and `closed` follows.
+          error: () => ({ action: ErrorAction.Continue }),
+          closed: () => {
+            this.ended(client, command, "The server ended before it answered.");
+            return { action: CloseAction.DoNotRestart };
+          },
+        },
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
         initializationOptions: serverSettings,
-        initializationFailedHandler: (error) => {
-          this.failedToStart(command, error);
-          return false;
-        },
+        initializationFailedHandler: () => false,
         middleware: {
           workspace: {
             configuration: ({ items }) => items.map(({ section }) => (section === SECTION ? serverSettings() : null)),
@@ -126,7 +139,6 @@ export class Server {
         },
       },
     );
-    const standard = client.createDefaultErrorHandler();
     const announce = (): void => {
       this.changed.fire();
     };
@@ -135,25 +147,46 @@ export class Server {
     return client;
   }
 
+  private ended(client: Client, binary: string, cause: unknown): void {
+    if (client !== this.client) {
+      return;
+    }
+    this.client = undefined;
+    if (!client.initializeResult) {
+      this.failedToStart(binary, cause);
+      return;
+    }
+    const now = Date.now();
+    this.crashes = [...this.crashes.filter((time) => now - time < CRASH_WINDOW_MS), now];
+    if (this.crashes.length < MOST_CRASHES) {
+      void this.replaceClient();
+    } else {
+      this.fail(
+        "The tfshape server keeps crashing, so it was stopped. " +
+          "Look in [the log](command:tfshape.showLog) for the cause, then [restart it](command:tfshape.restart).",
+      );
+    }
+  }
+
   private failedToStart(binary: string, cause: unknown): void {
-    this.log.error(String(cause));
-    void this.fail(
-      `tfshape could not start its server, ${binary}. Set tfshape.serverPath to a working tfshape binary, ` +
-        "or clear that setting and install the extension that was built for this platform.",
+    this.log.error(`Could not start ${binary}: ${String(cause)}`);
+    const setting = `${SECTION}.serverPath`;
+    const open = `command:workbench.action.openSettings?${encodeURIComponent(JSON.stringify([setting]))}`;
+    this.fail(
+      `tfshape could not start its server; [the log](command:tfshape.showLog) says why. Set [${setting}](${open}) ` +
+        "to a working tfshape binary, or clear that setting and install the extension that was built for this platform.",
     );
   }
 
-  private async fail(message: string): Promise<void> {
-    if (this.failed) {
-      return;
-    }
-    this.failed = true;
+  /** A notice of progress is the only kind that an extension can take down again. */
+  private fail(title: string): void {
+    const mended = new Promise<void>((resolve) => (this.closeFailureNotice = resolve));
+    const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
+    void vscode.window.withProgress(options, (progress, dismissal) => {
+      // A full bar stands still.
+      progress.report({ increment: 100 });
+      return Promise.race([mended, new Promise((resolve) => dismissal.onCancellationRequested(resolve))]);
+    });
     this.changed.fire();
-    const choice = await vscode.window.showErrorMessage(message, "Show Log", "Open Settings");
-    if (choice === "Show Log") {
-      this.log.show();
-    } else if (choice === "Open Settings") {
-      await vscode.commands.executeCommand("workbench.action.openSettings", `${SECTION}.serverPath`);
-    }
   }
 }

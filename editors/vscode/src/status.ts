@@ -83,8 +83,15 @@ function icon(providers: ProviderSchema[]): string {
   return unchecked ? "$(warning)" : "$(check)";
 }
 
+function label({ name, trust, bundled }: ProviderSchema): string {
+  if (trust === "none") {
+    return `${name} (no schema)`;
+  }
+  return bundled ? `${name} (bundled)` : name;
+}
+
 function summary(providers: ProviderSchema[]): string {
-  const names = providers.slice(0, NAMES_SHOWN).map(({ name }) => name);
+  const names = providers.slice(0, NAMES_SHOWN).map(label);
   if (providers.length > NAMES_SHOWN) {
     names.push(`+${String(providers.length - NAMES_SHOWN)}`);
   }

@@ -2,11 +2,11 @@ import { execFileSync, spawn } from "node:child_process";
 import path from "node:path";
 import { chromium } from "playwright-core";
 import { LAB, read, stopOnExit } from "./user.js";
-import { TIMEOUT_MS, eventually, untilEqual, untilMatch } from "./wait.js";
+import { TIMEOUT_MS, untilEqual, untilMatch } from "./wait.js";
 
 // conda-forge's own wrapper splits arguments at spaces, and keeps extensions outside the home folder.
 const CODE_SERVER = path.join(LAB, "code-server/share/code-server/out/node/entry.js");
-const ATTEMPT_MS = 5000;
+const FULLY_STARTED = "code/didCreateWorkbenchContributions/4";
 
 /** No network, and nothing that opens by itself and takes the keyboard. */
 const QUIET = {
@@ -62,10 +62,16 @@ export class VsCode {
     const page = await browser.newPage({ viewport: { width: 1100, height: 680 } });
     page.setDefaultTimeout(TIMEOUT_MS);
     user.onFailure(async () => `The window shows:\n${await page.locator("body").innerText()}`);
-    await page.goto(`${listening.exec(output)[1]}?folder=${encodeURIComponent(path.dirname(file))}`);
+    const address = new URL(listening.exec(output)[1]);
+    address.searchParams.set("folder", path.dirname(file));
+    address.searchParams.set("payload", JSON.stringify([["openFile", `vscode-remote://${address.host}${encodeURI(file)}`]]));
+    await page.goto(address.href);
 
     const editor = new VsCode(page);
-    await editor.openFile(path.basename(file));
+    // Seconds after it shows, VS Code starts the last of its own parts, and so drops any search for code actions.
+    await page.waitForFunction((mark) => performance.getEntriesByName(mark).length > 0, FULLY_STARTED);
+    await editor.status.waitFor();
+    await editor.untilFocused(path.basename(file));
     return editor;
   }
 
@@ -75,22 +81,15 @@ export class VsCode {
     this.status = page.locator('.statusbar-item[id="tfshape.tfshape.schemas"]');
   }
 
-  /** A key that VS Code gets before it is ready for it is lost, so `action` is repeated until `result` shows. */
-  async retry(action, result, attemptMs = ATTEMPT_MS) {
-    await eventually(async () => {
-      await action();
-      await result.first().waitFor({ timeout: attemptMs });
-    });
+  untilFocused(name) {
+    return this.shows(`.monaco-editor.focused[data-uri$="${name}"]`);
   }
 
-  openFile(name) {
-    const row = this.page.locator(".explorer-folders-view").getByRole("treeitem", { name });
-    const focused = this.page.locator(`.monaco-editor.focused[data-uri$="/${name}"] .view-line`);
-    return this.retry(async () => {
-      await row.dblclick({ timeout: ATTEMPT_MS });
-      // A pointer that rests on the row brings up a tooltip, which covers the next one.
-      await this.page.mouse.move(0, 0);
-    }, focused);
+  async openFile(name) {
+    await this.page.locator(".explorer-folders-view").getByRole("treeitem", { name }).dblclick();
+    // A pointer that rests on the row brings up a tooltip, which covers the next one.
+    await this.page.mouse.move(0, 0);
+    await this.untilFocused(name);
   }
 
   /** Runs a command from the Command Palette. */
@@ -99,26 +98,33 @@ export class VsCode {
     await this.#quickInput(`>${title}`, row);
   }
 
+  /** Chooses from the list that a command shows. */
+  async pick(label) {
+    await this.page.locator(".quick-input-widget input[placeholder^=Select]:focus").fill(label);
+    await this.find(".quick-input-list .monaco-list-row .label-name", new RegExp(`^${label}$`)).click();
+  }
+
   async goTo(line, column) {
     await this.#quickInput(`:${line}:${column}`, this.page.locator(".quick-input-list", { hasText: `line ${line}` }));
     await this.shows(".statusbar", `Ln ${line}, Col ${column}`);
   }
 
   async #quickInput(text, offer) {
-    const input = this.page.locator(".quick-input-widget input[type=text]");
-    await this.retry(async () => {
-      await this.keyboard.press("F1");
-      await input.fill(text, { timeout: ATTEMPT_MS });
-    }, offer.filter({ visible: true }));
+    await this.keyboard.press("F1");
+    await this.page.locator(".quick-input-widget input[type=text]:focus").fill(text);
+    await offer.filter({ visible: true }).waitFor();
     await this.keyboard.press("Enter");
   }
 
-  /** VS Code drops a format on save if the cursor moves meanwhile, as it does after a rename, so this saves again. */
-  untilSavedAs(file, expected) {
-    return eventually(async () => {
-      await this.keyboard.press("Control+s");
-      await untilEqual(() => read(file), expected, ATTEMPT_MS);
-    });
+  async save(file, expected) {
+    await this.keyboard.press("Control+s");
+    await untilEqual(() => read(file), expected);
+  }
+
+  /** Takes the suggestion that is on offer, once that is `label`. */
+  async accept(label) {
+    await this.shows(".suggest-widget .focused .label-name", new RegExp(`^${label}$`));
+    await this.keyboard.press("Enter");
   }
 
   find(selector, text) {
@@ -142,18 +148,7 @@ export class VsCode {
     return untilMatch(() => this.status.getAttribute("aria-label"), pattern);
   }
 
-  /** Restarts the server until `result` shows. An attempt has room for several crashes in a row. */
-  restartUntil(result) {
-    const restart = async () => {
-      await this.command("tfshape: Restart the Server");
-      await this.command("Notifications: Show Notifications");
-    };
-    return this.retry(restart, result, TIMEOUT_MS / 4);
-  }
-
-  /** Toasts hide themselves after a while; the notification centre keeps them. */
-  async untilNotified(text) {
-    await this.command("Notifications: Show Notifications");
-    await this.shows(".notifications-center .notification-list-item", text);
+  untilNotified(text) {
+    return this.shows(".notification-list-item", text);
   }
 }

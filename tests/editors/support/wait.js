@@ -6,8 +6,8 @@ export const TIMEOUT_MS = Number(process.env.TFSHAPE_TEST_TIMEOUT ?? 120) * 1000
 const POLL_MS = 100;
 
 /** Runs `check` until it stops throwing. When time runs out, its last error fails the test. */
-export async function eventually(check, timeout = TIMEOUT_MS) {
-  const deadline = Date.now() + timeout;
+async function eventually(check) {
+  const deadline = Date.now() + TIMEOUT_MS;
   for (;;) {
     try {
       return await check();
@@ -27,6 +27,6 @@ export function untilMatch(read, pattern) {
   });
 }
 
-export function untilEqual(read, expected, timeout) {
-  return eventually(async () => assert.equal(await read(), expected), timeout);
+export function untilEqual(read, expected) {
+  return eventually(async () => assert.equal(await read(), expected));
 }
