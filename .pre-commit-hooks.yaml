@@ -1,10 +1,11 @@
-# Each hook runs the tfshape that is on PATH.
+# Each hook runs the tfshape that is on PATH. Terraform passes over hidden files, except value files.
 - id: tfshape-fix
   name: tfshape fix
   description: Applies the safe fixes.
   entry: tfshape fix
   language: system
   files: \.(tf|tofu|tfvars)$
+  exclude: (^|/)\.([^/]*\.)?(tf|tofu|hcl)$
   require_serial: true
 
 - id: tfshape-fmt
@@ -13,13 +14,14 @@
   entry: tfshape fmt
   language: system
   files: \.(tf|tofu|tfvars|tftest\.hcl|tofutest\.hcl)$
+  exclude: (^|/)\.([^/]*\.)?(tf|tofu|hcl)$
   require_serial: true
 
-# An edit can break a file that did not change, so this checks the whole repository.
+# Any change can break a file that did not change, even a deletion, which pre-commit matches with no pattern.
 - id: tfshape-check
   name: tfshape check
   description: Checks every module.
   entry: tfshape check
   language: system
-  files: \.(tf|tofu|tfvars)(\.json)?$|\.(tftest|tofutest)\.(hcl|json)$|(^|/)(tfshape\.toml|\.terraform\.lock\.hcl)$
+  always_run: true
   pass_filenames: false

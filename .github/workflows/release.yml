@@ -18,11 +18,12 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { platform: linux-x64, runner: ubuntu-22.04 }
-          - { platform: linux-arm64, runner: ubuntu-22.04-arm }
-          - { platform: darwin-x64, runner: macos-15-intel }
-          - { platform: darwin-arm64, runner: macos-15 }
-          - { platform: win32-x64, runner: windows-2022, suffix: .exe }
+          # Linked statically, since VS Code also runs where glibc is much older than the runner's.
+          - { platform: linux-x64, runner: ubuntu-24.04, flags: -Ctarget-feature=+crt-static }
+          - { platform: linux-arm64, runner: ubuntu-24.04-arm, flags: -Ctarget-feature=+crt-static }
+          - { platform: darwin-x64, runner: macos-26-intel }
+          - { platform: darwin-arm64, runner: macos-26 }
+          - { platform: win32-x64, runner: windows-2025, suffix: .exe }
     runs-on: ${{ matrix.runner }}
     env:
       PLATFORM: ${{ matrix.platform }}
@@ -38,7 +39,11 @@ jobs:
       - name: Build
         run: |
           rustup update stable
-          cargo +stable build --release --locked
+          cargo +stable rustc --release --locked --bin tfshape -- ${{ matrix.flags }}
+
+      - name: Check that it needs no library
+        if: runner.os == 'Linux'
+        run: test "$(readelf --dynamic target/release/tfshape | grep -c NEEDED)" = 0
 
       - name: Check the versions, and try the binary
         run: |
@@ -55,7 +60,7 @@ jobs:
           npm run package --prefix editors/vscode -- \
             --server "target/release/$BINARY" --target "$PLATFORM" --out "dist/$name.vsix"
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.platform }}
           path: dist/
@@ -67,7 +72,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
       - name: Draft the release
