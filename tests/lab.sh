@@ -4,8 +4,11 @@
 export TFSHAPE_LAB=${TFSHAPE_LAB:-${XDG_CACHE_HOME:-$HOME/.cache}/tfshape-lab}
 export CHECKPOINT_DISABLE=1
 
+# The scripts that this one starts go on counting from its start.
+export TFSHAPE_STARTED=${TFSHAPE_STARTED:-$EPOCHSECONDS}
+
 step() {
-  printf '\n== %s (%ds in)\n' "$*" "$SECONDS"
+  printf '\n== %s (%ds in)\n' "$*" "$((EPOCHSECONDS - TFSHAPE_STARTED))"
 }
 
 # need PROGRAM...: stops unless each is on PATH.
