@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::notes::{Binding, BoundBody, FileNotes, Reference, Target};
 use super::program::{Part, Placed};
 use crate::diagnostic::Span;
+use crate::syntax::Expr;
 use crate::types::{Type, Value};
 
 /// The notes of one part on one file.
@@ -62,6 +63,14 @@ impl FileTables {
             },
         };
         self.references.get_or_init(|| self.gather(|notes| &notes.references, moved, |it| it.whole.start))
+    }
+
+    /// The reference that a traversal starts with: `module.a` of `module.a.b`.
+    pub fn reference_starting(&self, expr: &Expr) -> Option<&Reference> {
+        expr.as_reference()?;
+        let all = self.references();
+        let later = &all[all.partition_point(|reference| reference.whole.start < expr.span.start)..];
+        later.iter().take_while(|it| it.whole.start == expr.span.start).min_by_key(|it| it.whole.end)
     }
 
     /// In the order of their definitions.

@@ -39,6 +39,7 @@ use std::sync::LazyLock;
 pub use self::definition::{Availability, Form, Function};
 pub use self::files::{FileContents, Files, NoFiles};
 pub use self::signature::{CallError, Parameter, Signature};
+use crate::syntax::{Call, Expr, ExprKind};
 
 /// By name, with or without `core::`.
 pub fn lookup(name: &str) -> Option<&'static Function> {
@@ -50,6 +51,16 @@ pub fn lookup(name: &str) -> Option<&'static Function> {
 pub fn lookup_provided(name: &str) -> Option<&'static Function> {
     static PROVIDED: LazyLock<Vec<Function>> = LazyLock::new(tfvars::functions);
     PROVIDED.iter().find(|function| function.name == name)
+}
+
+/// The built-in function that an expression calls.
+pub fn called_by(expr: &Expr) -> Option<&'static Function> {
+    if let ExprKind::Call(call) = &expr.kind { lookup(&call.name.name) } else { None }
+}
+
+/// The own name of the built-in function in a call, however it is spelt there. Empty for any other function.
+pub fn name_in(call: &Call) -> &'static str {
+    lookup(&call.name.name).map_or("", |function| function.name)
 }
 
 /// Sorted by name.

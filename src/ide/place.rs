@@ -33,8 +33,7 @@ impl<'a> Analysed<'a> {
 
     /// The reference that a traversal starts with: `module.a` of `module.a.b`.
     pub fn reference_starting(self, expr: &Expr) -> Option<&'a Reference> {
-        expr.as_reference()?;
-        self.references_starting_in(Span::empty(expr.span.start)).iter().min_by_key(|reference| reference.whole.end)
+        self.tables.reference_starting(expr)
     }
 
     pub fn uses_of(self, binding: &Binding) -> impl Iterator<Item = Span> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::place::{self, Analysed};
 use super::signature;
 use crate::diagnostic::Span;
+use crate::functions;
 use crate::schema::BlockSchema;
 use crate::syntax::{Expr, ExprKind, Node};
 use crate::types::{self, Field, Type};
@@ -80,7 +81,7 @@ impl Wanted {
             ExprKind::Conditional(_) => outer,
             ExprKind::For(each) if each.value.span.contains(child) && !each.grouped => outer?.element(0),
             ExprKind::Binary(operator, ..) => types::operand_type(*operator).map(Self::plain),
-            ExprKind::Call(call) if passes_arguments_on(&call.name.name) => outer,
+            ExprKind::Call(call) if passes_arguments_on(functions::name_in(call)) => outer,
             ExprKind::Call(call) => {
                 let callee = signature::callee(analysed.analysis, &call.name.name)?;
                 let index = call.arguments.partition_point(|argument| argument.span.end < child.start);

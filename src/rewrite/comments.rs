@@ -93,10 +93,8 @@ pub fn attached(file: &SourceFile, body: &Body, item: Span) -> (Span, Notes) {
     let index = body.items.partition_point(|other| other.span().end <= item.start);
     let start = index.checked_sub(1).map_or(body.span.start, |previous| body.items[previous].span().end);
     let end = body.items.get(index + 1).map_or(body.span.end, |next| next.span().start);
-    let comments_in = |gap: Span| {
-        let in_file = move |span: Span| Span { start: gap.start + span.start, end: gap.start + span.end };
-        syntax::comments(file.slice(gap)).into_iter().map(in_file)
-    };
+    let comments_in =
+        |gap: Span| syntax::comments(file.slice(gap)).into_iter().map(move |span| span.shifted(gap.start as i32));
     let breaks = |start: u32, end: u32| file.slice(Span { start, end }).matches('\n').count();
     let (mut extent, mut notes) = (item, Notes::default());
     let mut above = Vec::new();

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::syntax::{Block, Body, Expr, ExprKind, ForHead, Item, Name, TemplatePart, TemplatePartKind};
+use crate::analysis::{Use, free_uses};
+use crate::syntax::{Block, Body, Expr, ExprKind, Item, Name, TemplatePartKind};
 
 /// Words that mean something at the start of an expression.
 pub(super) const RESERVED: [&str; 17] = [
@@ -77,60 +78,14 @@ pub(super) fn bound_by(expr: &Expr) -> Vec<&Name> {
 }
 
 /// The references in a body that start with `name`, but for those that a `for` or a `dynamic` block inside it binds.
-pub fn free_uses_in<'a>(body: &'a Body, name: &str) -> Vec<&'a Expr> {
+pub fn free_uses_in<'a>(body: &'a Body, name: &str) -> Vec<Use<'a>> {
+    let named = |expr: &'a Expr| free_uses(expr).into_iter().filter(|found| found.root == name).collect();
     let in_item = |item: &'a Item| match item {
-        Item::Attribute(attribute) => free_uses(&attribute.value, name),
+        Item::Attribute(attribute) => named(&attribute.value),
         Item::Block(inner) if iterator_of(inner).is_some_and(|iterator| iterator == name) => {
-            inner.body.attribute("for_each").map_or_else(Vec::new, |for_each| free_uses(&for_each.value, name))
+            inner.body.attribute("for_each").map_or_else(Vec::new, |for_each| named(&for_each.value))
         }
         Item::Block(inner) => free_uses_in(&inner.body, name),
     };
     body.items.iter().flat_map(in_item).collect()
-}
-
-/// The references in `expr` that start with `name`, but for those that a `for` inside it binds. Parents come first.
-pub fn free_uses<'a>(expr: &'a Expr, name: &str) -> Vec<&'a Expr> {
-    let mut uses = Vec::new();
-    collect_uses(expr, name, &mut uses);
-    uses
-}
-
-fn binds(head: &ForHead, name: &str) -> bool {
-    head.key.iter().chain([&head.value]).any(|variable| variable.name == name)
-}
-
-fn collect_uses<'a>(expr: &'a Expr, name: &str, uses: &mut Vec<&'a Expr>) {
-    let is_use = expr.as_reference().is_some_and(|(root, _)| root == name);
-    if is_use {
-        uses.push(expr);
-    }
-    match &expr.kind {
-        ExprKind::For(each) if binds(&each.head, name) => collect_uses(&each.head.collection, name, uses),
-        ExprKind::Template(parts) => collect_in_parts(parts, name, uses),
-        _ => expr.for_each_child(&mut |child| {
-            if !is_use || child.span.start != expr.span.start {
-                collect_uses(child, name, uses);
-            }
-        }),
-    }
-}
-
-fn collect_in_parts<'a>(parts: &'a [TemplatePart], name: &str, uses: &mut Vec<&'a Expr>) {
-    for part in parts {
-        match &part.kind {
-            TemplatePartKind::Literal(_) => {}
-            TemplatePartKind::Interpolation(expr) => collect_uses(expr, name, uses),
-            TemplatePartKind::If { condition, when_true, when_false } => {
-                collect_uses(condition, name, uses);
-                collect_in_parts(when_true, name, uses);
-                collect_in_parts(when_false, name, uses);
-            }
-            TemplatePartKind::For { head, body } => {
-                collect_uses(&head.collection, name, uses);
-                if !binds(head, name) {
-                    collect_in_parts(body, name, uses);
-                }
-            }
-        }
-    }
 }

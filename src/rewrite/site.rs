@@ -4,9 +4,10 @@ use std::path::Path;
 
 use super::Rewrite;
 use super::names::{RESERVED, bound_by, fresh_name, iterator_of};
-use crate::analysis::{Analysis, FileTables};
+use crate::analysis::{Analysis, FileTables, Target};
 use crate::diagnostic::Span;
-use crate::syntax::{Attribute, Block, Body, Expr, ExprKind, FileKind, Name, Node, SourceFile, Step, StepKind};
+use crate::functions;
+use crate::syntax::{Attribute, Block, Body, Expr, ExprKind, FileKind, Name, Node, SourceFile};
 use crate::types::{Type, Value};
 
 /// One file of an analysed module.
@@ -31,6 +32,11 @@ impl<'a> Site<'a> {
 
     pub fn tables(self) -> Option<&'a FileTables> {
         self.analysis.tables(&self.file.path)
+    }
+
+    /// What the name at the start of a traversal was resolved to, and whether the traversal is that name alone.
+    pub fn target(self, expr: &Expr) -> Option<(&'a Target, bool)> {
+        self.tables()?.reference_starting(expr).map(|it| (&it.target, it.whole.end == expr.span.end))
     }
 
     /// The expressions that contain `span`, innermost first.
@@ -70,7 +76,7 @@ impl<'a> Site<'a> {
     pub fn function_taking(self, argument: &Expr) -> Option<&'a str> {
         let mut outer = self.exprs_around(argument.span);
         match &outer.find(|outer| outer.unwrapped().span != argument.unwrapped().span)?.kind {
-            ExprKind::Call(call) => Some(&call.name.name),
+            ExprKind::Call(call) => Some(functions::name_in(call)),
             _ => None,
         }
     }
@@ -109,7 +115,7 @@ impl<'a> Site<'a> {
         let count = self.repeated_by(span, "count")?.unwrapped();
         let count = if let ExprKind::Conditional(choice) = &count.kind { &choice.when_true } else { count };
         match &count.kind {
-            ExprKind::Call(call) if call.name.name == "length" => call.arguments.first(),
+            ExprKind::Call(call) if functions::name_in(call) == "length" => call.arguments.first(),
             _ => None,
         }
     }
@@ -164,70 +170,5 @@ impl<'a> Site<'a> {
                 _ => None,
             },
         }
-    }
-
-    /// Whether the module itself provides for the value to be null, as with `default = null`.
-    pub fn may_be_null(self, expr: &Expr) -> bool {
-        const LOCALS_FOLLOWED: usize = 32;
-        self.leads_to_null(expr, &mut { LOCALS_FOLLOWED })
-    }
-
-    fn leads_to_null(self, expr: &Expr, budget: &mut usize) -> bool {
-        let expr = expr.unwrapped();
-        match &expr.kind {
-            ExprKind::Null => true,
-            ExprKind::Conditional(choice) => {
-                let tested = match &choice.condition.kind {
-                    ExprKind::Binary(_, tested, null) if null.kind == ExprKind::Null => self.text(tested),
-                    _ => "",
-                };
-                let is_guarded = |branch: &Expr| self.text(branch) == tested;
-                [&choice.when_true, &choice.when_false]
-                    .into_iter()
-                    .any(|it| !is_guarded(it) && self.leads_to_null(it, budget))
-            }
-            ExprKind::Call(call) => match call.name.name.as_str() {
-                "one" => true,
-                "try" | "tomap" | "tolist" | "toset" => call.arguments.iter().any(|it| self.leads_to_null(it, budget)),
-                "lookup" => call.arguments.get(2).is_some_and(|default| self.leads_to_null(default, budget)),
-                _ => false,
-            },
-            ExprKind::Traversal(root, steps) => match (root.as_variable().map(Name::as_str), steps.as_slice()) {
-                (Some("var"), [Step { kind: StepKind::Attribute(name), .. }]) => {
-                    let variable = self.analysis.interface.variables.get(&name.name);
-                    variable.and_then(|variable| variable.default.as_ref()).is_some_and(Value::is_null)
-                }
-                (Some("var"), [first, .., last]) => {
-                    let variable = first.attribute().and_then(|it| self.analysis.interface.variables.get(&it.name));
-                    variable
-                        .zip(last.attribute())
-                        .is_some_and(|(variable, last)| has_optional(&variable.ty, &last.name))
-                }
-                (Some("local"), [Step { kind: StepKind::Attribute(name), .. }]) if *budget > 0 => {
-                    *budget -= 1;
-                    let local = self.analysis.inputs.module.locals.get(&name.name);
-                    local.is_some_and(|local| {
-                        Self { file: &local.file, ..self }.leads_to_null(&local.node.value, budget)
-                    })
-                }
-                _ => steps.last().and_then(Step::attribute).is_some_and(|name| self.is_optional_attribute(&name.name)),
-            },
-            _ => false,
-        }
-    }
-
-    /// Whether some variable has an `optional` attribute of this name with no default. Values do not remember that.
-    pub(super) fn is_optional_attribute(self, name: &str) -> bool {
-        self.analysis.interface.variables.values().any(|variable| has_optional(&variable.ty, name))
-    }
-}
-
-fn has_optional(ty: &Type, name: &str) -> bool {
-    match ty {
-        Type::Object(object) => object.fields.iter().any(|field| {
-            let is_null_if_absent = field.optional && field.default.as_ref().is_none_or(Value::is_null);
-            (is_null_if_absent && field.name == name) || has_optional(&field.ty, name)
-        }),
-        _ => ty.element().is_some_and(|element| has_optional(element, name)),
     }
 }

@@ -5,10 +5,11 @@ use rustc_hash::FxHashSet;
 use super::apply::splice;
 use super::comments::{Margins, Notes, attached};
 use super::equals_sign::rejoin;
-use super::names::{RESERVED, content_of, free_uses, fresh_name, iterator_of, names_in};
+use super::names::{RESERVED, content_of, fresh_name, iterator_of, names_in};
 use super::precedence::ends_in_heredoc;
 use super::values::{braces, object_key};
 use super::{Confidence, Precedence, Proposal, Site};
+use crate::analysis::free_uses;
 use crate::diagnostic::Span;
 use crate::schema::AttributeSchema;
 use crate::syntax::{self, Block, Body, Expr, Item, Name};
@@ -266,19 +267,22 @@ impl Writer<'_> {
         let mut changes: Vec<(Span, String)> = Vec::new();
         let mut seen = FxHashSet::default();
         for variables in self.iterators.iter_mut().rev().filter(|variables| seen.insert(variables.iterator.clone())) {
-            for reference in free_uses(expr, &variables.iterator) {
-                let step = reference.as_reference().and_then(|(_, steps)| steps.first());
+            for reference in free_uses(expr) {
+                if *reference.root != variables.iterator {
+                    continue;
+                }
+                let step = reference.steps.first();
                 let part = step.and_then(|step| Some((step.attribute()?.name.as_str(), step.span.end)));
                 let (end, text) = match part {
                     Some(("value", end)) => (end, variables.value.clone()),
                     Some(("key", end)) => (end, variables.key.clone()),
                     _ => {
-                        let end = reference.span.start + variables.iterator.len() as u32;
+                        let end = reference.root_span.end;
                         (end, format!("{{ key = {}, value = {} }}", variables.key, variables.value))
                     }
                 };
                 variables.is_key_read |= text != variables.value;
-                changes.push((Span { start: reference.span.start, end }, text));
+                changes.push((Span { end, ..reference.root_span }, text));
             }
         }
         splice(&self.site.file.text, expr.span, changes)

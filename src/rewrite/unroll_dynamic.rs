@@ -8,6 +8,7 @@ use super::to_blocks::entry_span;
 use super::{Confidence, Precedence, Proposal, Site};
 use crate::diagnostic::Span;
 use crate::diagnostic::wording::counted;
+use crate::functions::{self, Form};
 use crate::syntax::{self, Block, Expr, ExprKind, Name, Node, Step};
 
 pub fn unroll_dynamic<'a>(site: Site<'a>, block: &Block) -> Option<Proposal<'a>> {
@@ -21,7 +22,7 @@ pub fn unroll_dynamic<'a>(site: Site<'a>, block: &Block) -> Option<Proposal<'a>>
     for (key, element) in &turns {
         let mut changes = Vec::new();
         for reference in &uses {
-            changes.push(replacement(site, reference, key, element)?);
+            changes.push(replacement(site, reference.expr, key, element)?);
         }
         // A `try` that takes in a whole use replaces the uses inside it too.
         changes.sort_by_key(|(span, _)| (span.start, std::cmp::Reverse(span.end)));
@@ -96,7 +97,9 @@ fn try_around<'a>(site: Site<'a>, reference: &Expr) -> Option<(Span, &'a Expr)> 
     let parent = site.parent(reference)?;
     let ExprKind::Call(call) = &parent.kind else { return None };
     match call.arguments.as_slice() {
-        [first, fallback] if call.name.name == "try" && first.span == reference.span => {
+        [first, fallback]
+            if functions::called_by(parent)?.form == Form::FirstSuccess && first.span == reference.span =>
+        {
             site.value(fallback).is_wholly_known().then_some((parent.span, fallback))
         }
         _ => None,

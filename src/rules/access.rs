@@ -1,6 +1,7 @@
 //! An attribute or index that the value before it does not have: the value is a list, a set, an object or text.
 
 use super::{instances, repetition, text};
+use crate::analysis::Target;
 use crate::diagnostic::Span;
 use crate::rewrite::Confidence::{self, Likely, Possible};
 use crate::rewrite::{Proposal, Site};
@@ -12,6 +13,8 @@ pub fn mend<'a>(site: Site<'a>, base: Span, step: Span, on: &Type) -> Option<Vec
     let ExprKind::Traversal(_, steps) = &traversal.kind else { return None };
     let (found, is_in_splat) = find_step(steps, step, false)?;
     let base = Span { start: traversal.span.start, end: base.end };
+    let reference = site.tables().and_then(|tables| tables.reference_starting(traversal));
+    let target = reference.map(|reference| &reference.target);
     // A call round the start of a traversal would take in a splat there, and not its element.
     let call = |function: &str, after: &str, confidence: Confidence, title: &str| {
         let rewrite = site.rewrite().insert(base.start, format!("{function}(")).insert(base.end, format!("){after}"));
@@ -23,7 +26,12 @@ pub fn mend<'a>(site: Site<'a>, base: Span, step: Span, on: &Type) -> Option<Vec
         (StepKind::Attribute(_) | StepKind::Index { .. }, Type::String) => {
             let known = site.tables().and_then(|tables| tables.value(base)?.as_str());
             let source = site.file.slice(base);
-            let given = source.strip_prefix("var.").and_then(|name| text::text_of_variable(site, name));
+            let given = match target {
+                Some(Target::Variable(name)) if reference.is_some_and(|it| it.whole == base) => {
+                    text::text_of_variable(site, name)
+                }
+                _ => None,
+            };
             let sign = text::decoder(source, known.map(|text| text.as_str()))
                 .or_else(|| text::decoder(source, Some(given?.as_str())));
             let function = sign.unwrap_or("jsondecode");
@@ -50,8 +58,8 @@ pub fn mend<'a>(site: Site<'a>, base: Span, step: Span, on: &Type) -> Option<Vec
             let is_counted = site.counted_collection(base).is_some_and(|list| site.text(list) == site.file.slice(base));
             // Past the name of a resource, a list of objects is nearly always a nested block that occurs once.
             let is_nested_block =
-                !site.file.slice(base).starts_with("var.") && site.file.slice(base).matches('.').count() > 1;
-            let is_call = site.file.slice(base).starts_with("module.") && !is_nested_block;
+                !matches!(target, Some(Target::Variable(_))) && site.file.slice(base).matches('.').count() > 1;
+            let is_call = matches!(target, Some(Target::Call(_))) && !is_nested_block;
             let is_in_step = is_counted || (is_call && site.repeated_by(base, "count").is_some());
             proposals.extend(instances::index_list(site, traversal, base, is_in_step, is_nested_block));
         }

@@ -2,6 +2,7 @@
 
 use super::{legacy, shapes};
 use crate::diagnostic::Span;
+use crate::functions;
 use crate::rewrite::Confidence::{self, Certain, Likely, Possible};
 use crate::rewrite::{Proposal, Rewrite, Site};
 use crate::syntax::{self, BinaryOperator, Call, Expr, ExprKind};
@@ -15,7 +16,7 @@ pub fn refused<'a>(site: Site<'a>, expr: &Expr, argument: Option<usize>) -> Opti
     let found: Vec<Type> = call.arguments.iter().map(|argument| site.type_of(argument)).collect();
     let (first, first_type) = (call.arguments.first()?, found.first()?);
     let propose = |rewrite: Rewrite<'a>, confidence, title: &str| Some(vec![rewrite.propose(confidence, title)]);
-    match call.name.name.as_str() {
+    match functions::name_in(call) {
         "merge" => merge(site, call, &found),
         "concat" => concat(site, call, &found),
         "coalescelist" if found.iter().any(Type::is_list_like) => concat(site, call, &found),
@@ -76,7 +77,7 @@ pub fn misused<'a>(site: Site<'a>, argument: &Expr) -> Option<Proposal<'a>> {
         _ => return None,
     };
     let without_call = |kept: &Expr| remove_call(site, outer, call, kept);
-    match (call.name.name.as_str(), call.arguments.as_slice()) {
+    match (functions::name_in(call), call.arguments.as_slice()) {
         ("join", [list, separator]) if is_list(list) && site.type_of(separator).is_primitive() => {
             Some(swap(site, list, separator).propose(Certain, "Put the separator first"))
         }
@@ -112,7 +113,7 @@ fn without_last_comma<'a>(site: Site<'a>, call: &Call, rewrite: Rewrite<'a>) -> 
         Some(comma) => {
             let is_before_closing = gap[comma.end as usize..].trim_start_matches(' ') == ")";
             let end = if is_before_closing { call.parentheses.end - 1 } else { last.span.end + comma.end };
-            rewrite.replace(Span { start: last.span.end + comma.start, end }, "")
+            rewrite.replace(Span { end, ..comma.shifted(last.span.end as i32) }, "")
         }
         None => rewrite,
     }

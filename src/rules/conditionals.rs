@@ -2,6 +2,7 @@
 
 use super::repetition::reads_into_element;
 use super::shapes::{self, is_empty_literal};
+use crate::functions;
 use crate::rewrite::Confidence::{self, Likely};
 use crate::rewrite::{Precedence, Proposal, Site};
 use crate::syntax::{BinaryOperator, Expr, ExprKind};
@@ -70,7 +71,7 @@ pub fn branches<'a>(site: Site<'a>, expr: &Expr) -> Option<Vec<Proposal<'a>>> {
 /// An empty literal, also in a conversion such as `toset([])`.
 fn is_empty(expr: &Expr) -> bool {
     match &expr.kind {
-        ExprKind::Call(call) if ["tolist", "toset", "tomap"].contains(&call.name.name.as_str()) => {
+        ExprKind::Call(call) if ["tolist", "toset", "tomap"].contains(&functions::name_in(call)) => {
             call.arguments.iter().all(is_empty_literal)
         }
         _ => is_empty_literal(expr),

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::shapes::is_empty_literal;
-use crate::analysis::{Analysis, Cause, Finding};
+use crate::analysis::{Analysis, Cause, Finding, Target};
 use crate::diagnostic::Span;
 use crate::rewrite::{Confidence, Proposal, Site, constraint};
 use crate::syntax::{Expr, Name};
@@ -43,11 +43,9 @@ pub fn doubts(analysis: &Analysis, findings: &[Finding]) -> Vec<Doubt> {
     }
     let mut failing_uses: FxHashMap<&Name, Vec<usize>> = FxHashMap::default();
     for (index, finding) in findings.iter().enumerate() {
-        let Some(expr) = site_of(finding).and_then(|site| site.exprs_around(finding.diagnostic.location.span).next())
-        else {
-            continue;
-        };
-        for name in variables_at_fault(expr) {
+        let Some(site) = site_of(finding) else { continue };
+        let Some(expr) = site.exprs_around(finding.diagnostic.location.span).next() else { continue };
+        for name in variables_at_fault(site, expr) {
             failing_uses.entry(name).or_default().push(index);
         }
     }
@@ -75,9 +73,9 @@ fn ill_typed_default<'a>(analysis: &'a Analysis, finding: &Finding) -> Option<(&
 }
 
 /// The variables that an expression is, or has as direct operands.
-fn variables_at_fault(expr: &Expr) -> Vec<&Name> {
+fn variables_at_fault<'a>(site: Site<'a>, expr: &Expr) -> Vec<&'a Name> {
     let mut parts = vec![expr];
     expr.for_each_child(&mut |child| parts.push(child));
-    let variables = parts.into_iter().filter_map(Expr::as_reference).filter(|(root, _)| *root == "var");
-    variables.filter_map(|(_, steps)| Some(&steps.first()?.attribute()?.name)).collect()
+    let variable = |part| if let (Target::Variable(name), _) = site.target(part)? { Some(name) } else { None };
+    parts.into_iter().filter_map(variable).collect()
 }

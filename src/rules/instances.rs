@@ -1,11 +1,11 @@
 //! A resource or module call read without its instance key, or with one that it does not have.
 
-use crate::analysis::Child;
+use crate::analysis::{Child, Target};
 use crate::diagnostic::Span;
-use crate::module::{Declaration, Repetition, ResourceAddress};
+use crate::functions;
+use crate::module::{Declaration, Repetition};
 use crate::rewrite::Confidence::{self, Likely, Possible};
 use crate::rewrite::{Proposal, Site, free_uses_in};
-use crate::schema::ResourceKind;
 use crate::syntax::{self, Expr, ExprKind, StepKind};
 
 pub fn add_key(site: Site<'_>, base: Span, repetition: Repetition) -> Option<Vec<Proposal<'_>>> {
@@ -39,9 +39,9 @@ pub fn add_key(site: Site<'_>, base: Span, repetition: Repetition) -> Option<Vec
 
 /// `module.name.output` on a call with `for_each`, which reads the instance that has the key "output".
 pub fn output_without_key<'a>(site: Site<'a>, reference: &Expr) -> Option<Vec<Proposal<'a>>> {
-    let (root, [call, output]) = reference.as_reference()? else { return None };
-    let child = site.analysis.inputs.children.get(&call.attribute()?.name).filter(|_| root == "module")?;
-    let Child::Loaded(interface) = child else { return None };
+    let (_, [call, output]) = reference.as_reference()? else { return None };
+    let (Target::Call(name), _) = site.target(reference)? else { return None };
+    let Child::Loaded(interface) = site.analysis.inputs.children.get(name)? else { return None };
     interface.outputs.get(&output.attribute()?.name)?;
     declaration_of(site, reference)?.attribute("for_each")?;
     add_key(site, Span { end: call.span.end, ..reference.span }, Repetition::ForEach)
@@ -52,7 +52,7 @@ pub fn wants_all(site: Site<'_>, reference: &Expr) -> bool {
     let takes_lists =
         |name: &str| ["join", "concat", "toset", "tolist", "length", "flatten", "compact", "distinct"].contains(&name);
     match site.parent(reference).map(|parent| &parent.kind) {
-        Some(ExprKind::Call(call)) => takes_lists(&call.name.name),
+        Some(ExprKind::Call(call)) => takes_lists(functions::name_in(call)),
         Some(ExprKind::Conditional(choice))
             if site.wanted(reference).is_none() && choice.condition.span != reference.span =>
         {
@@ -141,15 +141,12 @@ fn key_as_attribute(site: Site<'_>, key: Span) -> Option<String> {
 }
 
 fn declaration_of<'a>(site: Site<'a>, reference: &Expr) -> Option<&'a Declaration> {
-    let (root, steps) = reference.as_reference()?;
     let module = &site.analysis.inputs.module;
-    let name = |index: usize| Some(steps.get(index)?.attribute()?.name.clone());
-    let address = match ResourceKind::from_keyword(root) {
-        _ if root == "module" => return module.calls.get(&name(0)?),
-        Some(kind) => ResourceAddress { kind, ty: name(0)?, name: name(1)? },
-        None => ResourceAddress { kind: ResourceKind::Managed, ty: root.clone(), name: name(0)? },
-    };
-    module.resources.get(&address)
+    match site.target(reference)?.0 {
+        Target::Call(name) => module.calls.get(name),
+        Target::Resource(address) => module.resources.get(address),
+        _ => None,
+    }
 }
 
 /// `1`, or `enabled ? 1 : 0`.

@@ -1,6 +1,7 @@
 //! What is left over from Terraform 0.11: quoted types and references, `list()` and `map()`.
 
 use crate::diagnostic::Span;
+use crate::functions;
 use crate::rewrite::Confidence::{Certain, Possible};
 use crate::rewrite::{Proposal, Site};
 use crate::syntax::{self, Expr, ExprKind};
@@ -8,7 +9,7 @@ use crate::types::Type;
 
 pub fn removed_function<'a>(site: Site<'a>, expr: &Expr) -> Option<Vec<Proposal<'a>>> {
     let ExprKind::Call(call) = &expr.kind else { return None };
-    let (rewrite, title) = match call.name.name.as_str() {
+    let (rewrite, title) = match functions::name_in(call) {
         _ if call.expands_last => return None,
         "list" => {
             let open = Span { start: expr.span.start, end: call.parentheses.start + 1 };

@@ -17,9 +17,7 @@ mod names;
 mod repetition;
 mod review;
 mod shapes;
-mod source;
 mod text;
-mod uses;
 mod variables;
 
 use std::sync::Arc;

@@ -1,10 +1,13 @@
 //! Names that are misspelt or not declared, and arguments that are missing.
 
 use super::repetition;
+use crate::analysis::Target;
 use crate::diagnostic::Span;
 use crate::diagnostic::wording::quoted_list;
+use crate::module::ResourceAddress;
 use crate::rewrite::Confidence::{self, Likely, Possible};
 use crate::rewrite::{Proposal, Rewrite, Site, constraint, content_of, free_uses_in, placeholder};
+use crate::schema::ResourceKind;
 use crate::syntax::{Block, ExprKind, Name};
 use crate::types::Type;
 
@@ -28,9 +31,7 @@ pub fn respell_item<'a>(site: Site<'a>, name: Span, nearest: &[Name]) -> Vec<Pro
         }
         let old = &block.generated_kind().name;
         let uses = content_of(block).into_iter().flat_map(|content| free_uses_in(content, old));
-        uses.fold(rewrite, |rewrite, it| {
-            rewrite.replace(Span { end: it.span.start + old.len() as u32, ..it.span }, meant)
-        })
+        uses.fold(rewrite, |rewrite, it| rewrite.replace(it.root_span, meant))
     })
 }
 
@@ -60,13 +61,13 @@ fn with_references<'a>(site: Site<'a>, name: Span, meant: &str) -> Rewrite<'a> {
     if ty.span != name {
         return rewrite;
     }
-    let prefix = if kind.name == "resource" { String::new() } else { format!("{}.", kind.name) };
-    let address = format!("{prefix}{}.{}", ty.name, own.name);
-    for file in &site.analysis.inputs.module.files {
-        let references = site.analysis.tables(&file.path).into_iter().flat_map(|tables| tables.references());
-        for reference in references.filter(|reference| file.slice(reference.whole) == address) {
-            let start = reference.whole.start + prefix.len() as u32;
-            rewrite = rewrite.in_file(file).rename(Span { start, end: start + ty.name.len() as u32 }, meant);
+    let Some(kind) = ResourceKind::from_keyword(&kind.name) else { return rewrite };
+    let address = ResourceAddress { kind, ty: ty.name.clone(), name: own.name.clone() };
+    let ending = format!("{}.{}", ty.name, own.name);
+    for (file, reference) in site.analysis.uses(&Target::Resource(address)) {
+        if let Some(prefix) = file.slice(reference.whole).strip_suffix(&ending) {
+            let start = reference.whole.start as usize + prefix.len();
+            rewrite = rewrite.in_file(file).rename(Span::new(start, start + ty.name.len()), meant);
         }
     }
     rewrite

@@ -2,13 +2,14 @@
 
 use rustc_hash::FxHashSet;
 
-use super::source::resolve;
 use super::{shapes, text};
+use crate::analysis::{Target, free_uses};
 use crate::diagnostic::Span;
+use crate::functions;
 use crate::rewrite::Confidence::{self, Certain, Likely, Possible};
-use crate::rewrite::{Precedence, Proposal, Site, free_uses, free_uses_in, iterator_of};
+use crate::rewrite::{Precedence, Proposal, Site, free_uses_in, iterator_of};
 use crate::syntax::{BinaryOperator, Block, Body, Expr, ExprKind, Item, Name, Step};
-use crate::types::{self, Type, Value};
+use crate::types::{self, Type, Value, Why};
 
 pub fn for_each<'a>(site: Site<'a>, expr: &Expr) -> Vec<Proposal<'a>> {
     let found = site.value(expr);
@@ -70,12 +71,11 @@ fn over_list<'a>(site: Site<'a>, expr: &Expr, found: &Value) -> Vec<Proposal<'a>
     if element.is_primitive() && found.deep_marks().sensitive {
         return Vec::new();
     }
-    // Keys must be known when planning, which what a resource computes is not.
-    let is_known_early = found.is_wholly_known() || !reads_resources(site, expr);
+    let is_known_early = is_known_in_a_plan(site, expr, found);
     let item = site.element_name(expr);
     let by_position = site.for_over(expr, &format!("{{ for index, {item}"), &format!("index => {item} }}"));
     let is_computed =
-        !is_known_early && Precedence::of(resolve(site, expr).1) == Precedence::Splat && element == Type::String;
+        !is_known_early && Precedence::of(site.source(expr).1) == Precedence::Splat && element == Type::String;
     let wants_positions = is_computed || !can_be_keys(found) || reads_key_as_position(site, expr, &element);
     let by_position = by_position.propose(Confidence::likely_if(wants_positions), "Make a map by position");
     let by_position = (!matches!(found.ty, Type::Set(_))).then_some(by_position);
@@ -104,22 +104,12 @@ fn over_list<'a>(site: Site<'a>, expr: &Expr, found: &Value) -> Vec<Proposal<'a>
     proposals
 }
 
-/// Whether an expression reads a resource or a module, itself or through locals.
-fn reads_resources<'a>(site: Site<'a>, expr: &'a Expr) -> bool {
-    let (mut pending, mut seen, mut found) = (vec![expr], FxHashSet::default(), false);
-    while let Some(expr) = pending.pop().filter(|_| !found) {
-        expr.walk(&mut |part| match part.as_reference() {
-            Some((root, [step, ..])) if root == "local" => {
-                let name = step.attribute().map(|it| &it.name).filter(|name| seen.insert(*name));
-                pending.extend(
-                    name.and_then(|name| site.analysis.inputs.module.locals.get(name)).map(|it| &it.node.value),
-                );
-            }
-            Some((root, _)) => found |= root == "module" || root.contains('_'),
-            None => {}
-        });
-    }
-    found
+/// Keys must be. A module's output does not tell what the call's arguments make of it.
+fn is_known_in_a_plan(site: Site<'_>, expr: &Expr, value: &Value) -> bool {
+    let reads_a_call =
+        || site.reads(expr).iter().any(|it| matches!(it.site.target(it.expr), Some((Target::Call(_), _))));
+    let why = value.why();
+    value.is_wholly_known() || !(why.contains(Why::AFTER_APPLY) || why.contains(Why::FAILED) || reads_a_call())
 }
 
 /// False if an element is seen to be null or to occur twice.
@@ -134,7 +124,7 @@ fn reads_key_as_position(site: Site<'_>, for_each: &Expr, element: &Type) -> boo
     use BinaryOperator::{Add, Divide, Modulo, Multiply, Subtract};
     let is_position = |key: &Expr| match site.parent(key).map(|parent| (parent, &parent.kind)) {
         Some((_, ExprKind::Binary(Add | Subtract | Multiply | Divide | Modulo, ..))) => *element == Type::String,
-        Some((_, ExprKind::Call(call))) => call.name.name == "element",
+        Some((_, ExprKind::Call(call))) => functions::name_in(call) == "element",
         Some((parent, ExprKind::Traversal(..))) => {
             let indexed = Span { end: key.span.start.saturating_sub(1).max(parent.span.start), ..parent.span };
             let value = site.tables().and_then(|tables| tables.value(indexed));
@@ -143,7 +133,7 @@ fn reads_key_as_position(site: Site<'_>, for_each: &Expr, element: &Type) -> boo
         _ => false,
     };
     let mut uses = free_uses_in(site.body_around(for_each.span), "each").into_iter();
-    uses.any(|key| site.text(key) == "each.key" && is_position(key))
+    uses.any(|key| site.text(key.expr) == "each.key" && is_position(key.expr))
 }
 
 /// A list of objects to a map, once for each attribute that could be the key. Only the user knows which is unique.
@@ -228,7 +218,7 @@ pub fn stray_reference(site: Site<'_>, root: Span) -> Option<Vec<Proposal<'_>>> 
 
 fn reads_each_outside_content(body: &Body) -> bool {
     body.items.iter().any(|item| match item {
-        Item::Attribute(attribute) => !free_uses(&attribute.value, "each").is_empty(),
+        Item::Attribute(attribute) => free_uses(&attribute.value).iter().any(|found| found.root == "each"),
         Item::Block(block) => block.kind.name != "content" && reads_each_outside_content(&block.body),
     })
 }

@@ -1,6 +1,7 @@
 //! Chooses the rewrites of one value by comparing the type that it has with the type that is wanted.
 
 use super::{instances, text};
+use crate::functions;
 use crate::rewrite::Confidence::{self, Certain, Likely, Possible};
 use crate::rewrite::{Precedence, Proposal, Rewrite, Site};
 use crate::syntax::{Expr, ExprKind};
@@ -184,7 +185,7 @@ impl<'a> Candidates<'a, '_> {
             _ => site.append_steps(expr, &format!("[{key}]")),
         };
         if let Some(for_each) = site.repeated_by(expr.span, "for_each") {
-            let inside_toset = matches!(&for_each.kind, ExprKind::Call(call) if call.name.name == "toset" && call.arguments.iter().any(is_this));
+            let inside_toset = matches!(&for_each.kind, ExprKind::Call(call) if functions::name_in(call) == "toset" && call.arguments.iter().any(is_this));
             if is_this(for_each) || inside_toset {
                 self.add(site.rewrite().replace(expr.span, "each.value"), Likely, "Change to `each.value`");
             } else if matches!(ty, Type::Map(_) | Type::Mapping(_)) {

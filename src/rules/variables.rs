@@ -1,9 +1,7 @@
 //! Rewrites that put a local value between a variable and its uses.
 
 use super::literal;
-use super::uses::Uses;
-use crate::analysis::{Analysis, Target};
-use crate::diagnostic::Span;
+use crate::analysis::{Analysis, Reference, Target};
 use crate::module::Declaration;
 use crate::rewrite::{Confidence, Proposal, Rewrite, Site, fresh_name};
 use crate::syntax::{self, FileKind, Name};
@@ -12,11 +10,10 @@ use crate::types::{Type, Value};
 /// Replaces a variable by a local that holds its default, which is known during validation as no variable is.
 /// Nothing if it has no default, or if a value or test file sets it.
 pub fn move_to_local<'a>(analysis: &'a Analysis, variable: &Name) -> Option<Proposal<'a>> {
-    let uses = &Uses::new(analysis);
     let (declaration, local) = declaration_and_local(analysis, variable)?;
     let declared = analysis.interface.variables.get(variable).filter(|declared| !declared.ephemeral)?;
     let default = declared.default.as_ref().filter(|default| default.is_wholly_known())?;
-    if files_that_set(uses, variable) > 0 {
+    if files_that_set(analysis, variable) > 0 {
         return None;
     }
     // The type converts the default and fills in its optional attributes, and a local has no type.
@@ -36,12 +33,11 @@ pub fn move_to_local<'a>(analysis: &'a Analysis, variable: &Name) -> Option<Prop
     let title = format!("Replace `var.{variable}` by a local that holds its default");
     // A caller that passes the variable would break.
     let confidence = Confidence::likely_if(analysis.inputs.is_root);
-    Some(redirect(rewrite, uses, variable, &local, None).propose(confidence, title))
+    Some(redirect(rewrite, analysis, variable, &local, None).propose(confidence, title))
 }
 
 /// Makes a variable a string of JSON, and its uses read a local that decodes it.
 pub fn decode_in_module<'a>(analysis: &'a Analysis, variable: &Name) -> Option<Proposal<'a>> {
-    let uses = &Uses::new(analysis);
     let (declaration, local) = declaration_and_local(analysis, variable)?;
     let declared = analysis.interface.variables.get(variable)?;
     let (file, block) = (&*declaration.file, &declaration.block);
@@ -64,10 +60,11 @@ pub fn decode_in_module<'a>(analysis: &'a Analysis, variable: &Name) -> Option<P
     }
     let rewrite = rewrite.insert_after(&file.body, block.span, &format!("\nlocals {{\n{local} = {decoded}\n}}"));
     // Whoever else gives it a value gives a structure, and `jsondecode` fills in no optional attribute.
-    let breaks_nothing =
-        analysis.inputs.is_root && files_that_set(uses, variable) == 1 && declared.ty == declared.ty.without_optional();
+    let breaks_nothing = analysis.inputs.is_root
+        && files_that_set(analysis, variable) == 1
+        && declared.ty == declared.ty.without_optional();
     let title = format!("Accept `{variable}` as a string, and decode it in `local.{local}`");
-    let rewrite = redirect(rewrite, uses, variable, &local, Some(&inside));
+    let rewrite = redirect(rewrite, analysis, variable, &local, Some(&inside));
     Some(rewrite.propose(Confidence::likely_if(breaks_nothing), title))
 }
 
@@ -78,27 +75,28 @@ fn declaration_and_local<'a>(analysis: &'a Analysis, variable: &Name) -> Option<
     Some((declaration, fresh_name(variable, |name| module.locals.contains_key(name))))
 }
 
-fn files_that_set(uses: &Uses<'_>, variable: &Name) -> usize {
+fn files_that_set(analysis: &Analysis, variable: &Name) -> usize {
     let target = Target::Variable(variable.clone());
-    uses.of(&target).iter().filter(|(site, _)| site.file.kind != FileKind::Config).count()
+    analysis.uses(&target).iter().filter(|(file, _)| file.kind != FileKind::Config).count()
 }
 
 /// Points the uses of a variable at a local. Those in its own `validation` blocks become `inside`, or are left alone.
 fn redirect<'a>(
     mut rewrite: Rewrite<'a>,
-    uses: &Uses<'a>,
+    analysis: &'a Analysis,
     variable: &Name,
     local: &str,
     inside: Option<&str>,
 ) -> Rewrite<'a> {
-    let declaration = &uses.analysis.inputs.module.variables[variable];
-    let is_inside =
-        |site: Site<'_>, span: Span| site.file.path == declaration.file.path && declaration.block.span.contains(span);
+    let declaration = &analysis.inputs.module.variables[variable];
     let target = Target::Variable(variable.clone());
-    for &(site, reference) in uses.of(&target).iter().filter(|(site, _)| site.file.kind == FileKind::Config) {
-        let text = if is_inside(site, reference) { inside.map(String::from) } else { Some(format!("local.{local}")) };
+    for (file, Reference { whole, .. }) in
+        analysis.uses(&target).iter().filter(|(file, _)| file.kind == FileKind::Config)
+    {
+        let is_inside = file.path == declaration.file.path && declaration.block.span.contains(*whole);
+        let text = if is_inside { inside.map(String::from) } else { Some(format!("local.{local}")) };
         if let Some(text) = text {
-            rewrite = rewrite.in_file(site.file).replace_verbatim(reference, text);
+            rewrite = rewrite.in_file(file).replace_verbatim(*whole, text);
         }
     }
     rewrite

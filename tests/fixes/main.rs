@@ -12,3 +12,4 @@ mod lab;
 mod page;
 mod properties;
 mod scale;
+mod spelling;

@@ -69,10 +69,7 @@ impl<'a> Completer<'a> {
         let items = &file.body.items;
         let start =
             items[..items.partition_point(|item| item.span().start < offset)].last().map_or(0, |it| it.span().start);
-        let shifted = |token: Token| Token {
-            span: Span { start: token.span.start + start, end: token.span.end + start },
-            ..token
-        };
+        let shifted = |token: Token| Token { span: token.span.shifted(start as i32), ..token };
         let mut tokens: Vec<Token> = syntax::tokens(file.slice(Span { start, end: offset })).map(shifted).collect();
         if tokens.last().is_some_and(|last| matches!(last.kind, TokenKind::LineComment | TokenKind::UnclosedComment)) {
             return None;

@@ -3,15 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::analysis::Target;
+use crate::analysis::{self, Target};
 use crate::diagnostic::Span;
-use crate::module::ResourceAddress;
-use crate::schema::ResourceKind;
-use crate::syntax::{self, Block, Expr, ExprKind, Name, SourceFile, Step};
+use crate::syntax::{self, Block, Expr, ExprKind, Name, SourceFile};
 
-/// One module call or resource of an address.
+/// A [`analysis::Segment`] with its place in the file.
 #[derive(Clone)]
-pub struct Segment {
+pub struct PlacedSegment {
     pub target: Target,
     /// That of its name.
     pub span: Span,
@@ -34,7 +32,7 @@ pub struct Address {
     pub file: Arc<SourceFile>,
     pub role: Role,
     /// Never empty.
-    pub segments: Vec<Segment>,
+    pub segments: Vec<PlacedSegment>,
     /// In a test's `override_module`, the keys of its `outputs`.
     pub outputs: Vec<(Name, Span)>,
 }
@@ -68,20 +66,7 @@ pub fn addresses(file: &Arc<SourceFile>, block: &Block, found: &mut Vec<Address>
     }
 }
 
-/// What `depends_on` names in the old quoted form. The tables list no references for it.
-pub fn quoted_dependencies(file: &SourceFile) -> Vec<Segment> {
-    let scoped = file.body.blocks_of("check").flat_map(|check| check.body.blocks());
-    let mut found = Vec::new();
-    for argument in file.body.blocks().chain(scoped).filter_map(|block| block.body.attribute("depends_on")) {
-        if let ExprKind::Tuple(elements) = &argument.value.kind {
-            let quoted = elements.iter().filter(|element| !file.is_json && element.as_string().is_some());
-            found.extend(quoted.filter_map(|element| segments(file, element).into_iter().next()));
-        }
-    }
-    found
-}
-
-fn segments(file: &SourceFile, expr: &Expr) -> Vec<Segment> {
+fn segments(file: &SourceFile, expr: &Expr) -> Vec<PlacedSegment> {
     let text = file.slice(expr.span);
     let Some(quoted) = text.strip_prefix('"').and_then(|text| text.strip_suffix('"')) else {
         return read(expr, 0);
@@ -91,38 +76,11 @@ fn segments(file: &SourceFile, expr: &Expr) -> Vec<Segment> {
     read(&parsed, expr.span.start + 1)
 }
 
-fn read(expr: &Expr, shift: u32) -> Vec<Segment> {
-    let mut segments = Vec::new();
-    let Some((mut root, mut steps)) = expr.as_reference() else { return segments };
-    while let Some((target, span, rest)) = leading_target(root, steps) {
-        let keys = rest.iter().take_while(|step| step.attribute().is_none()).count();
-        let is_call = matches!(target, Target::Call(_));
-        segments.push(Segment {
-            target,
-            span: Span { start: span.start + shift, end: span.end + shift },
-            is_keyed: keys > 0,
-        });
-        match rest.get(keys).and_then(Step::attribute) {
-            Some(next) if is_call => (root, steps) = (&next.name, &rest[keys + 1..]),
-            _ => break,
-        }
-    }
-    segments
-}
-
-/// What a traversal names if its root is not a bound name, the span of that name, and the steps after it.
-pub fn leading_target<'a>(root: &Name, steps: &'a [Step]) -> Option<(Target, Span, &'a [Step])> {
-    let name = |index: usize| steps.get(index)?.attribute();
-    let (first, kind) = (name(0)?, ResourceKind::from_keyword(root));
-    let last = if kind.is_some() { name(1)? } else { first };
-    let named = last.name.clone();
-    let target = match (root.as_str(), kind) {
-        (_, Some(kind)) => Target::Resource(ResourceAddress { kind, ty: first.name.clone(), name: named }),
-        ("var", _) => Target::Variable(named),
-        ("local", _) => Target::Local(named),
-        ("output", _) => Target::Output(named),
-        ("module", _) => Target::Call(named),
-        _ => Target::Resource(ResourceAddress { kind: ResourceKind::Managed, ty: root.clone(), name: named }),
+fn read(expr: &Expr, shift: u32) -> Vec<PlacedSegment> {
+    let place = |analysis::Segment { target, name, key }| PlacedSegment {
+        target,
+        span: name.span.shifted(shift as i32),
+        is_keyed: key.is_some(),
     };
-    Some((target, last.span, &steps[1 + usize::from(kind.is_some())..]))
+    analysis::segments(expr).0.into_iter().map(place).collect()
 }

@@ -2,6 +2,7 @@
 
 use crate::analysis::{Analysis, Target};
 use crate::diagnostic::Span;
+use crate::functions;
 use crate::ide::place::{self, Analysed};
 use crate::ide::wanted::passes_arguments_on;
 use crate::ide::{Definition, Workspace};
@@ -80,7 +81,7 @@ impl Search<'_> {
                 self.in_value(analysed, &choice.when_true, route);
                 self.in_value(analysed, &choice.when_false, route);
             }
-            ExprKind::Call(call) => match (call.name.name.as_str(), call.arguments.first()) {
+            ExprKind::Call(call) => match (functions::name_in(call), call.arguments.first()) {
                 ("one" | "element" | "lookup", Some(collection)) => {
                     let key = call.arguments.get(1).and_then(Expr::as_string).map(Name::as_str);
                     self.in_value(analysed, collection, &[&[key], route].concat());

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::test_files;
 use crate::analysis::{Analysis, Target};
 use crate::diagnostic::{FilePath, Location, Span};
+use crate::functions::{self, Form};
 use crate::ide::Workspace;
 use crate::ide::place::{self, Analysed};
 use crate::module::Repetition;
@@ -47,7 +48,7 @@ enum Flow {
 pub fn readers(workspace: &dyn Workspace, module: &Analysis) -> Readers {
     let mut tracer = Tracer {
         workspace,
-        uses: FxHashMap::default(),
+        in_tests: FxHashMap::default(),
         pending: Vec::new(),
         seen: FxHashSet::default(),
         found: Readers::default(),
@@ -67,13 +68,14 @@ pub fn readers(workspace: &dyn Workspace, module: &Analysis) -> Readers {
     tracer.found
 }
 
-/// Where each name of a module is used, from root to name, with the analysis that holds that file.
-type UsesByTarget = FxHashMap<Target, Vec<(Arc<Analysis>, Location)>>;
+/// Where tests use the names of a module, from root to name, with the analysis that holds the test. That may be another
+/// module's, whose index knows nothing of this one.
+type TestMentions = FxHashMap<Target, Vec<(Arc<Analysis>, Location)>>;
 
 struct Tracer<'a> {
     workspace: &'a dyn Workspace,
     /// By the module's folder.
-    uses: FxHashMap<FilePath, UsesByTarget>,
+    in_tests: FxHashMap<FilePath, TestMentions>,
     /// References, from root to name, whose values hold the outputs.
     pending: Vec<(Arc<Analysis>, Location, Layers)>,
     seen: FxHashSet<(Location, Layers)>,
@@ -98,9 +100,12 @@ impl Tracer<'_> {
     }
 
     fn start_at_uses(&mut self, analysis: &Arc<Analysis>, target: &Target, layers: &Layers) {
-        let uses = self.uses.entry(analysis.inputs.module.dir.clone());
-        let uses = uses.or_insert_with(|| uses_by_target(self.workspace, analysis)).get(target).into_iter().flatten();
-        self.pending.extend(uses.map(|(holder, at)| (holder.clone(), at.clone(), layers.clone())));
+        let own = analysis.uses(target).iter().filter(|(file, _)| file.kind != FileKind::Test);
+        self.pending.extend(own.map(|(file, it)| (analysis.clone(), file.location(it.whole), layers.clone())));
+        let in_tests = self.in_tests.entry(analysis.inputs.module.dir.clone());
+        let in_tests =
+            in_tests.or_insert_with_key(|dir| test_mentions(self.workspace, dir)).get(target).into_iter().flatten();
+        self.pending.extend(in_tests.map(|(holder, at)| (holder.clone(), at.clone(), layers.clone())));
     }
 
     fn start_at_binding(
@@ -196,8 +201,10 @@ impl Tracer<'_> {
     fn through_call(&mut self, analysed: Analysed<'_>, call: &Call, inner: Span, mut layers: Layers) -> Flow {
         let others: Vec<&Expr> = call.arguments.iter().filter(|argument| argument.span != inner).collect();
         let is_first = call.arguments.first().is_some_and(|first| first.span == inner);
-        match (call.name.name.as_str(), layers.last()) {
-            ("length" | "can", _) | ("keys", Some(_)) => Flow::Ends,
+        let Some(function) = functions::lookup(&call.name.name) else { return Flow::Lost };
+        match (function.name, layers.last()) {
+            _ if function.form == Form::Test => Flow::Ends,
+            ("length", _) | ("keys", Some(_)) => Flow::Ends,
             ("values", Some(Layer::Map)) => {
                 layers.pop();
                 Flow::On(with(layers, Layer::List))
@@ -298,15 +305,8 @@ impl Tracer<'_> {
     }
 }
 
-fn uses_by_target(workspace: &dyn Workspace, analysis: &Arc<Analysis>) -> UsesByTarget {
-    let mut uses = UsesByTarget::default();
-    for analysed in Analysed::all(analysis).filter(|analysed| analysed.file.kind != FileKind::Test) {
-        for reference in analysed.tables.references() {
-            let at = analysed.file.location(reference.whole);
-            uses.entry(reference.target.clone()).or_default().push((analysis.clone(), at));
-        }
-    }
-    let dir = &analysis.inputs.module.dir;
+fn test_mentions(workspace: &dyn Workspace, dir: &FilePath) -> TestMentions {
+    let mut uses = TestMentions::default();
     for owner in super::uses::test_owners(workspace, dir) {
         for file in &owner.inputs.test_files {
             let mentions = test_files::mentions(workspace, &owner.inputs.module.dir, file);

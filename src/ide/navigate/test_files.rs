@@ -3,14 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::address::leading_target;
-use super::origin;
 use super::subject::Subject;
-use crate::analysis::Target;
+use crate::analysis::{Target, free_uses};
 use crate::diagnostic::{Span, normalise};
 use crate::ide::place;
 use crate::ide::{Document, Workspace};
-use crate::syntax::{Block, Body, ExprKind, Name, SourceFile};
+use crate::syntax::{Block, Body, Name, SourceFile};
 
 /// A name in a test file that belongs to the module in `dir`.
 pub struct Mention {
@@ -84,34 +82,25 @@ fn read_references(
     run: Option<&PathBuf>,
     add: &mut impl FnMut(Option<&PathBuf>, Target, Span, Span),
 ) {
-    body.walk(&mut |expr| {
-        let Some((root, steps)) = expr.as_reference().filter(|(root, _)| !is_bound(body, root, expr.span)) else {
-            return;
+    for found in body.attributes().flat_map(|argument| free_uses(&argument.value)) {
+        let whole = |name: Span| found.root_span.cover(name);
+        let key = |position: usize| found.steps.get(position).and_then(place::step_key);
+        let named = match found.root.as_str() {
+            "run" => key(0)
+                .and_then(|(name, _)| runs.get(name))
+                .zip(key(1))
+                .map(|(dir, (output, span))| (Some(dir), Target::Output(output.clone()), span)),
+            "output" => found.name(0).map(|output| (run, Target::Output(output.name.clone()), output.span)),
+            _ => found.spelt().map(|spelt| (run, spelt.target, spelt.name.span)),
         };
-        let whole = |name: Span| Span { end: name.end, ..expr.span };
-        if root == "run" {
-            let dir = steps.first().and_then(place::step_key).and_then(|(name, _)| runs.get(name));
-            if let (Some(_), Some((output, span))) = (dir, steps.get(1).and_then(place::step_key)) {
-                add(dir, Target::Output(output.clone()), span, whole(span));
-            }
-        } else if let Some((target, span, _)) = leading_target(root, steps)
-            && (run.is_some() || matches!(target, Target::Variable(_)))
+        // Outside a run, only variables can be read.
+        if let Some((dir, target, span)) =
+            named.filter(|(dir, it, _)| dir.is_some() || matches!(it, Target::Variable(_)))
         {
-            add(run, target, span, whole(span));
+            add(dir, target, span, whole(span));
         }
-    });
-}
-
-/// Whether a `for` round a span gives the name a meaning of its own.
-fn is_bound(body: &Body, name: &Name, span: Span) -> bool {
-    let nodes = body.ancestors(span);
-    let heads = place::expressions(&nodes).filter_map(|outer| match &outer.kind {
-        ExprKind::For(each) => Some(&each.head),
-        ExprKind::Template(parts) => origin::directive_at(parts, span),
-        _ => None,
-    });
-    let in_force = heads.filter(|head| !head.collection.span.contains(span));
-    in_force.flat_map(|head| head.key.iter().chain([&head.value])).any(|variable| variable.name == *name)
+    }
+    body.blocks().for_each(|block| read_references(&block.body, runs, run, add));
 }
 
 pub fn subject_at(document: Document<'_>, offset: u32) -> Option<Subject> {

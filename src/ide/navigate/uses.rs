@@ -7,11 +7,11 @@ use indexmap::IndexMap;
 
 use super::address::{self, Address, Role};
 use super::{readers, test_files};
-use crate::analysis::{Analysis, Target};
+use crate::analysis::{Analysis, Reference, Target};
 use crate::diagnostic::{FilePath, Location};
 use crate::ide::Workspace;
 use crate::ide::place::{self, Analysed};
-use crate::syntax::FileKind;
+use crate::syntax::{FileKind, SourceFile};
 
 #[derive(Default)]
 pub struct Uses {
@@ -30,12 +30,10 @@ impl Uses {
     pub fn of(workspace: &dyn Workspace, analysis: &Analysis, only: Option<&Target>) -> Self {
         let mut uses = Self::default();
         let dir = &analysis.inputs.module.dir;
-        for analysed in Analysed::all(analysis).filter(|analysed| analysed.file.kind != FileKind::Test) {
-            let own = analysed.tables.references().iter().filter(|it| only.is_none_or(|only| it.target == *only));
-            uses.found.extend(own.map(|reference| (reference.target.clone(), analysed.file.location(reference.span))));
-            let quoted = address::quoted_dependencies(analysed.file).into_iter();
-            uses.found.extend(quoted.map(|segment| (segment.target, analysed.file.location(segment.span))));
-        }
+        let own = |(file, reference): (&Arc<SourceFile>, &Reference)| {
+            (file.kind != FileKind::Test).then(|| (reference.target.clone(), file.location(reference.span)))
+        };
+        uses.found.extend(references(analysis, only).into_iter().filter_map(own));
         uses.add_tests(workspace, dir);
         if matches!(only, None | Some(Target::Variable(_))) {
             uses.add_arguments(workspace, dir);
@@ -109,6 +107,14 @@ impl Uses {
     /// The ends of `moved` blocks.
     pub fn moves(&self) -> impl Iterator<Item = &Address> {
         self.addresses.iter().filter(|address| matches!(address.role, Role::MovedFrom(_) | Role::MovedTo(_)))
+    }
+}
+
+fn references<'a>(analysis: &'a Analysis, only: Option<&Target>) -> Vec<(&'a Arc<SourceFile>, &'a Reference)> {
+    let in_file = |analysed: Analysed<'a>| analysed.tables.references().iter().map(move |it| (analysed.file, it));
+    match only {
+        Some(target) => analysis.uses(target).iter().map(|(file, reference)| (file, reference)).collect(),
+        None => Analysed::all(analysis).flat_map(in_file).collect(),
     }
 }
 

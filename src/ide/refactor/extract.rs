@@ -1,6 +1,7 @@
 //! Extracting an expression to a local or to a variable.
 
 use super::{any_part, calls, guards, is_broken, takes_any_expression};
+use crate::analysis::free_uses;
 use crate::diagnostic::Span;
 use crate::ide::place::{self, Analysed};
 use crate::ide::wanted::Wanted;
@@ -48,10 +49,10 @@ fn selected<'a>(analysed: Analysed<'a>, selection: Span) -> Vec<Node<'a>> {
 /// Whether it reads a name that does not exist at the top of the module.
 fn uses_local_scope(analysed: Analysed<'_>, nodes: &[Node<'_>], expr: &Expr) -> bool {
     let bound = analysed.bindings_at(expr.span).filter(|binding| !expr.span.contains(binding.definition));
-    let mut names = bound.map(|binding| binding.name.as_str()).chain(["each", "count", "self"]);
+    let names = bound.map(|binding| binding.name.as_str()).chain(["each", "count", "self"]);
     let in_check = place::blocks(nodes).next().is_some_and(|top| top.kind.name == "check");
-    names.any(|name| !rewrite::free_uses(expr, name).is_empty())
-        || in_check && !rewrite::free_uses(expr, "data").is_empty()
+    let names: Vec<&str> = names.chain(in_check.then_some("data")).collect();
+    free_uses(expr).iter().any(|found| names.contains(&found.root.as_str()))
 }
 
 fn to_local(analysed: Analysed<'_>, nodes: &[Node<'_>], expr: &Expr) -> Option<Refactoring> {

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::{calls, is_impure};
 use crate::analysis::Target;
 use crate::diagnostic::Span;
+use crate::functions::{self, Form, Function};
 use crate::ide::place::{self, Analysed};
 use crate::rewrite::Site;
 use crate::syntax::{BinaryOperator, Block, Expr, ExprKind, Node, TemplatePartKind, UnaryOperator};
@@ -49,7 +50,7 @@ fn is_guarded(nodes: &[Node<'_>]) -> bool {
         ExprKind::Template(parts) => parts.iter().any(|part| {
             part.span.contains(inner) && matches!(part.kind, TemplatePartKind::If { .. } | TemplatePartKind::For { .. })
         }),
-        _ => calls(parent, &["try", "can"]),
+        _ => is_lazy(parent),
     };
     let has_precondition = |block: &Arc<Block>| {
         let mut bodies = block.body.blocks_of("lifecycle").chain([block]);
@@ -57,6 +58,10 @@ fn is_guarded(nodes: &[Node<'_>]) -> bool {
     };
     place::blocks(nodes).any(|block| repeats(block) || has_precondition(block))
         || place::expressions(nodes).rev().skip(1).any(guards)
+}
+
+fn is_lazy(expr: &Expr) -> bool {
+    functions::called_by(expr).is_some_and(Function::is_lazy)
 }
 
 /// What the code round an expression shows that its author expects to go wrong.
@@ -70,7 +75,7 @@ struct Doubts<'a> {
 
 impl<'a> Doubts<'a> {
     fn at(analysed: Analysed<'a>, nodes: &[Node<'_>]) -> Self {
-        let is_tried = place::expressions(nodes).rev().skip(1).any(|outer| calls(outer, &["try", "can"]));
+        let is_tried = place::expressions(nodes).rev().skip(1).any(is_lazy);
         let mut null_tested = FxHashSet::default();
         if let Some(block) = place::blocks(nodes).next() {
             block.body.walk(&mut |expr| {
@@ -91,12 +96,15 @@ impl<'a> Doubts<'a> {
             found
         };
         let refuses = |accepts: &dyn Fn(&Type) -> bool| any_child(&|operand| self.may_be_refused(operand, accepts));
+        let form = functions::called_by(expr).map(|function| function.form);
         match &expr.kind {
             _ if self.analysed.tables.value(expr.span).is_some_and(|value| value.is_wholly_known()) => false,
             ExprKind::Null | ExprKind::Bool(_) | ExprKind::Number(_) | ExprKind::String(_) => false,
             ExprKind::Traversal(..) => !self.always_exists(expr),
-            ExprKind::Call(_) if calls(expr, &["can"]) => false,
-            ExprKind::Call(call) if calls(expr, &["try"]) => call.arguments.last().is_none_or(|it| self.may_fail(it)),
+            ExprKind::Call(_) if form == Some(Form::Test) => false,
+            ExprKind::Call(call) if form == Some(Form::FirstSuccess) => {
+                call.arguments.last().is_none_or(|it| self.may_fail(it))
+            }
             ExprKind::Call(_) if calls(expr, &TOTAL_FUNCTIONS) => refuses(&|ty| *ty != Type::Any),
             ExprKind::Template(_) => refuses(&Type::is_primitive),
             ExprKind::Unary(UnaryOperator::Negate, _) => refuses(&|ty| *ty == Type::Number),

@@ -1,12 +1,12 @@
 //! Replacing every use of a local by its expression.
 
 use super::{any_part, is_broken, is_impure, takes_any_expression};
-use crate::analysis::Target;
+use crate::analysis::{Target, free_uses};
 use crate::diagnostic::Span;
 use crate::ide::navigate::uses::Uses;
 use crate::ide::place::{self, Analysed};
 use crate::ide::{Document, Refactoring, RefactoringKind, navigate, rename};
-use crate::rewrite::{self, Precedence, Rewrite};
+use crate::rewrite::{Precedence, Rewrite};
 use crate::syntax::{Expr, ExprKind, FileKind, Node, SourceFile, TemplatePartKind};
 
 pub fn inline_local(document: Document<'_>, offset: u32) -> Option<Refactoring> {
@@ -50,8 +50,8 @@ fn removed(file: &SourceFile, local: Span) -> Span {
 
 /// Whether the value would mean the same in place of the reference.
 fn accepts(analysed: Analysed<'_>, nodes: &[Node<'_>], reference: Span, value: &Expr) -> bool {
-    let is_captured =
-        analysed.bindings_at(reference).any(|binding| !rewrite::free_uses(value, &binding.name).is_empty());
+    let free = free_uses(value);
+    let is_captured = analysed.bindings_at(reference).any(|binding| free.iter().any(|it| *it.root == binding.name));
     let Some(argument) = place::argument(nodes).filter(|it| it.value.span.contains(reference)) else { return false };
     // Terraform rejects a condition that refers to nothing.
     let refers = |expr: &Expr| any_part(expr, |it| it.as_variable().is_some() && it.span.start != reference.start);

@@ -8,6 +8,7 @@ mod inline;
 use super::place::{self, Analysed};
 use super::{Document, Refactoring};
 use crate::diagnostic::Span;
+use crate::functions;
 use crate::syntax::{Expr, ExprKind, FileKind, Node};
 
 pub fn refactorings(document: Document<'_>, selection: Span) -> Vec<Refactoring> {
@@ -45,13 +46,13 @@ fn any_part(expr: &Expr, mut test: impl FnMut(&Expr) -> bool) -> bool {
     found
 }
 
-fn calls(expr: &Expr, functions: &[&str]) -> bool {
-    matches!(&expr.kind, ExprKind::Call(call) if functions.contains(&call.name.name.trim_start_matches("core::")))
+fn calls(expr: &Expr, names: &[&str]) -> bool {
+    functions::called_by(expr).is_some_and(|function| names.contains(&function.name))
 }
 
 /// Whether two evaluations of it may differ.
 fn is_impure(expr: &Expr) -> bool {
-    any_part(expr, |part| calls(part, &["uuid", "timestamp", "bcrypt"]))
+    any_part(expr, |part| functions::called_by(part).is_some_and(|function| function.is_impure))
 }
 
 fn is_broken(analysed: Analysed<'_>, expr: &Expr) -> bool {

@@ -7,9 +7,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Answer, Culprit, title, value_at};
-use crate::analysis::{Analysis, Configuration, Target};
+use crate::analysis::{Analysis, Configuration, Reference, Target};
 use crate::diagnostic::{Code, Diagnostic, Location, wording};
-use crate::rewrite::Confidence;
+use crate::rewrite::{Confidence, Site};
 use crate::rules::remedy;
 use crate::rules::variables::move_to_local;
 use crate::types::Name;
@@ -80,23 +80,18 @@ fn unknown_expressions(
 }
 
 /// The variables that expressions read, directly or through locals, each with one of its uses.
-fn variables_in(analysis: &Analysis, mut expressions: Vec<Location>) -> Vec<(Name, Location)> {
-    let mut seen = HashSet::new();
-    let mut variables = Vec::new();
-    while let Some(Location { path, span }) = expressions.pop() {
-        let references = analysis.tables(&path).into_iter().flat_map(|tables| tables.references());
-        for reference in references.filter(|reference| span.contains(reference.whole) && seen.insert(&reference.target))
+fn variables_in(analysis: &Analysis, expressions: Vec<Location>) -> Vec<(Name, Location)> {
+    let reads_at = |Location { path, span }: &Location| {
+        let site = Site::of(analysis, path)?;
+        Some(site.reads(site.expr(*span)?))
+    };
+    let (mut seen, mut variables) = (HashSet::new(), Vec::new());
+    for read in expressions.iter().filter_map(reads_at).flatten() {
+        if let Some(Reference { target: Target::Variable(name), whole, .. }) =
+            read.site.tables().and_then(|tables| tables.reference_starting(read.expr))
+            && seen.insert(name)
         {
-            match &reference.target {
-                Target::Variable(name) => {
-                    variables.push((name.clone(), Location { path: path.clone(), span: reference.whole }))
-                }
-                Target::Local(name) => {
-                    let local = analysis.inputs.module.locals.get(name);
-                    expressions.extend(local.map(|local| local.file.location(local.node.value.span)));
-                }
-                _ => {}
-            }
+            variables.push((name.clone(), read.site.file.location(*whole)));
         }
     }
     variables.sort();

@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::OVERLAPPING_FIXES;
-use crate::analysis::Analysis;
+use super::{OVERLAPPING_FIXES, provider_of};
+use crate::analysis::{Analysis, Target};
 use crate::diagnostic::{Code, Diagnostic, Location};
-use crate::module::{Declaration, ResourceAddress};
-use crate::rewrite::{Confidence, Proposal, Rewrite, Site, argument_to_blocks, content_of};
-use crate::rules::source::provider_of;
+use crate::module::Declaration;
+use crate::rewrite::{Confidence, Proposal, Read, Rewrite, Site, argument_to_blocks, content_of};
 use crate::rules::{Review, variables};
 use crate::schema::changes::{self, Defect, Fault};
 use crate::schema::{AttributeSchema, BlockSchema, NestedBlock, Nesting, Provider, ResourceKind, Trust, Version};
@@ -180,28 +179,19 @@ fn unknown_value(argument: &Argument<'_>, first: &Unknown, seen: &str) -> Diagno
 
 /// The unknown references of a list of objects, through any locals, each once.
 fn unknowns_in<'a>(site: Site<'a>, value: &'a Expr) -> Vec<Unknown> {
-    let module = &site.analysis.inputs.module;
-    let (mut unknowns, mut seen) = (Vec::new(), FxHashSet::default());
-    let mut pending = vec![(site, value, false)];
-    while let Some((site, expr, in_field)) = pending.pop() {
-        let first_step = expr.as_reference().and_then(|(root, steps)| Some((root, steps.first()?.attribute()?)));
-        if let Some((root, name)) = first_step.filter(|(root, name)| seen.insert((*root, &name.name, in_field))) {
-            let address = ResourceAddress { kind: ResourceKind::Managed, ty: root.clone(), name: name.name.clone() };
-            let is_resource = || root == "data" || module.resources.contains_key(&address);
-            if let Some(local) = module.locals.get(&name.name).filter(|_| root == "local") {
-                pending.push((Site { file: &local.file, ..site }, &local.node.value, in_field));
+    let unknown = |Read { site, expr, is_in_object }: Read<'a>| {
+        let (root, steps) = expr.as_reference()?;
+        let variable = match site.target(expr).map(|(target, _)| target) {
+            Some(Target::Variable(name)) => Some(name.clone()),
+            Some(Target::Call(_)) => None,
             // A resource's attribute in one field is the common way to name a subject, and the provider takes it.
-            } else if root == "var"
-                || root == "module"
-                || (!in_field && (root == "each" || root == "count" || is_resource()))
-            {
-                let (text, location) = (format!("{root}.{}", name.name), site.file.location(expr.span));
-                unknowns.push(Unknown { text, location, variable: (root == "var").then(|| name.name.clone()) });
-            }
-        }
-        let (start, in_field) = (pending.len(), in_field || matches!(expr.kind, ExprKind::Object(_)));
-        expr.for_each_child(&mut |child| pending.push((site, child, in_field)));
-        pending[start..].reverse();
-    }
-    unknowns
+            Some(Target::Resource(_)) if !is_in_object => None,
+            None if !is_in_object && (root == "each" || root == "count") => None,
+            _ => return None,
+        };
+        let text = format!("{root}.{}", steps.first()?.attribute()?.name);
+        Some(Unknown { text, location: site.file.location(expr.span), variable })
+    };
+    let mut seen = FxHashSet::default();
+    site.reads(value).into_iter().filter_map(unknown).filter(|it| seen.insert(it.text.clone())).collect()
 }

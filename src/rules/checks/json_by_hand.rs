@@ -3,11 +3,10 @@
 use memchr::memmem;
 use rustc_hash::FxHashSet;
 
-use crate::analysis::Target;
+use super::call;
+use crate::analysis::{Target, free_uses};
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::rewrite::{Confidence, Precedence, Proposal, Rewrite, Site, free_uses};
-use crate::rules::source::{call, named, resolve, variable_default};
-use crate::rules::uses::Uses;
+use crate::rewrite::{Confidence, Precedence, Proposal, Rewrite, Site};
 use crate::rules::{Review, literal};
 use crate::syntax::{Expr, ExprKind, ForExpr, Step, StepKind};
 use crate::types::Type;
@@ -59,7 +58,7 @@ impl Source<'_> {
 
     /// Whether its value, or its variable's default, is a JSON list of strings. Nothing if neither is known.
     fn is_json(self) -> Option<bool> {
-        let value = variable_default(self.site, self.expr).cloned().unwrap_or_else(|| self.site.value(self.expr));
+        let value = self.site.variable_default(self.expr).cloned().unwrap_or_else(|| self.site.value(self.expr));
         let decoded = literal::decode_collection(value.as_str().filter(|text| !text.is_empty())?);
         Some(decoded.is_some_and(|list| list.elements().is_some_and(|all| all.iter().all(|it| it.ty == Type::String))))
     }
@@ -95,7 +94,7 @@ fn in_loop<'a>(site: Site<'a>, expr: &'a Expr, each: &'a ForExpr) -> Option<ByHa
     let json = split_at_commas(site, collection)?;
     let (mut unquoted, mut uses) = (Vec::new(), 0);
     for part in each.key.iter().chain([&each.value]).chain(&each.condition) {
-        uses += free_uses(part, piece).len();
+        uses += free_uses(part).iter().filter(|found| found.root == piece).count();
         part.walk(&mut |inner| {
             let is_piece = |(text, position): (&Expr, i64)| position == 0 && text.as_variable() == Some(piece);
             if std::ptr::eq(inner, inner.unwrapped()) && between_quotes(inner).is_some_and(is_piece) {
@@ -132,7 +131,7 @@ fn split_at<'a>(expr: &'a Expr, separator: &str) -> Option<&'a Expr> {
 }
 
 fn split_at_commas<'a>(site: Site<'a>, pieces: &'a Expr) -> Option<Source<'a>> {
-    let (site, pieces) = resolve(site, pieces);
+    let (site, pieces) = site.source(pieces);
     Some(Source { site, expr: split_at(pieces, ",")? })
 }
 
@@ -170,10 +169,10 @@ fn stripped<'a>(site: Site<'a>, mut text: &'a Expr) -> Option<Source<'a>> {
 fn decode<'a>(site: Site<'a>, expr: &'a Expr) -> Option<Proposal<'a>> {
     let ByHand { json, mut rewrite, dropped } = recognise(site, expr)?;
     let confidence = if json.is_json().is_some() { Confidence::Optional } else { Confidence::Possible };
-    if let Some(name) = dropped.and_then(|dropped| named(dropped, "local"))
+    if let Some((target @ Target::Local(name), true)) = dropped.and_then(|dropped| site.target(dropped.unwrapped()))
         && let Some(local) = site.analysis.inputs.module.locals.get(name)
         && (Site { file: &local.file, ..site }).body_around(local.node.span).items.len() > 1
-        && Uses::new(site.analysis).of(&Target::Local(name.clone())).len() == 1
+        && site.analysis.uses(target).len() == 1
     {
         rewrite = rewrite.in_file(&local.file).remove_item(local.node.span);
     }

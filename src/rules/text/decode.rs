@@ -1,20 +1,21 @@
 //! Text where a structure is wanted, and one primitive where another is.
 
+use crate::analysis::Target;
+use crate::functions;
 use crate::rewrite::Confidence::{self, Likely};
 use crate::rewrite::{Precedence, Rewrite, Site};
 use crate::rules::shapes::Candidates;
-use crate::rules::source::resolve;
 use crate::syntax::{self, Expr, ExprKind, FileKind, Name, TemplatePartKind};
 use crate::types::{Type, Value};
 
 fn called(expr: &Expr) -> Option<&str> {
-    if let ExprKind::Call(call) = &expr.unwrapped().kind { Some(&call.name.name) } else { None }
+    functions::called_by(expr.unwrapped()).map(|function| function.name)
 }
 
 /// Whether there is a sign that a string is not one element: that it holds several values, or stands for none.
 pub fn may_hold_several(site: Site<'_>, expr: &Expr, value: &Value) -> bool {
     let is_listing = |text: &str| text.is_empty() || text.contains(',') || text.trim_start().starts_with(['[', '{']);
-    let source = resolve(site, expr).1;
+    let source = site.source(expr).1;
     let is_made = match &source.kind {
         ExprKind::Template(parts) => parts.iter().any(|part| match &part.kind {
             TemplatePartKind::Literal(text) => text.contains(','),
@@ -45,17 +46,17 @@ fn is_named_as_several(expr: &Expr) -> bool {
 
 /// The constant text of a string, or else that of the variable that it is.
 pub fn known_text(site: Site<'_>, expr: &Expr, value: &Value) -> Option<Name> {
-    let given = || match resolve(site, expr).1.as_reference()? {
-        (root, [step]) if root == "var" => text_of_variable(site, &step.attribute()?.name),
-        _ => None,
-    };
+    let given = || text_of_variable(site, site.variable(expr)?);
     value.as_str().or_else(given).cloned()
 }
 
 /// The string that a value file gives a variable, or else its default.
-pub fn text_of_variable<'a>(site: Site<'a>, name: &str) -> Option<&'a Name> {
-    let files = site.analysis.files().filter(|file| file.kind == FileKind::Values);
-    let set = files.filter_map(|file| file.body.attribute(name)?.value.as_string()).last();
+pub fn text_of_variable<'a>(site: Site<'a>, name: &Name) -> Option<&'a Name> {
+    let last_first = site.analysis.uses(&Target::Variable(name.clone())).iter().rev();
+    let outside = last_first.take_while(|(file, _)| file.kind != FileKind::Config);
+    let set = outside
+        .filter(|(file, _)| file.kind == FileKind::Values)
+        .find_map(|(file, set)| Site { file, ..site }.attribute_around(set.span)?.value.as_string());
     set.or_else(|| site.analysis.interface.variables.get(name)?.default.as_ref()?.as_str())
 }
 
@@ -70,7 +71,8 @@ pub fn decoder(source: &str, text: Option<&str>) -> Option<&'static str> {
         None if source.contains("yaml") || source.contains(".yml") => Some("yamldecode"),
         None => {
             let is_document = [".content", "_body", ".body", "secret_string"].iter().any(|end| source.ends_with(end));
-            (is_document || source.contains("json") || source.starts_with("file(")).then_some("jsondecode")
+            (is_document || source.contains("json") || source.trim_start_matches("core::").starts_with("file("))
+                .then_some("jsondecode")
         }
     }
 }
@@ -145,7 +147,7 @@ fn decode(candidates: &mut Candidates<'_, '_>, text: Option<&str>) {
     }
     if let ExprKind::Call(call) = &expr.kind
         && let ("jsonencode" | "yamlencode", [encoded]) | ("join", [_, encoded]) =
-            (call.name.name.as_str(), &call.arguments[..])
+            (functions::name_in(call), &call.arguments[..])
     {
         // Decoding would only give the same value back.
         let (title, plain) = (format!("Remove the call of `{}`", call.name.name), site.type_of(encoded));

@@ -1,5 +1,6 @@
 //! A structure where text is wanted.
 
+use crate::analysis::Target;
 use crate::rewrite::Confidence::{self, Likely, Possible};
 use crate::rewrite::{Precedence, Proposal, Site};
 use crate::rules::shapes::{self, Candidates};
@@ -31,14 +32,14 @@ pub fn to_text(candidates: &mut Candidates<'_, '_>) {
                 candidates.add(site.pass_to("join(\",\", ", expr), Possible, JOIN);
             }
             let is_map_value = site.parent(expr).is_some_and(|parent| matches!(parent.kind, ExprKind::Object(_)));
-            let is_document = !can_be_joined(&ty) && !is_resource(expr) && is_meant_as_document(site, expr, &ty);
+            let is_document = !can_be_joined(&ty) && !is_resource(site, expr) && is_meant_as_document(site, expr, &ty);
             let confidence = Confidence::likely_if((is_map_value || is_document) && !candidates.has_best_guess());
             candidates.add(site.pass_to("jsonencode(", expr), confidence, "Encode the value with `jsonencode`");
         }
         Type::List(wanted) | Type::Set(wanted) if **wanted == Type::String => match &ty {
             _ if ty.is_list_like() => pick_attribute(candidates, &element, Reach::EachElement),
             Type::Map(_) | Type::Mapping(_) => pick_attribute(candidates, &element, Reach::EachValue),
-            _ if is_resource(expr) => pick_attribute(candidates, &ty, Reach::IntoList),
+            _ if is_resource(site, expr) => pick_attribute(candidates, &ty, Reach::IntoList),
             _ => {}
         },
         Type::Map(wanted) if **wanted == Type::String && ty.is_map_like() => {
@@ -93,8 +94,8 @@ fn is_meant_as_document(site: Site<'_>, expr: &Expr, ty: &Type) -> bool {
         || site.parent(expr).is_some_and(|parent| matches!(parent.kind, ExprKind::Template(_)))
 }
 
-fn is_resource(expr: &Expr) -> bool {
-    expr.as_reference().is_some_and(|(root, _)| root == "data" || root == "module" || root.contains('_'))
+fn is_resource(site: Site<'_>, expr: &Expr) -> bool {
+    matches!(site.target(expr), Some((Target::Resource(_) | Target::Call(_), _)))
 }
 
 /// How an attribute is read from an expression.

@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::OVERLAPPING_FIXES;
+use super::{OVERLAPPING_FIXES, provider_of};
 use crate::diagnostic::{Code, Diagnostic, Location, Span};
+use crate::functions;
 use crate::rewrite::{Confidence, Proposal, Site, content_of};
 use crate::rules::Review;
-use crate::rules::source::{provider_of, resolve};
 use crate::schema::changes::{self, Defect, Fault};
 use crate::schema::{Provider, ResourceKind, Trust, Version};
 use crate::syntax::{Attribute, Block, Expr, ExprKind, Item, Name};
@@ -127,17 +127,14 @@ fn settings<'a>(site: Site<'a>, item: &'a Item, kinds: &[&str]) -> Vec<Setting<'
         Item::Block(block) => add(site, Form::Block(block), &|name| Some(&content_of(block)?.attribute(name)?.value)),
         Item::Attribute(argument) => {
             // Only what ends up as an element counts: an object that a `for` reads may be reshaped or escaped there.
-            let mut pending = vec![(site, &argument.value)];
-            let mut budget = crate::limits::UNROLLED_TURNS;
-            while let Some((site, expr)) = pending.pop().filter(|_| budget > 0) {
-                budget -= 1;
-                let (site, expr) = resolve(site, expr);
-                let mut follow = |parts: &mut dyn Iterator<Item = &'a Expr>| pending.extend(parts.map(|it| (site, it)));
+            site.trace(&argument.value, (), |site, expr, (), leads| {
+                let mut follow =
+                    |parts: &mut dyn Iterator<Item = &'a Expr>| leads.extend(parts.map(|it| (site, it, ())));
                 match &expr.kind {
-                    ExprKind::Tuple(elements) => follow(&mut elements.iter().rev()),
+                    ExprKind::Tuple(elements) => follow(&mut elements.iter()),
                     ExprKind::For(each) => follow(&mut [&each.value].into_iter()),
                     ExprKind::Conditional(choice) => follow(&mut [&choice.when_true, &choice.when_false].into_iter()),
-                    ExprKind::Call(call) if ["concat", "flatten", "tolist"].contains(&call.name.name.as_str()) => {
+                    ExprKind::Call(call) if ["concat", "flatten", "tolist"].contains(&functions::name_in(call)) => {
                         follow(&mut call.arguments.iter());
                     }
                     ExprKind::Object(entries) => add(site, Form::Object { argument, object: expr }, &|name| {
@@ -145,7 +142,7 @@ fn settings<'a>(site: Site<'a>, item: &'a Item, kinds: &[&str]) -> Vec<Setting<'
                     }),
                     _ => {}
                 }
-            }
+            });
         }
     }
     settings

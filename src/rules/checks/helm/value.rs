@@ -1,7 +1,7 @@
 //! What is known of the text of a `set` value, and how Helm's parser will read it.
 
 use crate::rewrite::{Precedence, Site};
-use crate::rules::source::{call, resolve, variable_default};
+use crate::rules::checks::call;
 use crate::syntax::{self, Expr, ExprKind, TemplatePartKind};
 use crate::types::{self, Type, Value};
 
@@ -159,7 +159,7 @@ fn read(outer: Site<'_>, written: &Expr, pieces: &mut Vec<Piece>, budget: &mut u
     let unknown = || Piece::Unknown(Precedence::Conditional.operand(outer.file, written));
     let Some(left) = budget.checked_sub(1) else { return pieces.push(unknown()) };
     *budget = left;
-    let (site, expr) = resolve(outer, written);
+    let (site, expr) = outer.source(written);
     if let Some([separator, list]) = call(expr, "join")
         && let Some(separator) = separator.as_string()
     {
@@ -202,7 +202,7 @@ fn read(outer: Site<'_>, written: &Expr, pieces: &mut Vec<Piece>, budget: &mut u
 /// The constant strings that an unknown expression is seen to take: a variable's default, or each `set.value` as a
 /// `dynamic` block or a `for` goes round.
 pub fn instances(site: Site<'_>, expr: &Expr) -> Vec<SetValue> {
-    if let Some(default) = variable_default(site, expr) {
+    if let Some(default) = site.variable_default(expr) {
         return Vec::from_iter(default.as_str().map(|text| SetValue::constant(text)));
     }
     let Some((root, steps)) = expr.unwrapped().as_reference() else { return Vec::new() };
@@ -218,7 +218,7 @@ pub fn instances(site: Site<'_>, expr: &Expr) -> Vec<SetValue> {
         (!names.is_empty() && names.remove(0) == "value").then_some(&block.body.attribute("for_each")?.value)
     });
     let elements =
-        collection.and_then(|it| variable_default(site, it).map_or_else(|| site.value(it).pairs(), Value::pairs));
+        collection.and_then(|it| site.variable_default(it).map_or_else(|| site.value(it).pairs(), Value::pairs));
     let constant = |(_, element): (Value, Value)| {
         // An element that carries its own `type` may be literal.
         if element.get("type").is_some_and(|ty| ty.as_str().is_some_and(|ty| ty == "literal")) {

@@ -7,8 +7,6 @@ use crate::analysis::{Analysis, BoundBody};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::module::ResourceAddress;
 use crate::rewrite::{Confidence, Precedence, Proposal, Rewrite, Site, attached, blocks_to_argument};
-use crate::rules::source::variable_default;
-use crate::rules::uses::Uses;
 use crate::schema::changes::{self, Conversion, Rename};
 use crate::syntax::{self, Attribute, Block, Body, Expr, ExprKind, Node, UnaryOperator};
 use crate::types::{Type, Value};
@@ -122,7 +120,7 @@ fn convert<'a>(site: Site<'a>, value: &Expr, conversion: Conversion) -> Option<R
 }
 
 fn may_be_unset(site: Site<'_>, value: &Expr) -> bool {
-    let mut has_empty_part = variable_default(site, value).is_some_and(|default| *default == Value::string(""));
+    let mut has_empty_part = site.variable_default(value).is_some_and(|default| *default == Value::string(""));
     value.walk(&mut |part| has_empty_part |= part.as_string().is_some_and(|text| text.is_empty()));
     has_empty_part || site.may_be_null(value)
 }
@@ -189,7 +187,7 @@ fn with_reads<'a>(site: Site<'a>, mut proposal: Proposal<'a>, attribute: &Attrib
     let labels = site.blocks_around(attribute.span).last().and_then(|block| Some((block.label(0)?, block.label(1)?)));
     let (Some((ty, name)), Some((kind, _))) = (labels, rename.owner) else { return proposal };
     let address = ResourceAddress { kind, ty: ty.clone(), name: name.clone() };
-    for (user, read) in reused::reads_of(&Uses::new(site.analysis), address, rename) {
+    for (user, read) in reused::reads_of(site.analysis, address, rename) {
         proposal.rewrite = proposal.rewrite.in_file(user.file).rename(read, rename.new);
     }
     proposal

@@ -5,20 +5,19 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::{Change, reads};
-use crate::analysis::{Analysis, Finding, Target};
+use crate::analysis::{Analysis, Finding, Reference, Target};
 use crate::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::module::ResourceAddress;
 use crate::rewrite::{Confidence, Site};
 use crate::rules::Review;
-use crate::rules::source::provider_of;
-use crate::rules::uses::Uses;
+use crate::rules::checks::provider_of;
 use crate::schema::Trust;
 use crate::schema::changes::{self, Release, Rename};
-use crate::syntax::ExprKind;
+use crate::syntax::{ExprKind, SourceFile};
 
 /// A rename's old name where it ends a read of a resource, or is listed in its `ignore_changes`.
-pub fn reads_of<'a>(uses: &Uses<'a>, address: ResourceAddress, rename: &Rename) -> Vec<(Site<'a>, Span)> {
-    let (analysis, mut found) = (uses.analysis, Vec::new());
+pub fn reads_of<'a>(analysis: &'a Analysis, address: ResourceAddress, rename: &Rename) -> Vec<(Site<'a>, Span)> {
+    let mut found = Vec::new();
     for (file, item) in analysis.inputs.module.resources.get(&address).into_iter().flat_map(|it| it.items()) {
         let lifecycle = item.as_block().filter(|block| block.kind.name == "lifecycle");
         let ignored = lifecycle.and_then(|block| block.body.attribute("ignore_changes"));
@@ -28,11 +27,12 @@ pub fn reads_of<'a>(uses: &Uses<'a>, address: ResourceAddress, rename: &Rename) 
         }
     }
     let target = Target::Resource(address);
-    let read = |&(site, reference): &(Site<'a>, Span)| {
-        let name = reads::last_name(site.exprs_around(reference).next()?)?;
+    let read = |(file, reference): &'a (Arc<SourceFile>, Reference)| {
+        let site = Site { analysis, file };
+        let name = reads::last_name(site.exprs_around(reference.whole).next()?)?;
         (name.name == rename.old).then_some((site, name.span))
     };
-    found.extend(uses.of(&target).iter().filter_map(read));
+    found.extend(analysis.uses(&target).iter().filter_map(read));
     found
 }
 
@@ -61,10 +61,10 @@ pub fn check(review: &mut Review<'_>) {
 }
 
 fn old_reads(analysis: &Arc<Analysis>, release: &'static Release, rename: &'static Rename) -> Vec<Diagnostic> {
-    let (module, uses) = (&analysis.inputs.module, &Uses::new(analysis));
+    let module = &analysis.inputs.module;
     let mut warnings = Vec::new();
     for (address, resource) in module.resources.iter().filter(|(it, _)| rename.owner == Some((it.kind, &it.ty))) {
-        let provider = provider_of(uses.analysis, resource)
+        let provider = provider_of(analysis, resource)
             .filter(|it| changes::is_provider(&it.address, release.provider) && it.trust != Trust::EditorOnly);
         let Some(provider) = provider else { continue };
         let change = Change { provider, release, rename };
@@ -75,7 +75,7 @@ fn old_reads(analysis: &Arc<Analysis>, release: &'static Release, rename: &'stat
         if !is_made || (!is_pinned_before && resource.attribute(rename.old).is_none()) {
             continue;
         }
-        for (site, name) in reads_of(uses, address.clone(), rename) {
+        for (site, name) in reads_of(analysis, address.clone(), rename) {
             let mut warning = Diagnostic::warning(Code::ChangedArgument, site.file.location(name), "");
             change.reword(analysis, &mut warning, move |site| {
                 let (rewrite, title) =
