@@ -291,3 +291,11 @@ fn an_untitled_buffer_is_completed() {
     editor.client.open_text("untitled:Untitled-1", "");
     assert!(editor.labels("resource \"aws_‸\"").contains(&"aws_vpc".into()));
 }
+
+#[test]
+fn the_keys_of_a_secret_are_not_offered() {
+    let mut editor = editor(json!({}));
+    let mut keys_of = |value: &str| editor.labels(&format!("locals {{\n  a = {value}\n  b = local.a.‸\n}}\n"));
+    assert_eq!(keys_of("{ hunter2 = 1 }"), ["hunter2"]);
+    assert_eq!(keys_of("sensitive({ hunter2 = 1 })"), [""; 0]);
+}

@@ -270,11 +270,12 @@ fn steps_before(traversal: &Expr, offset: u32) -> Vec<&Step> {
     steps
 }
 
-/// The attributes of an object, or the keys of a map that is known and no secret.
+/// The attributes of an object, or the keys of a map that is known. Those of a known secret are secret too.
 fn keys(value: &Value) -> Vec<(&Name, &Type)> {
     match (&value.ty, value.entries()) {
+        (_, Some(_)) if value.marks.is_secret() => Vec::new(),
         (Type::Object(object), _) => object.fields.iter().map(|field| (&field.name, &field.ty)).collect(),
-        (_, Some(entries)) if !value.marks.sensitive => entries.iter().map(|(key, value)| (key, &value.ty)).collect(),
+        (_, Some(entries)) => entries.iter().map(|(key, value)| (key, &value.ty)).collect(),
         _ => Vec::new(),
     }
 }
