@@ -115,6 +115,18 @@ mod unix {
     }
 
     #[test]
+    fn a_full_disk_leaves_a_file_that_is_written_in_place_as_it_was() {
+        // The copy of the first does not fit. That of the second does, but not what it grows by.
+        for text in ["locals  {}\n".repeat(5000), format!("{}=1\n{}", "a".repeat(3000), "b=1\nc=1\nd=1\n")] {
+            let project = Project::main(&text);
+            fs::hard_link(project.path("main.tf"), project.path("link")).unwrap();
+            crate::assert_refused(with_little_room(&project, "trap '' XFSZ;", &["fmt"]), "main.tf");
+            assert_eq!(project.read("main.tf"), text);
+            assert_eq!(fs::read_dir(project.root()).unwrap().count(), 2, "no temporary file is left");
+        }
+    }
+
+    #[test]
     fn a_kill_in_the_middle_of_a_write_leaves_the_file_whole() {
         let text = format!("{}{BROKEN}locals {{\na=1\n}}\n", "# padding\n".repeat(5000));
         for command in ["fix", "fmt"] {

@@ -120,3 +120,66 @@ fn a_template_is_not_touched() {
         assert_eq!(project.read(path), text);
     }
 }
+
+#[cfg(target_os = "linux")]
+mod linux {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    use std::os::unix::process::CommandExt;
+
+    use super::*;
+
+    /// The kernel's form of an ACL by which the owner and user 4242 may read, and the file's group may not.
+    fn acl() -> Vec<u8> {
+        let entries =
+            [(1u16, 6u16, u32::MAX), (2, 4, 4242), (4, 0, u32::MAX), (0x10, 4, u32::MAX), (0x20, 0, u32::MAX)];
+        let entry = |(tag, rights, id): (u16, u16, u32)| {
+            [&tag.to_le_bytes()[..], &rights.to_le_bytes(), &id.to_le_bytes()].concat()
+        };
+        2u32.to_le_bytes().into_iter().chain(entries.into_iter().flat_map(entry)).collect()
+    }
+
+    #[test]
+    fn an_acl_is_neither_lost_nor_inherited() {
+        const ACCESS: &str = "system.posix_acl_access";
+        let project = Project::new(&[("a.tf", UNTIDY), ("sub/b.tf", UNTIDY)]);
+        xattr::set(project.path("a.tf"), ACCESS, &acl()).unwrap();
+        xattr::set(project.path("sub"), "system.posix_acl_default", &acl()).unwrap();
+        project.run(&["fmt"]).expect_status(0);
+        assert_eq!([project.read("a.tf"), project.read("sub/b.tf")], [TIDY; 2]);
+        assert_eq!(["a.tf", "sub/b.tf"].map(|it| xattr::get(project.path(it), ACCESS).unwrap()), [Some(acl()), None]);
+    }
+
+    #[test]
+    fn hard_links_stay_one_file_whether_it_grows_or_shrinks() {
+        for untidy in [UNTIDY, "a            = 1\nlonger       = 2\n"] {
+            let project = Project::new(&[("a.tf", untidy)]);
+            fs::hard_link(project.path("a.tf"), project.path("b.tf")).unwrap();
+            project.run(&["fmt"]).expect_status(0);
+            assert_eq!([project.read("a.tf"), project.read("b.tf")], [TIDY; 2]);
+            assert_eq!(fs::metadata(project.path("a.tf")).unwrap().nlink(), 2);
+            assert_eq!(fs::read_dir(project.root()).unwrap().count(), 2, "no temporary file is left");
+        }
+    }
+
+    #[test]
+    fn a_writable_file_in_a_read_only_folder_is_written() {
+        const NOBODY: u32 = 65534;
+        let folder = tempfile::tempdir().unwrap();
+        let (file, binary) = (folder.path().join("a.tf"), folder.path().join("tfshape"));
+        fs::write(&file, UNTIDY).unwrap();
+        // Another user may not be able to reach the build. A child copies it, so that no thread holds it open.
+        Run::of(std::process::Command::new("cp").arg(crate::support::BINARY).arg(&binary)).expect_status(0);
+        fs::set_permissions(&file, Permissions::from_mode(0o666)).unwrap();
+        fs::set_permissions(&folder, Permissions::from_mode(0o555)).unwrap();
+        let mut command = std::process::Command::new(binary);
+        // No folder is read-only to root.
+        if fs::metadata(&file).unwrap().uid() == 0 {
+            command.uid(NOBODY).gid(NOBODY);
+        }
+        let run = Run::of(command.arg("fmt").current_dir(&folder).env_remove("TMPDIR"));
+        fs::set_permissions(&folder, Permissions::from_mode(0o755)).unwrap();
+        run.expect_status(0);
+        assert_eq!(fs::read_to_string(file).unwrap(), TIDY);
+    }
+}

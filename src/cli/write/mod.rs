@@ -1,14 +1,14 @@
-//! Replaces users' files so that each is whole at every moment, old or new.
+//! Writes the files of one fix together, or none of them.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+mod staged;
+
+use std::io;
 
 use rustc_hash::FxHashMap;
-use tempfile::TempPath;
 
+use self::staged::Staged;
 use super::terminal;
-use crate::workspace::{Change, Error, is_installed};
+use crate::workspace::{Change, Error};
 
 /// Writes all of the changes or none of them.
 pub fn replace(group: &[Change]) -> Result<(), Error> {
@@ -16,11 +16,11 @@ pub fn replace(group: &[Change]) -> Result<(), Error> {
         let others = if group.len() > 1 { ", nor the other files of the same fix" } else { "" };
         Error(format!("did not write {}{others}: {error}", terminal::file_name(&change.path)))
     };
-    // All that can run out of room or of rights happens first; what is left is a rename for each file.
+    // All that can run out of room or of rights happens first; what is left is a rename or an overwrite for each file.
     let mut staged = Vec::new();
     let mut texts = FxHashMap::default();
     for change in group {
-        let file = Staged::new(&change.path, &change.after).map_err(|error| refusal(change, error))?;
+        let file = Staged::new(&change.path, &change.before, &change.after).map_err(|error| refusal(change, error))?;
         if texts.insert(file.target.clone(), &change.after).is_some_and(|other| *other != change.after) {
             return Err(refusal(
                 change,
@@ -30,7 +30,7 @@ pub fn replace(group: &[Change]) -> Result<(), Error> {
         staged.push(file);
     }
     for (change, file) in group.iter().zip(&staged) {
-        file.expect_unchanged(change).map_err(|error| refusal(change, error))?;
+        file.expect_unchanged().map_err(|error| refusal(change, error))?;
     }
     for (index, file) in staged.into_iter().enumerate() {
         if let Err(error) = file.commit() {
@@ -42,57 +42,16 @@ pub fn replace(group: &[Change]) -> Result<(), Error> {
 }
 
 fn restore(change: &Change) -> Result<(), Error> {
-    Staged::new(&change.path, &change.before).and_then(Staged::commit).map_err(|error| {
+    Staged::new(&change.path, &change.after, &change.before).and_then(Staged::commit).map_err(|error| {
         Error(format!("{} holds half of a fix that could not be undone: {error}", terminal::file_name(&change.path)))
     })
 }
 
-/// A file's new text, on disk beside it under a hidden name that Terraform does not read.
-struct Staged {
-    /// With links resolved, so that a link stays a link.
-    target: PathBuf,
-    temporary: TempPath,
-}
-
-impl Staged {
-    fn new(path: &Path, text: &str) -> io::Result<Self> {
-        let target = dunce::canonicalize(path)?;
-        if is_installed(&target) {
-            return Err(io::Error::other("`terraform init` installed it, and would undo the change"));
-        }
-        // A rename would replace a read-only file too, so ask for the right to write it.
-        let metadata = File::options().write(true).open(&target)?.metadata()?;
-        let folder = target.parent().unwrap_or(&target);
-        let mut file = tempfile::Builder::new().prefix(".tfshape-").suffix(".tmp").tempfile_in(folder)?;
-        file.as_file_mut().write_all(text.as_bytes())?;
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            // Only root may give a file away, and only a member may give it to a group.
-            let _ = fchown(file.as_file(), Some(metadata.uid()), Some(metadata.gid()))
-                .or_else(|_| fchown(file.as_file(), None, Some(metadata.gid())));
-        }
-        file.as_file().set_permissions(metadata.permissions())?;
-        file.as_file().sync_all()?;
-        Ok(Self { target, temporary: file.into_temp_path() })
-    }
-
-    /// A file that two modules reach through links may hold the new text already.
-    fn expect_unchanged(&self, change: &Change) -> io::Result<()> {
-        let now = fs::read(&self.target)?;
-        if now == change.before.as_bytes() || now == change.after.as_bytes() {
-            return Ok(());
-        }
-        Err(io::Error::other("it changed after it was read; run the command again"))
-    }
-
-    fn commit(self) -> io::Result<()> {
-        Ok(self.temporary.persist(&self.target)?)
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use std::fs;
+    use std::path::Path;
+
     use super::*;
 
     fn change(folder: &Path, name: &str, on_disk: &str) -> Change {
