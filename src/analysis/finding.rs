@@ -1,6 +1,6 @@
 //! What the analysis found wrong, with the facts that a fix needs.
 
-use crate::diagnostic::{Diagnostic, Severity, Span};
+use crate::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::module::Repetition;
 use crate::schema::{AttributeSchema, NestedBlock, Provider, Trust};
 use crate::types::{Mismatch, Name, Type};
@@ -10,11 +10,13 @@ use crate::types::{Mismatch, Name, Type};
 pub struct Finding {
     pub diagnostic: Diagnostic,
     pub cause: Cause,
+    /// The code may be right for the version in use, so no fix of it is safe.
+    pub rests_on_guess: bool,
 }
 
 impl Finding {
     pub(super) fn new(diagnostic: Diagnostic, cause: Cause) -> Self {
-        Self { diagnostic, cause }
+        Self { diagnostic, cause, rests_on_guess: false }
     }
 
     /// Makes an error a warning, for what `terraform validate` lets pass.
@@ -33,6 +35,26 @@ impl Finding {
             Some(provider) if provider.trust != Trust::Exact => None,
             _ => Some(self),
         }
+    }
+
+    /// Grades a finding that rests on what a schema demands: a form, a type, a number of blocks or an argument.
+    fn if_demanded_by(self, provider: Option<&Provider>) -> Option<Self> {
+        let is_of_presence = matches!(self.diagnostic.code, Code::MissingArgument | Code::BlockCount);
+        match provider {
+            Some(provider) if provider.trust == Trust::Partial && is_of_presence => None,
+            Some(provider) if provider.may_be_older_major && self.diagnostic.severity == Severity::Error => {
+                let Provider { origin, constraints, .. } = provider;
+                let detail = format!("This is by {origin}, but `{constraints}` allows an older major version too.");
+                Some(Self { diagnostic: self.diagnostic.with_detail(detail), rests_on_guess: true, ..self }.softened())
+            }
+            _ => Some(self),
+        }
+    }
+
+    /// [`Self::if_demanded_by`] for each finding from `since` on.
+    pub(super) fn grade_demands(findings: &mut Vec<Self>, since: usize, provider: Option<&Provider>) {
+        let demands = findings.split_off(since);
+        findings.extend(demands.into_iter().filter_map(|finding| finding.if_demanded_by(provider)));
     }
 }
 

@@ -292,6 +292,7 @@ pub enum Wanted {
 pub struct BlockGroup {
     pub name: Name,
     pub schema: Option<NestedBlock>,
+    pub provider: Option<Arc<Provider>>,
     pub blocks: Vec<BoundBlock>,
 }
 

@@ -37,6 +37,12 @@ pub enum Command {
     },
     /// Show which schema each provider of a module got and why, or the shape of a type
     Schema(Schema),
+    /// Allow the providers below each path to be run, though they were unpacked or copied and not installed here
+    Trust {
+        /// Folders to search for modules
+        #[arg(value_name = "PATH", default_value = ".")]
+        paths: Vec<PathBuf>,
+    },
     /// Report what breaks under another version of a provider: that of `--schema`, or else the bundled one
     Upgrade(Upgrade),
     /// Print a completion script for a shell
@@ -68,11 +74,19 @@ pub struct Sources {
     /// Run no provider binary
     #[arg(long)]
     pub no_providers: bool,
+    /// Also run providers that were not installed here, such as those from a CI cache
+    #[arg(long, conflicts_with = "no_providers")]
+    pub trust_providers: bool,
 }
 
 impl Sources {
     pub fn options(&self) -> Options {
-        Options { schema_files: self.schema_files.clone(), run_providers: !self.no_providers, ..Options::default() }
+        Options {
+            schema_files: self.schema_files.clone(),
+            run_providers: !self.no_providers,
+            trust_providers: self.trust_providers,
+            ..Options::default()
+        }
     }
 }
 

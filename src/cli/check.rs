@@ -1,13 +1,14 @@
 //! `tfshape check`
 
-use super::Status;
 use super::arguments::Check;
 use super::report::Report;
+use super::{Status, trust};
 use crate::workspace::{Batch, Error};
 
 pub fn run(arguments: Check) -> Result<Status, Error> {
     let batch = Batch::new(&arguments.modules.paths, arguments.modules.options())?;
     let report = Report::of(&batch, arguments.format)?;
+    trust::note_withheld(batch.providers());
     report.print(arguments.format)?;
     Ok(if arguments.deny_warnings && !report.entries.is_empty() { Status::Findings } else { report.status() })
 }

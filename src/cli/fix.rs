@@ -3,7 +3,7 @@
 use super::arguments::{Fix, Format};
 use super::diff::Differ;
 use super::report::Report;
-use super::{Status, terminal, write};
+use super::{Status, terminal, trust, write};
 use crate::diagnostic::Asked;
 use crate::diagnostic::wording::counted;
 use crate::workspace::{Batch, Error, Fixed};
@@ -11,6 +11,7 @@ use crate::workspace::{Batch, Error, Fixed};
 pub fn run(arguments: Fix) -> Result<Status, Error> {
     let batch = Batch::new(&arguments.modules.paths, arguments.modules.options())?;
     let fixed = batch.fix(if arguments.allow_unsafe { Asked::Preferred } else { Asked::Safe }, |_| true)?;
+    trust::note_withheld(batch.providers());
     if arguments.diff {
         let mut changes = fixed.groups.iter().flatten();
         let differ = Differ::new(Some(&batch), changes.clone());

@@ -39,9 +39,9 @@ impl Catalogue {
     }
 
     /// The binary that `terraform init` installed for a root module, if it may be run.
-    pub fn installed(&self, root: &Path, address: &ProviderAddress) -> Option<Arc<Provider>> {
+    pub fn installed(&self, root: &Path, address: &ProviderAddress, trust_providers: bool) -> Option<Arc<Provider>> {
         let constraints = &Constraints::default();
-        let request = Request { root, address, constraints, schema_files: &[], run_providers: true };
+        let request = Request { root, address, constraints, schema_files: &[], run_providers: true, trust_providers };
         Some(self.providers.select(request)).filter(|provider| provider.runnable)
     }
 }

@@ -12,6 +12,7 @@ mod schema;
 mod secrecy;
 mod spelling;
 mod terminal;
+mod trust;
 mod upgrade;
 mod write;
 
@@ -73,6 +74,7 @@ fn execute(command: Command) -> Result<ExitCode, Error> {
         Command::Fmt(arguments) => fmt::run(&arguments),
         Command::Explain { code } => explain::run(code.as_deref()),
         Command::Schema(arguments) => schema::run(&arguments),
+        Command::Trust { paths } => trust::run(&paths),
         Command::Upgrade(arguments) => upgrade::run(&arguments),
         Command::Completions { shell } => completions(shell),
     };

@@ -11,7 +11,7 @@ use super::Status;
 use super::arguments::Schema;
 use super::lookup::Catalogue;
 use super::terminal::{self, one_line};
-use crate::diagnostic::wording::{did_you_mean, nearest};
+use crate::diagnostic::wording::{did_you_mean, nearest, quoted_list};
 use crate::providers::Providers;
 use crate::schema::{AttributeSchema, BlockSchema, NestedBlock, Nesting, Provider, ResourceKind};
 use crate::syntax::Name;
@@ -134,6 +134,9 @@ fn remarks(attribute: &AttributeSchema) -> String {
         (attribute.deprecated, "deprecated"),
     ];
     let words: Vec<&str> = flags.into_iter().filter_map(|(is_set, word)| is_set.then_some(word)).collect();
+    let members = &attribute.required_members;
+    let members = (!members.is_empty()).then(|| format!("each needs {}", quoted_list(members, "and")));
+    let words: Vec<&str> = words.into_iter().chain(members.as_deref()).collect();
     if words.is_empty() { String::new() } else { format!(" # {}", words.join(", ")) }
 }
 

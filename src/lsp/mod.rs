@@ -5,6 +5,7 @@
 //! a pause in typing, and [`watch`] follows the disk.
 
 mod capabilities;
+mod consent;
 mod diagnostics;
 mod dispatch;
 mod features;

@@ -13,7 +13,7 @@ use super::fetch::Fetcher;
 use super::pause::Work;
 use super::session::{Session, surviving};
 use super::view::View;
-use super::{diagnostics, frames, watch};
+use super::{consent, diagnostics, frames, watch};
 use crate::diagnostic::{Code, FilePath};
 use crate::workspace::{Analysed, Dependencies, Error};
 
@@ -55,6 +55,7 @@ impl Shown {
 pub struct Publisher {
     session: Arc<Session>,
     fetcher: Fetcher,
+    consents: consent::Asked,
     pause: Sender<Work>,
     watcher: Sender<watch::Notice>,
     reports: BTreeMap<FilePath, Report>,
@@ -69,6 +70,7 @@ impl Publisher {
     pub fn new(session: Arc<Session>, pause: Sender<Work>, watcher: Sender<watch::Notice>) -> Self {
         Self {
             fetcher: Fetcher::new(session.clone()),
+            consents: consent::Asked::default(),
             session,
             pause,
             watcher,
@@ -192,6 +194,7 @@ impl Publisher {
 
         if may_run {
             used.iter().flat_map(|analysed| analysed.pending()).for_each(|pending| self.fetcher.fetch(pending));
+            self.consents.ask_about_new(&self.session, view.snapshot.providers());
         }
         let modules = self.reports.values().map(|report| report.analysed.clone()).collect();
         drop(self.pause.send(Work { modules, may_run, needs_refresh: std::mem::take(&mut self.needs_refresh) }));

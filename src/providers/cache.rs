@@ -17,7 +17,7 @@ use super::{plain_file, stored};
 use crate::schema::{ProviderAddress, ProviderSchema, Version};
 
 /// Changes with the layout of an entry, an archive or a definition.
-const FORMAT: &str = "schemas-1";
+const FORMAT: &str = "schemas-2";
 const EXTENSION: &str = "schema";
 const CHECKSUM_BYTES: usize = 32;
 /// Far more than the largest provider takes.

@@ -7,7 +7,9 @@ mod installed;
 pub mod plain_file;
 mod plugin;
 mod release;
+mod required_members;
 mod selection;
+pub mod state;
 mod stored;
 mod validation;
 
@@ -19,8 +21,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use bundle::Bundled;
 pub use cache::cache_dir;
 use dashmap::DashMap;
-use installed::{Binary, Guard, Selected};
-pub use installed::{DATA_FOLDER, LOCK_FILE, data_folder};
+pub use installed::{Binary, DATA_FOLDER, LOCK_FILE, consent_file, data_folder};
+use installed::{Guard, Selected};
 use plugin::Pool;
 use release::{Build, Release};
 use selection::Choice;
@@ -39,6 +41,8 @@ pub struct Request<'a> {
     /// The first that has the provider is taken.
     pub schema_files: &'a [Arc<SchemaFile>],
     pub run_providers: bool,
+    /// Also runs binaries that were not installed here, with no consent on record.
+    pub trust_providers: bool,
 }
 
 /// An installed binary whose schema is still to be asked for. Those of one provider version are equal.
@@ -133,6 +137,21 @@ impl Providers {
         for selected in known.iter().flatten() {
             self.release(selected).forgive();
         }
+    }
+
+    /// The binaries of every root that a provider was selected for, in order of path.
+    pub fn binaries(&self) -> Vec<Arc<Binary>> {
+        let roots: Vec<Arc<Root>> = self.roots.iter().map(|root| root.value().clone()).collect();
+        let selected = roots.iter().flat_map(|root| root.iter().flatten());
+        let mut binaries: Vec<_> = selected.filter_map(|selected| selected.binary.clone()).collect();
+        binaries.sort_by(|a, b| a.path.cmp(&b.path));
+        binaries
+    }
+
+    /// Records the user's consent to a binary that was not installed here, and returns its hash. Blocks.
+    /// Nothing if that is not what keeps it from being run. The error is a phrase.
+    pub fn trust(&self, binary: &Binary) -> Result<Option<String>, String> {
+        binary.trust(&self.guard)
     }
 
     /// The bundled schema of a provider, taken as exact, with its version.

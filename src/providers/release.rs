@@ -2,11 +2,13 @@
 
 use std::sync::{Arc, Mutex};
 
+use futures::executor::block_on;
+
 use super::cache::{Entry, Header, Shelf};
 use super::installed::{Binary, Fingerprint, Hashes};
 use super::plugin::{Fault, Pool, Supervisor};
 use super::validation::Answers;
-use super::{lock, stored};
+use super::{lock, required_members, stored};
 use crate::schema::{ProviderAddress, Version};
 
 /// Quick, since the user waits for it.
@@ -41,7 +43,8 @@ impl Build {
 struct State {
     /// Nothing until the shelf is read.
     entries: Option<Vec<Arc<Entry>>>,
-    failures: Vec<(Fingerprint, String)>,
+    /// The binaries that gave no schema.
+    failures: Vec<(Arc<Binary>, Fault)>,
     builds: Vec<Arc<Build>>,
 }
 
@@ -63,7 +66,13 @@ impl Release {
     }
 
     /// Names a binary that may be run for this release, and returns the build that it is a copy of.
-    pub fn offer(&self, binary: &Arc<Binary>) -> Arc<Build> {
+    pub fn offer(&self, binary: &Arc<Binary>, is_vouched_for: bool) -> Arc<Build> {
+        let build = self.build_of(binary);
+        build.supervisor.offer(binary, is_vouched_for);
+        build
+    }
+
+    fn build_of(&self, binary: &Arc<Binary>) -> Arc<Build> {
         let builds = &mut lock(&self.state).builds;
         if let Some(build) = builds.iter().find(|build| build.binary().fingerprint.is_same_build(&binary.fingerprint)) {
             *lock(&build.binary) = binary.clone();
@@ -86,11 +95,15 @@ impl Release {
         if let Some(entry) = entries.iter().find(|entry| fits(&entry.header.fingerprint)) {
             return Known::Schema(entry.clone());
         }
-        let failure = state.failures.iter().find(|(fingerprint, _)| fits(fingerprint));
-        failure.map_or(Known::Nothing, |(_, failure)| Known::Failure(failure.clone()))
+        // A refusal is of one root's files, and any other fault is the build's.
+        let failure = state.failures.iter().find(|(failed, fault)| {
+            fits(&failed.fingerprint)
+                && (!matches!(fault, Fault::Refused(_)) || binary.is_some_and(|it| it.path == failed.path))
+        });
+        failure.map_or(Known::Nothing, |(_, fault)| Known::Failure(self.failure(fault)))
     }
 
-    /// The schema of a binary that may be run, which is asked unless it was before. The error is a sentence.
+    /// The schema of a binary that was offered, which is asked unless it was before. The error is a sentence.
     pub fn fetch(&self, pool: &Pool, binary: &Arc<Binary>) -> Result<Arc<Entry>, String> {
         let _fetching = lock(&self.fetching);
         match self.known(&binary.fingerprint.hashes, Some(binary)) {
@@ -106,7 +119,7 @@ impl Release {
             Err(fault) => {
                 let failure = self.failure(&fault);
                 if fault != Fault::Stopped {
-                    lock(&self.state).failures.push((binary.fingerprint.clone(), failure.clone()));
+                    lock(&self.state).failures.push((binary.clone(), fault));
                 }
                 Err(failure)
             }
@@ -114,7 +127,14 @@ impl Release {
     }
 
     fn ask(&self, pool: &Pool, binary: &Arc<Binary>) -> Result<Entry, Fault> {
-        let (definitions, needs_schema_call) = self.offer(binary).supervisor.schema(pool, binary)?;
+        let supervisor = &self.build_of(binary).supervisor;
+        let (mut definitions, needs_schema_call) = supervisor.schema(pool)?;
+        let validate = |question| block_on(supervisor.ask(pool, needs_schema_call, question));
+        match required_members::learn(&mut definitions, validate) {
+            Ok(()) => {}
+            Err(Fault::Stopped) => return Err(Fault::Stopped),
+            Err(fault) => tracing::info!("asked for its required members, {} {fault}", self.title),
+        }
         let header = Header { fingerprint: binary.fingerprint.clone(), needs_schema_call };
         let unusable = |error: std::io::Error| Fault::Nonsense(error.to_string());
         let archive = stored::pack(&definitions, CACHE_COMPRESSION).map_err(unusable)?;

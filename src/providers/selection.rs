@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::bundle::Bundled;
-use super::installed::{Binary, Selected};
+use super::installed::{Binary, Refusal, Selected};
 use super::release::{Build, Known};
 use super::{Pending, Providers, Request, SchemaFile};
 use crate::schema::{Constraints, Provider, ProviderAddress, Trust};
@@ -34,7 +34,7 @@ pub fn select(providers: &Providers, request: Request<'_>) -> Choice {
         ..without_schema(address)
     };
     let release = locked.map(|locked| providers.release(locked));
-    let build = release.as_ref().zip(binary).map(|(release, binary)| release.offer(binary));
+    let build = release.as_ref().zip(binary).map(|(release, binary)| release.offer(binary, request.trust_providers));
     provider.runnable = build.is_some();
     if from_file(&mut provider, request.schema_files, locked.is_none()) {
         return Choice { provider, build, pending: None };
@@ -54,6 +54,9 @@ pub fn select(providers: &Providers, request: Request<'_>) -> Choice {
                 } else {
                     format!("The lock file selects this version, but `{constraints}` rules it out: {UPGRADE}.")
                 };
+                if request.run_providers && locked.binary.is_some() && binary.is_none() {
+                    provider.reason = format!("{} {obstacle}", provider.reason);
+                }
                 return Choice { provider, build, pending: None };
             }
             (Known::Failure(failure), Some(_)) => provider.failure = Some(failure),
@@ -85,6 +88,7 @@ pub fn without_schema(address: &ProviderAddress) -> Provider {
         reason: String::new(),
         version: None,
         constraints: Constraints::default(),
+        may_be_older_major: false,
         runnable: false,
         failure: None,
     }
@@ -106,7 +110,10 @@ fn usable_binary<'a>(
         (None, Some(Selected { version, .. })) => {
             format!("The constraint rules out the locked version, {version}: {UPGRADE}.")
         }
-        (Some(binary), _) => match binary.refusal(&providers.guard) {
+        (Some(binary), _) => match binary.refusal(&providers.guard, request.trust_providers) {
+            Some(why @ Refusal::NotInstalledHere) => {
+                format!("The installed binary is not run, because {why}; to allow it, run `tfshape trust`.")
+            }
             Some(why) => format!("The installed binary is not run, because {why}; {NAME_A_FILE}."),
             None => return (Some(binary), format!("The installed binary gave no schema; {NAME_A_FILE}.")),
         },
@@ -161,10 +168,13 @@ fn from_bundle(provider: &mut Provider, bundled: Option<&Bundled>) {
             ruled_out(format!("The constraint `{}` rules out", provider.constraints), version)
         }
         _ if stands_in => {
-            let reason = format!("It stands in for {}, so names that it lacks are not reported.", provider.address);
+            let reason =
+                format!("It stands in for {}, so what it lacks or requires is not reported.", provider.address);
             (Trust::Partial, reason)
         }
         (Some(_), Some(_)) => (Trust::Exact, "The module uses the very version that is bundled.".to_owned()),
         _ => (Trust::Approximate, "The version in use may differ from the bundled one.".to_owned()),
     };
+    provider.may_be_older_major = provider.version.is_none()
+        && bundled.version.as_ref().is_some_and(|version| provider.constraints.admits_major_before(version));
 }

@@ -1,14 +1,14 @@
 //! Asking installed providers about a module's blocks and a state's resources, and remembering what they said.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use futures::executor::block_on;
 use futures::{StreamExt, future, stream};
+use regex::Regex;
 use sha2::{Digest, Sha256};
 
 use super::cache::Entry;
-use super::installed::Binary;
 use super::plugin::{self, Fault, Question};
 use super::release::{Build, Known, Release};
 use super::{Providers, lock};
@@ -53,19 +53,24 @@ impl Answers {
     }
 }
 
-/// A question about a stored resource that got no answer.
-pub struct Unanswered {
-    /// A sentence.
-    pub why: String,
-    /// The provider had started, and died of the question.
-    pub crashed: bool,
+/// Why a question about a stored resource got no answer, with a sentence that says so.
+pub enum Unanswered {
+    /// The provider died of what is stored, as it would in a plan.
+    Crashed(String),
+    /// It died reaching for the client that only a configured provider has, which says nothing of the state.
+    Unconfigured(String),
+    /// It cannot be asked.
+    Unavailable(String),
 }
+
+/// Go's words for a missing client: a nil where a package's type is wanted, which no stored value has, or a nil pointer.
+static NO_CLIENT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"is nil, not \*?\w+\.\w+|nil pointer dereference").expect("the pattern is valid"));
 
 /// A provider that can be asked.
 struct Respondent {
     release: Arc<Release>,
     build: Arc<Build>,
-    binary: Arc<Binary>,
     entry: Arc<Entry>,
 }
 
@@ -130,7 +135,7 @@ impl Providers {
 
     /// Asks a runnable provider to upgrade the JSON `attributes` of one stored resource instance, in memory.
     /// Returns its errors as text, none if it can.
-    pub fn upgrade_state(
+    pub(super) fn upgrade_state(
         &self,
         provider: &Provider,
         resource_type: &str,
@@ -139,15 +144,18 @@ impl Providers {
     ) -> Result<Vec<String>, Unanswered> {
         let absent = || Err(format!("{} is not installed, or may not be run.", provider.address));
         let respondent = self.respondent(provider, true).transpose().unwrap_or_else(absent);
-        let respondent = respondent.map_err(|why| Unanswered { why, crashed: false })?;
+        let respondent = respondent.map_err(Unanswered::Unavailable)?;
         let question = Question::Upgrade {
             resource_type: resource_type.into(),
             schema_version,
             attributes: attributes.to_owned(),
         };
-        let answers = block_on(self.ask(&respondent, question)).map_err(|fault| Unanswered {
-            why: respondent.release.failure(&fault),
-            crashed: matches!(fault, Fault::Crashed(_)),
+        let answers = block_on(self.ask(&respondent, question)).map_err(|fault| {
+            let why = respondent.release.failure(&fault);
+            let Fault::Crashed(how) = fault else { return Unanswered::Unavailable(why) };
+            // The crash is this resource's alone, so it does not count against starting the provider again.
+            respondent.build.supervisor.forgive();
+            if NO_CLIENT.is_match(&how) { Unanswered::Unconfigured(why) } else { Unanswered::Crashed(why) }
         })?;
         Ok(answers.iter().filter(|answer| answer.is_error).map(Answer::text).collect())
     }
@@ -206,22 +214,25 @@ impl Providers {
             Known::Nothing if may_wait => release.fetch(&self.pool, &binary)?,
             Known::Nothing => return Ok(None),
         };
-        Ok(Some(Respondent { release, build, binary, entry }))
+        Ok(Some(Respondent { release, build, entry }))
     }
 
     fn ask(&self, to: &Respondent, question: Question) -> impl Future<Output = Result<Vec<Answer>, Fault>> + use<> {
-        to.build.supervisor.ask(&self.pool, &to.binary, to.entry.header.needs_schema_call, question)
+        to.build.supervisor.ask(&self.pool, to.entry.header.needs_schema_call, question)
     }
 
     fn ask_all(&self, inquiries: &[Inquiry<'_>], wanted: &(dyn Fn() -> bool + Sync)) {
-        let open = inquiries.iter().filter(|inquiry| inquiry.outcome().is_none()).take_while(|_| wanted());
+        let mut open: Vec<_> = inquiries.iter().filter(|inquiry| inquiry.outcome().is_none()).collect();
+        // One provider after another, since only so many run at once.
+        open.sort_by_key(|inquiry| Arc::as_ptr(&inquiry.respondent.build));
+        let open = open.into_iter().take_while(|_| wanted());
         let replies = stream::iter(open)
             .map(|inquiry| async move { (inquiry, self.ask(inquiry.respondent, inquiry.question.clone()).await) })
             .buffer_unordered(QUESTIONS_AT_ONCE);
         let mut lost = Vec::new();
         block_on(replies.for_each(|(inquiry, reply)| {
             match reply {
-                Err(Fault::Crashed(_)) => lost.push(inquiry),
+                Err(Fault::Crashed(_) | Fault::Stopped) => lost.push(inquiry),
                 reply => inquiry.settle(reply),
             }
             future::ready(())

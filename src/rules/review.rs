@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{causes, defaults};
-use crate::analysis::{Analysis, Cause, Finding};
+use crate::analysis::{Analysis, Finding};
 use crate::diagnostic::{Diagnostic, Location, Remedy};
-use crate::rewrite::{Proposal, Site, offer};
+use crate::rewrite::{Confidence, Proposal, Site, offer};
 
 /// One module and its findings so far. A check may reword, drop or add findings.
 pub struct Review<'a> {
@@ -18,10 +18,12 @@ impl<'a> Review<'a> {
     pub fn new(analysis: &'a Arc<Analysis>) -> Self {
         let mut findings = analysis.findings.clone();
         let doubts = defaults::doubts(analysis, &findings);
-        for (Finding { diagnostic, cause }, doubt) in findings.iter_mut().zip(doubts) {
+        for (Finding { diagnostic, cause, rests_on_guess }, doubt) in findings.iter_mut().zip(doubts) {
             let (code, span, cause) = (diagnostic.code, diagnostic.location.span, cause.clone());
+            let most = Confidence::certain_if(!*rests_on_guess);
             diagnostic.remedy = remedy(analysis, &diagnostic.location, move |site| {
-                Some(doubt.weigh(site, causes::proposals(site, code, span, &cause).unwrap_or_default()))
+                let proposals = causes::proposals(site, code, span, &cause).into_iter().flatten();
+                Some(doubt.weigh(site, proposals.map(|proposal| proposal.at_most(most)).collect()))
             });
         }
         Self { analysis, findings }
@@ -34,7 +36,7 @@ impl<'a> Review<'a> {
         propose: impl for<'s> Fn(Site<'s>) -> Option<Vec<Proposal<'s>>> + Send + Sync + 'static,
     ) {
         diagnostic.remedy = remedy(self.analysis, &diagnostic.location, propose);
-        self.findings.push(Finding { diagnostic, cause: Cause::Plain });
+        self.findings.push(diagnostic.into());
     }
 }
 

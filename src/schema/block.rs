@@ -44,6 +44,20 @@ impl BlockSchema {
         found.ok().map(|index| &self.blocks[index])
     }
 
+    /// The same, but a member of an attribute is required where that is written as blocks. The path has dots.
+    pub fn requiring_member(&self, path: &str) -> Self {
+        let (mut attributes, mut blocks) = (self.attributes.clone(), self.blocks.clone());
+        if let Some((first, rest)) = path.split_once('.') {
+            if let Some(attribute) = attributes.iter_mut().find(|attribute| attribute.name == first) {
+                attribute.required_members.push(rest.into());
+            } else if let Some(block) = blocks.iter_mut().find(|block| block.name == first) {
+                block.body = Arc::new(block.body.requiring_member(rest));
+            }
+        }
+        let (description, deprecated, open) = (self.description.clone(), self.deprecated, self.open);
+        Self { attributes, blocks, description, deprecated, open, ..Self::default() }
+    }
+
     /// The implied type in a view: `validate` does not know which attributes are sensitive.
     pub fn implied_type_in(&self, view: View) -> &Type {
         match view {
@@ -86,6 +100,8 @@ pub struct AttributeSchema {
     /// The schemas of nested attributes (protocol 6). They are written with `=`, never as blocks.
     pub nested: Option<(Nesting, Arc<BlockSchema>)>,
     pub required: bool,
+    /// The paths, with dots, that the provider requires in each element. [`Self::as_blocks`] applies them.
+    pub required_members: Vec<Name>,
     pub optional: bool,
     pub computed: bool,
     pub sensitive: bool,
@@ -102,6 +118,7 @@ impl AttributeSchema {
             ty,
             nested: None,
             required: false,
+            required_members: Vec::new(),
             optional: false,
             computed: false,
             sensitive: false,
@@ -132,7 +149,8 @@ impl AttributeSchema {
         }
     }
 
-    /// Terraform lets a plain list or set of objects be written as blocks, in which every argument is optional.
+    /// Terraform lets a plain list or set of objects be written as blocks, in which it requires no argument.
+    /// The provider may.
     pub fn as_blocks(&self) -> Option<NestedBlock> {
         let (nesting, element) = match (&self.nested, &self.ty) {
             (None, Type::List(element)) => (Nesting::List, element),
@@ -140,10 +158,12 @@ impl AttributeSchema {
             _ => return None,
         };
         let Type::Object(object) = &**element else { return None };
-        let attributes = object
-            .fields
-            .iter()
-            .map(|field| Self { optional: true, ..Self::new(field.name.clone(), field.ty.clone()) });
+        let attributes = object.fields.iter().map(|field| {
+            let required = self.required_members.contains(&field.name);
+            let below = |path: &Name| Some(path.strip_prefix(field.name.as_str())?.strip_prefix('.')?.into());
+            let required_members = self.required_members.iter().filter_map(below).collect();
+            Self { required, optional: !required, required_members, ..Self::new(field.name.clone(), field.ty.clone()) }
+        });
         let body = Arc::new(BlockSchema::new(attributes.collect(), Vec::new()));
         Some(NestedBlock::new(self.name.clone(), nesting, body))
     }

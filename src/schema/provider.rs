@@ -64,7 +64,7 @@ pub enum Trust {
     Exact,
     /// The user's version may differ, so a name that it lacks is a warning.
     Approximate,
-    /// It stands in for a larger provider, so a name that it lacks is no finding.
+    /// It stands in for a larger provider, so what it lacks or requires is no finding.
     Partial,
     /// The user's version is another, so it serves completion and hover only.
     EditorOnly,
@@ -86,6 +86,8 @@ pub struct Provider {
     pub version: Option<Version>,
     /// All constraints on it in the configuration.
     pub constraints: Constraints,
+    /// The constraints name a major version before the schema's, and nothing tells which is used.
+    pub may_be_older_major: bool,
     /// Its binary is installed and may be run.
     pub runnable: bool,
     /// What went wrong with a better source, in a sentence.
@@ -95,11 +97,23 @@ pub struct Provider {
 /// Schemas are compared by identity.
 impl PartialEq for Provider {
     fn eq(&self, other: &Self) -> bool {
-        let Self { address, schema, trust, origin, reason, version, constraints, runnable, failure } = self;
+        let Self {
+            address,
+            schema,
+            trust,
+            origin,
+            reason,
+            version,
+            constraints,
+            may_be_older_major,
+            runnable,
+            failure,
+        } = self;
         let identity = |schema: &Arc<dyn ProviderSchema>| Arc::as_ptr(schema).cast::<()>();
         schema.as_ref().map(identity) == other.schema.as_ref().map(identity)
             && (address, trust, version, constraints)
                 == (&other.address, &other.trust, &other.version, &other.constraints)
+            && *may_be_older_major == other.may_be_older_major
             && (origin, reason, runnable, failure) == (&other.origin, &other.reason, &other.runnable, &other.failure)
     }
 }

@@ -193,6 +193,13 @@ impl Constraints {
         self.0.iter().all(|bound| matches!(bound.operator, Less | AtMost | NotEqual) || bound.version < *version)
     }
 
+    /// Whether the highest lower bound lies in a major version before that of `version`.
+    pub fn admits_major_before(&self, version: &Version) -> bool {
+        use Operator::{AtMost, Less, NotEqual};
+        let lower = self.0.iter().filter(|bound| !matches!(bound.operator, Less | AtMost | NotEqual));
+        lower.map(|bound| bound.version.numbers[0]).max().is_some_and(|major| major < version.numbers[0])
+    }
+
     /// Whether no upper bound rules out `version` and every later one.
     pub fn allows_from(&self, version: &Version) -> bool {
         self.0.iter().all(|bound| {

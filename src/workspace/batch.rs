@@ -17,6 +17,7 @@ use super::{Error, Options};
 use crate::analysis::{Analysis, Interface};
 use crate::diagnostic::{Diagnostic, FilePath};
 use crate::limits::STACK_BYTES;
+use crate::providers::Providers;
 use crate::schema::Provider;
 use crate::syntax::Name;
 
@@ -82,6 +83,10 @@ impl Batch {
             ..Basis::default()
         };
         Ok(Self { snapshot: Snapshot::new(basis), modules: Arc::new(selection.modules) })
+    }
+
+    pub fn providers(&self) -> &Providers {
+        self.snapshot.providers()
     }
 
     pub fn module_count(&self) -> usize {

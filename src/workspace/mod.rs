@@ -72,6 +72,8 @@ pub struct Options {
     pub schema_files: Vec<PathBuf>,
     pub var_files: Vec<PathBuf>,
     pub run_providers: bool,
+    /// Also runs providers that were not installed here, with no consent on record.
+    pub trust_providers: bool,
     /// Serves every requirement with its address, in place of the schema that would be found.
     pub substitute: Option<Arc<Provider>>,
 }

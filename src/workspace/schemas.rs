@@ -67,6 +67,7 @@ impl Schemas {
                 constraints: &constraints,
                 schema_files: &schema_files,
                 run_providers: options.run_providers,
+                trust_providers: options.trust_providers,
             };
             let provider = if self.waits {
                 self.providers.select(request)

@@ -60,6 +60,16 @@ fn an_older_schema_version_migrates_and_the_current_one_fails() {
 }
 
 #[test]
+fn a_state_may_be_in_utf_16() {
+    let project = Project::new(&[]);
+    let text = format!("\u{feff}{}\r\n", application(2));
+    project.write("state.json", Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)));
+    let found = project.run(&["upgrade", "azuread", "--state", "state.json", "--format", "json"]).diagnostics();
+    assert_eq!(found, judge_in(&project, &application(2), &[]));
+    assert_eq!(found.len(), 1);
+}
+
+#[test]
 fn only_what_cannot_be_decoded_is_reported() {
     let fits =
         json!({ "display_name": 7, "prevent_duplicate_names": "true", "removed": [SECRET], "web": null, "tags": [] });
@@ -114,4 +124,21 @@ fn the_installed_target_says_what_really_fails() {
     let bad_id = state("azuread_application", 1, json!({ "id": SECRET }));
     assert!(judge_in(&project, &bad_id, &[])[0].summary.starts_with("the provider cannot upgrade"));
     assert_eq!(judge_in(&project, &bad_id, &["--no-providers"]), []);
+}
+
+#[test]
+#[ignore = "needs the lab: run tests/run-lab"]
+fn a_migration_that_needs_a_configured_provider_is_not_held_against_the_state() {
+    let project = project_with("hashicorp/azurerm", "4.74.0", "");
+    project.terraform_init();
+    let resources = ["azurerm_storage_container", "azurerm_resource_group"].map(|ty| {
+        json!({
+            "mode": "managed", "type": ty, "name": "a", "provider": "provider[\"registry.terraform.io/hashicorp/azurerm\"]",
+            "instances": [{ "schema_version": 0, "attributes": { "id": "a", "name": "a", "storage_account_name": "a" } }],
+        })
+    });
+    project.write("state.json", json!({ "version": 4, "resources": resources }).to_string());
+    let run = project.run(&["upgrade", "azurerm", "--state", "state.json"]).expect_status(0);
+    assert!(run.stderr.contains("`azurerm_storage_container` at schema version 0"), "{run}");
+    assert!(run.stderr.contains("1 of them with the installed provider"), "{run}");
 }

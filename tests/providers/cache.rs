@@ -12,7 +12,7 @@ const FOUND: [&str; 1] = ["main.tf:3 error unknown-argument"];
 
 fn entries(project: &Project) -> Vec<PathBuf> {
     let list = |folder| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    list(project.cache()).flat_map(list).flat_map(list).collect()
+    list(project.cache().join("schemas-2")).flat_map(list).collect()
 }
 
 #[test]
@@ -31,11 +31,11 @@ fn both_protocols_give_a_schema_and_the_second_run_starts_nothing() {
 #[test]
 fn the_cache_serves_a_fresh_clone_that_locks_the_same_package() {
     let project = module(MISSPELT);
-    let _stand_in = StandIn::in_project(&project);
+    let stand_in = StandIn::in_project(&project);
     project.check(&[]);
     fs::remove_dir_all(project.path(".terraform")).unwrap();
     assert_eq!(briefs(&project.check(&["--no-providers"])), FOUND);
-    for (version, hash) in [("1.0.0", "h1:other"), ("1.0.1", "h1:one")] {
+    for (version, hash) in [("1.0.0", "h1:other"), ("1.0.1", &stand_in.hash())] {
         project.write(".terraform.lock.hcl", lock_file(SOURCE, version, hash));
         assert_eq!(project.check(&[]), []);
     }
@@ -63,7 +63,7 @@ fn a_damaged_or_stale_entry_is_rebuilt() {
     let rebuilt = StandIn::new(Behaviour { at_start: ": another build", ..Behaviour::default() });
     rebuilt.install(&project, "");
     project.check(&[]);
-    assert_eq!((rebuilt.starts(), entries(&project).len()), (1, 1));
+    assert_eq!((rebuilt.starts(), entries(&project).len()), (1, 2));
 }
 
 #[test]

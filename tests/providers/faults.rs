@@ -4,6 +4,8 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 
+use serde_json::json;
+
 use crate::client::Client;
 use crate::stand_in::{Behaviour, FLOOD, MISSPELT, PANIC, SCHEMA, SOURCE, StandIn, module, wait_until};
 use crate::support::{Diagnostic, Project, Run, briefs};
@@ -59,7 +61,7 @@ fn a_fault_before_the_schema_costs_one_message() {
 fn the_bundle_takes_over_from_a_binary_that_cannot_be_started() {
     let project = Project::main("resource \"null_resource\" \"a\" {\n  triggres = {}\n}\n");
     let source = "registry.terraform.io/hashicorp/null";
-    project.write(".terraform.lock.hcl", crate::lock_file(source, "3.3.0", "h1:a"));
+    project.write(".terraform.lock.hcl", format!("provider \"{source}\" {{\n  version = \"3.3.0\"\n}}\n"));
     let platform = StandIn::package("").file_name().unwrap().to_owned();
     let binary =
         project.path(format!(".terraform/providers/{source}/3.3.0")).join(platform).join("terraform-provider-null");
@@ -110,17 +112,39 @@ fn only_a_crash_on_a_stored_resource_is_held_against_the_state() {
     stand_in.install(&project, "");
     project.write("schema.json", SCHEMA);
     let upgrade = |name: &str| {
-        let resource = serde_json::json!({
+        let resource = json!({
             "mode": "managed", "type": "widget_thing", "name": "a", "provider": format!("provider[\"{SOURCE}\"]"),
             "instances": [{ "attributes": { "name": name } }],
         });
-        project.write("state.json", serde_json::json!({ "version": 4, "resources": [resource] }).to_string());
+        project.write("state.json", json!({ "version": 4, "resources": [resource] }).to_string());
         project.run(&["upgrade", "widget", "--schema", "schema.json", "--state", "state.json", "--format", "json"])
     };
     assert!(upgrade("a").expect_status(0).stderr.contains("with the installed provider"));
     assert_eq!(briefs(&upgrade("crash").diagnostics()), ["state.json:1 error state-mismatch"]);
     project.write("broken", "");
     assert!(upgrade("crash").expect_status(0).stderr.contains("could not be started"));
+}
+
+#[test]
+fn a_crash_on_one_stored_resource_does_not_cost_the_others_their_trial() {
+    let project = module("");
+    let stand_in = StandIn::in_project(&project);
+    project.write("schema.json", SCHEMA);
+    let upgrade = |instances: &[&str]| {
+        let instance = |name| json!({ "attributes": { "name": name } });
+        let resource = json!({
+            "mode": "managed", "type": "widget_thing", "name": "a", "provider": format!("provider[\"{SOURCE}\"]"),
+            "instances": instances.iter().map(instance).collect::<Vec<_>>(),
+        });
+        project.write("state.json", json!({ "version": 4, "resources": [resource] }).to_string());
+        project.run(&["upgrade", "widget", "--schema", "schema.json", "--state", "state.json", "--format", "json"])
+    };
+    let run = upgrade(&["client", "client"]).expect_status(0);
+    assert_eq!(run.stderr.matches("seems to need a configured provider").count(), 1, "{run}");
+    assert_eq!(stand_in.starts(), 1);
+    let run = upgrade(&["crash", "crash", "a", "crash", "crash"]);
+    assert_eq!(run.diagnostics().len(), 3);
+    assert!(run.stderr.contains("Checked 5 stored resources") && run.stderr.contains("4 of them"), "{run}");
 }
 
 #[test]
@@ -142,7 +166,7 @@ fn an_idle_provider_is_stopped_and_started_again_on_demand() {
     let project = module(&thing("a", "a", "blue"));
     let stand_in = StandIn::in_project(&project);
     let mut client = Client::spawn(project.command().env("TFSHAPE_PROVIDER_TIMEOUT", "3"), project.root());
-    client.initialize(serde_json::json!({}));
+    client.initialize(json!({}));
     client.open("main.tf");
     client.expect("main.tf", &["3 provider-validation"]);
     stand_in.expect_gone();
@@ -157,7 +181,7 @@ fn our_own_diagnostics_do_not_wait_for_a_provider() {
     let stand_in = StandIn::new(Behaviour { at_start: "wait", ..Behaviour::default() });
     stand_in.install(&project, "");
     let mut client = Client::spawn(project.command().env("TFSHAPE_PROVIDER_TIMEOUT", "600"), project.root());
-    client.initialize(serde_json::json!({}));
+    client.initialize(json!({}));
     client.open("main.tf");
     client.open("versions.tf");
     wait_until(|| stand_in.starts() == 1);

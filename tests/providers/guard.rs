@@ -7,8 +7,7 @@ use std::process::Command;
 use serde_json::json;
 
 use crate::client::Client;
-use crate::lock_file;
-use crate::stand_in::{Behaviour, MISSPELT, SOURCE, StandIn, module};
+use crate::stand_in::{Behaviour, MISSPELT, StandIn, module};
 use crate::support::{Project, Run, briefs};
 
 fn git(project: &Project, arguments: &[&str]) {
@@ -19,11 +18,11 @@ fn git(project: &Project, arguments: &[&str]) {
 
 /// A repository that tracks the module and its lock file.
 fn repository() -> (Project, StandIn) {
-    let project = module(MISSPELT);
-    project.write(".terraform.lock.hcl", lock_file(SOURCE, "1.0.0", "h1:one"));
+    let (project, stand_in) = (module(MISSPELT), StandIn::new(Behaviour::default()));
+    project.write(".terraform.lock.hcl", stand_in.lock_file());
     git(&project, &["init", "--quiet"]);
     git(&project, &["add", "."]);
-    (project, StandIn::new(Behaviour::default()))
+    (project, stand_in)
 }
 
 #[track_caller]

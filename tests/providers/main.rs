@@ -16,6 +16,10 @@ mod faults;
 #[cfg(unix)]
 mod guard;
 #[cfg(unix)]
+mod origin;
+#[cfg(unix)]
+mod processes;
+#[cfg(unix)]
 mod stand_in;
 #[cfg(unix)]
 mod validators;

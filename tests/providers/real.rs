@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use crate::client::Client;
 use crate::requires;
-use crate::support::{Diagnostic, Project, briefs};
+use crate::support::{Diagnostic, Project, Run, briefs, lab};
 
 fn initialised(source: &str, version: &str, main: &str) -> Project {
     let project = Project::new(&[("main.tf", main), ("versions.tf", &requires(source, version))]);
@@ -170,4 +171,73 @@ resource "aws_quicksight_refresh_schedule" "orchard" {
     assert_eq!(error_lines(&project.terraform_validate()), [10].into());
     project.fix(&["--unsafe"]).expect_status(0);
     assert_eq!(project.terraform_validate(), []);
+}
+
+#[test]
+#[ignore = "needs the lab: run tests/run-lab"]
+fn an_installed_provider_is_asked_for_its_required_members() {
+    let project = initialised(
+        "hashicorp/aws",
+        "6.46.0",
+        "resource \"aws_network_acl\" \"a\" {\n  vpc_id = \"a\"\n  egress {}\n}\n",
+    );
+    let found = project.check(&[]);
+    assert_eq!(briefs(&found), ["main.tf:3 error missing-argument"]);
+    assert_eq!(project.terraform_validate().len(), 5);
+    assert!(found[0].summary.ends_with("`action`, `from_port`, `protocol`, `rule_no` and `to_port`"), "{found:?}");
+}
+
+const TOO_SHORT: &str = "resource \"random_string\" \"a\" {\n  length = 0\n}\n";
+
+/// The arguments of an `init` that unpacks random from a mirror of archives, as it would from a registry.
+fn init_from_archive(project: &Project) -> [&'static str; 3] {
+    let release = lab().join("plugins/registry.terraform.io/hashicorp/random/3.9.0");
+    let package = std::fs::read_dir(release).unwrap().next().unwrap().unwrap();
+    let (platform, folder) = (package.file_name(), ".mirror/registry.terraform.io/hashicorp/random");
+    let archive = project.path(format!("{folder}/terraform-provider-random_3.9.0_{}.zip", platform.display()));
+    std::fs::create_dir_all(project.path(folder)).unwrap();
+    // Git is at hand wherever the tests run, and writes zip files.
+    let script = "git init -q \"$1\" && export GIT_DIR=\"$1/.git\" && git -c core.compression=0 --work-tree=. add . && \
+        git archive -0 -o \"$2\" $(git write-tree)";
+    let mut git = std::process::Command::new("sh");
+    git.current_dir(package.path())
+        .args(["-c", script, "sh"])
+        .arg(project.cache().with_file_name("store"))
+        .arg(archive);
+    Run::of(&mut git).expect_status(0);
+    ["init", "-plugin-dir=.mirror", "-no-color"]
+}
+
+#[test]
+#[ignore = "needs the lab: run tests/run-lab"]
+fn init_needs_no_further_step_and_is_not_blocked_by_an_open_editor() {
+    for has_plugin_cache in [false, true] {
+        let project = Project::main(TOO_SHORT);
+        let arguments = init_from_archive(&project);
+        std::fs::create_dir(project.path(".plugins")).unwrap();
+        let init = || {
+            let mut command = project.lab_command("terraform");
+            command.envs(has_plugin_cache.then(|| ("TF_PLUGIN_CACHE_DIR", project.path(".plugins"))));
+            Run::of(command.args(arguments)).expect_status(0);
+        };
+        init();
+        assert_eq!(briefs(&project.check(&[])), ["main.tf:2 error provider-validation"]);
+        let mut client = Client::start(&project);
+        client.open("main.tf");
+        client.expect("main.tf", &["2 provider-validation"]);
+        // With no lock file, `init` writes over the binary.
+        std::fs::remove_file(project.path(".terraform.lock.hcl")).unwrap();
+        init();
+        assert_eq!(briefs(&project.check(&[])), ["main.tf:2 error provider-validation"]);
+    }
+}
+
+#[test]
+#[ignore = "needs the lab: run tests/run-lab"]
+fn a_long_temporary_folder_does_not_stop_a_provider() {
+    let project = initialised("hashicorp/random", "3.9.0", TOO_SHORT);
+    let long = project.path("t".repeat(120));
+    std::fs::create_dir(&long).unwrap();
+    let run = Run::of(project.command().args(["check", "--format", "json"]).env("TMPDIR", long));
+    assert_eq!(briefs(&run.diagnostics()), ["main.tf:2 error provider-validation"]);
 }

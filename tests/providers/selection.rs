@@ -1,5 +1,7 @@
 //! Schema files, the bundle, and how far each is trusted.
 
+use std::collections::BTreeSet;
+
 use crate::support::{Project, as_on_windows, briefs};
 use crate::{lock_file, requires};
 
@@ -65,6 +67,13 @@ fn a_schema_file_is_authoritative() {
 }
 
 #[test]
+fn a_schema_file_may_be_in_utf_16() {
+    let project = helm("");
+    project.write("schema.json", Vec::from_iter(as_on_windows(SCHEMA).encode_utf16().flat_map(u16::to_le_bytes)));
+    assert_eq!(briefs(&project.check(&["--schema", "schema.json"])), ["main.tf:3 error unknown-argument"]);
+}
+
+#[test]
 fn a_damaged_schema_file_gets_one_line_that_names_it() {
     let state = r#"{"format_version": "1.0", "terraform_version": "1.15.5", "values": {}}"#;
     let changes = [("\"number\"", "\"numbr\""), ("true", "3"), ("\"1.0\"", "\"2.0\""), ("hashicorp/helm", "a/b/c")];
@@ -93,6 +102,51 @@ fn google_serves_google_beta_in_silence_on_names() {
          resource \"google_only_in_beta\" \"a\" {\n  provider = google-beta\n}\n",
     );
     assert_eq!(briefs(&project.check(&[])), ["main.tf:3 error type-mismatch"]);
+}
+
+#[test]
+fn what_google_requires_is_not_required_of_google_beta() {
+    let pool = |provider: &str| {
+        format!(
+            "resource \"google_container_node_pool\" \"a\" {{\n  provider = {provider}\n  cluster = \"a\"\n  \
+             node_config {{\n    sandbox_config {{}}\n  }}\n}}\n\
+             resource \"google_compute_instance\" \"a\" {{\n  provider = {provider}\n  name = null\n}}\n"
+        )
+    };
+    let codes: BTreeSet<_> = Project::main(&pool("google")).check(&[]).into_iter().map(|it| it.code).collect();
+    assert_eq!(Vec::from_iter(codes), ["block-count", "missing-argument"]);
+    assert_eq!(briefs(&Project::main(&pool("google-beta")).check(&[])), NOTHING);
+}
+
+#[test]
+fn what_an_older_major_version_may_take_is_no_error_while_the_constraint_names_it() {
+    let main = "provider \"helm\" {\n  kubernetes {}\n}\n\
+        resource \"helm_release\" \"a\" {\n  name = []\n  set {\n    name = \"a\"\n  }\n}\n\
+        output \"a\" {\n  value = helm_release.a.metadata[0].name\n}\n";
+    for (constraint, severity) in
+        [(">= 2.0", "warning"), ("> 1, < 4", "warning"), (">= 2.0, >= 3.0", "error"), ("", "error")]
+    {
+        let project = Project::new(&[("main.tf", main), ("versions.tf", &requires("hashicorp/helm", constraint))]);
+        let found = project.check(&[]);
+        let lines: Vec<_> = found.iter().filter(|it| it.severity == severity).map(|it| it.range.start.line).collect();
+        assert_eq!(lines[..4], [2, 4, 5, 6], "{constraint}: {found:#?}");
+        assert!(severity == "error" || (lines[4..] == [11] && found.len() == 5), "{constraint}: {found:#?}");
+        assert_eq!(found.iter().flat_map(|it| &it.fixes).any(|fix| fix.safe), severity == "error", "{constraint}");
+    }
+}
+
+#[test]
+fn the_required_members_of_an_attribute_that_is_written_as_blocks_are_missed() {
+    let check =
+        |blocks: &str| Project::main(&format!("resource \"aws_security_group\" \"a\" {{\n{blocks}}}\n")).check(&[]);
+    let whole = |port: &str| format!("ingress {{\n from_port = {port}\n to_port = 1\n protocol = \"tcp\"\n}}\n");
+    assert_eq!(check(&whole("1")), []);
+    let found = check("ingress {\n to_port = 1\n}\n");
+    assert_eq!(briefs(&found), ["main.tf:2 error missing-argument"]);
+    assert_eq!(found[0].summary, "`ingress` needs the arguments `from_port` and `protocol`");
+    // The provider passes over a set that holds an unknown, so only a plan fails.
+    let unknown = format!("egress {{}}\ningress {{}}\n{}", whole("length(timestamp())"));
+    assert_eq!(briefs(&check(&unknown)), ["main.tf:2 error missing-argument", "main.tf:3 warning missing-argument"]);
 }
 
 #[test]

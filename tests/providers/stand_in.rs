@@ -9,9 +9,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use base64::Engine;
 use prost::Message;
 use prost::bytes::Bytes;
 use rmpv::Value;
+use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 use tonic::codegen::http::{HeaderMap, Request, Response};
 
@@ -21,6 +23,10 @@ use crate::{lock_file, requires};
 pub const SOURCE: &str = "registry.terraform.io/example/widget";
 pub const PANIC: &str = "echo 'panic: out of widgets' >&2; echo 'goroutine 1 [running]:' >&2; exit 2";
 pub const FLOOD: &str = "yes $(printf '%04000d' 0) >&2";
+
+pub const UNCONFIGURED: &str =
+    "echo 'panic: interface conversion: interface {} is nil, not *widgets.Client' >&2; exit 2";
+const BINARY: &str = "terraform-provider-widget_v1.0.0";
 
 /// A module with a mistake on line 3 that only the stand-in's schema shows.
 pub const MISSPELT: &str = "resource \"widget_thing\" \"a\" {\n  name  = \"a\"\n  color = \"red\"\n}\n";
@@ -91,13 +97,23 @@ impl StandIn {
     /// Does to a root what `terraform init` would.
     pub fn install(&self, project: &Project, root: &str) {
         self.write_binary(&project.path(root).join(Self::package(".terraform")));
-        project.write(Path::new(root).join(".terraform.lock.hcl"), lock_file(SOURCE, "1.0.0", "h1:one"));
+        project.write(Path::new(root).join(".terraform.lock.hcl"), self.lock_file());
     }
 
-    pub fn write_binary(&self, package: &Path) {
+    pub fn lock_file(&self) -> String {
+        lock_file(SOURCE, "1.0.0", &self.hash())
+    }
+
+    pub fn hash(&self) -> String {
+        let digest: String = Sha256::digest(self.script()).iter().map(|byte| format!("{byte:02x}")).collect();
+        let listing = Sha256::digest(format!("{digest}  {BINARY}\n"));
+        format!("h1:{}", base64::engine::general_purpose::STANDARD.encode(listing))
+    }
+
+    fn script(&self) -> String {
         let (folder, at_start) = (self.folder.path().display(), self.behaviour.at_start);
         let protocol = if self.behaviour.protocol_5 { 5 } else { 6 };
-        let script = format!(
+        format!(
             "#!/bin/sh\n\
              mkfifo '{folder}'/orders.$$\n\
              sleep 600 > /dev/null 2>&1 &\n\
@@ -106,11 +122,15 @@ impl StandIn {
              echo '1|{protocol}|unix|{folder}/socket|grpc|'\n\
              read -r order < '{folder}'/orders.$$\n\
              eval \"$order\"\n"
-        );
-        let path = package.join("terraform-provider-widget_v1.0.0");
+        )
+    }
+
+    pub fn write_binary(&self, package: &Path) -> PathBuf {
+        let path = package.join(BINARY);
         fs::create_dir_all(package).unwrap();
-        fs::write(&path, script).unwrap();
-        fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+        fs::write(&path, self.script()).unwrap();
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+        path
     }
 
     pub fn starts(&self) -> usize {
@@ -122,15 +142,19 @@ impl StandIn {
         self.calls.lock().unwrap().clone()
     }
 
-    /// Waits until no process of it is left, nor any that it started.
-    #[track_caller]
-    pub fn expect_gone(&self) {
-        let is_running = |&id: &i32| {
+    /// How many of its processes there are, with those that it started.
+    pub fn running(&self) -> usize {
+        let is_running = |&&id: &&i32| {
             let is_zombie = fs::read_to_string(format!("/proc/{id}/stat")).is_ok_and(|stat| stat.contains(") Z "));
             // SAFETY: signal 0 only asks whether the process exists.
             !is_zombie && unsafe { libc::kill(id, 0) } == 0
         };
-        wait_until(|| !starts(self.folder.path()).iter().flatten().any(is_running));
+        starts(self.folder.path()).iter().flatten().filter(is_running).count()
+    }
+
+    #[track_caller]
+    pub fn expect_gone(&self) {
+        wait_until(|| self.running() == 0);
     }
 }
 
@@ -180,11 +204,15 @@ impl Service {
             "GetSchema" | "GetProviderSchema" => (self.behaviour.at_schema.to_owned(), schema(self.behaviour)),
             "ValidateResourceTypeConfig" | "ValidateResourceConfig" => validate(&frame[5..]),
             "UpgradeResourceState" if String::from_utf8_lossy(&frame).contains("crash") => ("crash".into(), Vec::new()),
+            "UpgradeResourceState" if String::from_utf8_lossy(&frame).contains("client") => {
+                ("client".into(), Vec::new())
+            }
             _ => (String::new(), Vec::new()),
         };
         match fault.as_str() {
             "hang" => std::future::pending().await,
             "crash" => self.order(PANIC).await,
+            "client" => self.order(UNCONFIGURED).await,
             "flood" => self.order(FLOOD).await,
             "garbage" => reply = vec![0xff; 16],
             "empty" => reply.clear(),

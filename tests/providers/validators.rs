@@ -1,9 +1,9 @@
 //! What providers are asked, and where their answers land.
 
 use crate::client::Client;
-use crate::stand_in::{Behaviour, SCHEMA, SOURCE, StandIn, module};
+use crate::requires;
+use crate::stand_in::{Behaviour, SCHEMA, StandIn, module};
 use crate::support::{Diagnostic, Project, briefs};
-use crate::{lock_file, requires};
 
 fn thing(body: &str) -> String {
     format!("resource \"widget_thing\" \"a\" {{\n  name = \"a\"\n{body}\n}}\n")
@@ -139,7 +139,6 @@ fn two_builds_of_one_version_each_answer_for_their_own_roots() {
         let main = thing(&format!("  colour = \"{root}\"")) + &requires("example/widget", "");
         project.write(format!("{root}/main.tf"), main);
         builds[build].install(&project, &root);
-        project.write(format!("{root}/.terraform.lock.hcl"), lock_file(SOURCE, "1.0.0", &format!("h1:{build}")));
     }
     assert_eq!(project.check(&[]).len(), 12);
     assert_eq!(builds.each_ref().map(|build| (build.starts(), build.calls().len())), [(1, 7); 2]);

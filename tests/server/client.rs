@@ -56,6 +56,8 @@ pub struct Client {
     pub received: Vec<Value>,
     /// The answer to `workspace/configuration`.
     pub section: Value,
+    /// The answer to `window/showMessageRequest`.
+    pub choice: Value,
     /// The result of `initialize`.
     pub server: Value,
 }
@@ -89,6 +91,7 @@ impl Client {
             published: HashMap::new(),
             received: Vec::new(),
             section: Value::Null,
+            choice: Value::Null,
             server: Value::Null,
         }
     }
@@ -183,8 +186,11 @@ impl Client {
             return;
         }
         if message.get("method").is_some() && message.get("id").is_some() {
-            let result =
-                if message["method"] == "workspace/configuration" { json!([self.section]) } else { Value::Null };
+            let result = match message["method"].as_str() {
+                Some("workspace/configuration") => json!([self.section]),
+                Some("window/showMessageRequest") => self.choice.clone(),
+                _ => Value::Null,
+            };
             self.send_frame(&json!({ "jsonrpc": "2.0", "id": message["id"], "result": result }).to_string());
         }
         self.received.push(message);

@@ -97,6 +97,11 @@ impl Project {
     pub fn command(&self) -> Command {
         let mut command = Command::new(BINARY);
         command.current_dir(&self.root).env("TFSHAPE_CACHE_DIR", self.cache()).env("CHECKPOINT_DISABLE", "1");
+        // Where consents are kept.
+        command.env("XDG_DATA_HOME", self.scratch.path().join("data"));
+        if cfg!(target_os = "macos") {
+            command.env("HOME", self.scratch.path());
+        }
         for name in ["TF_DATA_DIR", "TFSHAPE_LOG", "NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE"] {
             command.env_remove(name);
         }

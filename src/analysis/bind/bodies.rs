@@ -19,6 +19,8 @@ pub struct Owner {
     pub resource: Option<(ResourceKind, Name)>,
     /// The schema is of another version, so it serves the editor and checks nothing.
     pub is_advisory: bool,
+    /// Only the provider requires arguments here, and it looks only once the whole value is known.
+    pub is_left_to_plan: bool,
     pub path: Vec<Name>,
 }
 
@@ -72,7 +74,14 @@ impl Binder<'_> {
             reads_environment: owner.provider.is_some() && owner.resource.is_none(),
             ..Rules::of_language(schema)
         };
+        let since = self.findings.len();
         let sorted = self.unless_advisory(owner, |this| this.sort_items(contents, &rules));
+        Finding::grade_demands(&mut self.findings, since, rules.provider);
+        if owner.is_left_to_plan {
+            let missing = self.findings.extract_if(since.., |it| it.diagnostic.code == Code::MissingArgument);
+            let missing: Vec<_> = missing.map(Finding::softened).collect();
+            self.findings.extend(missing);
+        }
         let wanted = match owner.is_advisory {
             true => Wanted::Anything,
             false => {
@@ -81,7 +90,7 @@ impl Binder<'_> {
         };
         let mut tasks: Vec<Task> =
             sorted.arguments.iter().map(|argument| self.task(argument, wanted.clone())).collect();
-        tasks.extend(sorted.groups.into_values().map(|group| self.group(group, owner)));
+        tasks.extend(sorted.groups.into_values().map(|group| self.group(group, schema, owner)));
         tasks.extend(self.loose(&sorted.rest, true));
         tasks
     }
@@ -90,8 +99,11 @@ impl Binder<'_> {
         if owner.is_advisory { self.at_most(Strictness::Muted, bind) } else { bind(self) }
     }
 
-    fn group(&mut self, Group { schema, blocks }: Group, owner: &Owner) -> Task {
-        let owner = owner.below(&schema.name);
+    fn group(&mut self, Group { schema, blocks }: Group, parent: &BlockSchema, owner: &Owner) -> Task {
+        let mut owner = owner.below(&schema.name);
+        if parent.attribute(&schema.name).is_some() {
+            owner.is_left_to_plan |= !blocks.iter().all(|block| is_literal(&block.node));
+        }
         if let Some(first) = blocks.first().filter(|_| schema.body.deprecated && !owner.is_advisory) {
             let location = first.file.location(first.node.generated_kind().span);
             self.report(Diagnostic::warning(Code::Deprecated, location, format!("`{}` is deprecated", schema.name)));
@@ -100,6 +112,7 @@ impl Binder<'_> {
         Task::Blocks(BlockGroup {
             name: schema.name.clone(),
             schema: Some(schema).filter(|_| !owner.is_advisory),
+            provider: owner.provider,
             blocks,
         })
     }
@@ -117,7 +130,12 @@ impl Binder<'_> {
             Item::Attribute(attribute) => self.task(&InFile::new(file, attribute), Wanted::Anything),
             Item::Block(block) => {
                 let blocks = vec![self.nested_block(&InFile::new(file, block), None, &Owner::default())];
-                Task::Blocks(BlockGroup { name: block.generated_kind().name.clone(), schema: None, blocks })
+                Task::Blocks(BlockGroup {
+                    name: block.generated_kind().name.clone(),
+                    schema: None,
+                    provider: None,
+                    blocks,
+                })
             }
         };
         items.iter().map(bind).collect()
@@ -131,7 +149,9 @@ impl Binder<'_> {
         }
         let mut contents = Contents::of_block(block);
         if let Some(schema) = schema.filter(|schema| !owner.is_advisory && is_written_as_map(&block.node, schema)) {
+            let since = self.findings.len();
             self.report(map_like_block(block, schema));
+            Finding::grade_demands(&mut self.findings, since, owner.provider.as_deref());
             contents.items.clear();
             contents.is_partial = true;
         }
@@ -201,6 +221,12 @@ impl Binder<'_> {
         }
         None
     }
+}
+
+fn is_literal(block: &Block) -> bool {
+    let mut is_literal = block.kind.name != "dynamic";
+    block.body.walk(&mut |expr| is_literal &= !matches!(expr.kind, ExprKind::Variable(_) | ExprKind::Call(_)));
+    is_literal
 }
 
 /// Whether a key/value block is written as the map that such blocks stand for, with its keys as arguments.

@@ -67,7 +67,7 @@ impl Binder<'_> {
             provider: head.provider.clone(),
             resource: Some((kind, ty.name.clone())),
             is_advisory: head.schema.is_none(),
-            path: Vec::new(),
+            ..Owner::default()
         };
         if head.schema.as_ref().is_some_and(|schema| schema.deprecated) {
             self.report(Diagnostic::warning(

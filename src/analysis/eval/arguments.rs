@@ -67,7 +67,9 @@ impl Evaluator<'_> {
                 if let Some(schema) = body.attribute(&name.name) {
                     self.want(expr, &schema.ty);
                     if let Some(value) = self.attempt(expr) {
+                        let since = self.findings.len();
                         self.schema_argument(&site.attribute, &value, schema, provider.as_deref(), *stored);
+                        Finding::grade_demands(&mut self.findings, since, provider.as_deref());
                         self.write_argument(&site.attribute, || convert(&value, &schema.ty).unwrap_or(Value::FAILED));
                     }
                 }

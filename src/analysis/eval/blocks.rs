@@ -3,6 +3,7 @@
 use super::loops::{any_turn, why_not_unrolled};
 use super::repetition::key_and_value;
 use super::{Evaluator, Fault, Voice};
+use crate::analysis::Finding;
 use crate::analysis::program::{BlockGroup, BoundBlock, Generator, Task};
 use crate::analysis::written::{Written, WrittenBody};
 use crate::diagnostic::wording::counted;
@@ -16,7 +17,9 @@ impl Evaluator<'_> {
         let counts = self.each_block(group, false, &mut written);
         if let Some(schema) = &group.schema {
             self.begin_argument();
+            let since = self.findings.len();
             self.check_count(group, schema, &counts);
+            Finding::grade_demands(&mut self.findings, since, group.provider.as_deref());
         }
         written.into_iter().for_each(|written| self.write(&group.name, written));
     }

@@ -98,10 +98,11 @@ impl<'a> Evaluator<'a> {
 
     /// `validate` gives no type to a resource that has instances, though it does to a module call.
     fn resource(&mut self, inputs: &Inputs, program: &Program, index: usize, repetition: Option<(Repetition, Value)>) {
-        let ty = program.resources[index]
-            .schema
-            .as_ref()
-            .map_or(Type::Any, |schema| schema.implied_type_in(self.view).clone());
+        let head = &program.resources[index];
+        // An attribute may have another type in another major version, so a wrong read is only a warning then.
+        let is_typed = self.is_planning() || !head.provider.as_ref().is_some_and(|it| it.may_be_older_major);
+        let ty =
+            head.schema.as_ref().filter(|_| is_typed).map_or(Type::Any, |it| it.implied_type_in(self.view).clone());
         let kind = inputs.module.resources.keys()[index].kind;
         let why = if kind == ResourceKind::Managed { Why::INPUT | Why::AFTER_APPLY } else { Why::INPUT };
         let one = Value::unknown(ty)

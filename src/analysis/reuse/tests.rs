@@ -105,6 +105,7 @@ static DEMO: LazyLock<Arc<Provider>> = LazyLock::new(|| {
         reason: String::new(),
         version: None,
         constraints: Constraints::default(),
+        may_be_older_major: false,
         runnable: true,
         failure: None,
     })

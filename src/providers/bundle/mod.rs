@@ -78,14 +78,15 @@ mod tests {
     use std::path::{Path, PathBuf};
 
     use super::*;
-    use crate::providers::SchemaFile;
+    use crate::providers::plugin::{Pool, Supervisor};
+    use crate::providers::{SchemaFile, installed, required_members};
     use crate::schema::ResourceKind;
     use crate::types::Type;
 
     const BEST_COMPRESSION: i32 = 19;
 
     /// Compares the bundle with the schema files in `sources`. `regenerate` names a folder that has a file for every
-    /// provider instead, and then the bundle is written from those first.
+    /// provider instead, beside an initialised root for each binary, and then the bundle is written from those first.
     #[test]
     fn the_bundle_is_current() {
         let here = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/providers/bundle");
@@ -97,7 +98,11 @@ mod tests {
             let file = SchemaFile::read(path).unwrap();
             let address = file.addresses().remove(0);
             let revision = path.file_stem().unwrap().to_str().unwrap().split_once('_').unwrap().1.to_owned();
-            (address.to_string(), revision, file.definitions(&address))
+            let mut definitions = file.definitions(&address);
+            if let Some(folder) = &fresh {
+                learn_required_members(&folder.with_file_name(address.name.as_str()), &mut definitions);
+            }
+            (address.to_string(), revision, definitions)
         };
         let wanted: Vec<_> = files.iter().map(read).collect();
 
@@ -118,6 +123,15 @@ mod tests {
                 records.iter().find(|record| (record.source, record.revision) == (&source, &revision)).unwrap();
             let found = stored::open(record.archive.to_vec().into()).unwrap().definitions().unwrap();
             assert!(found == definitions, "the bundled schema of {source} differs from its file");
+        }
+    }
+
+    fn learn_required_members(root: &Path, definitions: &mut stored::Definitions) {
+        for selected in installed::read(root).unwrap() {
+            let (pool, supervisor) = (Pool::default(), Arc::new(Supervisor::default()));
+            supervisor.offer(&selected.binary.unwrap(), false);
+            let validate = |question| futures::executor::block_on(supervisor.ask(&pool, true, question));
+            required_members::learn(definitions, validate).unwrap();
         }
     }
 
@@ -154,6 +168,7 @@ mod tests {
         assert!(bucket.attribute("acl").unwrap().deprecated && bucket.block("website").unwrap().body.deprecated);
         let group = aws.resource(ResourceKind::Managed, "aws_security_group").unwrap().body;
         assert!(group.attribute("description").is_some());
+        assert_eq!(group.attribute("ingress").unwrap().required_members, ["from_port", "protocol", "to_port"]);
         assert!(aws.resource(ResourceKind::Ephemeral, "aws_ssm_parameter").is_some());
         assert!(aws.resource(ResourceKind::Action, "aws_lambda_invoke").is_some());
         let terraform = schema("terraform");

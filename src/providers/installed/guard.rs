@@ -55,7 +55,7 @@ impl Guard {
 }
 
 /// The links that are followed to reach a file, and then the file. Each is in a folder whose path has no links.
-fn way_to(file: &Path) -> std::io::Result<Vec<PathBuf>> {
+pub(super) fn way_to(file: &Path) -> std::io::Result<Vec<PathBuf>> {
     let mut way = Vec::new();
     let mut reached = PathBuf::new();
     let mut rest = file.to_owned();

@@ -15,6 +15,8 @@ pub struct Locked {
     pub address: ProviderAddress,
     pub version: Version,
     pub hashes: Hashes,
+    /// The hashes of the schemes that Terraform knows. It passes over any other.
+    pub checksums: Vec<String>,
     /// Where this version is installed, below the folder of providers.
     pub folder: PathBuf,
 }
@@ -42,11 +44,13 @@ fn entry(block: &Block) -> Option<Locked> {
     let [source] = &block.labels[..] else { return None };
     let argument = |name: &str| block.body.attribute(name).map(|attribute| &attribute.value);
     let version = argument("version")?.as_string()?.as_str();
-    let mut hashes = match argument("hashes").map(|hashes| &hashes.kind) {
+    let written: Vec<_> = match argument("hashes").map(|hashes| &hashes.kind) {
         None => Vec::new(),
-        Some(ExprKind::Tuple(hashes)) => hashes.iter().map(|hash| digest(hash.as_string()?)).collect::<Option<_>>()?,
+        Some(ExprKind::Tuple(hashes)) => hashes.iter().map(|hash| hash.as_string()).collect::<Option<_>>()?,
         Some(_) => return None,
     };
+    let checksums = written.iter().filter(|hash| hash.starts_with("h1:") || hash.starts_with("zh:"));
+    let mut hashes = written.iter().map(|hash| digest(hash)).collect::<Option<Vec<_>>>()?;
     hashes.sort_unstable();
     hashes.dedup();
     Some(Locked {
@@ -54,6 +58,7 @@ fn entry(block: &Block) -> Option<Locked> {
         address: ProviderAddress::parse(&source.name).ok()?,
         version: Version::parse(version)?,
         hashes: Hashes(hashes),
+        checksums: checksums.map(ToString::to_string).collect(),
         folder: source.name.split('/').chain([version]).collect(),
     })
 }

@@ -1,13 +1,20 @@
 //! What `terraform init` leaves in a root module: the lock file, and the binaries that it selects.
 
+mod binary;
+mod consent;
+mod copies;
 mod guard;
 mod lock;
+mod origin;
+mod package;
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::SystemTime;
 
+pub use binary::{Binary, Refusal};
+pub use consent::file as consent_file;
 pub use guard::Guard;
 use lock::Locked;
 use serde::{Deserialize, Serialize};
@@ -51,29 +58,13 @@ pub struct Selected {
 }
 
 impl Selected {
-    fn find(root: &Path, Locked { address, version, hashes, folder }: Locked) -> Self {
+    fn find(root: &Path, locked: Locked) -> Self {
         let [_, providers] = paths(root);
-        let binary = find_executable(&providers.join(folder), &address.name).map(|(path, stamp)| {
-            let fingerprint = Fingerprint { hashes: hashes.clone(), stamp };
-            Arc::new(Binary { path, root: root.to_owned(), fingerprint, refusal: OnceLock::new() })
+        let binary = find_executable(&providers.join(&locked.folder), &locked.address.name).map(|(path, stamp)| {
+            let fingerprint = Fingerprint { hashes: locked.hashes.clone(), stamp };
+            Arc::new(Binary::new(path, root.to_owned(), &locked, fingerprint))
         });
-        Self { address, version, hashes, binary }
-    }
-}
-
-#[derive(Debug)]
-pub struct Binary {
-    pub path: PathBuf,
-    /// The root module that installed it.
-    pub root: PathBuf,
-    pub fingerprint: Fingerprint,
-    refusal: OnceLock<Option<String>>,
-}
-
-impl Binary {
-    /// Why it may not be run, as a clause.
-    pub fn refusal(&self, guard: &Guard) -> Option<&str> {
-        self.refusal.get_or_init(|| guard.check(&self.root, &self.path).err()).as_deref()
+        Self { address: locked.address, version: locked.version, hashes: locked.hashes, binary }
     }
 }
 

@@ -1,31 +1,25 @@
 //! The gRPC connection to one running provider.
 
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::path::Path;
+use std::sync::Arc;
 
 use prost::Message;
-use tokio::sync::{Semaphore, watch};
-use tokio::time::{Instant, sleep_until, timeout};
 use tonic::client::Grpc;
 use tonic::codegen::http::uri::PathAndQuery;
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, Request, Status};
 use tonic_prost::ProstCodec;
 
-use super::pool::Closing;
-use super::process::{Noise, Process};
+use super::life::Life;
+use super::pool::Host;
+use super::process::Process;
 use super::{Fault, PATIENCE, Protocol};
 use crate::providers::installed::Binary;
-use crate::providers::lock;
 use crate::schema::ResourceKind;
 
 /// The schema of aws is over gRPC's default of 4 MB.
 const MESSAGE_BYTES: usize = 256 << 20;
-/// More would only wait inside the provider, where the wait counts against its time limit.
-const CALLS_AT_ONCE: usize = 8;
-/// A dying provider drops its connection a moment before its exit is seen.
-const TIME_TO_DIE: Duration = Duration::from_secs(1);
 
 /// Every call that tfshape makes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,67 +59,6 @@ impl Method {
     }
 }
 
-/// What the connection shares with the task that owns the process.
-#[derive(Debug)]
-struct Life {
-    /// Why the process ended, or is to end. The first reason stays.
-    end: watch::Sender<Option<Fault>>,
-    turns: Semaphore,
-    last_used: Mutex<Instant>,
-    noise: Noise,
-}
-
-impl Life {
-    fn end(&self, fault: Fault) -> Fault {
-        let mut first = fault;
-        self.end.send_modify(|end| first = end.get_or_insert(first.clone()).clone());
-        first
-    }
-
-    async fn ended(&self) -> Fault {
-        self.end.subscribe().wait_for(Option::is_some).await.ok().and_then(|end| end.clone()).unwrap_or(Fault::Stopped)
-    }
-
-    async fn idle(&self) {
-        let idle_time = *PATIENCE * 3;
-        loop {
-            let since = *lock(&self.last_used);
-            sleep_until(since + idle_time).await;
-            let mut last_used = lock(&self.last_used);
-            if self.turns.available_permits() < CALLS_AT_ONCE {
-                *last_used = Instant::now();
-            } else if *last_used == since {
-                return;
-            }
-        }
-    }
-
-    /// Runs a step under a time limit. If it fails, the process is ended.
-    async fn within<T>(&self, limit: Duration, step: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
-        let outcome = tokio::select! {
-            biased;
-            fault = self.ended() => return Err(fault),
-            outcome = timeout(limit, step) => outcome,
-        };
-        match outcome {
-            Ok(Ok(value)) => Ok(value),
-            Ok(Err(fault)) => Err(timeout(TIME_TO_DIE, self.ended()).await.unwrap_or_else(|_| self.end(fault))),
-            Err(_) => Err(self.end(Fault::Hung(limit))),
-        }
-    }
-
-    async fn own(self: Arc<Self>, mut process: Process, mut closing: Closing) {
-        let fault = tokio::select! {
-            fault = process.fault() => fault,
-            fault = self.ended() => fault,
-            () = self.idle() => Fault::Stopped,
-            _ = closing.wait_for(|&closing| closing) => Fault::Stopped,
-        };
-        self.end(fault);
-        process.stop().await;
-    }
-}
-
 #[derive(Debug)]
 pub struct Connection {
     pub protocol: Protocol,
@@ -134,17 +67,14 @@ pub struct Connection {
 }
 
 impl Connection {
-    /// Starts a binary in its root's folder, as Terraform does.
-    pub async fn open(binary: &Binary, closing: Closing) -> Result<Self, Fault> {
-        let life = Arc::new(Life {
-            end: watch::Sender::new(None),
-            turns: Semaphore::new(CALLS_AT_ONCE),
-            last_used: Mutex::new(Instant::now()),
-            noise: Noise::default(),
-        });
-        let (process, handshake) = Process::start(&binary.path, &binary.root, &life.noise)
-            .map_err(|error| Fault::NotStarted(error.to_string()))?;
-        tokio::spawn(life.clone().own(process, closing));
+    /// Starts a binary's program in the folder of its root, as Terraform does.
+    pub async fn open(program: &Path, binary: &Binary, host: Host) -> Result<Self, Fault> {
+        let life = Life::new(&binary.address);
+        let _starting = life.turns.acquire().await;
+        let seat = host.roster.admit(&life).await;
+        let (process, handshake) =
+            Process::start(program, &binary.root, &life.noise).map_err(|error| Fault::NotStarted(error.to_string()))?;
+        tokio::spawn(seat.own(process, host.closing));
         let connect = async {
             let line = handshake.await.map_err(|_| Fault::Nonsense("it closed its output".to_owned()))?;
             let (protocol, address) = read_handshake(&line).map_err(Fault::Nonsense)?;
@@ -154,12 +84,13 @@ impl Connection {
         };
         let (protocol, channel) = life.within(*PATIENCE, connect).await?;
         tokio::spawn(drain_redirected_output(channel.clone(), life.clone()));
-        Ok(Self { protocol, channel, life })
+        life.note_use();
+        Ok(Self { protocol, channel, life: life.clone() })
     }
 
     /// Why the process has ended, if it has.
     pub fn end(&self) -> Option<Fault> {
-        self.life.end.borrow().clone()
+        self.life.cause_of_end()
     }
 
     pub fn close(&self, why: Fault) -> Fault {
@@ -187,7 +118,7 @@ impl Connection {
         };
         let response = self.life.within(*PATIENCE * if method == Method::Schema { 2 } else { 1 }, call).await?;
         self.life.noise.reset();
-        *lock(&self.life.last_used) = Instant::now();
+        self.life.note_use();
         Ok(response)
     }
 }

@@ -4,6 +4,7 @@
 //! credential or reaches a cloud.
 
 mod connection;
+mod life;
 mod messages;
 mod pool;
 mod process;
@@ -18,6 +19,8 @@ use std::time::Duration;
 pub use pool::Pool;
 pub use supervisor::{Question, Supervisor};
 pub use values::encode;
+
+use super::installed::Refusal;
 
 /// How long a provider may take to start or to answer. Its schema may take twice that, and it is stopped once it has
 /// been idle for three times that.
@@ -35,6 +38,7 @@ enum Protocol {
 /// Why a provider gave no answer. `Display` writes what it did: "crashed (exit status: 2)".
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
+    Refused(Refusal),
     NotStarted(String),
     Hung(Duration),
     /// Once it had started. With its exit status and its last words.
@@ -48,6 +52,10 @@ pub enum Fault {
 impl fmt::Display for Fault {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Refused(why @ Refusal::NotInstalledHere) => {
+                write!(formatter, "is not run, because {why}; `tfshape trust` allows it")
+            }
+            Self::Refused(why) => write!(formatter, "is not run, because {why}"),
             Self::NotStarted(why) => write!(formatter, "could not be started: {}", excerpt(why)),
             Self::Hung(time) => write!(formatter, "did not answer within {} s", time.as_secs()),
             Self::Crashed(how) => write!(formatter, "crashed ({})", excerpt(how)),

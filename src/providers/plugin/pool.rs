@@ -2,7 +2,7 @@
 //!
 //! Linux signals a child when the *thread* that started it ends, so that thread must live as long as the providers.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::thread;
 
 use futures::executor::block_on;
@@ -10,14 +10,22 @@ use tokio::runtime::{Builder, Handle};
 use tokio::sync::{oneshot, watch};
 
 use super::Fault;
+use super::life::Roster;
 
 /// True while the pool stops its processes, which is done when every copy of this is dropped.
 pub type Closing = watch::Receiver<bool>;
+
+/// What a task needs to start a process.
+pub struct Host {
+    pub closing: Closing,
+    pub roster: Arc<Roster>,
+}
 
 /// The thread starts on first use, and ends with the pool.
 #[derive(Debug, Default)]
 pub struct Pool {
     closing: watch::Sender<bool>,
+    roster: Arc<Roster>,
     /// The thread runs until the sender is dropped.
     thread: OnceLock<Result<(Handle, oneshot::Sender<()>), Fault>>,
 }
@@ -28,12 +36,14 @@ impl Pool {
     where
         T: Send + 'static,
         F: Future<Output = Result<T, Fault>> + Send + 'static,
-        Task: FnOnce(Closing) -> F,
+        Task: FnOnce(Host) -> F,
     {
         let thread = self.thread.get_or_init(|| start().map_err(|error| Fault::NotStarted(error.to_string())));
         let task = match thread {
             _ if *self.closing.borrow() => Err(Fault::Stopped),
-            Ok((runtime, _)) => Ok(runtime.spawn(task(self.closing.subscribe()))),
+            Ok((runtime, _)) => {
+                Ok(runtime.spawn(task(Host { closing: self.closing.subscribe(), roster: self.roster.clone() })))
+            }
             Err(fault) => Err(fault.clone()),
         };
         async { task?.await.map_err(|error| Fault::Nonsense(error.to_string()))? }

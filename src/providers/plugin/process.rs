@@ -60,7 +60,7 @@ pub struct Process {
 impl Process {
     /// Also returns the first line of its standard output, which is the handshake.
     pub fn start(binary: &Path, folder: &Path, noise: &Noise) -> io::Result<(Self, oneshot::Receiver<String>)> {
-        let socket_folder = tempfile::Builder::new().prefix("tfshape").tempdir()?;
+        let socket_folder = socket_folder()?;
         let mut command = Command::new(binary);
         for name in UNWANTED_VARIABLES {
             command.env_remove(name);
@@ -70,6 +70,8 @@ impl Process {
             .env("TF_PLUGIN_MAGIC_COOKIE", MAGIC_COOKIE)
             .env("PLUGIN_PROTOCOL_VERSIONS", "6,5")
             .env("PLUGIN_UNIX_SOCKET_DIR", socket_folder.path())
+            // Older providers put their socket here instead.
+            .envs(socket_folder.path().parent().map(|folder| ("TMPDIR", folder)))
             .env("PLUGIN_MIN_PORT", "10000")
             .env("PLUGIN_MAX_PORT", "25000")
             .env("CHECKPOINT_DISABLE", "1")
@@ -126,6 +128,20 @@ impl Process {
         }
         _ = self.child.kill().await;
         self.readers.iter().for_each(JoinHandle::abort);
+    }
+}
+
+/// In the user's temporary folder, unless a provider could not make a socket there or name it in its handshake.
+fn socket_folder() -> io::Result<TempDir> {
+    /// The path of a socket has 103 bytes on macOS, and the provider adds `/plugin` and up to ten digits.
+    const MOST_BYTES: usize = 86;
+    let mut builder = tempfile::Builder::new();
+    builder.prefix("tfshape");
+    let will_do = |path: &str| path.len() <= MOST_BYTES && !path.contains(['|', '\n']);
+    match builder.tempdir() {
+        Ok(folder) if folder.path().to_str().is_some_and(will_do) => Ok(folder),
+        _ if cfg!(unix) => builder.tempdir_in("/tmp"),
+        other => other,
     }
 }
 

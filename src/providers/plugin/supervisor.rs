@@ -1,16 +1,19 @@
 //! Keeps at most one process of a build: started on demand, and again after a fault, a few times.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use futures::executor::block_on;
+use indexmap::IndexMap;
 use prost::bytes::Bytes;
 use tokio::sync::Mutex;
 
 use super::connection::{Connection, Method};
-use super::pool::Closing;
+use super::pool::Host;
 use super::{Fault, Pool, messages, schema};
-use crate::providers::installed::{Binary, Guard};
+use crate::providers::installed::Binary;
+use crate::providers::lock;
 use crate::providers::stored::Definitions;
 use crate::rules::answers::Answer;
 use crate::schema::ResourceKind;
@@ -27,19 +30,30 @@ pub enum Question {
     Upgrade { resource_type: Name, schema_version: u64, attributes: String },
 }
 
+/// A binary, and whether the user has vouched for it whatever its origin.
+type Candidate = (Arc<Binary>, bool);
+
 #[derive(Debug, Default)]
 pub struct Supervisor {
+    /// The build as each root has it. Only the one that is run is hashed.
+    candidates: std::sync::Mutex<IndexMap<PathBuf, Candidate>>,
     /// The last start. It is held while the next is made.
     last: Mutex<Option<Result<Arc<Connection>, Fault>>>,
     faults: AtomicUsize,
+    /// How many candidates there were at the last start. If all were refused, only a new one is worth a try.
+    tried: AtomicUsize,
 }
 
 impl Supervisor {
+    pub fn offer(&self, binary: &Arc<Binary>, is_vouched_for: bool) {
+        lock(&self.candidates).insert(binary.path.clone(), (binary.clone(), is_vouched_for));
+    }
+
     /// Blocks. Also returns whether the provider needs this call each time it starts.
-    pub fn schema(self: &Arc<Self>, pool: &Pool, binary: &Arc<Binary>) -> Result<(Definitions, bool), Fault> {
-        let (supervisor, binary) = (self.clone(), binary.clone());
-        let (connection, response) = block_on(pool.spawn(|closing| async move {
-            let connection = supervisor.connect(binary, false, closing).await?;
+    pub fn schema(self: &Arc<Self>, pool: &Pool) -> Result<(Definitions, bool), Fault> {
+        let supervisor = self.clone();
+        let (connection, response) = block_on(pool.spawn(|host| async move {
+            let connection = supervisor.connect(false, host).await?;
             let response: messages::SchemaResponse = connection.call(Method::Schema, ()).await?;
             Ok((connection, response))
         }))?;
@@ -54,29 +68,24 @@ impl Supervisor {
     pub fn ask(
         self: &Arc<Self>,
         pool: &Pool,
-        binary: &Arc<Binary>,
         needs_schema_call: bool,
         question: Question,
     ) -> impl Future<Output = Result<Vec<Answer>, Fault>> + use<> {
-        let (supervisor, binary) = (self.clone(), binary.clone());
-        pool.spawn(move |closing| async move {
-            let connection = supervisor.connect(binary, needs_schema_call, closing).await?;
+        let supervisor = self.clone();
+        pool.spawn(move |host| async move {
+            let connection = supervisor.connect(needs_schema_call, host).await?;
             Ok(send(&connection, question).await?.into_iter().map(answer).collect())
         })
     }
 
     pub fn forgive(&self) {
         self.faults.store(0, Ordering::Relaxed);
+        self.tried.store(0, Ordering::Relaxed);
     }
 
-    async fn connect(
-        &self,
-        binary: Arc<Binary>,
-        call_schema: bool,
-        closing: Closing,
-    ) -> Result<Arc<Connection>, Fault> {
+    async fn connect(&self, call_schema: bool, host: Host) -> Result<Arc<Connection>, Fault> {
         let mut last = self.last.lock().await;
-        if *closing.borrow() {
+        if *host.closing.borrow() {
             return Err(Fault::Stopped);
         }
         if let Some(outcome) = &*last {
@@ -87,30 +96,52 @@ impl Supervisor {
                 },
                 Err(fault) => fault.clone(),
             };
-            // Waiting for a hang is what costs the user time, so one counts double.
-            let weight = if matches!(end, Fault::Hung(_)) { 2 } else { 1 };
-            if end != Fault::Stopped && self.faults.fetch_add(weight, Ordering::Relaxed) + weight >= MOST_FAULTS {
+            let add_faults = |weight| self.faults.fetch_add(weight, Ordering::Relaxed) + weight >= MOST_FAULTS;
+            let is_final = match end {
+                Fault::Stopped => false,
+                Fault::Refused(_) => self.tried.load(Ordering::Relaxed) == lock(&self.candidates).len(),
+                // Waiting for a hang is what costs the user time, so one counts double.
+                Fault::Hung(_) => add_faults(2),
+                _ => add_faults(1),
+            };
+            if is_final {
                 return Err(end);
             }
         }
-        let outcome = start(binary, call_schema, closing).await.map(Arc::new).map_err(|fault| match fault {
+        let outcome = self.start(call_schema, host).await.map(Arc::new).map_err(|fault| match fault {
             Fault::Crashed(how) => Fault::NotStarted(how),
             other => other,
         });
         last.insert(outcome).clone()
     }
+
+    async fn start(&self, call_schema: bool, mut host: Host) -> Result<Connection, Fault> {
+        let candidates: Vec<Candidate> = lock(&self.candidates).values().rev().cloned().collect();
+        self.tried.store(candidates.len(), Ordering::Relaxed);
+        let (program, binary) = tokio::select! {
+            found = tokio::task::spawn_blocking(|| first_runnable(candidates)) => {
+                found.map_err(|error| Fault::NotStarted(error.to_string()))??
+            }
+            _ = host.closing.wait_for(|&closing| closing) => return Err(Fault::Stopped),
+        };
+        let connection = Connection::open(&program, &binary, host).await?;
+        if call_schema {
+            connection.call::<(), ()>(Method::Schema, ()).await?;
+        }
+        Ok(connection)
+    }
 }
 
-async fn start(binary: Arc<Binary>, call_schema: bool, closing: Closing) -> Result<Connection, Fault> {
-    // A checkout may have put a tracked file in its place since it was selected.
-    let checked = binary.clone();
-    let verdict = tokio::task::spawn_blocking(move || Guard::default().check(&checked.root, &checked.path)).await;
-    verdict.unwrap_or_else(|error| Err(error.to_string())).map_err(Fault::NotStarted)?;
-    let connection = Connection::open(&binary, closing).await?;
-    if call_schema {
-        connection.call::<(), ()>(Method::Schema, ()).await?;
+/// So that one root's damaged binary does not cost the others their answers.
+fn first_runnable(candidates: Vec<Candidate>) -> Result<(PathBuf, Arc<Binary>), Fault> {
+    let mut first_refusal = None;
+    for (binary, is_vouched_for) in candidates {
+        match binary.program(is_vouched_for) {
+            Ok(program) => return Ok((program, binary)),
+            Err(refusal) => _ = first_refusal.get_or_insert(refusal),
+        }
     }
-    Ok(connection)
+    Err(first_refusal.map_or(Fault::Stopped, Fault::Refused))
 }
 
 async fn send(connection: &Connection, question: Question) -> Result<Vec<messages::Diagnostic>, Fault> {

@@ -20,8 +20,8 @@ const CHUNK_BYTES: usize = 32 << 10;
 #[derive(Serialize, Deserialize)]
 struct Index {
     chunks: Vec<Chunk>,
-    configuration: Place,
-    resources: [BTreeMap<Name, Place>; 4],
+    configuration: ChunkOffset,
+    resources: [BTreeMap<Name, ChunkOffset>; 4],
 }
 
 #[derive(Serialize, Deserialize)]
@@ -31,7 +31,7 @@ struct Chunk {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Place {
+pub struct ChunkOffset {
     chunk: u32,
     offset: u32,
 }
@@ -39,7 +39,7 @@ pub struct Place {
 /// `level` is Zstandard's.
 pub fn pack(definitions: &Definitions, level: i32) -> io::Result<Vec<u8>> {
     let mut plain: Vec<Vec<u8>> = Vec::new();
-    let mut add = |definition: &Definition| -> io::Result<Place> {
+    let mut add = |definition: &Definition| -> io::Result<ChunkOffset> {
         let bytes = postcard::to_stdvec(definition).map_err(io::Error::other)?;
         if plain.last().is_none_or(|chunk| chunk.len() + bytes.len() > CHUNK_BYTES) {
             plain.push(Vec::new());
@@ -47,13 +47,13 @@ pub fn pack(definitions: &Definitions, level: i32) -> io::Result<Vec<u8>> {
         let chunk = plain.len() - 1;
         let offset = plain[chunk].len();
         plain[chunk].extend(bytes);
-        Ok(Place { chunk: chunk as u32, offset: offset as u32 })
+        Ok(ChunkOffset { chunk: chunk as u32, offset: offset as u32 })
     };
     let mut index =
         Index { chunks: Vec::new(), configuration: add(&definitions.configuration)?, resources: Default::default() };
-    for (of_kind, places) in definitions.resources.iter().zip(&mut index.resources) {
+    for (of_kind, locators) in definitions.resources.iter().zip(&mut index.resources) {
         for (name, definition) in of_kind {
-            places.insert(name.clone(), add(definition)?);
+            locators.insert(name.clone(), add(definition)?);
         }
     }
 
@@ -84,14 +84,14 @@ pub struct Archive {
 }
 
 impl Store for Archive {
-    type Place = Place;
+    type Locator = ChunkOffset;
 
-    fn read(&self, place: &Place) -> Result<Definition, String> {
+    fn read(&self, locator: &ChunkOffset) -> Result<Definition, String> {
         let read = || {
-            let chunk = self.chunks.get(place.chunk as usize)?;
+            let chunk = self.chunks.get(locator.chunk as usize)?;
             let plain =
                 zstd::bulk::decompress(self.bytes[self.start..].get(chunk.packed.clone())?, chunk.length).ok()?;
-            postcard::from_bytes(plain.get(place.offset as usize..)?).ok()
+            postcard::from_bytes(plain.get(locator.offset as usize..)?).ok()
         };
         read().ok_or_else(|| "its archive cannot be unpacked".to_owned())
     }

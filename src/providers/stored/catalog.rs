@@ -12,42 +12,42 @@ use crate::types::Name;
 /// Where definitions are kept.
 pub trait Store: Send + Sync {
     /// Where one is.
-    type Place: Send + Sync;
+    type Locator: Send + Sync;
 
-    fn read(&self, place: &Self::Place) -> Result<Definition, String>;
+    fn read(&self, locator: &Self::Locator) -> Result<Definition, String>;
 }
 
 pub struct Catalog<S: Store> {
     store: S,
-    configuration: Entry<S::Place>,
+    configuration: Entry<S::Locator>,
     /// By kind, sorted.
     names: [Vec<Name>; 4],
     /// In step with `names`.
-    resources: [Vec<Entry<S::Place>>; 4],
+    resources: [Vec<Entry<S::Locator>>; 4],
 }
 
 type Decoded = (ResourceSchema, Vec<(Name, Signature)>);
 
-struct Entry<Place> {
-    place: Place,
+struct Entry<Locator> {
+    locator: Locator,
     decoded: OnceLock<Box<Decoded>>,
 }
 
 impl<S: Store> Catalog<S> {
-    pub fn new(store: S, configuration: S::Place, resources: [BTreeMap<Name, S::Place>; 4]) -> Self {
-        let entry = |place| Entry { place, decoded: OnceLock::new() };
+    pub fn new(store: S, configuration: S::Locator, resources: [BTreeMap<Name, S::Locator>; 4]) -> Self {
+        let entry = |locator| Entry { locator, decoded: OnceLock::new() };
         Self {
             store,
             configuration: entry(configuration),
-            names: resources.each_ref().map(|places| places.keys().cloned().collect()),
-            resources: resources.map(|places| places.into_values().map(entry).collect()),
+            names: resources.each_ref().map(|locators| locators.keys().cloned().collect()),
+            resources: resources.map(|locators| locators.into_values().map(entry).collect()),
         }
     }
 
     /// Reads every definition. The error says which one is damaged.
     pub fn definitions(&self) -> Result<super::Definitions, String> {
-        let read = |name: &str, entry: &Entry<S::Place>| {
-            self.store.read(&entry.place).map_err(|why| format!("in `{}`, {why}", name.escape_debug()))
+        let read = |name: &str, entry: &Entry<S::Locator>| {
+            self.store.read(&entry.locator).map_err(|why| format!("in `{}`, {why}", name.escape_debug()))
         };
         let mut all =
             super::Definitions { configuration: read("provider", &self.configuration)?, ..Default::default() };
@@ -59,9 +59,9 @@ impl<S: Store> Catalog<S> {
         Ok(all)
     }
 
-    fn decode<'a>(&self, name: &str, entry: &'a Entry<S::Place>) -> &'a Decoded {
+    fn decode<'a>(&self, name: &str, entry: &'a Entry<S::Locator>) -> &'a Decoded {
         entry.decoded.get_or_init(|| {
-            Box::new(self.store.read(&entry.place).map(|definition| definition.decode()).unwrap_or_else(|why| {
+            Box::new(self.store.read(&entry.locator).map(|definition| definition.decode()).unwrap_or_else(|why| {
                 tracing::warn!("the schema of `{name}` is damaged, so its blocks are not checked: {why}");
                 let mut body = BlockSchema::default();
                 body.open = true;

@@ -32,6 +32,8 @@ pub struct Definition {
     /// The last is the body itself.
     blocks: IndexSet<Block, FxBuildHasher>,
     pub functions: BTreeMap<Name, Function>,
+    /// Paths such as `ingress.from_port`, into attributes that may be written as blocks.
+    pub required_members: Vec<Name>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -162,6 +164,10 @@ impl Definition {
         BlockId(self.blocks.insert_full(block).0)
     }
 
+    pub fn has_objects(&self) -> bool {
+        self.types.iter().any(|node| matches!(node, TypeNode::Object(_)))
+    }
+
     pub fn decode(&self) -> (ResourceSchema, Vec<(Name, Signature)>) {
         let mut types = Vec::with_capacity(self.types.len());
         for node in &self.types {
@@ -172,7 +178,9 @@ impl Definition {
             bodies.push(Arc::new(block.decode(&types, &bodies)));
         }
         let functions = self.functions.iter().map(|(name, function)| (name.clone(), function.decode(&types)));
-        (ResourceSchema { version: self.version, body: bodies.pop().unwrap_or_default() }, functions.collect())
+        let body = bodies.pop().unwrap_or_default();
+        let body = self.required_members.iter().fold(body, |body, path| Arc::new(body.requiring_member(path)));
+        (ResourceSchema { version: self.version, body }, functions.collect())
     }
 }
 

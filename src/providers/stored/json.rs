@@ -13,6 +13,7 @@ use super::catalog::{Catalog, Store};
 use super::{Attribute, Block, BlockId, Definition, Function, Mode, Nested, Parameter, Shape};
 use crate::providers::plain_file;
 use crate::schema::{ProviderAddress, ProviderSchema};
+use crate::syntax::decode;
 use crate::types::Name;
 
 const MOST_BYTES: usize = 1 << 30;
@@ -29,8 +30,10 @@ pub struct SchemaFile {
 impl SchemaFile {
     /// The error is one line that names the file.
     pub fn read(path: &Path) -> Result<Arc<Self>, String> {
-        let text = plain_file::text(path, MOST_BYTES)
+        let bytes = plain_file::bytes(path, MOST_BYTES)
             .map_err(|error| format!("cannot read the schema file {}: {error}", path.display()))?;
+        let text = decode(&bytes).into_owned();
+        drop(bytes);
         let providers = index(&Arc::new(text)).map_err(|why| {
             format!("{} is not the output of `terraform providers schema -json`: {why}", path.display())
         })?;
@@ -78,8 +81,7 @@ struct ProviderOutline<'a> {
 }
 
 fn index(text: &Arc<String>) -> Result<BTreeMap<ProviderAddress, Arc<Catalog<Text>>>, String> {
-    let outline: Outline =
-        serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| error.to_string())?;
+    let outline: Outline = serde_json::from_str(text).map_err(|error| error.to_string())?;
     if !matches!(outline.format_version.split('.').next(), Some("0" | "1")) {
         return Err(format!("its format version is {:?}, and 1.x is the latest known", outline.format_version));
     }
@@ -93,15 +95,16 @@ fn index(text: &Arc<String>) -> Result<BTreeMap<ProviderAddress, Arc<Catalog<Tex
     let mut providers = BTreeMap::new();
     for (source, provider) in outline.provider_schemas {
         let address = ProviderAddress::parse(&source).map_err(|_| format!("{source:?} is not a provider's address"))?;
-        let configuration = Place { schema: provider.provider.map(range), functions: provider.functions.map(range) };
+        let configuration =
+            JsonRanges { schema: provider.provider.map(range), functions: provider.functions.map(range) };
         let resources = [
             provider.resource_schemas,
             provider.data_source_schemas,
             provider.ephemeral_resource_schemas,
             provider.action_schemas,
         ];
-        let place = |(name, raw)| (name, Place { schema: Some(range(raw)), functions: None });
-        let resources = resources.map(|of_kind| of_kind.into_iter().map(place).collect());
+        let locator = |(name, raw)| (name, JsonRanges { schema: Some(range(raw)), functions: None });
+        let resources = resources.map(|of_kind| of_kind.into_iter().map(locator).collect());
         let catalog = Catalog::new(Text(text.clone()), configuration, resources);
         if text.len() <= CHECKED_BYTES {
             catalog.definitions()?;
@@ -113,7 +116,7 @@ fn index(text: &Arc<String>) -> Result<BTreeMap<ProviderAddress, Arc<Catalog<Tex
 
 struct Text(Arc<String>);
 
-struct Place {
+struct JsonRanges {
     schema: Option<Range<usize>>,
     functions: Option<Range<usize>>,
 }
@@ -126,14 +129,14 @@ impl Text {
 }
 
 impl Store for Text {
-    type Place = Place;
+    type Locator = JsonRanges;
 
-    fn read(&self, place: &Place) -> Result<Definition, String> {
-        let schema: JsonSchema = self.parse(place.schema.as_ref())?;
+    fn read(&self, locator: &JsonRanges) -> Result<Definition, String> {
+        let schema: JsonSchema = self.parse(locator.schema.as_ref())?;
         let mut definition = Definition::default();
         definition.version = schema.version;
         schema.block.add_to(&mut definition)?;
-        for (name, function) in self.parse::<BTreeMap<Name, JsonFunction>>(place.functions.as_ref())? {
+        for (name, function) in self.parse::<BTreeMap<Name, JsonFunction>>(locator.functions.as_ref())? {
             let function = function.add_to(&mut definition)?;
             definition.functions.insert(name, function);
         }

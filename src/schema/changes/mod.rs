@@ -2,6 +2,8 @@
 
 mod defects;
 mod renames;
+#[cfg(test)]
+mod tests;
 
 pub use defects::{DEFECTS, Defect, Fault};
 
@@ -105,30 +107,4 @@ fn split_path(path: &'static str) -> (Vec<&'static str>, &'static str) {
 
 fn version(text: &str) -> Version {
     Version::parse(text).expect("a test parses every version in the tables")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_entry_has_a_valid_version_and_a_source() {
-        for release in RELEASES {
-            assert!(release.version().major() > 0 && release.source.starts_with("https://"), "{release:?}");
-        }
-        for defect in DEFECTS {
-            assert!(defect.fixed_in().is_none_or(|fixed| defect.since() < fixed), "{defect:?}");
-            assert!(defect.source.starts_with("https://"), "{defect:?}");
-        }
-    }
-
-    #[test]
-    fn a_rename_is_found_only_at_its_own_place() {
-        let azurerm = ProviderAddress::implied("azurerm");
-        let cluster = Some((ResourceKind::Managed, "azurerm_kubernetes_cluster"));
-        let new = |provider, blocks: &[&str]| Some(rename_of(provider, cluster, blocks, "enable_auto_scaling")?.1.new);
-        assert_eq!(new(&azurerm, &["default_node_pool"]), Some("auto_scaling_enabled"));
-        assert_eq!(new(&azurerm, &[]), None);
-        assert_eq!(new(&ProviderAddress::parse("fork/azurerm").unwrap(), &["default_node_pool"]), None);
-    }
 }

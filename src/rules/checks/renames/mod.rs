@@ -27,7 +27,7 @@ pub fn check(review: &mut Review<'_>) {
         }
     }
     // A required argument that is there under its old name is the same mistake.
-    findings.retain_mut(|Finding { diagnostic, cause }| {
+    findings.retain_mut(|Finding { diagnostic, cause, .. }| {
         let Cause::MissingArguments { body, missing } = cause else { return true };
         let is_awaited = |name: &str| awaited.contains(&(diagnostic.location.path.clone(), *body, name));
         let renamed = missing.iter().filter(|(name, _)| is_awaited(name)).count();

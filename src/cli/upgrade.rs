@@ -1,10 +1,5 @@
 //! `tfshape upgrade`: what breaks under another version of a provider.
 
-mod fit;
-mod pulumi;
-mod state;
-mod terraform;
-
 use std::path::Path;
 use std::sync::Arc;
 
@@ -13,9 +8,10 @@ use rustc_hash::FxHashSet;
 use super::arguments::Upgrade;
 use super::lookup::Catalogue;
 use super::report::{Entry, Report};
-use super::{Status, fix, terminal};
+use super::{Status, fix, terminal, trust};
 use crate::diagnostic::{Asked, Code, Diagnostic, FilePath};
 use crate::providers::Providers;
+use crate::providers::state::State;
 use crate::schema::{Provider, ProviderAddress};
 use crate::workspace::{Batch, Error, Options, has_modules};
 
@@ -36,12 +32,7 @@ pub fn run(arguments: &Upgrade) -> Result<Status, Error> {
     terminal::note(terminal::one_line(&format!("Checking against {}.", target.origin)));
 
     // The state comes first, so that nothing is written if it cannot be read.
-    let mut stored = Vec::new();
-    if let Some(path) = &arguments.state {
-        let root = dunce::canonicalize(&arguments.path).ok().filter(|_| !arguments.sources.no_providers);
-        let installed = root.and_then(|root| catalogue.installed(&root, &address));
-        stored = state::check(path, &target, installed.as_deref(), catalogue.providers())?;
-    }
+    let stored = arguments.state.as_ref().map(|path| check_state(path, arguments, &catalogue, &target)).transpose()?;
     let mut report = Report { entries: Vec::new(), modules: 0, is_upgrade: true };
     if used.is_some() {
         let unrelated = Unrelated::find(&arguments.path, &target)?;
@@ -63,9 +54,24 @@ pub fn run(arguments: &Upgrade) -> Result<Status, Error> {
         report.modules = entries.len();
         report.entries.extend(entries.into_iter().flatten());
     }
-    report.entries.extend(stored);
+    report.entries.extend(stored.into_iter().flatten());
     report.print(arguments.format)?;
     Ok(report.status())
+}
+
+fn check_state(
+    path: &Path,
+    arguments: &Upgrade,
+    catalogue: &Catalogue,
+    target: &Provider,
+) -> Result<Vec<Entry>, Error> {
+    let (state, sources) = (State::read(path).map_err(Error)?, &arguments.sources);
+    let root = dunce::canonicalize(&arguments.path).ok().filter(|_| !sources.no_providers);
+    let installed = root.and_then(|root| catalogue.installed(&root, &target.address, sources.trust_providers));
+    trust::note_withheld(catalogue.providers());
+    let verdict = state.check(target, installed.as_deref(), catalogue.providers()).map_err(Error)?;
+    verdict.notes.iter().for_each(|note| terminal::note(terminal::one_line(note)));
+    Ok(Entry::locate(&verdict.diagnostics, |_| Some(state.text())))
 }
 
 /// The installed providers are those before the upgrade, so none is asked about the modules.
@@ -118,61 +124,5 @@ impl Unrelated {
     fn has(&self, diagnostic: &Diagnostic) -> bool {
         let hides_code = matches!(diagnostic.code, Code::Syntax | Code::UnreadableFile | Code::LimitExceeded);
         !hides_code && self.0.contains(&Self::key(diagnostic))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::sync::Arc;
-
-    use crate::providers::Providers;
-    use crate::schema::changes::{Conversion, DEFECTS, renames};
-    use crate::schema::{BlockSchema, ProviderAddress, ResourceKind};
-    use crate::types::Type;
-
-    fn bundled(source: &str, owner: Option<(ResourceKind, &str)>) -> Arc<BlockSchema> {
-        let provider = Providers::bundled(&ProviderAddress::parse(source).unwrap()).unwrap();
-        let schema = provider.schema.as_ref().unwrap();
-        owner.map_or_else(|| schema.configuration(), |(kind, ty)| schema.resource(kind, ty).expect(ty).body)
-    }
-
-    fn type_at<'a>(body: &BlockSchema, mut path: impl Iterator<Item = &'a str>) -> Option<Type> {
-        path.try_fold(body.implied_type().clone(), |ty, name| match ty.element().unwrap_or(&ty) {
-            Type::Object(object) => Some(object.field(name)?.ty.clone()),
-            _ => None,
-        })
-    }
-
-    #[test]
-    fn every_rename_agrees_with_the_real_schema() {
-        let mut wrong = Vec::new();
-        for (release, rename) in renames() {
-            let body = bundled(release.provider, rename.owner);
-            let new = type_at(&body, rename.old_path().0.into_iter().chain(rename.new.split('.')));
-            let new_fits = new.is_some_and(|ty| match rename.conversion {
-                Conversion::Same | Conversion::Manual(_) => true,
-                Conversion::Listed => ty.element() == Some(&Type::String),
-                Conversion::Negated => ty == Type::Bool,
-                Conversion::Chosen { .. } => ty == Type::String,
-            });
-            let is_retired = type_at(&body, rename.old.split('.')).is_none()
-                || body.attribute(rename.old).is_some_and(|old| old.deprecated)
-                || body.block(rename.old).is_some();
-            if !new_fits || !is_retired {
-                wrong.push(rename);
-            }
-        }
-        assert!(wrong.is_empty(), "{wrong:#?}");
-    }
-
-    #[test]
-    fn every_defect_names_a_real_argument() {
-        for defect in DEFECTS {
-            let body = bundled(defect.provider, Some((ResourceKind::Managed, defect.resource)));
-            // `set_string` was removed long before the bundled helm.
-            for path in defect.paths.iter().filter(|path| **path != "set_string") {
-                assert!(type_at(&body, path.split('.')).is_some(), "{path}");
-            }
-        }
     }
 }

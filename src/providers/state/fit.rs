@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use super::state::{Attributes, State};
+use super::{Attributes, State};
 use crate::diagnostic::Location;
 use crate::schema::BlockSchema;
 use crate::types::{Number, Type};

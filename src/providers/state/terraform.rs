@@ -1,18 +1,20 @@
 //! A Terraform or OpenTofu state, of version 4.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
 use super::fit::{self, Dialect, Misfit};
-use super::state::State;
-use crate::cli::terminal;
+use super::{State, Verdict};
 use crate::diagnostic::wording::counted;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::providers::Providers;
+use crate::providers::validation::Unanswered;
 use crate::schema::{Provider, ProviderAddress, ResourceKind, ResourceSchema};
-use crate::workspace::Error;
+
+/// Each costs a start of the provider, so after this many on one type and schema version the schema judges the rest.
+const MOST_CRASHES: usize = 3;
 
 #[derive(Deserialize)]
 struct Document<'a> {
@@ -60,10 +62,11 @@ impl Resource<'_> {
 pub fn check(
     state: &State,
     target: &Provider,
-    mut installed: Option<&Provider>,
+    installed: Option<&Provider>,
     providers: &Providers,
-) -> Result<Vec<Diagnostic>, Error> {
+) -> Result<Verdict, String> {
     let document: Document<'_> = state.parse()?;
+    let mut trials = Trials { providers, installed, crashes: FxHashMap::default(), notes: Vec::new() };
     let (mut diagnostics, mut checked, mut asked) = (Vec::new(), 0, 0);
     // Data sources are read afresh, whatever is stored.
     for resource in document.resources.iter().filter(|it| it.mode == "managed" && it.belongs_to(&target.address)) {
@@ -77,14 +80,7 @@ pub fn check(
                 diagnostics.push(stored.of_removed_type());
                 continue;
             };
-            let same = installed.filter(|it| schema_of(it, &resource.ty).is_some_and(|its| is_same(&its, schema)));
-            let answer = same.map(|it| providers.upgrade_state(it, &resource.ty, stored.version, attributes.get()));
-            let answer = answer.transpose().unwrap_or_else(|failure| {
-                terminal::note(terminal::one_line(&stored.mask(&failure.why)));
-                installed = None;
-                // A migration that crashes here crashes in a plan too. Any other failure says nothing of the state.
-                failure.crashed.then(|| vec![failure.why])
-            });
+            let answer = trials.ask(&resource.ty, schema, &stored);
             asked += usize::from(answer.is_some());
             diagnostics.extend(stored.judge(schema, answer));
         }
@@ -94,8 +90,49 @@ pub fn check(
         _ if asked == checked => "with the installed provider".into(),
         _ => format!("against the schema, {asked} of them with the installed provider"),
     };
-    terminal::note(format_args!("Checked {} of {} {how}.", counted(checked, "stored resource"), target.address.name));
-    Ok(diagnostics)
+    let mut notes = trials.notes;
+    notes.push(format!("Checked {} of {} {how}.", counted(checked, "stored resource"), target.address.name));
+    Ok(Verdict { diagnostics, notes })
+}
+
+/// Asks the installed provider about each resource for as long as that is of use.
+struct Trials<'a> {
+    providers: &'a Providers,
+    installed: Option<&'a Provider>,
+    /// By type and stored schema version.
+    crashes: FxHashMap<(&'a str, u64), usize>,
+    notes: Vec<String>,
+}
+
+impl<'a> Trials<'a> {
+    /// The provider's errors, if it gave a verdict.
+    fn ask(&mut self, ty: &'a str, schema: &ResourceSchema, stored: &Stored<'_>) -> Option<Vec<String>> {
+        let provider = self.installed.filter(|it| schema_of(it, ty).is_some_and(|its| is_same(&its, schema)))?;
+        let crashes = self.crashes.entry((ty, stored.version)).or_default();
+        if *crashes >= MOST_CRASHES {
+            return None;
+        }
+        match self.providers.upgrade_state(provider, ty, stored.version, stored.attributes.get()) {
+            Ok(errors) => return Some(errors),
+            Err(Unanswered::Crashed(why)) => {
+                *crashes += 1;
+                return Some(vec![why]);
+            }
+            Err(Unanswered::Unconfigured(why)) => {
+                *crashes = MOST_CRASHES;
+                let (version, why) = (stored.version, stored.mask(&why));
+                self.notes.push(format!(
+                    "The schema alone judges `{ty}` at schema version {version}, \
+                     whose migration seems to need a configured provider. {why}"
+                ));
+            }
+            Err(Unanswered::Unavailable(why)) => {
+                self.installed = None;
+                self.notes.push(stored.mask(&why));
+            }
+        }
+        None
+    }
 }
 
 fn schema_of(provider: &Provider, ty: &str) -> Option<ResourceSchema> {

@@ -3,12 +3,10 @@
 use serde::Deserialize;
 
 use super::fit::{self, Dialect, snake_case};
-use super::state::{Attributes, State};
-use crate::cli::terminal;
+use super::{Attributes, State, Verdict};
 use crate::diagnostic::wording::counted;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::schema::{Provider, ResourceKind};
-use crate::workspace::Error;
 
 #[derive(Deserialize)]
 struct Export<'a> {
@@ -36,7 +34,7 @@ struct Resource<'a> {
 const DETAIL: &str = "Pulumi hands the stored value to the new provider, which fails on it. \
     Correct or remove the attribute in the export, and load that with `pulumi stack import` before upgrading.";
 
-pub fn check(state: &State, target: &Provider) -> Result<Vec<Diagnostic>, Error> {
+pub fn check(state: &State, target: &Provider) -> Result<Verdict, String> {
     let export: Export<'_> = state.parse()?;
     let provider = target.address.name.as_str();
     let (mut diagnostics, mut checked, mut skipped) = (Vec::new(), 0, 0);
@@ -59,8 +57,8 @@ pub fn check(state: &State, target: &Provider) -> Result<Vec<Diagnostic>, Error>
     }
     let skipped =
         if skipped > 0 { format!(", and skipped {skipped} with no plain Terraform name") } else { String::new() };
-    terminal::note(format_args!("Checked {} of {provider}{skipped}.", counted(checked, "stored resource")));
-    Ok(diagnostics)
+    let notes = vec![format!("Checked {} of {provider}{skipped}.", counted(checked, "stored resource"))];
+    Ok(Verdict { diagnostics, notes })
 }
 
 fn package(provider: &str) -> &str {
