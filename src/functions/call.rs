@@ -35,6 +35,11 @@ impl Call<'_> {
         self.is_plan() || self.arguments.iter().all(Value::is_known)
     }
 
+    /// Whether a plan has the result, so that its shape is more than a type.
+    pub fn is_computed_before_apply(&self) -> bool {
+        self.is_computed() && !self.arguments.iter().any(|argument| argument.own_why().contains(Why::AFTER_APPLY))
+    }
+
     pub fn is_wholly_known(&self) -> bool {
         self.arguments.iter().all(Value::is_wholly_known)
     }

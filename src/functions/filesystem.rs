@@ -94,7 +94,10 @@ fn matching_files(call: &Call<'_>) -> Option<Value> {
 /// Nothing for a faulty pattern, which fails only where a name gets as far as the fault, and for rare forms.
 fn matcher(pattern: &str) -> Option<GlobMatcher> {
     let mut alternatives = pattern.split('{').skip(1).map(|rest| rest.split('}').next().unwrap_or_default());
-    if pattern.len() > limits::REGEX_BYTES || pattern.contains("[!") || alternatives.any(|it| it.contains("**")) {
+    if pattern.len() > limits::REGEX_BYTES
+        || pattern.contains("[!")
+        || alternatives.any(|it| it.contains("**") || it.contains('/'))
+    {
         return None;
     }
     let mut builder = GlobBuilder::new(pattern);

@@ -7,7 +7,7 @@ use super::CallError;
 use super::call::{Call, Outcome, element_types, fail, is_ordered, refuse, spread, string_list};
 use super::definition::{Function, Marking, define};
 use crate::limits;
-use crate::types::{Marks, Number, Type, Value, common, unify};
+use crate::types::{Marks, Number, Type, Value, Why, common, unify};
 
 pub(super) fn functions() -> Vec<Function> {
     let list = || Type::list(Type::Any);
@@ -75,7 +75,7 @@ fn list_like(model: &Value, elements: Option<Vec<Value>>) -> Value {
 /// A tuple, which is known only as far as Terraform computes it.
 fn tuple(call: &Call<'_>, elements: Vec<Value>) -> Outcome {
     let tuple = Value::tuple(elements);
-    Ok(if call.is_computed() { tuple } else { Value::unknown(tuple.ty) })
+    Ok(if call.is_computed_before_apply() { tuple } else { Value::unknown(tuple.ty) })
 }
 
 /// While an element is unknown, only the length is known.
@@ -107,12 +107,23 @@ fn concat(call: &Call<'_>) -> Outcome {
     if lists.iter().all(|list| matches!(list.ty, Type::List(_)))
         && let Some(ty) = unify(lists.iter().map(|list| &list.ty))
     {
-        let is_settled = ty.is_exact() || lists.iter().all(|list| list.ty == ty);
-        if !lists.iter().all(Value::is_known) {
-            return Ok(Value::unknown(ty));
+        // An empty `list(any)` takes the type of the lists that have elements.
+        let typed =
+            || lists.iter().filter(|list| list.elements() != Some(&[]) || list.ty.element() != Some(&Type::Any));
+        let filled = typed().find(|list| list.elements().is_some_and(|elements| !elements.is_empty()));
+        let ty = filled
+            .map(|list| &list.ty)
+            .filter(|own| !ty.is_exact() && typed().all(|list| list.ty == **own))
+            .cloned()
+            .unwrap_or(ty);
+        let is_settled = ty.is_exact() || typed().all(|list| list.ty == ty);
+        let why = if lists.iter().all(Value::is_known) { call.why() | Why::UNSUPPORTED } else { call.why() };
+        if !is_settled {
+            // Lists whose types turn out to differ make a tuple.
+            return Ok(call.planned(|| Type::sequence(Type::Any))?.because(why));
         }
-        if !is_small || !is_settled {
-            return call.unsupported(ty);
+        if !is_small || !lists.iter().all(Value::is_known) {
+            return Ok(Value::unknown(ty).because(why));
         }
         let converted = (0..lists.len()).map(|position| call.converted(position, &ty)).collect::<Outcome<Vec<_>>>()?;
         let elements = converted.iter().map(spread).collect::<Option<Vec<_>>>();
@@ -188,8 +199,11 @@ fn match_keys(call: &Call<'_>) -> Outcome {
     {
         return Err(refuse(1, format!("wants as many keys as values, {}, but there are {}", values.len(), keys.len())));
     }
-    if !call.is_wholly_known() || !ty.is_exact() {
+    if !call.arguments.iter().all(Value::is_known) {
         return Ok(list_like(&call[0], None));
+    }
+    if !call.is_wholly_known() || !ty.is_exact() {
+        return call.unsupported(call[0].ty.clone());
     }
     let (keys, searched) = (call.converted(1, &ty)?, call.converted(2, &ty)?);
     let Some((keys, searched)) = keys.elements().zip(searched.elements()) else { return Ok(list_like(&call[0], None)) };

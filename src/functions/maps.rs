@@ -6,7 +6,7 @@ use super::CallError;
 use super::call::{Call, Outcome, element_types, is_ordered, refuse, spread, string_list};
 use super::definition::{Function, Marking, define};
 use crate::limits;
-use crate::types::{Marks, Name, Type, Value, Why, attribute, common};
+use crate::types::{Marks, Name, Type, Value, attribute, common};
 
 pub(super) fn functions() -> Vec<Function> {
     let shallow = |name, summary| define(name, Type::Any, summary).marking(Marking::OnceKnown);
@@ -70,7 +70,7 @@ fn keys(call: &Call<'_>) -> Outcome {
 fn values(call: &Call<'_>) -> Outcome {
     let values = entries(&call[0]).map(|entries| entries.into_iter().map(|(_, value)| value).collect());
     match (&call[0].ty, values) {
-        (Type::Object(_), Some(values)) if call.is_computed() => Ok(Value::tuple(values)),
+        (Type::Object(_), Some(values)) if call.is_computed_before_apply() => Ok(Value::tuple(values)),
         (ty @ Type::Object(_), _) => Ok(Value::unknown(Type::tuple(ty.parts().cloned().collect()))),
         (Type::Map(element), Some(values)) => Ok(Value::list(Type::clone(element), values)),
         (Type::Map(element), None) => Ok(Value::unknown(Type::list(Type::clone(element)))),
@@ -91,9 +91,7 @@ fn lookup(call: &Call<'_>) -> Outcome {
         (Type::Map(element), _) => {
             let default = default.map(|_| call.converted(2, element)).transpose()?;
             match key {
-                Some(key) if map.is_wholly_known() || (call.is_plan() && map.is_known()) => {
-                    map.get(key).cloned().or(default).ok_or_else(absent)?
-                }
+                Some(key) if map.is_known() => map.get(key).cloned().or(default).ok_or_else(absent)?,
                 _ => Value::unknown(Type::clone(element)),
             }
         }
@@ -104,13 +102,7 @@ fn lookup(call: &Call<'_>) -> Outcome {
         }
         _ => return Err(call.wants_type(0, "a map or an object")),
     };
-    // Terraform looks nothing up until all of the map is known.
-    let is_looked_up = map.is_wholly_known() || (call.is_plan() && !map.why().contains(Why::AFTER_APPLY));
-    Ok(if is_looked_up {
-        found
-    } else {
-        Value::unknown(found.ty).marked(if call.is_plan() { found.marks } else { Marks::NONE })
-    })
+    Ok(if call.is_computed_before_apply() || map.is_known() { found } else { Value::unknown(found.ty) })
 }
 
 fn merge(call: &Call<'_>) -> Outcome {
@@ -137,7 +129,7 @@ fn merge(call: &Call<'_>) -> Outcome {
     match (merged, shared) {
         (Some(merged), Some(Type::Map(element))) => Ok(Value::map(Type::clone(element), merged)),
         (None, Some(ty @ Type::Map(_))) => Ok(Value::unknown(ty.clone())),
-        (Some(merged), _) if call.is_computed() => Ok(Value::object(merged)),
+        (Some(merged), _) if call.is_computed_before_apply() => Ok(Value::object(merged)),
         (Some(merged), _) => Ok(Value::unknown(Value::object(merged).ty)),
         (None, _) => call.planned(|| Type::mapping(common(maps.iter().flat_map(element_types)))),
     }
@@ -175,5 +167,5 @@ fn zip(call: &Call<'_>) -> Outcome {
         Type::List(element) => Value::map(Type::clone(element), entries),
         _ => Value::object(entries),
     };
-    Ok(if call.is_computed() { zipped.marked(call[0].deep_marks()) } else { Value::unknown(zipped.ty) })
+    Ok(if call.is_computed_before_apply() { zipped.marked(call[0].deep_marks()) } else { Value::unknown(zipped.ty) })
 }

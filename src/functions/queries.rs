@@ -110,8 +110,14 @@ fn contains(call: &Call<'_>) -> Outcome {
     match search(call) {
         _ if !call[0].is_known() || !call[1].is_known() => call.unknown(),
         None => Ok(Value::bool(false)),
-        Some((_, is_certain)) => call.folded(is_certain.then(|| Value::bool(true))),
+        _ if call.elements(0).iter().any(|element| equals(element, &call[1]) == Some(true)) => Ok(Value::bool(true)),
+        Some(_) => undecided(call),
     }
+}
+
+/// Terraform may tell by their types that an unknown is not the collection that is searched for.
+fn undecided(call: &Call<'_>) -> Outcome {
+    if call[1].ty.is_primitive() { call.unknown() } else { call.unsupported(call.result.clone()) }
 }
 
 fn position(call: &Call<'_>) -> Outcome {
@@ -121,7 +127,8 @@ fn position(call: &Call<'_>) -> Outcome {
     match search(call) {
         _ if !call[0].is_known() || !call[1].is_known() => call.unknown(),
         None => Err(refuse(1, format!("does not find {} in the list", call.show(1)))),
-        Some((position, is_certain)) => call.folded(is_certain.then(|| length_value(position))),
+        Some((position, true)) => Ok(length_value(position)),
+        Some(_) => undecided(call),
     }
 }
 

@@ -3,7 +3,7 @@
 use super::*;
 use crate::syntax::ExprKind;
 use crate::types::notation::{parse, shown, value_of};
-use crate::types::{Type, Value, View};
+use crate::types::{Value, View};
 
 fn called(text: &str, view: View) -> String {
     let ExprKind::Call(call) = parse(text).kind else { panic!("not a call: {text}") };

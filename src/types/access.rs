@@ -70,7 +70,7 @@ fn pick(value: &Value, key: &Value) -> Result<Value, AccessError> {
 
 /// A key marks the element that it picks, though not an object's attribute.
 fn marks_of_key(value: &Value, key: &Value) -> Marks {
-    if matches!(value.ty, Type::Object(_) | Type::Mapping(_)) { Marks::NONE } else { key.marks }
+    if matches!(value.ty, Type::Object(_) | Type::Mapping(_) | Type::Any) { Marks::NONE } else { key.marks }
 }
 
 fn element(value: &Value, key: &Value) -> Result<Value, AccessError> {

@@ -5,7 +5,9 @@ use smol_str::ToSmolStr;
 use super::display::SENSITIVE;
 use super::mismatch::{Converted, fits, require_attributes};
 use super::unify::unify;
-use super::{Data, Field, Marks, Mismatch, MismatchReason, Name, Number, ObjectType, PathStep, Type, Value, Why};
+use super::{
+    Data, Field, Marks, Mismatch, MismatchReason, Name, Number, ObjectType, PathStep, Refinement, Type, Value, Why,
+};
 
 /// Converts as Terraform does, with `optional` attributes and their defaults filled in.
 /// A `Sequence` or `Mapping` fails only if it would with any element in it.
@@ -66,7 +68,11 @@ fn convert_within(value: &Value, wanted: &Type, outer: Marks) -> Converted<Value
             fits(&value.ty, wanted)?;
             let ty = resolved(&value.ty, wanted);
             let is_planned = matches!(ty, Type::Sequence(_) | Type::Mapping(_));
-            if is_planned && value.is_known() { Value::unknown(ty) } else { Value::new(ty, data.clone()) }
+            // A collection that is made of a tuple or an object keeps its length.
+            let keeps_length = matches!(value.ty, Type::Tuple(_) | Type::Object(_)) && ty.element().is_some();
+            let converted =
+                if is_planned && value.is_known() { Value::unknown(ty) } else { Value::new(ty, data.clone()) };
+            if keeps_length { converted.refined(Refinement::Bounded) } else { converted }
         }
     };
     Ok(converted.or_because(|| value.why() | Why::UNSUPPORTED).marked(value.marks).or_from(value.origin))

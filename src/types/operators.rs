@@ -2,7 +2,7 @@
 
 use std::mem::discriminant;
 
-use super::unify::unify;
+use super::unify::{unify, with_typed_nulls};
 use super::{Data, Number, Refinement, Type, Value, Why, convert};
 use crate::syntax::{BinaryOperator, UnaryOperator};
 
@@ -104,6 +104,7 @@ pub fn equals(left: &Value, right: &Value) -> Option<bool> {
         (Data::Null, _) | (_, Data::Null) => Some(false),
         _ if !(are_exact() || (left.is_wholly_known() && right.is_wholly_known())) => None,
         _ if discriminant(&left.ty) != discriminant(&right.ty) => Some(false),
+        _ if matches!(left.ty, Type::Set(_)) && !(left.is_wholly_known() && right.is_wholly_known()) => None,
         (Data::Elements(a), Data::Elements(b)) if a.len() != b.len() => Some(false),
         (Data::Entries(a), Data::Entries(b)) if a.len() != b.len() => Some(false),
         _ if left.ty != right.ty => are_exact().then_some(false),
@@ -124,8 +125,10 @@ fn all_equal(mut pairs: impl Iterator<Item = Option<bool>>) -> Option<bool> {
 /// `condition ? when_true : when_false`, with `condition` a bool, known or not. Nothing if the branches have no type in common.
 pub fn conditional(condition: &Value, when_true: &Value, when_false: &Value) -> Option<Value> {
     // Where a conversion is not worked out it may fail, which leaves its branch with no type and is no error.
-    let may_fail = |branch: &Value| branch.ty.contains_any() && branch.own_why().contains(Why::UNSUPPORTED);
-    let ty = if may_fail(when_true) || may_fail(when_false) {
+    let may_fail = |why: fn(&Value) -> Why| {
+        [when_true, when_false].iter().any(|branch| branch.ty.contains_any() && why(branch).contains(Why::UNSUPPORTED))
+    };
+    let ty = if may_fail(Value::own_why) {
         Type::Any
     } else if when_true.is_untyped_null() {
         when_false.ty.clone()
@@ -134,22 +137,27 @@ pub fn conditional(condition: &Value, when_true: &Value, when_false: &Value) -> 
     } else if when_true.ty == Type::Any || when_false.ty == Type::Any {
         Type::Any
     } else {
-        unify([&when_true.ty, &when_false.ty])?
+        unify([&when_true.ty, &when_false.ty]).or_else(|| may_fail(Value::why).then_some(Type::Any))?
     };
     let result = match condition.as_bool() {
         None if when_true.is_null() && when_false.is_null() => Value::null(ty),
         None => undecided(ty, condition, when_true, when_false),
         Some(choice) => {
             let (taken, other) = if choice { (when_true, when_false) } else { (when_false, when_true) };
+            let has_bare_parts = ty.contains_any() && !matches!(ty, Type::Any | Type::Set(_));
             match convert(taken, &ty) {
                 // A branch that failed has no type in Terraform either.
                 Ok(converted) if other.why().contains(Why::FAILED) => converted,
                 // Anything but a string may be converted to the type that is not known.
-                _ if ty == Type::Any && taken.is_null() => Value::null(ty),
-                _ if ty == Type::Any && taken.ty != Type::String && taken.ty != Type::Any => Value::ANY,
+                _ if !ty.is_exact() && taken.is_null() && !other.has_settled_type() => Value::null(ty),
+                _ if ty == Type::Any && !taken.is_null() && !matches!(taken.ty, Type::String | Type::Any) => Value::ANY,
                 // What the value is converted to depends on a type that is not known.
                 _ if !ty.is_exact() && ty != Type::Any && !other.has_settled_type() && !taken.is_null() => {
                     if taken.ty.parts().next().is_some() { Value::unknown(ty) } else { convert(taken, &ty).ok()? }
+                }
+                Ok(converted) if has_bare_parts && converted.is_known() && taken.has_settled_type() => {
+                    let typed = convert(other, &ty).ok().and_then(|other| with_typed_nulls(&converted.ty, &other.ty));
+                    typed.and_then(|typed| convert(&converted, &typed).ok()).unwrap_or_else(|| Value::unknown(ty))
                 }
                 Ok(converted) => converted,
                 Err(_) if ty.is_exact() => return None,

@@ -89,7 +89,8 @@ fn most_general(types: &[&Type]) -> Option<Type> {
     };
     let is_settled = types.iter().all(|ty| ty.is_exact() || ty.element().is_some());
     match fit.into_iter().filter(|ty| rank(ty) == best).collect::<Vec<_>>()[..] {
-        [only] if is_settled => Some(only.clone()),
+        // A set converts to no tuple, whatever the tuple's elements turn out to be.
+        [only] if is_settled || (matches!(only, Type::Set(_)) && only.is_exact()) => Some(only.clone()),
         _ => Some(Type::Any),
     }
 }
@@ -133,6 +134,24 @@ fn columns<'a>(types: &[&'a Type]) -> Option<Vec<Vec<&'a Type>>> {
 fn with_parts(types: &[&Type], parts: Vec<Type>) -> Type {
     let Type::Object(first) = types[0] else { return Type::tuple(parts) };
     Type::object(first.fields.iter().zip(parts).map(|(field, ty)| Field::new(field.name.clone(), ty)).collect())
+}
+
+/// `own`, with each `Any` that stands for a bare `null` given the primitive type that `other` has in its place.
+/// Nothing if they differ in a kind of collection, so that one would be converted to the other.
+pub(super) fn with_typed_nulls(own: &Type, other: &Type) -> Option<Type> {
+    Some(match (own, other) {
+        (Type::Any, _) if other.is_primitive() => other.clone(),
+        _ if own == other || *own == Type::Any || *other == Type::Any || own.is_primitive() => own.clone(),
+        _ if std::mem::discriminant(own) != std::mem::discriminant(other) => return None,
+        _ => match (own.element().zip(other.element()), columns(&[own, other])) {
+            (Some((element, beside)), _) => own.with_element(with_typed_nulls(element, beside)?),
+            (None, Some(columns)) => {
+                let parts = columns.iter().map(|pair| with_typed_nulls(pair[0], pair[1]));
+                with_parts(&[own], parts.collect::<Option<_>>()?)
+            }
+            (None, None) => own.clone(),
+        },
+    })
 }
 
 /// What certainly holds for a value that has one of `types`, with no conversion. `Any` if nothing does.

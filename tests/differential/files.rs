@@ -44,8 +44,7 @@ fn the_functions_on_files_agree_with_terraform() {
         let paths = ["note.txt", "data/a.txt", "data/b c.yaml", "data/.hidden.txt", "data", "absent"];
         calls.extend(paths.map(|path| (function.name, vec![path])));
     }
-    let patterns =
-        "* ** **/* *.txt **/*.txt **.txt */*.txt deep/** deep/**/b.txt *.{yml,yaml} {deep/,}a.txt a?.* [a-b]*
+    let patterns = "* ** **/* *.txt **/*.txt **.txt */*.txt deep/** deep/**/b.txt *.{yml,yaml} a{b,}.* a?.* [a-b]*
         [^a]* a.txt deep ./a.txt /a.txt ../other/* ../*/a.txt **/deep/* absent/* d*/**";
     for folder in ["data", "./data/", "other"] {
         calls.extend(patterns.split_whitespace().map(|pattern| ("fileset", vec![folder, pattern])));

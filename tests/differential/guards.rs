@@ -4,9 +4,15 @@ use crate::diagnostic::Span;
 use crate::syntax::{BinaryOperator, Expr, ExprKind, TemplatePart, TemplatePartKind, parse_expression};
 
 /// The expression with every condition around `part` set to take it, and an element in every loop around it.
+/// Where `part` is both branches of a conditional, it is a tuple with each taken once.
 pub fn opened(expression: &str, part: Span) -> String {
+    let [first, second] = [true, false].map(|branch| opened_towards(expression, part, branch));
+    if first == second { first } else { format!("[{first}, {second}]") }
+}
+
+fn opened_towards(expression: &str, part: Span, branch: bool) -> String {
     let (root, _) = parse_expression(&std::path::Path::new("guarded.tf").into(), expression);
-    let mut opener = Opener { expression, part, edits: Vec::new() };
+    let mut opener = Opener { expression, part, branch, edits: Vec::new() };
     root.walk(&mut |expr| opener.open(expr));
     opener.edits.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
     let mut text = expression.to_owned();
@@ -19,6 +25,7 @@ pub fn opened(expression: &str, part: Span) -> String {
 struct Opener<'a> {
     expression: &'a str,
     part: Span,
+    branch: bool,
     edits: Vec<(Span, String)>,
 }
 
@@ -41,6 +48,9 @@ impl Opener<'_> {
         match &expr.kind {
             ExprKind::Conditional(choice) if self.holds(choice.when_true.span) => self.set(&choice.condition, true),
             ExprKind::Conditional(choice) if self.holds(choice.when_false.span) => self.set(&choice.condition, false),
+            ExprKind::Conditional(choice) if self.part == choice.when_true.span.cover(choice.when_false.span) => {
+                self.set(&choice.condition, self.branch);
+            }
             ExprKind::Binary(operator @ (BinaryOperator::And | BinaryOperator::Or), left, right) => {
                 for (own, other) in [(left, right), (right, left)] {
                     if self.holds(own.span) {

@@ -20,13 +20,15 @@ use self::oracle::Verdict;
 use self::tally::Tally;
 use crate::functions::{self, Availability};
 
-const LEAST_ERRORS_FOUND: f64 = 0.95;
+const LEAST_ERRORS_FOUND: f64 = 0.965;
 /// Most of the rest fail for the very values that the test gives, and would pass with others.
-const LEAST_FAILURES_FORESEEN: f64 = 0.3;
-const LEAST_PLAN_FAILURES_FOUND: f64 = 0.9;
-/// The console also computes what we never fold, such as clocks, random numbers and gzip.
-const LEAST_CONSTANTS_FOLDED: f64 = 0.9;
-const LEAST_PARTIAL_VALUES_FOLDED: f64 = 0.5;
+const LEAST_FAILURES_FORESEEN: f64 = 0.52;
+const LEAST_PLAN_FAILURES_FOUND: f64 = 0.91;
+/// The console also computes clocks, random numbers and gzip, and reads files, which this test does not give us.
+const LEAST_CONSTANTS_FOLDED: f64 = 0.96;
+const LEAST_PARTIAL_VALUES_FOLDED: f64 = 0.7;
+/// From types alone we know a few things that Terraform waits for, such as that an attempt in `try` will fail.
+const LEAST_UNKNOWNS_LEFT: f64 = 0.99;
 
 fn seeds() -> RangeInclusive<u64> {
     let text = std::env::var("TFSHAPE_SEED").unwrap_or_else(|_| "1".into());
@@ -110,6 +112,7 @@ fn both_views_agree_with_terraform() {
         tally.plan_failures.below(LEAST_PLAN_FAILURES_FOUND),
         tally.constants.below(LEAST_CONSTANTS_FOLDED),
         tally.partial_values.below(LEAST_PARTIAL_VALUES_FOLDED),
+        tally.unknowns.below(LEAST_UNKNOWNS_LEFT),
     ];
     tally.faults.extend(shortfalls.into_iter().flatten());
     assert_no_faults(&tally.faults);

@@ -138,7 +138,7 @@ impl Observed {
         let is_missed = |(theirs, ours): &(&Printed, &Value)| {
             !ours.is_known() && !matches!(theirs, Printed::Unknown | Printed::Sensitive)
         };
-        self.value.paired(ours).into_iter().filter(is_missed).map(|(_, ours)| ours.why()).collect()
+        self.value.paired(ours).into_iter().filter(is_missed).map(|(_, ours)| ours.passed_why()).collect()
     }
 
     /// Whether we know a part that Terraform does not.

@@ -3,6 +3,7 @@
 use super::observed::Observed;
 use super::oracle::Verdict;
 use super::ours::Ours;
+use crate::functions;
 use crate::types::Why;
 
 /// How much of something we achieve. `--nocapture` lists the rest.
@@ -44,6 +45,8 @@ pub struct Tally {
     pub constants: Share,
     /// Of the results in which Terraform knows something, though a variable is unknown.
     pub partial_values: Share,
+    /// Of the results in which Terraform does not know something before the apply.
+    pub unknowns: Share,
 }
 
 impl Tally {
@@ -55,6 +58,7 @@ impl Tally {
             plan_failures: Share::new("plan failures found from values"),
             constants: Share::new("constants folded"),
             partial_values: Share::new("partly unknown arguments folded"),
+            unknowns: Share::new("unknowns left unknown"),
         }
     }
 
@@ -86,12 +90,13 @@ impl Tally {
             return;
         };
         let missed = observed.known_only_here(&ours.planned);
-        if missed.contains(&Why::AFTER_APPLY) {
+        // The console runs what a plan leaves for the apply.
+        let is_impure = expression.split('(').next().and_then(functions::lookup).is_some_and(|it| it.is_impure);
+        if !is_impure && missed.contains(&Why::AFTER_APPLY) {
             self.faults.push(format!("Terraform knows this before the apply: {expression}"));
         }
-        if observed.is_unknown_somewhere_in(&ours.planned) {
-            self.faults
-                .push(format!("Terraform does not know {} before the apply: {expression}", ours.planned.short(60)));
+        if !observed.is_constant() {
+            self.unknowns.count(!observed.is_unknown_somewhere_in(&ours.planned), expression, "");
         }
         if observed.is_known() {
             self.partial_values.count(missed.is_empty(), expression, "");

@@ -10,7 +10,7 @@ use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::functions::{self, Availability, CallError, Form, Function, NoFiles, Signature};
 use crate::schema::Trust;
 use crate::syntax::{Call, Expr, ExprKind, Name};
-use crate::types::{Marks, Type, Value, Why};
+use crate::types::{Marks, Refinement, Type, Value, Why};
 
 impl Evaluator<'_> {
     pub(super) fn call(&mut self, whole: Span, call: &Call) -> Value {
@@ -138,9 +138,11 @@ impl Evaluator<'_> {
     fn conversion(&mut self, expr: &Expr, ty: &Expr) -> Value {
         let (value, wanted) = (self.expr(expr), self.constraint(ty));
         if self.is_planning() || value.is_known() {
-            self.converted(Subject::Described("the value"), expr, &value, &wanted)
-                .unwrap_or(Value::ANY)
-                .marked(value.deep_marks())
+            let converted = self.converted(Subject::Described("the value"), expr, &value, &wanted);
+            converted.map_or(Value::FAILED, |converted| converted.marked(value.deep_marks()))
+        } else if value.refinement() == Some(Refinement::Bounded) {
+            // Terraform may know enough of it to fail.
+            Value::ANY.because(value.passed_why()).marked(value.marks)
         } else {
             Value::unknown(wanted.without_optional()).marked(value.marks)
         }

@@ -75,8 +75,9 @@ impl Evaluator<'_> {
         let first = self.truth(left, first);
         let runs = first.as_bool().map(|known| known != decisive);
         let second = self.guarded(left, runs, |this| this.expr(right));
+        let counts_as = if second.is_null() { Some(false) } else { None };
         let second = self.truth(right, second);
-        if second.as_bool() == Some(decisive) && first.as_bool().is_none() {
+        if second.as_bool().or(counts_as) == Some(decisive) && first.as_bool().is_none() {
             self.failures -= of_left.1 - before.1;
             match &mut self.evidence {
                 Some(evidence) => drop(evidence.failures.drain(before.0..of_left.0)),

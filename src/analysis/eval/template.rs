@@ -50,7 +50,8 @@ impl Evaluator<'_> {
         let mut rendered = Rendered::new(Marks::NONE);
         self.render(parts, &mut rendered);
         let refinement = match rendered.has_prefix {
-            _ if !self.is_exact() => Refinement::Unclear,
+            true if !self.is_exact() => Refinement::Bounded,
+            false if !self.is_exact() => Refinement::Unclear,
             true => Refinement::Prefixed,
             false => Refinement::NotNull,
         };
@@ -123,7 +124,9 @@ impl Evaluator<'_> {
         if value.ty == Type::Any {
             self.check_default_in_template(expr);
         } else if !value.ty.is_primitive() && (value.is_known() || self.is_planning()) {
-            return self.fail(Fault::Type, |this| not_text(this, expr, &format!("This is {}", value.ty.describe())));
+            let failed =
+                self.fail(Fault::Type, |this| not_text(this, expr, &format!("This is {}", value.ty.describe())));
+            return failed.marked(value.marks);
         }
         if value.is_known() { convert(&value, &Type::String).unwrap_or(Value::ANY) } else { value }
     }

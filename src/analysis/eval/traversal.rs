@@ -8,7 +8,7 @@ use crate::analysis::words::{self, suggestions};
 use crate::analysis::{Cause, Finding, Target};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::syntax::{Expr, Name, Step, StepKind};
-use crate::types::{self, AccessError, Type, Value, Why};
+use crate::types::{self, AccessError, Refinement, Type, Value, Why};
 
 impl<'a> Evaluator<'a> {
     pub(super) fn traversal(&mut self, base: &Expr, steps: &[Step]) -> Value {
@@ -222,6 +222,9 @@ impl<'a> Evaluator<'a> {
                     _ if self.speculates() => Value::unknown(Type::sequence(element.ty)),
                     _ => Value::ANY,
                 };
+                // Terraform wraps an unknown in a tuple if it can tell that it is not null.
+                let may_be_wrapped = !is_sequence && source.refinement() != Some(Refinement::Bare);
+                let result = if may_be_wrapped { result.because(Why::UNSUPPORTED) } else { result };
                 return result.because(why_not_unrolled(source)).marked(marks);
             }
         };
