@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::Interface;
 use crate::module::Module;
 use crate::schema::Provider;
@@ -19,7 +21,7 @@ pub struct Inputs {
     pub value_files: Vec<ValueFile>,
     /// The module's test files, from its folder and from `tests` below it.
     pub test_files: Vec<Arc<SourceFile>>,
-    /// No module that is known calls this one.
+    /// Terraform is run in this module, in the context that it is analysed for. A library never is.
     pub is_root: bool,
 }
 
@@ -46,14 +48,38 @@ impl PartialEq for Child {
 pub struct ValueFile {
     pub file: Arc<SourceFile>,
     pub role: ValueFileRole,
+    /// The names whose values a later file replaces, whichever way the module is run.
+    pub replaced: FxHashSet<Name>,
+    /// If other modules read the file too: its names that any of them declares.
+    pub declared_by_sharers: Arc<FxHashSet<Name>>,
 }
 
+/// Trees are compared by identity.
+impl PartialEq for ValueFile {
+    fn eq(&self, other: &Self) -> bool {
+        let Self { file, role, replaced, declared_by_sharers } = self;
+        Arc::ptr_eq(file, &other.file)
+            && (role, replaced, declared_by_sharers) == (&other.role, &other.replaced, &other.declared_by_sharers)
+    }
+}
+
+/// Why a file is taken for a module's input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ValueFileRole {
-    /// Terraform loads it by its name, or the user named it.
+    /// Terraform loads it by its name.
     Loaded,
-    /// It lies in the module's folder but may be meant for another module, so it gets no errors from this one.
-    Stray,
+    /// The user named it.
+    Named,
+    /// Its place and its names say so. It gets no errors.
+    Found,
+    /// It lies with the module but sets other names. It gets no findings.
+    Doubtful,
+}
+
+impl ValueFileRole {
+    pub fn is_certain(self) -> bool {
+        matches!(self, Self::Loaded | Self::Named)
+    }
 }
 
 impl Inputs {
@@ -63,10 +89,5 @@ impl Inputs {
             Child::Loaded(interface) => Some(interface),
             Child::NotInstalled | Child::NotFound => None,
         }
-    }
-
-    /// Whether the rules for root modules apply. By convention, one under `modules` is there to be called.
-    pub(super) fn runs_as_root(&self) -> bool {
-        self.is_root && !self.module.dir.parent().is_some_and(|parent| parent.ends_with("modules"))
     }
 }

@@ -59,8 +59,6 @@ pub struct Analysis {
     /// By slot.
     tables: Vec<FileTables>,
     uses: OnceLock<FxHashMap<Target, Vec<(Arc<SourceFile>, Reference)>>>,
-    /// Terraform's view of the module, for the files that `.tofu` files hide.
-    without_tofu: Option<Box<Analysis>>,
 }
 
 pub fn analyse(inputs: Inputs, templates: TemplateReader<'_>) -> Analysis {
@@ -74,50 +72,27 @@ impl Analysis {
     }
 
     fn new(inputs: Inputs, templates: TemplateReader<'_>, earlier: Option<&Self>) -> Self {
-        let Passed { program, parts, values, mut findings } = passes::run(&inputs, templates, earlier);
+        let Passed { program, parts, values, findings } = passes::run(&inputs, templates, earlier);
         let module = &inputs.module;
-        let without_tofu = module.without_tofu.clone().map(|module| {
-            let inputs = Inputs { module, value_files: Vec::new(), test_files: Vec::new(), ..inputs.clone() };
-            let mut other = Self::new(inputs, templates, earlier.and_then(|earlier| earlier.without_tofu.as_deref()));
-            let is_hidden = |finding: &Finding| program.slot(&finding.diagnostic.location.path).is_none();
-            findings.extend(std::mem::take(&mut other.findings).into_iter().filter(is_hidden));
-            Box::new(other)
-        });
         let outputs = values[View::Plan as usize][Node::Output(0).number(module)..].iter().map(|it| it.value.clone());
         let outputs = module.outputs.keys().cloned().zip(outputs).collect();
         let interface =
             Interface::new(module.clone(), program.variables.clone(), outputs, program.output_types.clone());
         let tables = FileTables::of_parts(&parts, program.files.len());
-        Self {
-            inputs,
-            interface: Arc::new(interface),
-            findings,
-            program,
-            parts,
-            values,
-            tables,
-            uses: OnceLock::new(),
-            without_tofu,
-        }
+        Self { inputs, interface: Arc::new(interface), findings, program, parts, values, tables, uses: OnceLock::new() }
     }
 
     /// Configuration, value and test files.
     pub fn files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
-        let of_terraform = self.without_tofu.iter().flat_map(|other| &other.program.files);
-        self.program.files.iter().chain(of_terraform.filter(|file| self.program.slot(&file.path).is_none()))
+        self.program.files.iter()
     }
 
     pub fn file(&self, path: &Path) -> Option<&Arc<SourceFile>> {
-        self.holder(path).map(|(analysis, slot)| &analysis.program.files[slot])
+        Some(&self.program.files[self.program.slot(path)?])
     }
 
     pub fn tables(&self, path: &Path) -> Option<&FileTables> {
-        self.holder(path).map(|(analysis, slot)| &analysis.tables[slot])
-    }
-
-    /// The view in which a file is in force, and its slot there.
-    fn holder(&self, path: &Path) -> Option<(&Analysis, usize)> {
-        self.program.slot(path).map(|slot| (self, slot)).or_else(|| self.without_tofu.as_ref()?.holder(path))
+        Some(&self.tables[self.program.slot(path)?])
     }
 
     /// What a reference to a variable, local, output, resource or module call yields, in the plan view.
@@ -172,7 +147,8 @@ impl Analysis {
         let bindings = self.tables(path).into_iter().flat_map(|tables| tables.bindings());
         let mut bindings: Vec<&Binding> = bindings.filter(|binding| binding.scope.touches(offset)).collect();
         bindings.sort_by_key(|binding| std::cmp::Reverse(binding.scope.len()));
-        let (Self { inputs, program, values, .. }, slot) = self.holder(path).unwrap_or((self, 0));
+        let Self { inputs, program, values, .. } = self;
+        let slot = program.slot(path).unwrap_or(0);
         let Some(file) = program.files.get(slot) else { return Value::ANY };
         let bound = Binder::new(inputs, program, &Searches::default()).expression(file, expr);
         let env = Declared::new(inputs, program, View::Plan, &values[View::Plan as usize]);

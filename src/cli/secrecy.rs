@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::analysis::Analysis;
 use crate::diagnostic::FilePath;
 use crate::secrets::Secrets;
 use crate::workspace::{Batch, Checked};
@@ -16,11 +17,12 @@ pub fn of_files<T: Send>(
     texts: &FxHashMap<FilePath, Arc<str>>,
     keep: impl Fn(&Secrets, &FilePath) -> T + Sync,
 ) -> FxHashMap<FilePath, Vec<T>> {
-    let of_module = |checked: &Checked| {
-        let secrets = Secrets::of(&checked.analysis);
-        let files = checked.analysis.files().filter(|file| texts.get(&file.path) == Some(&file.text));
+    let of_analysis = |analysis: &Arc<Analysis>| {
+        let secrets = Secrets::of(analysis);
+        let files = analysis.files().filter(|file| texts.get(&file.path) == Some(&file.text));
         files.map(|file| (file.path.clone(), keep(&secrets, &file.path))).collect::<Vec<_>>()
     };
+    let of_module = |checked: &Checked| checked.analyses().flat_map(of_analysis).collect::<Vec<_>>();
     let mut found: FxHashMap<FilePath, Vec<T>> = FxHashMap::default();
     let modules = batch.filter(|_| !texts.is_empty()).and_then(|batch| batch.check(of_module).ok());
     for (path, kept) in modules.into_iter().flatten().flatten() {

@@ -36,7 +36,8 @@ pub use structure::{folds, selections};
 pub use symbols::{document_symbols, file_symbols, matching_symbols};
 
 use self::place::Analysed;
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Target};
+use crate::diagnostic::FilePath;
 use crate::schema::Provider;
 use crate::syntax::{FileKind, SourceFile};
 
@@ -46,12 +47,39 @@ pub trait Workspace {
     fn analysis(&self, dir: &Path) -> Option<Arc<Analysis>>;
     /// Every module of the workspace, open or not, with a call that loads the module in a folder.
     fn callers(&self, dir: &Path) -> Vec<Arc<Analysis>>;
+    /// The workspace as OpenTofu reads it and as Terraform does. Nothing if they read it alike.
+    fn dialects(&self) -> Vec<Box<dyn Workspace>>;
+    /// The folders that read a file, each with the path that it knows the file by. Links and value files have several.
+    fn readers(&self, file: &FilePath) -> Vec<(FilePath, FilePath)>;
+    /// The one path under which a file is edited, whatever links lead to it; or why it must not be.
+    fn path_to_edit(&self, file: &FilePath) -> Result<FilePath, &'static str>;
+    /// The files that no analysis holds, and that may name what the modules in some folders declare.
+    fn unreached(&self, dirs: &[FilePath], target: &Target) -> Vec<Unreached>;
+    /// The `.tfmock.hcl` files in a folder.
+    fn mock_files(&self, dir: &Path) -> Vec<Arc<SourceFile>>;
     /// The names of the folders in a folder.
     fn subfolders(&self, dir: &Path) -> Vec<String>;
     /// The providers whose schemas come with tfshape, chosen by name.
     fn bundled_providers(&self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Arc<Provider>>;
     /// Whether `terraform init` put the folder there, and would overwrite an edit to it.
     fn is_installed(&self, dir: &Path) -> bool;
+}
+
+pub struct Unreached {
+    pub file: SourceFile,
+    /// A clause about the file.
+    pub why: &'static str,
+}
+
+/// Visits a module in each dialect, with the workspace as that dialect reads it.
+fn in_each_dialect(workspace: &dyn Workspace, analysis: &Analysis, mut visit: impl FnMut(&dyn Workspace, &Analysis)) {
+    let dialects = workspace.dialects();
+    if dialects.is_empty() {
+        visit(workspace, analysis);
+    }
+    for dialect in &dialects {
+        visit(&**dialect, dialect.analysis(&analysis.inputs.module.dir).as_deref().unwrap_or(analysis));
+    }
 }
 
 /// The file that a request is about.

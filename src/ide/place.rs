@@ -234,9 +234,3 @@ pub fn line_ending(text: &str) -> &'static str {
 pub fn views(module: &Module) -> impl Iterator<Item = &Module> {
     std::iter::once(module).chain(module.without_tofu.as_deref())
 }
-
-/// The `.tf` files that `.tofu` files hide.
-pub fn hidden_files(module: &Module) -> impl Iterator<Item = &Arc<SourceFile>> {
-    let of_terraform = module.without_tofu.iter().flat_map(|other| &other.files);
-    of_terraform.filter(|file| !module.files.iter().any(|it| it.path == file.path))
-}

@@ -8,13 +8,13 @@ use serde_json::{Map, Value};
 use tower_lsp::lsp_types::notification::Notification;
 
 use super::session::{Session, surviving};
-use crate::workspace::Analysed;
+use crate::workspace::LoadedModule;
 
 const PAUSE: Duration = Duration::from_millis(150);
 
 pub struct Work {
     /// Those with an open file.
-    pub modules: Vec<Arc<Analysed>>,
+    pub modules: Vec<Arc<LoadedModule>>,
     pub may_run: bool,
     pub needs_refresh: bool,
 }
@@ -27,7 +27,7 @@ impl Notification for SchemasChanged {
 }
 
 pub fn run(session: &Session, inbox: &Receiver<Work>) {
-    let mut validated: Vec<Weak<Analysed>> = Vec::new();
+    let mut validated: Vec<Weak<LoadedModule>> = Vec::new();
     let mut origins = Vec::new();
     while let Ok(mut work) = inbox.recv() {
         while let Ok(newer) = inbox.recv_timeout(PAUSE) {
@@ -58,7 +58,7 @@ pub fn run(session: &Session, inbox: &Receiver<Work>) {
 
 /// The answers go to the providers' cache, by each block's value, and the publisher takes them from there: so none
 /// can land on a block that has changed. False if a change cut it short.
-fn validate(session: &Session, module: &Analysed) -> bool {
+fn validate(session: &Session, module: &LoadedModule) -> bool {
     let snapshot = session.view().snapshot;
     let is_current = || {
         let state = session.state();

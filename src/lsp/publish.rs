@@ -1,6 +1,6 @@
 //! Pushes the diagnostics of every module with an open file. One thread does it, so they never arrive out of order.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
@@ -15,7 +15,7 @@ use super::session::{Session, surviving};
 use super::view::View;
 use super::{consent, diagnostics, frames, watch};
 use crate::diagnostic::{Code, FilePath};
-use crate::workspace::{Analysed, Dependencies, Error};
+use crate::workspace::{Dependencies, Error, LoadedModule, Verdict};
 
 /// How long the first diagnostics wait for the client's settings, which may name a schema.
 const SETTINGS_WAIT: Duration = Duration::from_millis(300);
@@ -24,8 +24,14 @@ const MOST_DIAGNOSTICS: usize = 2_000;
 
 /// What was last worked out for one module.
 struct Report {
-    analysed: Arc<Analysed>,
-    validations: u64,
+    /// One for each set of its contexts that agree.
+    readings: Vec<Arc<LoadedModule>>,
+    /// It may rest on other contexts than the module's first.
+    is_shared: bool,
+    /// Those made a difference.
+    needs_all_contexts: bool,
+    /// Nothing until all its contexts were asked.
+    validations: Option<u64>,
     /// Some of its diagnostics are a provider's.
     has_answers: bool,
     /// The versions of the open files that it speaks of.
@@ -113,11 +119,16 @@ impl Publisher {
         for path in closed.iter().flat_map(|(_, report)| report.by_file.keys()) {
             self.show(view, path);
         }
-        for (at, dir) in dirs.iter().enumerate() {
+        // A keystroke waits for a module's other contexts only if they had something to add last time.
+        let is_enough = |last: &Report| !last.needs_all_contexts && last.validations == Some(validations);
+        let first_look =
+            dirs.first().filter(|dir| view.snapshot.is_shared(dir) && self.reports.get(*dir).is_none_or(is_enough));
+        let turns = first_look.map(|dir| (dir, false)).into_iter().chain(dirs.iter().map(|dir| (dir, true)));
+        for (at, (dir, is_whole)) in turns.enumerate() {
             if at > 0 && self.session.state().revision != revision {
                 return false;
             }
-            let report = surviving(|| self.report(view, dir, validations));
+            let report = surviving(|| self.report(view, dir, validations, is_whole));
             // The old report is freed after the new one is out. After a panic, stale diagnostics are withdrawn.
             let old = match report {
                 Some(None) => continue,
@@ -133,23 +144,34 @@ impl Publisher {
         true
     }
 
-    /// Nothing if the last report stands.
-    fn report(&mut self, view: &View, dir: &FilePath, validations: u64) -> Option<Report> {
-        let analysed = view.snapshot.analysed(dir)?;
-        let mut open: Vec<FilePath> = analysed.paths().filter(|path| view.version(path).is_some()).cloned().collect();
-        open.sort();
-        let versions: Vec<_> = open.iter().map(|path| view.version(path)).collect();
-        if let Some(last) = self.reports.get(dir).filter(|last| last.versions == versions) {
-            let is_same = Arc::ptr_eq(&last.analysed, &analysed);
-            if is_same && last.validations == validations {
+    /// Nothing if the last report stands. Unless `is_whole`, only the module's first context is asked.
+    fn report(&mut self, view: &View, dir: &FilePath, validations: u64, is_whole: bool) -> Option<Report> {
+        let (snapshot, last) = (&view.snapshot, self.reports.get(dir));
+        let (loaded, is_shared) = (snapshot.loaded(dir)?, snapshot.is_shared(dir));
+        let open_files = |readings: &[Arc<LoadedModule>]| -> (BTreeSet<FilePath>, Vec<Option<i32>>) {
+            let paths = readings.iter().flat_map(|loaded| loaded.paths());
+            let open: BTreeSet<FilePath> = paths.filter(|path| view.version(path).is_some()).cloned().collect();
+            let versions = open.iter().map(|path| view.version(path)).collect();
+            (open, versions)
+        };
+        if let Some(last) = last.filter(|last| last.versions == open_files(&last.readings).1) {
+            let is_same = Arc::ptr_eq(&last.readings[0], &loaded);
+            if is_same && last.validations == Some(validations) && !is_shared && !last.is_shared {
                 return None;
             }
             self.needs_refresh |= !is_same;
         }
         // Looking up answers evaluates every block again, which a keystroke does only to keep some on show.
-        let is_quiet = self.reports.get(dir).is_some_and(|last| !last.has_answers && last.validations == validations);
-        let mut found =
-            if is_quiet { analysed.own_diagnostics() } else { analysed.diagnostics(view.snapshot.providers()) };
+        let is_quiet = last.is_some_and(|last| !last.has_answers && last.validations == Some(validations));
+        let said = |loaded: &LoadedModule| match is_quiet {
+            true => loaded.own_diagnostics(),
+            false => loaded.diagnostics(snapshot.providers()),
+        };
+        let first = snapshot.first_verdict(dir, &said)?;
+        let whole = if is_whole && is_shared { snapshot.verdict(dir, &said) } else { None };
+        let needs_all_contexts = whole.as_ref().is_some_and(|whole| whole.diagnostics != first.diagnostics);
+        let Verdict { diagnostics: mut found, readings } = whole.unwrap_or(first);
+        let (open, versions) = open_files(&readings);
         let answers = [Code::ProviderValidation, Code::ProviderDefect, Code::ProviderFailed];
         let has_answers = found.iter().any(|diagnostic| answers.contains(&diagnostic.code));
         found.sort_by_key(|diagnostic| diagnostic.severity);
@@ -160,7 +182,8 @@ impl Publisher {
                 listed.extend(diagnostics::convert(view, diagnostic));
             }
         }
-        Some(Report { analysed, validations, has_answers, versions, by_file })
+        let validations = (is_whole || last.is_some()).then_some(validations);
+        Some(Report { readings, is_shared, needs_all_contexts, validations, has_answers, versions, by_file })
     }
 
     /// Sends what all modules say of a file, unless the client has that already.
@@ -188,15 +211,15 @@ impl Publisher {
     /// Starts all that may follow the diagnostics and must not delay them.
     fn follow_up(&mut self, view: &View, may_run: bool) {
         let used = view.snapshot.used();
-        let problems: FxHashSet<Error> = used.iter().flat_map(|analysed| analysed.problems()).cloned().collect();
+        let problems: FxHashSet<Error> = used.iter().flat_map(|loaded| loaded.problems()).cloned().collect();
         problems.difference(&self.problems).for_each(|problem| self.session.warn(problem.to_string()));
         self.problems = problems;
 
         if may_run {
-            used.iter().flat_map(|analysed| analysed.pending()).for_each(|pending| self.fetcher.fetch(pending));
+            used.iter().flat_map(|loaded| loaded.pending()).for_each(|pending| self.fetcher.fetch(pending));
             self.consents.ask_about_new(&self.session, view.snapshot.providers());
         }
-        let modules = self.reports.values().map(|report| report.analysed.clone()).collect();
+        let modules = self.reports.values().flat_map(|report| report.readings.clone()).collect();
         drop(self.pause.send(Work { modules, may_run, needs_refresh: std::mem::take(&mut self.needs_refresh) }));
 
         let dependencies = view.snapshot.dependencies();

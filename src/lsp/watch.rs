@@ -13,7 +13,7 @@ use super::watches::Watches;
 use crate::diagnostic::FilePath;
 use crate::providers::Providers;
 use crate::syntax::FileKind;
-use crate::workspace::{Dependencies, Index, Snapshot, folder_of, is_installed, shapes_the_index};
+use crate::workspace::{Dependencies, Index, Snapshot, Survey, folder_of, is_installed, shapes_the_index};
 
 /// Indexing follows the first diagnostics, or starts after this long if no file is opened.
 const INDEX_DELAY: Duration = Duration::from_millis(100);
@@ -44,9 +44,9 @@ pub struct Follower {
     session: Arc<Session>,
     watches: Watches<RecommendedWatcher>,
     needed: Dependencies,
-    /// The workspace folders that were last walked, and their modules.
+    /// The workspace folders that were last walked, and what was found.
     tops: Vec<FilePath>,
-    modules: Arc<[FilePath]>,
+    survey: Arc<Survey>,
     has_warned: bool,
 }
 
@@ -64,7 +64,7 @@ impl Follower {
             watches,
             needed: Dependencies::default(),
             tops: Vec::new(),
-            modules: Arc::default(),
+            survey: Arc::default(),
             has_warned: false,
         }
     }
@@ -129,8 +129,8 @@ impl Follower {
         if is_folder {
             self.watches.lose(&path);
         }
-        let is_in_module = self.modules.binary_search_by(|dir| (**dir).cmp(folder_of(&path))).is_ok();
-        let moves_modules = is_folder || kind == Some(FileKind::Config) && !(is_in_module && path.exists());
+        let is_surveyed = matches!(kind, Some(FileKind::Config | FileKind::Values));
+        let moves_modules = is_folder || is_surveyed && !(self.survey.covers(&path) && path.exists());
         round.needs_walk |= moves_modules && !is_installed(&path) || shapes_the_index(&path);
         let is_needed = self.needed.files.range(path.clone()..).next().is_some_and(|file| file.starts_with(&path));
         let is_hcl = kind.is_some() || path.extension().is_some_and(|extension| extension == "hcl");
@@ -154,7 +154,7 @@ impl Follower {
             self.watch_needed(&mut round.changed);
             self.forget(&snapshot, &round.changed);
             if !round.needs_walk {
-                snapshot.read_ahead(&self.modules);
+                snapshot.read_ahead(&self.survey);
             }
             self.session.change(|state| state.workspace.reload());
         }
@@ -208,18 +208,19 @@ impl Follower {
             snapshot.forget(&fresh);
             index = snapshot.index(&tops);
         }
-        snapshot.read_ahead(&index.modules);
-        if index.modules != self.modules {
-            self.modules = index.modules;
+        snapshot.read_ahead(&index.survey);
+        if index.survey != self.survey {
+            self.survey = index.survey;
         }
-        self.session.change(|state| state.workspace.set_modules(self.modules.clone()));
+        self.session.change(|state| state.workspace.set_survey(self.survey.clone()));
     }
 
     /// Returns the folders that were not watched before.
     fn watch_index(&mut self, tops: &[FilePath], index: &Index) -> FxHashSet<PathBuf> {
         // Only inotify needs a watch for each folder, and would spend them on ignored ones.
         let (dirs, mode): (Vec<&FilePath>, _) = if cfg!(target_os = "linux") {
-            let leading: FxHashSet<&Path> = index.modules.iter().flat_map(|dir| dir.ancestors()).collect();
+            let leading: FxHashSet<&Path> =
+                index.survey.folders.iter().chain(&index.survey.value_files).flat_map(|dir| dir.ancestors()).collect();
             let (useful, empty): (Vec<_>, Vec<_>) = index.folders.iter().partition(|dir| leading.contains(&***dir));
             (
                 useful.into_iter().chain(empty.into_iter().take(MOST_EMPTY_FOLDERS)).collect(),

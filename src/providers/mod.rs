@@ -3,6 +3,7 @@
 
 mod bundle;
 mod cache;
+pub mod git;
 mod installed;
 pub mod plain_file;
 mod plugin;

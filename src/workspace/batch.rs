@@ -1,88 +1,90 @@
-//! Checks many modules in parallel, and holds each only as long as a caller still needs its interface.
+//! Checks many modules in parallel, and holds each only as long as a caller may still need it.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::analysed::Analysed;
 use super::files::Files;
+use super::loaded::LoadedModule;
 use super::paths::{real_file, real_folder};
 use super::schemas::Schemas;
 use super::selection::{Scope, Selection};
 use super::snapshot::{Basis, Snapshot};
+use super::survey::Survey;
+use super::verdict::Inquiry;
 use super::{Error, Options};
-use crate::analysis::{Analysis, Interface};
-use crate::diagnostic::{Diagnostic, FilePath};
+use crate::analysis::Analysis;
+use crate::diagnostic::{Diagnostic, FilePath, Severity};
 use crate::limits::STACK_BYTES;
 use crate::providers::Providers;
 use crate::schema::Provider;
 use crate::syntax::Name;
 
-/// One module, analysed.
+/// One module, judged in its contexts.
 pub struct Checked {
+    /// In the first of them.
     pub analysis: Arc<Analysis>,
     /// In order of place, hints included, with `tfshape.toml` and `# tfshape-ignore` applied.
     pub diagnostics: Vec<Diagnostic>,
-    pub(super) analysed: Arc<Analysed>,
+    pub(super) loaded: Arc<LoadedModule>,
+    readings: Vec<Arc<LoadedModule>>,
     files: Files,
 }
 
 impl Checked {
     /// The text that was analysed, of any file that a diagnostic or a fix of this module can point into.
     pub fn text(&self, path: &Path) -> Option<Arc<str>> {
-        self.analysed.text(path).or_else(|| self.files.text(path))
+        self.readings.iter().find_map(|loaded| loaded.text(path)).or_else(|| self.files.text(path))
+    }
+
+    /// One for each set of its contexts that agree.
+    pub fn analyses(&self) -> impl Iterator<Item = &Arc<Analysis>> {
+        self.readings.iter().map(|loaded| &loaded.analysis)
+    }
+
+    /// The first analysis that reads a file. Terraform and OpenTofu may each have files of their own.
+    pub fn analysis_of(&self, path: &Path) -> &Arc<Analysis> {
+        self.readings.iter().find(|loaded| loaded.file(path).is_some()).map_or(&self.analysis, |it| &it.analysis)
     }
 }
 
-/// The modules at or below some paths.
+/// The modules at or below some paths, and the local modules that they call.
 pub struct Batch {
     pub(super) snapshot: Snapshot,
     pub(super) modules: Arc<BTreeMap<FilePath, Scope>>,
 }
 
 impl Batch {
-    pub fn new(paths: &[PathBuf], options: Options) -> Result<Self, Error> {
+    pub fn new(paths: &[PathBuf], mut options: Options) -> Result<Self, Error> {
         let mut files = Files::default();
         let selection = Selection::of(&mut files, paths)?;
-        Self::of_selection(files, selection, options)
+        for path in &mut options.var_files {
+            if !path.metadata().map_err(|error| Error::at(path, error))?.is_file() {
+                return Err(Error::at(path, "a file of values must be a regular file"));
+            }
+            *path = real_file(path).to_path_buf();
+        }
+        let (survey, named_folders) = (selection.survey(&files), selection.named_folders(&files).into());
+        let basis = Basis { files, named_folders, ..basis(survey, options)? };
+        let folders = &basis.survey.folders;
+        threads(folders.len())?.install(|| folders.par_iter().for_each(|dir| drop(basis.files.disk.outline(dir))));
+        let (modules, named_roots) = selection.scopes(&Snapshot::new(basis.clone()));
+        let snapshot = Snapshot::new(Basis { named_roots: Arc::new(named_roots), ..basis });
+        Ok(Self { snapshot, modules: Arc::new(modules) })
     }
 
     /// The providers of the module in a folder, by local name. None is asked to validate.
     pub fn providers_of(path: &Path, options: Options) -> Result<BTreeMap<Name, Arc<Provider>>, Error> {
         std::fs::read_dir(path).map_err(|error| Error::at(path, error))?;
-        let (files, dir) = (Files::default(), real_folder(path));
-        let modules = BTreeMap::from_iter(files.is_module(&dir).then(|| (dir.clone(), Scope::Whole)));
-        let batch = Self::of_selection(files, Selection { modules, named_folders: Vec::new() }, options)?;
-        let analysed = batch.snapshot.analysed(&dir);
-        let analysed = analysed.ok_or_else(|| Error::at(path, "there are no Terraform files in this folder"))?;
-        analysed.problems().first().map_or_else(|| Ok(analysed.analysis.inputs.providers.clone()), |it| Err(it.clone()))
-    }
-
-    fn of_selection(files: Files, mut selection: Selection, mut options: Options) -> Result<Self, Error> {
-        let schemas = Schemas::waiting();
-        for path in &options.schema_files {
-            schemas.file(path)?;
-        }
-        for path in &mut options.var_files {
-            if !path.metadata().map_err(|error| Error::at(path, error))?.is_file() {
-                return Err(Error::at(path, "a file of values must be a regular file"));
-            }
-            let file = real_file(path);
-            selection.include(&file);
-            *path = file.to_path_buf();
-        }
-        let basis = Basis {
-            files,
-            options: Arc::new(options),
-            named_folders: selection.named_folders.into(),
-            seeds: selection.modules.keys().cloned().collect(),
-            schemas: Arc::new(schemas),
-            ..Basis::default()
-        };
-        Ok(Self { snapshot: Snapshot::new(basis), modules: Arc::new(selection.modules) })
+        let dir = real_folder(path);
+        let snapshot = Snapshot::new(basis(Survey { folders: vec![dir.clone()], ..Survey::default() }, options)?);
+        let loaded = snapshot.files.is_module(&dir).then(|| snapshot.loaded(&dir)).flatten();
+        let loaded = loaded.ok_or_else(|| Error::at(path, "there are no Terraform files in this folder"))?;
+        loaded.problems().first().map_or_else(|| Ok(loaded.analysis.inputs.providers.clone()), |it| Err(it.clone()))
     }
 
     pub fn providers(&self) -> &Providers {
@@ -103,82 +105,77 @@ impl Batch {
         dirs: &[FilePath],
         keep: impl Fn(&Checked) -> T + Sync,
     ) -> Result<Vec<T>, Error> {
-        threads(dirs.len())?.install(|| {
-            dirs.par_iter().for_each(|dir| drop(self.snapshot.files.disk.outline(dir)));
-            let graph = self.snapshot.graph();
-            let wanted: Vec<usize> = dirs.iter().filter_map(|dir| graph.find(dir)).collect();
-            let order = graph.children_first(wanted.iter().copied());
-
-            let mut slots: Vec<Slot<T>> = graph.nodes.iter().map(|_| Slot::default()).collect();
-            wanted.iter().for_each(|&at| slots[at].is_wanted = true);
-            for user in order.iter().flat_map(|&at| graph.nodes[at].children().chain([at])) {
-                slots[user].uses_left += 1;
-            }
-            let run = Run { batch: self, slots: slots.into_iter().map(Mutex::new).collect(), keep: &keep };
-            // Taken in order, so that a caller soon follows its children and frees them.
-            order.into_iter().par_bridge().for_each(|at| drop(run.interface(at)));
-            run.slots
-                .into_iter()
-                .filter_map(|slot| slot.into_inner().unwrap_or_else(PoisonError::into_inner).kept)
-                .collect()
-        })
+        let graph = self.snapshot.graph();
+        let mut wanted: Vec<usize> = dirs.iter().filter_map(|dir| graph.find(dir)).collect();
+        let mut is_wanted = vec![false; graph.nodes.len()];
+        wanted.iter().for_each(|&at| is_wanted[at] = true);
+        // From the top down, so that a caller soon follows its children and frees them.
+        wanted.sort_by_key(|&at| !graph.nodes[at].callers.is_empty());
+        let order = graph.children_first(wanted);
+        let mut uses_left: Vec<AtomicUsize> = graph.nodes.iter().map(|_| AtomicUsize::new(0)).collect();
+        for used in order.iter().flat_map(|at| graph.nodes[*at].children.iter().chain([at])) {
+            *uses_left[*used].get_mut() += 1;
+        }
+        let turn = |at: usize| {
+            let kept = is_wanted[at].then(|| (at, self.checked(at).map(|checked| keep(&checked))));
+            self.release(at, &uses_left);
+            kept
+        };
+        let mut kept: Vec<_> =
+            threads(dirs.len())?.install(|| order.into_iter().par_bridge().filter_map(turn).collect());
+        kept.sort_by_key(|(at, _)| *at);
+        kept.into_iter().map(|(_, kept)| kept).collect()
     }
 
-    fn checked(&self, analysed: Arc<Analysed>) -> Result<Checked, Error> {
-        if let Some(problem) = analysed.problems().first() {
+    /// A module is used once in its own turn, and once by each caller until that is freed.
+    fn release(&self, at: usize, uses_left: &[AtomicUsize]) {
+        if uses_left[at].fetch_sub(1, Ordering::AcqRel) == 1 {
+            let node = &self.snapshot.graph().nodes[at];
+            drop(self.snapshot.folders.remove(&node.dir));
+            node.children.iter().for_each(|&child| self.release(child, uses_left));
+        }
+    }
+
+    fn checked(&self, at: usize) -> Result<Checked, Error> {
+        let (snapshot, schemas) = (&self.snapshot, &self.snapshot.schemas);
+        let (nodes, contexts) = (&snapshot.graph().nodes, snapshot.contexts());
+        let scope = &self.modules[&nodes[at].dir];
+        let is_in = |scope: &Scope, tree: usize| scope.covers_root(&contexts.trees[tree].context.root);
+        let trees: Vec<usize> = contexts.of(at).iter().copied().filter(|&tree| is_in(scope, tree)).collect();
+        // A fix may have removed the call that led here.
+        let readings = snapshot.readings_in(at, if trees.is_empty() { contexts.of(at) } else { &trees });
+        if let Some(problem) = readings.iter().find_map(|reading| reading.loaded.problems().first()) {
             return Err(problem.clone());
         }
-        let schemas = &self.snapshot.schemas;
-        let mut diagnostics = match schemas.waits {
-            true => analysed.validated_diagnostics(&schemas.providers, &|| true),
-            false => analysed.diagnostics(&schemas.providers),
+        let inquiry = Inquiry {
+            said: &|loaded| match schemas.waits {
+                true => loaded.validated_diagnostics(&schemas.providers, &|| true),
+                false => loaded.diagnostics(&schemas.providers),
+            },
+            is_weighed: &|it| it.severity != Severity::Hint && scope.covers(&it.location.path),
+            may_report: &|reading, path| {
+                let is_asked = |scope: &Scope| reading.trees.iter().any(|&tree| is_in(scope, tree));
+                self.modules.get(&nodes[reading.at].dir).is_some_and(|scope| scope.covers(path) && is_asked(scope))
+            },
         };
-        let scope = &self.modules[&analysed.analysis.inputs.module.dir];
+        let mut diagnostics = snapshot.judge(at, &readings, &inquiry);
         diagnostics.retain(|diagnostic| scope.covers(&diagnostic.location.path));
-        Ok(Checked { analysis: analysed.analysis.clone(), diagnostics, analysed, files: self.snapshot.files.clone() })
+        let readings: Vec<_> = readings.into_iter().map(|reading| reading.loaded).collect();
+        let (loaded, files) = (readings[0].clone(), snapshot.files.clone());
+        Ok(Checked { analysis: loaded.analysis.clone(), diagnostics, loaded, readings, files })
     }
+}
+
+fn basis(survey: Survey, options: Options) -> Result<Basis, Error> {
+    let schemas = Schemas::waiting();
+    for path in &options.schema_files {
+        schemas.file(path)?;
+    }
+    Ok(Basis { options: Arc::new(options), survey: Arc::new(survey), schemas: Arc::new(schemas), ..Basis::default() })
 }
 
 fn threads(modules: usize) -> Result<ThreadPool, Error> {
     let count = std::thread::available_parallelism().map_or(1, usize::from).min(modules).max(1);
     let pool = ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_BYTES).build();
     pool.map_err(|error| Error(format!("cannot start a thread: {error}")))
-}
-
-struct Slot<T> {
-    is_wanted: bool,
-    /// One for each call of the module, and one for its own turn.
-    uses_left: usize,
-    interface: Option<Arc<Interface>>,
-    kept: Option<Result<T, Error>>,
-}
-
-impl<T> Default for Slot<T> {
-    fn default() -> Self {
-        Self { is_wanted: false, uses_left: 0, interface: None, kept: None }
-    }
-}
-
-struct Run<'a, T, F> {
-    batch: &'a Batch,
-    slots: Vec<Mutex<Slot<T>>>,
-    keep: F,
-}
-
-impl<T, F: Fn(&Checked) -> T> Run<'_, T, F> {
-    /// Whoever needs a module first checks it. Locks are taken from caller to callee, and the graph has no cycle.
-    fn interface(&self, at: usize) -> Arc<Interface> {
-        let mut slot = self.slots[at].lock().unwrap_or_else(PoisonError::into_inner);
-        let interface = slot.interface.take().unwrap_or_else(|| {
-            let analysed = self.batch.snapshot.load(at, &|child| self.interface(child));
-            let interface = analysed.analysis.interface.clone();
-            if slot.is_wanted {
-                slot.kept = Some(self.batch.checked(analysed).map(|checked| (self.keep)(&checked)));
-            }
-            interface
-        });
-        slot.uses_left = slot.uses_left.saturating_sub(1);
-        slot.interface = (slot.uses_left > 0).then(|| interface.clone());
-        interface
-    }
 }

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::Error;
+use super::globs::{Pattern, files_matching};
 use super::paths::{folder_of, real_file};
 use crate::diagnostic::wording::{did_you_mean, nearest};
 use crate::diagnostic::{Code, FilePath, Severity};
@@ -23,10 +24,21 @@ pub struct Config {
     pub dir: PathBuf,
     pub schema_files: Vec<PathBuf>,
     pub var_files: Vec<FilePath>,
+    pub environments: Vec<ConfiguredEnvironment>,
     /// Nothing for a code that is off.
     pub severities: BTreeMap<Code, Option<Severity>>,
     excluded: Option<Gitignore>,
     text: Arc<str>,
+}
+
+/// An `[environments.NAME]` table.
+#[derive(Debug)]
+pub struct ConfiguredEnvironment {
+    pub name: String,
+    /// Nothing for all roots that the files fit.
+    pub roots: Option<Vec<Pattern>>,
+    pub var_files: Vec<FilePath>,
+    pub workspace: Option<String>,
 }
 
 impl PartialEq for Config {
@@ -39,9 +51,18 @@ impl PartialEq for Config {
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct Written {
     schemas: Vec<PathBuf>,
-    var_files: Vec<PathBuf>,
+    var_files: Vec<Spanned<String>>,
+    environments: BTreeMap<String, WrittenEnvironment>,
     exclude: Vec<Spanned<String>>,
     severity: BTreeMap<Spanned<String>, Level>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct WrittenEnvironment {
+    roots: Option<Vec<Spanned<String>>>,
+    var_files: Vec<Spanned<String>>,
+    workspace: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -89,10 +110,22 @@ impl Config {
             let added = excluded.add_line(None, line.unwrap_or(pattern.get_ref()));
             added.map_err(|error| fault(pattern.span().start, &error.to_string()))?;
         }
+        let patterns = |written: &[Spanned<String>]| -> Result<Vec<Pattern>, Error> {
+            let read =
+                |it: &Spanned<String>| Pattern::new(dir, it.get_ref()).map_err(|why| fault(it.span().start, &why));
+            written.iter().map(read).collect()
+        };
+        let mut environments = Vec::new();
+        for (name, environment) in written.environments {
+            let roots = environment.roots.as_deref().map(patterns).transpose()?;
+            let var_files = files_matching(&patterns(&environment.var_files)?);
+            environments.push(ConfiguredEnvironment { name, roots, var_files, workspace: environment.workspace });
+        }
         Ok(Self {
             dir: dir.to_owned(),
             schema_files: written.schemas.iter().map(|file| real_file(&dir.join(file)).to_path_buf()).collect(),
-            var_files: written.var_files.iter().map(|file| real_file(&dir.join(file))).collect(),
+            var_files: files_matching(&patterns(&written.var_files)?),
+            environments,
             severities,
             excluded: Some(excluded.build().map_err(|error| Error::at(path, error))?),
             text,
@@ -122,6 +155,8 @@ mod tests {
                 ":3: unknown diagnostic code `unsued`. Did you mean `unused`?",
             ),
             ("[severity]\nunused = \"loud\"", ":2: unknown variant `loud`"),
+            ("[environments.a]\nroot = []", ":2: unknown field `root`"),
+            ("[environments.a]\nvar-files = [\"{a\"]", ":2: error parsing glob"),
             ("exclude = [\"{a\"]", ":1: error parsing glob '{a'"),
         ] {
             let error = parse(text).unwrap_err().0;

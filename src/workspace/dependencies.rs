@@ -39,17 +39,16 @@ impl Snapshot {
     /// Those of the analyses that were needed so far.
     pub fn dependencies(&self) -> Dependencies {
         let mut files = BTreeSet::from_iter(self.options.schema_files.iter().cloned());
-        let mut roots = BTreeSet::new();
-        for analysed in self.used() {
-            let (module, config) = (&analysed.analysis.inputs.module, analysed.config());
-            files.extend(analysed.paths().map(|path| path.to_path_buf()));
+        let roots = self.used_roots();
+        files.extend(roots.iter().map(|root| Manifest::path(root)));
+        for loaded in self.used() {
+            let (module, config) = (&loaded.analysis.inputs.module, loaded.config());
+            files.extend(loaded.paths().map(|path| path.to_path_buf()));
             files.extend(config.schema_files.iter().cloned());
             files.insert(self.files.disk.config_path(&module.dir));
             // Any name will do to have a called folder watched, even before it has a file.
             let called = module.calls.values().filter_map(|call| local_path(&module.dir, call.source()?));
             files.extend(called.map(|dir| dir.join(config::FILE_NAME)));
-            files.insert(Manifest::path(&analysed.root));
-            roots.insert(analysed.root.clone());
         }
         Dependencies { files, roots }
     }

@@ -1,17 +1,29 @@
 //! Finding the files and folders at or below a path.
 
+use std::collections::VecDeque;
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-
-use ignore::WalkBuilder;
 
 use super::Error;
 use super::disk::Disk;
+use super::gitignore::GitRules;
 use super::installed::is_install_dir;
 use super::paths::{folder_of, name_of, real_file, real_folder};
 use crate::diagnostic::FilePath;
 use crate::syntax::FileKind;
+
+/// How many folders of a project are searched for callers and value files.
+const SEARCHED_FOLDERS: usize = 50_000;
+
+/// How far a walk goes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    /// All that is checked in a folder that the user named.
+    Named,
+    /// The same, in a folder that nobody named and that may be of any size.
+    Surroundings,
+    /// Also what git ignores and what `tfshape.toml` excludes.
+    Everything,
+}
 
 #[derive(Default)]
 pub struct Found {
@@ -48,41 +60,40 @@ impl Exclusions {
 
 /// Whether `check` would find a module at or below a folder.
 pub fn has_modules(dir: &Path) -> bool {
-    let (disk, top) = (Arc::<Disk>::default(), real_folder(dir));
-    disk.listing(&top).is_module() || walk(&disk, &top).files.iter().any(|(_, kind)| *kind == FileKind::Config)
+    let (disk, top) = (Disk::default(), real_folder(dir));
+    disk.listing(&top).is_module()
+        || walk(&disk, &top, Extent::Named).files.iter().any(|(_, kind)| *kind == FileKind::Config)
 }
 
-/// Links to folders are not followed, so a loop of them costs nothing.
-pub fn walk(disk: &Arc<Disk>, top: &Path) -> Found {
-    let any_excluded = Arc::new(AtomicBool::new(false));
-    let in_repository = top.ancestors().any(|dir| dir.join(".git").exists());
-    let mut walker = WalkBuilder::new(top);
-    // Outside a repository, as in an unpacked archive, the tree's own `.gitignore` files still count.
-    walker.hidden(false).ignore(false).require_git(in_repository).parents(in_repository).git_global(in_repository);
-    walker.filter_entry({
-        let (disk, any_excluded) = (disk.clone(), any_excluded.clone());
-        move |entry| {
-            let (path, is_dir) = (entry.path(), entry.file_type().is_some_and(|kind| kind.is_dir()));
-            let is_wanted = if is_dir { !is_skipped(path) } else { FileKind::of(path).is_some() };
-            if !is_wanted {
-                return false;
-            }
-            let excluded = disk.config(folder_of(path)).is_ok_and(|config| config.excludes(path, is_dir));
-            any_excluded.fetch_or(excluded, Ordering::Relaxed);
-            !excluded
-        }
-    });
-
+/// Links to folders are not followed, so a loop of them costs nothing. Value files count even if git ignores them, as
+/// it often does to keep secrets out.
+pub fn walk(disk: &Disk, top: &FilePath, extent: Extent) -> Found {
+    let is_choosy = extent != Extent::Everything;
     let mut found = Found::default();
-    for entry in walker.build() {
-        match entry {
-            Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => found.folders.push(entry.path().into()),
-            Ok(entry) => found.files.extend(FileKind::of(entry.path()).map(|kind| (entry.path().into(), kind))),
-            Err(error) if error.is_io() => found.failures.push(Error(error.to_string())),
-            Err(error) => tracing::debug!("{error}"),
+    let mut pending = VecDeque::from([(top.clone(), GitRules::above(disk, top))]);
+    while let Some((dir, rules)) = pending.pop_front() {
+        if extent != Extent::Named && found.folders.len() == SEARCHED_FOLDERS {
+            let top = top.display();
+            tracing::warn!("{top}: only {SEARCHED_FOLDERS} folders were searched for callers and value files");
+            break;
         }
+        let listing = disk.listing(&dir);
+        found.failures.extend(listing.failure.as_ref().map(|why| Error::at(&dir, why)));
+        let rules = if is_choosy { rules.inside(&dir, &listing) } else { GitRules::default() };
+        let config = disk.config(&dir).ok().filter(|_| is_choosy);
+        let mut is_included = |path: &Path, is_dir: bool| {
+            let is_excluded = config.as_ref().is_some_and(|config| config.excludes(path, is_dir));
+            found.any_excluded |= is_excluded;
+            !is_excluded
+        };
+        let kept = listing.files.iter().filter(|(path, kind)| *kind == FileKind::Values || !rules.leaves_out(path));
+        found.files.extend(kept.filter(|(path, _)| is_included(path, false)).cloned());
+        let is_entered = |folder: &&FilePath| !is_skipped(folder) && (is_choosy || name_of(folder) != "node_modules");
+        for folder in listing.subfolders.iter().filter(is_entered).filter(|folder| is_included(folder, true)) {
+            pending.extend(rules.entering(folder).map(|rules| (folder.clone(), rules)));
+        }
+        found.folders.push(dir);
     }
     found.files.sort_by(|a, b| a.0.cmp(&b.0));
-    found.any_excluded = any_excluded.load(Ordering::Relaxed);
     found
 }

@@ -11,7 +11,7 @@ use super::document::{Source, template_of};
 use super::installed::Manifest;
 use super::listing::Listing;
 use super::memo::Memo;
-use super::outline::Outline;
+use super::outline::{Names, Outline, names_set_in, variables_of};
 use super::paths::folder_of;
 use super::read::read_text;
 use crate::analysis::TemplateFile;
@@ -32,6 +32,9 @@ pub struct Disk {
     listings: Memo<Arc<Listing>>,
     real_folders: Memo<Option<FilePath>>,
     outlines: Memo<Arc<Outline>>,
+    /// Of a module's folder, its variables; of a value file, those that it sets.
+    names: Memo<Arc<Names>>,
+    repositories: Memo<Option<FilePath>>,
     symbols: Memo<Arc<[WorkspaceSymbol]>>,
     configs: Memo<Option<ConfigFile>>,
     manifests: Memo<Arc<Manifest>>,
@@ -72,6 +75,30 @@ impl Disk {
     /// A folder with its links resolved. Nothing if there is none at the path.
     pub fn real_folder(&self, dir: &Path) -> Option<FilePath> {
         self.real_folders.get_or(dir, || dunce::canonicalize(dir).ok().filter(|real| real.is_dir()).map(FilePath::from))
+    }
+
+    /// A file's path with every link resolved: the one key of a file that several modules share.
+    pub fn real_path(&self, path: &FilePath) -> FilePath {
+        let dir = folder_of(path);
+        let in_linked_folder = || {
+            let real = self.real_folder(dir).filter(|real| **real != *dir)?;
+            Some(real.join(path.file_name()?).into())
+        };
+        self.listing(dir).target_of(path).cloned().or_else(in_linked_folder).unwrap_or_else(|| path.clone())
+    }
+
+    /// The top of the git repository that a folder is in.
+    pub fn repository(&self, dir: &Path) -> Option<FilePath> {
+        let find = || if dir.join(".git").exists() { Some(dir.into()) } else { self.repository(dir.parent()?) };
+        self.repositories.get_or(dir, find)
+    }
+
+    pub fn variables(&self, dir: &Path) -> Arc<Names> {
+        self.names.get_or(dir, || Arc::new(variables_of(&self.listing(dir))))
+    }
+
+    pub fn names_set_in(&self, file: &FilePath) -> Arc<Names> {
+        self.names.get_or(file, || Arc::new(names_set_in(file)))
     }
 
     pub fn outline(&self, dir: &FilePath) -> Arc<Outline> {
@@ -123,9 +150,17 @@ impl Disk {
         self.real_folders
             .retain(|path, real| is_as_read(path) && real.and_then(Option::as_deref).is_some_and(is_as_read));
         self.listings.retain(|dir, _| is_as_read(dir));
-        self.outlines.retain(|dir, _| is_as_read(dir));
+        self.outlines.retain(|dir, _| is_as_read(dir) && !self.has_links(dir));
+        self.names.retain(|path, _| is_as_read(path) && !self.has_links(path));
+        self.repositories.clear();
         self.configs.clear();
         self.manifests.clear();
+    }
+
+    /// Whether a file is a link, or a folder holds one.
+    fn has_links(&self, path: &Path) -> bool {
+        self.listings.get(path).is_some_and(|listing| !listing.links.is_empty())
+            || self.listings.get(folder_of(path)).is_some_and(|listing| listing.target_of(path).is_some())
     }
 
     /// Drops the trees of all files but some.

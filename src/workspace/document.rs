@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use ropey::Rope;
 
+use super::memo::Memo;
 use super::read::too_large;
 use crate::analysis::TemplateFile;
 use crate::diagnostic::{Diagnostic, FilePath};
@@ -24,6 +25,8 @@ pub struct Document {
     latest: Mutex<Option<Arc<SourceFile>>>,
     source: OnceLock<Source>,
     template: OnceLock<Option<Arc<TemplateFile>>>,
+    /// Its trees under the other paths that links give it.
+    aliases: Memo<Source>,
 }
 
 impl Document {
@@ -36,6 +39,7 @@ impl Document {
             latest: Mutex::default(),
             source: OnceLock::new(),
             template: OnceLock::new(),
+            aliases: Memo::default(),
         }
     }
 
@@ -65,6 +69,13 @@ impl Document {
             Ok(parsed)
         };
         self.source.get_or_init(parse).clone()
+    }
+
+    pub(super) fn source_at(&self, path: &FilePath) -> Source {
+        if *path == self.path {
+            return self.source();
+        }
+        self.aliases.get_or(path, || Ok(Arc::new(SourceFile::parse(path.clone(), self.text()?))))
     }
 
     pub fn template(&self) -> Option<Arc<TemplateFile>> {

@@ -17,11 +17,25 @@ use crate::syntax::FileKind;
 pub struct Files {
     pub disk: Arc<Disk>,
     pub documents: Arc<BTreeMap<FilePath, Arc<Document>>>,
+    /// The paths of the documents that were opened through links, by their real paths.
+    pub linked: Arc<BTreeMap<FilePath, FilePath>>,
 }
 
 impl Files {
     pub fn put(&mut self, document: Document) {
+        if !self.documents.contains_key(&document.path) && document.path.is_symlink() {
+            Arc::make_mut(&mut self.linked).insert(self.disk.real_path(&document.path), document.path.clone());
+        }
         Arc::make_mut(&mut self.documents).insert(document.path.clone(), Arc::new(document));
+    }
+
+    /// The document that stands in for a file, under any path that links give it.
+    pub fn document_for(&self, path: &FilePath) -> Option<&Arc<Document>> {
+        let of_alias = || {
+            let real = (!self.documents.is_empty()).then(|| self.disk.real_path(path))?;
+            self.documents.get(&real).or_else(|| self.documents.get(self.linked.get(&real)?))
+        };
+        self.documents.get(path).or_else(of_alias)
     }
 
     pub fn documents_in<'a>(&'a self, dir: &'a Path) -> impl Iterator<Item = &'a Arc<Document>> {
@@ -48,11 +62,12 @@ impl Files {
     }
 
     pub fn text(&self, path: &Path) -> Option<Arc<str>> {
-        self.documents.get(path).map_or_else(|| read_text(&path.into()), |document| document.text()).ok()
+        let path = path.into();
+        self.document_for(&path).map_or_else(|| read_text(&path), |document| document.text()).ok()
     }
 
     pub fn source(&self, path: &FilePath) -> Source {
-        self.documents.get(path).map_or_else(|| self.disk.source(path), |document| document.source())
+        self.document_for(path).map_or_else(|| self.disk.source(path), |document| document.source_at(path))
     }
 
     pub fn template(&self, path: &FilePath) -> Option<Arc<TemplateFile>> {

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use ropey::Rope;
 
 use super::Error;
-use super::analysed::Analysed;
 use super::batch::{Batch, Checked};
 use super::document::Document;
 use super::installed::is_installed;
+use super::loaded::LoadedModule;
 use super::selection::Scope;
 use super::snapshot::{Basis, Snapshot};
 use crate::diagnostic::{Asked, Diagnostic, Edit, FilePath, Fix, Severity};
@@ -35,7 +35,7 @@ pub struct Fixed {
     pub after: Batch,
 }
 
-impl Analysed {
+impl LoadedModule {
     /// Builds fixes of one of its diagnostics, but for those that would edit an installed or excluded file.
     pub fn fixes(&self, diagnostic: &Diagnostic, asked: Asked) -> Vec<Fix> {
         let may_edit = |path: &FilePath| {
@@ -55,7 +55,7 @@ impl Analysed {
 
 impl Checked {
     pub fn fixes(&self, diagnostic: &Diagnostic, asked: Asked) -> Vec<Fix> {
-        self.analysed.fixes(diagnostic, asked)
+        self.loaded.fixes(diagnostic, asked)
     }
 }
 
@@ -69,7 +69,7 @@ struct Offer {
 impl Offer {
     fn of(checked: &Checked, asked: Asked, accept: impl Fn(&Diagnostic) -> bool) -> Self {
         let accepted = checked.diagnostics.iter().filter(|diagnostic| accept(diagnostic));
-        let mut fixes: Vec<Fix> = accepted.filter_map(|it| checked.analysed.automatic_fix(it, asked)).collect();
+        let mut fixes: Vec<Fix> = accepted.filter_map(|it| checked.loaded.automatic_fix(it, asked)).collect();
         let mut texts = BTreeMap::new();
         fixes.retain(|fix| {
             let mut paths = fix.edits.iter().map(|edit| &edit.location.path);
@@ -158,7 +158,7 @@ impl Batch {
 
     /// The same job, with new texts for some files.
     fn over<'a>(&self, changes: impl IntoIterator<Item = &'a Change>) -> Self {
-        let mut basis = Basis { last_graph: Arc::default(), ..Basis::clone(&self.snapshot) };
+        let mut basis = Basis { last_structure: Arc::default(), ..Basis::clone(&self.snapshot) };
         for change in changes {
             basis.files.put(Document::new(change.path.clone(), Rope::from_str(&change.after), 0, true));
         }
@@ -174,15 +174,15 @@ impl Batch {
 }
 
 impl Snapshot {
-    /// What the safe fixes of one file's diagnostics change. `diagnostics` are the present ones of `analysed`, its module.
+    /// What the safe fixes of one file's diagnostics change. `diagnostics` are the present ones of `loaded`, its module.
     pub fn fix_file(
         &self,
         path: &FilePath,
-        analysed: &Analysed,
+        loaded: &LoadedModule,
         diagnostics: &[Diagnostic],
     ) -> Result<Vec<Change>, Error> {
         let mut own = diagnostics.iter().filter(|found| found.location.path == *path);
-        if !own.any(|found| analysed.automatic_fix(found, Asked::Safe).is_some()) {
+        if !own.any(|found| loaded.automatic_fix(found, Asked::Safe).is_some()) {
             return Ok(Vec::new());
         }
         let modules = BTreeMap::from([(self.owner_of(path), Scope::Files([path.clone()].into()))]);

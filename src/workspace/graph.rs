@@ -1,23 +1,21 @@
-//! The calls between the user's own modules, and the root that each is analysed under.
+//! The calls between the user's own modules, and the files that they share through links.
 
-use std::collections::{BTreeMap, VecDeque};
-use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::dialect::Dialect;
 use super::files::Files;
+use super::installed::is_installed;
 use super::listing::Setup;
 use super::outline::Outline;
+use super::paths::name_of;
+use super::survey::FOLDERS_ABOVE;
 use crate::diagnostic::FilePath;
 use crate::limits::MODULE_DEPTH;
-use crate::schema::{Constraints, ProviderAddress};
-use crate::syntax::Name;
-
-/// How many folders above a module are searched for its root, when nothing else is known of them.
-const FOLDERS_ABOVE: usize = 4;
-
-pub type TreeConstraints = BTreeMap<ProviderAddress, Constraints>;
+use crate::syntax::{FileKind, Name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Callee {
@@ -32,24 +30,33 @@ pub enum Callee {
     TooDeep,
 }
 
+/// What a folder is there for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// Terraform is run in it.
+    Root,
+    /// It is called, or is there to be.
+    Library,
+    /// It holds no configuration, or only files that other modules link to.
+    Storage,
+}
+
 pub struct Node {
     pub dir: FilePath,
-    pub calls: BTreeMap<Name, Callee>,
+    pub purpose: Purpose,
+    /// Each once.
     pub callers: Vec<usize>,
-    /// The module whose lock file, providers and installed modules this one uses.
-    pub root: usize,
-    /// The caller on the way from the root, and the name of its call.
-    via: Option<(usize, Name)>,
-    outline: Arc<Outline>,
-    constraints: OnceLock<Arc<TreeConstraints>>,
+    /// Each once, whichever dialect calls it.
+    pub children: Vec<usize>,
+    pub outline: Arc<Outline>,
+    /// One of its files is a link, or is linked to.
+    pub shares_files: bool,
+    callees: FxHashMap<PathBuf, Callee>,
 }
 
 impl Node {
-    pub fn children(&self) -> impl Iterator<Item = usize> {
-        self.calls.values().filter_map(|callee| match callee {
-            Callee::Module(child) => Some(*child),
-            _ => None,
-        })
+    pub fn calls(&self, dialect: Dialect) -> impl Iterator<Item = (&Name, Callee)> {
+        self.outline.needs(dialect).calls.iter().map(|(name, path)| (name, self.callees[path]))
     }
 }
 
@@ -58,6 +65,8 @@ pub struct Graph {
     /// In order of path.
     pub nodes: Vec<Node>,
     index: FxHashMap<FilePath, usize>,
+    /// The links to each real file, with the nodes that they lie in.
+    links: FxHashMap<FilePath, Vec<(usize, FilePath)>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -81,8 +90,7 @@ impl Graph {
         while let Some(dir) = pending.pop() {
             found.entry(dir).or_insert_with_key(|dir| {
                 let outline = outline_of(dir);
-                let targets: Vec<_> =
-                    outline.calls.iter().map(|(name, path)| (name.clone(), module_at(dir, path))).collect();
+                let targets: Vec<_> = outline.called_paths().map(|path| (path.clone(), module_at(dir, path))).collect();
                 pending.extend(targets.iter().filter_map(|(_, target)| target.clone().ok()));
                 (outline, targets)
             });
@@ -93,87 +101,121 @@ impl Graph {
         let index: FxHashMap<FilePath, usize> = found.iter().map(|(dir, _)| dir.clone()).zip(0..).collect();
         let callee =
             |target: Result<FilePath, Callee>| target.map_or_else(|other| other, |dir| Callee::Module(index[&dir]));
-        let nodes = found.into_iter().enumerate().map(|(at, (dir, (outline, targets)))| {
-            let calls = targets.into_iter().map(|(name, target)| (name, callee(target))).collect();
-            Node { dir, calls, callers: Vec::new(), root: at, via: None, outline, constraints: OnceLock::new() }
+        let nodes = found.into_iter().map(|(dir, (outline, targets))| Node {
+            dir,
+            purpose: Purpose::Storage,
+            callers: Vec::new(),
+            children: Vec::new(),
+            outline,
+            shares_files: false,
+            callees: targets.into_iter().map(|(path, target)| (path, callee(target))).collect(),
         });
-        let mut graph = Self { nodes: nodes.collect(), index };
+        let mut graph = Self { nodes: nodes.collect(), index, links: FxHashMap::default() };
         let mut visits = vec![Visit::Never; graph.nodes.len()];
         for at in 0..graph.nodes.len() {
-            graph.link(at, &mut visits);
+            graph.connect(at, &mut visits);
         }
-        graph.assign_roots();
+        graph.note_links(files);
+        for at in 0..graph.nodes.len() {
+            graph.nodes[at].purpose = graph.purpose_of(files, at);
+        }
         graph
     }
 
     /// Cuts the calls that close a cycle or go too deep, and records the others with their callees.
-    fn link(&mut self, at: usize, visits: &mut [Visit]) {
+    fn connect(&mut self, at: usize, visits: &mut [Visit]) {
         if visits[at] != Visit::Never {
             return;
         }
         visits[at] = Visit::Under;
-        let mut calls = std::mem::take(&mut self.nodes[at].calls);
         let mut tallest = 0;
-        for callee in calls.values_mut() {
-            let Callee::Module(child) = *callee else { continue };
-            self.link(child, visits);
-            match visits[child] {
+        for path in self.nodes[at].outline.clone().called_paths() {
+            let Callee::Module(child) = self.nodes[at].callees[path] else { continue };
+            self.connect(child, visits);
+            let cut = match visits[child] {
                 Visit::Done { height } if height < MODULE_DEPTH => {
                     tallest = tallest.max(height + 1);
-                    self.nodes[child].callers.push(at);
+                    self.nodes[at].children.push(child);
+                    continue;
                 }
-                Visit::Done { .. } => *callee = Callee::TooDeep,
-                Visit::Never | Visit::Under => *callee = Callee::Cycle,
-            }
+                Visit::Done { .. } => Callee::TooDeep,
+                Visit::Never | Visit::Under => Callee::Cycle,
+            };
+            self.nodes[at].callees.insert(path.clone(), cut);
         }
-        self.nodes[at].calls = calls;
+        self.nodes[at].children.sort_unstable();
+        self.nodes[at].children.dedup();
+        for child in self.nodes[at].children.clone() {
+            self.nodes[child].callers.push(at);
+        }
         visits[at] = Visit::Done { height: tallest };
     }
 
-    /// A module with several roots is analysed once, under the one that tells most of its providers.
-    fn assign_roots(&mut self) {
-        let claims: [fn(&Node) -> bool; 4] = [
-            |node| node.outline.setup == Setup::Installed,
-            |node| node.outline.setup == Setup::Locked && node.callers.is_empty(),
-            |node| node.outline.setup == Setup::Locked,
-            |node| node.callers.is_empty(),
-        ];
-        let mut taken = vec![false; self.nodes.len()];
-        for claim in claims {
-            let mut queue: VecDeque<usize> =
-                (0..taken.len()).filter(|&at| !taken[at] && claim(&self.nodes[at])).collect();
-            queue.iter().for_each(|&at| taken[at] = true);
-            while let Some(caller) = queue.pop_front() {
-                for (name, callee) in self.nodes[caller].calls.clone() {
-                    if let Callee::Module(child) = callee
-                        && !std::mem::replace(&mut taken[child], true)
-                    {
-                        self.nodes[child].root = self.nodes[caller].root;
-                        self.nodes[child].via = Some((caller, name));
-                        queue.push_back(child);
-                    }
+    fn note_links(&mut self, files: &Files) {
+        for at in 0..self.nodes.len() {
+            for (link, real) in &files.disk.listing(&self.nodes[at].dir).links {
+                self.links.entry(real.clone()).or_default().push((at, link.clone()));
+                for sharer in real.parent().and_then(|dir| self.find(dir)).into_iter().chain([at]) {
+                    self.nodes[sharer].shares_files = true;
                 }
             }
         }
+    }
+
+    fn purpose_of(&self, files: &Files, at: usize) -> Purpose {
+        let node = &self.nodes[at];
+        if !files.is_module(&node.dir) || self.only_lends_files(files, node) {
+            return Purpose::Storage;
+        }
+        let is_library =
+            || !node.callers.is_empty() || is_kept_with_modules(files, &node.dir) || self.is_published(node);
+        if (node.outline.keeps_state || !is_library()) && !is_installed(&node.dir) {
+            Purpose::Root
+        } else {
+            Purpose::Library
+        }
+    }
+
+    /// Whether all its files are parts of larger modules, and nothing shows that it is used by itself.
+    fn only_lends_files(&self, files: &Files, node: &Node) -> bool {
+        if !node.shares_files || !node.callers.is_empty() || node.outline.setup != Setup::Bare {
+            return false;
+        }
+        let listing = files.listing(&node.dir);
+        let adds_to_them = |(borrower, _): &(usize, FilePath)| {
+            let theirs = files.listing(&self.nodes[*borrower].dir);
+            let is_lent = |path: &FilePath| theirs.target_of(path).is_some_and(|real| listing.has(real));
+            !theirs.of_kind(FileKind::Config).all(is_lent)
+        };
+        listing.of_kind(FileKind::Values).all(|path| !self.links_to(path).is_empty())
+            && listing.of_kind(FileKind::Config).all(|path| self.links_to(path).iter().any(adds_to_them))
+    }
+
+    /// The examples of a published module call it by its address, and not by its path.
+    fn is_published(&self, node: &Node) -> bool {
+        let examples = EXAMPLE_FOLDERS.iter().flat_map(|name| &self.nodes[self.below(&node.dir.join(name))]);
+        examples.into_iter().any(|example| example.outline.calls_remote)
     }
 
     pub fn find(&self, dir: &Path) -> Option<usize> {
         self.index.get(dir).copied()
     }
 
-    /// The names of the calls from a module's root down to it.
-    pub fn call_path(&self, at: usize) -> Vec<Name> {
-        let Some((caller, name)) = &self.nodes[at].via else { return Vec::new() };
-        let mut path = self.call_path(*caller);
-        path.push(name.clone());
-        path
+    /// The nodes at or below a folder.
+    pub fn below(&self, dir: &Path) -> Range<usize> {
+        let start = self.nodes.partition_point(|node| *node.dir < *dir);
+        start..start + self.nodes[start..].partition_point(|node| node.dir.starts_with(dir))
+    }
+
+    pub fn links_to(&self, real: &Path) -> &[(usize, FilePath)] {
+        self.links.get(real).map_or(&[], Vec::as_slice)
     }
 
     /// Some modules and all that they call, each after those that it calls.
     pub fn children_first(&self, tops: impl IntoIterator<Item = usize>) -> Vec<usize> {
         fn visit(graph: &Graph, at: usize, seen: &mut FxHashSet<usize>, order: &mut Vec<usize>) {
             if seen.insert(at) {
-                graph.nodes[at].children().for_each(|child| visit(graph, child, seen, order));
+                graph.nodes[at].children.iter().for_each(|&child| visit(graph, child, seen, order));
                 order.push(at);
             }
         }
@@ -192,22 +234,16 @@ impl Graph {
         }
         seen
     }
+}
 
-    /// What a root and all below it require of each provider: Terraform selects one version for them all.
-    pub fn constraints(&self, root: usize) -> Arc<TreeConstraints> {
-        let gather = || {
-            let (mut all, mut seen) = (TreeConstraints::new(), FxHashSet::default());
-            for at in self.children_first([root]).into_iter().rev() {
-                for (address, constraints) in
-                    self.nodes[at].outline.constraints.iter().filter(|pair| seen.insert(*pair))
-                {
-                    all.entry(address.clone()).or_default().extend(constraints);
-                }
-            }
-            Arc::new(all)
-        };
-        self.nodes[root].constraints.get_or_init(gather).clone()
-    }
+const EXAMPLE_FOLDERS: [&str; 2] = ["examples", "example"];
+
+/// Whether a folder lies at any depth under `modules`, and is no example of a module there.
+fn is_kept_with_modules(files: &Files, dir: &Path) -> bool {
+    let repository = files.disk.repository(dir);
+    let inside = dir.ancestors().take_while(|above| repository.as_ref().is_none_or(|top| above.starts_with(top)));
+    let names = inside.map(name_of).take_while(|name| !EXAMPLE_FOLDERS.contains(name));
+    names.skip(1).any(|name| name == "modules") || dir.parent().is_some_and(|parent| parent.ends_with("modules"))
 }
 
 fn modules_above(files: &Files, dir: &Path) -> Vec<FilePath> {

@@ -3,47 +3,57 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::discovery::walk;
+use super::dialect::Dialect;
+use super::discovery::{Extent, walk};
+use super::disk::Disk;
+use super::files::Files;
 use super::installed::is_installed;
 use super::listing::Listing;
-use super::paths::folder_of;
+use super::loaded::LoadedModule;
+use super::paths::{name_of, real_folder};
 use super::snapshot::{Basis, Snapshot};
-use crate::analysis::{Analysis, Child};
+use super::survey::{Survey, projects_of};
+use crate::analysis::{Analysis, Child, Target};
 use crate::diagnostic::{FilePath, normalise};
-use crate::ide::{self, WorkspaceSymbol};
+use crate::ide::{self, Unreached, WorkspaceSymbol};
 use crate::providers::Providers;
 use crate::schema::Provider;
-use crate::syntax::FileKind;
+use crate::syntax::{FileKind, SourceFile};
 
-/// The folders below an editor's workspace folders. Both lists are sorted.
 pub struct Index {
-    pub modules: Arc<[FilePath]>,
+    /// Of the projects that the editor's workspace folders are in.
+    pub survey: Arc<Survey>,
+    /// Those below the workspace folders, sorted.
     pub folders: Vec<FilePath>,
 }
 
 impl Snapshot {
     pub fn index(&self, tops: &[FilePath]) -> Index {
-        let (mut modules, mut folders) = (Vec::new(), Vec::new());
-        for found in tops.iter().map(|top| walk(&self.files.disk, top)) {
-            let configuration = found.files.iter().filter(|(_, kind)| *kind == FileKind::Config);
-            modules.extend(configuration.map(|(path, _)| FilePath::from(folder_of(path))));
+        // Not from the cache: some of the folders are not watched.
+        let disk = Disk::default();
+        let (mut survey, mut folders) =
+            (Survey { tops: projects_of(&disk, tops, None), ..Survey::default() }, Vec::new());
+        for found in tops.iter().map(|top| walk(&disk, top, Extent::Named)) {
+            survey.add(&found);
             folders.extend(found.folders);
         }
-        for list in [&mut modules, &mut folders] {
-            list.sort();
-            list.dedup();
+        for project in survey.tops.clone().iter().filter(|project| !tops.contains(project)) {
+            survey.add(&walk(&disk, project, Extent::Surroundings));
         }
-        Index { modules: modules.into(), folders }
+        folders.sort();
+        folders.dedup();
+        Index { survey: Arc::new(survey.sorted()), folders }
     }
 
-    /// Reads whom some modules call, so that no keystroke has to wait for that.
-    pub fn read_ahead(&self, modules: &[FilePath]) {
-        modules.iter().for_each(|dir| drop(self.files.disk.outline(dir)));
+    /// Reads whom the modules call and whose the value files are, so that no keystroke has to wait for that.
+    pub fn read_ahead(&self, survey: &Arc<Survey>) {
+        let files = Files { disk: self.files.disk.clone(), ..Files::default() };
+        Self::new(Basis { files, survey: survey.clone(), ..Basis::default() }).graph();
     }
 
-    /// These documents, with the modules that a later snapshot has indexed.
+    /// These documents, with what a later snapshot has indexed.
     pub fn with_index_of(self: Arc<Self>, later: &Self) -> Arc<Self> {
-        if Arc::ptr_eq(&self.seeds, &later.seeds) { self } else { self.with_modules(later.seeds.clone()) }
+        if Arc::ptr_eq(&self.survey, &later.survey) { self } else { self.with_survey(later.survey.clone()) }
     }
 
     /// These documents, able to analyse one more folder.
@@ -51,11 +61,13 @@ impl Snapshot {
         if self.graph().find(dir).is_some() {
             return self;
         }
-        self.with_modules(self.seeds.iter().chain([dir]).cloned().collect())
+        let mut survey = Survey::clone(&self.survey);
+        survey.folders.push(dir.clone());
+        self.with_survey(Arc::new(survey.sorted()))
     }
 
-    fn with_modules(&self, seeds: Arc<[FilePath]>) -> Arc<Self> {
-        Arc::new(Self::new(Basis { seeds, last_graph: Arc::default(), ..Basis::clone(self) }))
+    fn with_survey(&self, survey: Arc<Survey>) -> Arc<Self> {
+        Arc::new(Self::new(Basis { survey, last_structure: Arc::default(), ..Basis::clone(self) }))
     }
 
     /// The declarations of each configuration file of the user's own modules.
@@ -75,8 +87,9 @@ impl Snapshot {
 
 impl ide::Workspace for Snapshot {
     fn analysis(&self, dir: &Path) -> Option<Arc<Analysis>> {
-        let installed = || self.used().into_iter().find(|used| *used.analysis.inputs.module.dir == *dir);
-        Some(self.analysed(dir).or_else(installed)?.analysis.clone())
+        let is_it = |used: &Arc<LoadedModule>| *used.analysis.inputs.module.dir == *dir;
+        let installed = || is_installed(dir).then(|| self.used().into_iter().find(is_it))?;
+        Some(self.loaded(dir).or_else(installed)?.analysis.clone())
     }
 
     fn callers(&self, dir: &Path) -> Vec<Arc<Analysis>> {
@@ -91,6 +104,30 @@ impl ide::Workspace for Snapshot {
         let loads_it = |child: &Child| matches!(child, Child::Loaded(interface) if *interface.module.dir == *dir);
         let analyses = dirs.iter().filter_map(|caller| self.analysis(caller));
         analyses.filter(|analysis| analysis.inputs.children.values().any(loads_it)).collect()
+    }
+
+    fn dialects(&self) -> Vec<Box<dyn ide::Workspace>> {
+        let dialects = [Dialect::OpenTofu, Dialect::Terraform].into_iter().filter(|_| self.contexts().has_twins);
+        dialects.map(|dialect| Box::new(self.in_dialect(dialect)) as _).collect()
+    }
+
+    fn readers(&self, file: &FilePath) -> Vec<(FilePath, FilePath)> {
+        self.readers_of(file).into_iter().map(|(at, path)| (self.graph().nodes[at].dir.clone(), path)).collect()
+    }
+
+    fn path_to_edit(&self, file: &FilePath) -> Result<FilePath, &'static str> {
+        let open = self.files.document_for(file).map(|document| document.path.clone());
+        self.edit_obstacle(file).map_or_else(|| Ok(open.unwrap_or_else(|| self.files.disk.real_path(file))), Err)
+    }
+
+    fn unreached(&self, dirs: &[FilePath], target: &Target) -> Vec<Unreached> {
+        self.unreached_files(dirs, target)
+    }
+
+    fn mock_files(&self, dir: &Path) -> Vec<Arc<SourceFile>> {
+        let listing = Listing::read(&real_folder(dir));
+        let mocks = listing.of_kind(FileKind::Other).filter(|path| name_of(path).ends_with(".tfmock.hcl"));
+        mocks.filter_map(|path| self.source(path)).collect()
     }
 
     fn subfolders(&self, dir: &Path) -> Vec<String> {

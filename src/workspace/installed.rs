@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
@@ -85,7 +86,7 @@ impl Manifest {
     /// Where a call is installed, unless its source or version has changed since.
     pub fn find(&self, key: &str, source: &str, version: Option<&str>) -> Option<FilePath> {
         let record = self.0.get(key).filter(|record| source_parts(&record.source) == source_parts(source))?;
-        let constraints = version.and_then(|version| Constraints::parse(version).ok());
+        let constraints = version.and_then(module_constraints);
         let outdated =
             constraints.zip(Version::parse(&record.version)).is_some_and(|(wanted, has)| !wanted.allows(&has));
         (!outdated).then(|| record.dir.as_path().into())
@@ -96,13 +97,31 @@ impl Manifest {
     }
 }
 
-/// What a source address keeps when Terraform expands its shorthand: `github.com/a/b?ref=v1` is recorded as
-/// `git::https://github.com/a/b.git?ref=v1`, and a registry address gains its host.
-fn source_parts(source: &str) -> Vec<&str> {
+/// For a module, unlike a provider, `~> 5` has no upper bound.
+fn module_constraints(written: &str) -> Option<Constraints> {
+    let loosened = |part: &str| match part.trim().strip_prefix("~>") {
+        Some(version) if !version.split('-').next().unwrap_or(version).contains('.') => format!(">={version}"),
+        _ => part.to_owned(),
+    };
+    Constraints::parse(&written.split(',').map(loosened).collect::<Vec<_>>().join(",")).ok()
+}
+
+/// What a source address keeps when Terraform expands its shorthand: `github.com/a/b?ref=x/y` is recorded as
+/// `git::https://github.com/a/b.git?ref=x%2Fy`, a bucket moves from the host to the path, and a registry address gains
+/// its host.
+fn source_parts(source: &str) -> Vec<String> {
     const ADDED: [&str; 10] =
         ["", ".", "git", "s3", "gcs", "https", "ssh", "file", "registry.terraform.io", "registry.opentofu.org"];
-    let parts = source.split(['/', '\\', ':', '@', '?', '&']).map(|part| part.strip_suffix(".git").unwrap_or(part));
-    let mut parts: Vec<&str> = parts.filter(|part| !ADDED.contains(part)).collect();
+    let source = percent_decode_str(source).decode_utf8_lossy().replace('+', " ");
+    let mut parts = Vec::new();
+    for part in source.split(['/', '\\', ':', '@', '?', '&']) {
+        match part.strip_suffix(".amazonaws.com") {
+            Some(host) => parts.extend(host.split('.').map(|label| label.strip_prefix("s3-").unwrap_or(label))),
+            None if part == ".." => _ = parts.pop(),
+            None => parts.push(part.strip_suffix(".git").unwrap_or(part)),
+        }
+    }
+    let mut parts: Vec<String> = parts.into_iter().filter(|part| !ADDED.contains(part)).map(str::to_owned).collect();
     parts.sort_unstable();
     parts
 }
@@ -118,6 +137,13 @@ mod tests {
             ("acme/vpc/aws", "registry.opentofu.org/acme/vpc/aws"),
             ("github.com/acme/vpc//a?ref=v1", "git::https://github.com/acme/vpc.git//a?ref=v1"),
             ("git@github.com:acme/vpc.git", "git::ssh://git@github.com/acme/vpc.git"),
+            ("git@host:a/b.git?ref=net/v2", "git::ssh://git@host/a/b.git?ref=net%2Fv2"),
+            ("git::git@host:a/b.git//c/../d?ref=a/b&depth=1", "git::ssh://git@host/a/b.git//d?depth=1&ref=a%2Fb"),
+            ("bitbucket.org/a/b//c?ref=x/y", "git::https://bitbucket.org/a/b.git//c?ref=x/y"),
+            ("bucket.s3.amazonaws.com/a.zip", "s3::https://s3.amazonaws.com/bucket/a.zip"),
+            ("bucket.s3-eu-west-1.amazonaws.com/a.zip//x", "s3::https://s3-eu-west-1.amazonaws.com/bucket/a.zip//x"),
+            ("bucket.s3.eu-west-1.amazonaws.com/a.zip", "s3::https://s3.eu-west-1.amazonaws.com/bucket/a.zip"),
+            ("www.googleapis.com/storage/v1/b/a.zip", "gcs::https://www.googleapis.com/storage/v1/b/a.zip"),
             ("/srv/modules/vpc", "file:///srv/modules/vpc"),
         ] {
             assert_eq!(source_parts(written), source_parts(recorded));
@@ -138,6 +164,7 @@ mod tests {
     fn another_revision_or_subfolder_is_another_source() {
         let recorded = source_parts("git::https://github.com/acme/vpc.git//a?ref=v1.2.3");
         assert_ne!(source_parts("github.com/acme/vpc//a?ref=v1.3.2"), recorded);
+        assert_ne!(source_parts("a.s3.amazonaws.com/m.zip"), source_parts("s3::https://s3.amazonaws.com/b/m.zip"));
         assert_ne!(source_parts("github.com/acme/vpc//b?ref=v1.2.3"), recorded);
     }
 }

@@ -1,34 +1,21 @@
-//! Which files belong to which module.
+//! The files that go with a module's configuration.
 
 use std::path::Path;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
+use super::environments::Environment;
 use super::files::Files;
-use super::listing::Listing;
+use super::outline::Names;
 use super::paths::{folder_of, name_of};
+use super::placement::Placements;
 use super::read::start_of;
 use crate::analysis::{ValueFile, ValueFileRole};
 use crate::diagnostic::{Code, Diagnostic, FilePath, Severity};
-use crate::module::Module;
 use crate::syntax::{FileKind, SourceFile};
 
-const TEST_FOLDER: &str = "tests";
-
-/// Where a module's value files are kept by convention, directly or in a folder for each environment.
-const VALUE_FOLDERS: [&str; 12] = [
-    "config",
-    "configs",
-    "env",
-    "env-vars",
-    "env_vars",
-    "environment",
-    "environments",
-    "envs",
-    "tfvars",
-    "variables",
-    "vars",
-    "workspaces",
-];
+pub const TEST_FOLDER: &str = "tests";
 
 /// Other files that end in `.hcl` may be templates, so they are only checked when opened or named.
 const KNOWN_DIALECTS: [&str; 8] = [
@@ -52,44 +39,17 @@ pub fn is_checked(path: &Path, kind: FileKind) -> bool {
     }
 }
 
-/// The folder that a file is checked with. It need not hold a module.
-pub fn owner_of(files: &Files, path: &Path) -> FilePath {
+/// The folder that a file belongs to by its place alone. It need not hold a module.
+pub fn home_of(files: &Files, path: &Path) -> FilePath {
     let dir = folder_of(path);
-    let owner = match FileKind::of(path) {
-        Some(FileKind::Test) => tested_module(files, dir),
-        Some(FileKind::Values) => valued_module(files, dir).or_else(|| naming_module(files, path)),
-        _ => None,
-    };
-    owner.unwrap_or(dir).into()
+    let is_test = FileKind::of(path) == Some(FileKind::Test) && name_of(dir) == TEST_FOLDER;
+    dir.parent().filter(|parent| is_test && files.is_module(parent)).unwrap_or(dir).into()
 }
 
-fn tested_module<'a>(files: &Files, dir: &'a Path) -> Option<&'a Path> {
-    dir.parent().filter(|parent| name_of(dir) == TEST_FOLDER && files.is_module(parent))
-}
-
-fn valued_module<'a>(files: &Files, dir: &'a Path) -> Option<&'a Path> {
-    let mut plain_folders = dir.ancestors().take(2).take_while(|dir| !files.is_module(dir));
-    let conventional = plain_folders.find(|dir| VALUE_FOLDERS.contains(&name_of(dir)))?;
-    conventional.parent().filter(|parent| files.is_module(parent))
-}
-
-/// The module whose `tfshape.toml` names a value file that lies in no module's folder.
-fn naming_module<'a>(files: &Files, path: &'a Path) -> Option<&'a Path> {
-    let config = files.disk.config(folder_of(path)).ok()?;
-    let is_named = config.var_files.iter().any(|named| **named == *path) && !files.is_module(folder_of(path));
-    path.ancestors().find(|dir| is_named && *dir == config.dir && files.is_module(dir))
-}
-
-fn is_auto_loaded(path: &Path) -> bool {
-    let name = name_of(path);
-    let name = name.strip_suffix(".json").unwrap_or(name);
-    name == "terraform.tfvars" || name.ends_with(".auto.tfvars")
-}
-
-/// The files that go with a module's configuration.
 #[derive(Default)]
 pub struct Companions {
     pub values: Vec<ValueFile>,
+    /// Those of both dialects.
     pub tests: Vec<Arc<SourceFile>>,
     /// Files of which only the syntax is checked.
     pub others: Vec<Arc<SourceFile>>,
@@ -97,34 +57,29 @@ pub struct Companions {
 }
 
 impl Companions {
-    /// `named` are the value files that the user named for this module.
-    pub fn gather(files: &Files, module: &Module, named: &[FilePath]) -> Self {
+    pub fn gather(files: &Files, placements: &Placements, at: usize, dir: &FilePath) -> Self {
         let mut found = Self::default();
-        let listing = files.listing(&module.dir);
-        let below = subfolders_with_companions(files, &module.dir, &listing);
-        let nearby = below.iter().flat_map(|listing| &listing.files).chain(&listing.files);
-        let nearby = nearby.filter(|(path, kind)| *kind != FileKind::Config && is_checked(path, *kind));
-        for (path, kind) in nearby.filter(|(path, _)| !named.contains(path) && owner_of(files, path) == module.dir) {
-            let is_beside = folder_of(path) == &*module.dir;
-            let is_loaded = listing.is_module() && (*kind == FileKind::Test || is_beside && is_auto_loaded(path));
-            let Some(file) = found.read(files, path, is_loaded) else { continue };
-            match kind {
-                _ if !listing.is_module() => found.others.push(file),
-                FileKind::Test => found.tests.push(file),
-                FileKind::Values if is_loaded => found.values.push(ValueFile { file, role: ValueFileRole::Loaded }),
-                FileKind::Values if is_beside || mostly_declared(&file, module) => {
-                    found.values.push(ValueFile { file, role: ValueFileRole::Stray })
-                }
-                _ => found.others.push(file),
+        let (listing, values) = (files.listing(dir), &placements.of_module[at]);
+        let owners = |path: &FilePath| placements.owners(&files.disk.real_path(path));
+        let tests =
+            listing.folders.iter().any(|name| name == TEST_FOLDER).then(|| files.listing(&dir.join(TEST_FOLDER)));
+        let nearby = tests.iter().flat_map(|listing| &listing.files).chain(&listing.files);
+        for (path, kind) in nearby.filter(|(path, kind)| *kind != FileKind::Config && is_checked(path, *kind)) {
+            let is_run = *kind == FileKind::Test && listing.is_module();
+            if home_of(files, path) == *dir && owners(path).is_none() {
+                let file = found.read(files, path, is_run);
+                if is_run { found.tests.extend(file) } else { found.others.extend(file) }
             }
         }
-        for path in named {
-            let file = found.read(files, path, true).map(|file| files.disk.as_values(file));
-            found.values.extend(file.map(|file| ValueFile { file, role: ValueFileRole::Loaded }));
+        for (path, &role) in &values.files {
+            let Some(file) = found.read(files, path, role.is_certain()) else { continue };
+            let declared_by_sharers = owners(path).map(|owners| owners.declared.clone()).unwrap_or_default();
+            let file = files.disk.as_values(file);
+            found.values.push(ValueFile { file, role, replaced: Names::default(), declared_by_sharers });
         }
-        for document in files.documents_in(&module.dir).filter(|document| document.is_hcl) {
-            let path = &document.path;
-            if !FileKind::of(path).is_some_and(|kind| is_checked(path, kind)) && !named.contains(path) {
+        note_replaced(&mut found.values, &values.environments);
+        for path in files.documents_in(dir).filter(|document| document.is_hcl).map(|document| &document.path) {
+            if !FileKind::of(path).is_some_and(|kind| is_checked(path, kind)) && owners(path).is_none() {
                 let file = found.read(files, path, false);
                 found.others.extend(file);
             }
@@ -133,7 +88,7 @@ impl Companions {
             listing.folders.iter().filter(|name| FileKind::of(Path::new(name.as_str())) == Some(FileKind::Config))
         {
             let summary = format!("`{name}` is a folder, so Terraform does not read it as part of this module");
-            let location = start_of(&module.dir.join(name.as_str()).into());
+            let location = start_of(&dir.join(name.as_str()).into());
             found.failures.push(Diagnostic::warning(Code::UnreadableFile, location, summary));
         }
         found
@@ -145,27 +100,34 @@ impl Companions {
             let severity = if is_loaded { failure.severity } else { Severity::Warning };
             self.failures.push(Diagnostic { severity, ..*failure });
         };
-        files.source(path).map_err(note).ok()
+        files.source(path).map_err(note).ok().filter(|file| is_loaded || !is_template_of_values(file))
     }
 }
 
-fn subfolders_with_companions(files: &Files, dir: &Path, listing: &Listing) -> Vec<Arc<Listing>> {
-    let mut found = Vec::new();
-    for name in listing.folders.iter().map(|name| name.as_str()).filter(|_| listing.is_module()) {
-        if name == TEST_FOLDER {
-            found.push(files.listing(&dir.join(name)));
-        } else if VALUE_FOLDERS.contains(&name) {
-            let folder = dir.join(name);
-            let listing = files.listing(&folder);
-            found.extend(listing.folders.iter().map(|inner| files.listing(&folder.join(inner.as_str()))));
-            found.push(listing);
+/// Jinja, Go and ERB templates keep the ending of the file that they make.
+fn is_template_of_values(file: &SourceFile) -> bool {
+    let has_tags = || ["{%", "{{", "<%"].iter().any(|tag| file.text.contains(tag));
+    file.kind == FileKind::Values && !file.is_json && !file.errors.is_empty() && has_tags()
+}
+
+/// Finds the values that a later file replaces in every environment that reads them.
+fn note_replaced(values: &mut [ValueFile], environments: &[Environment]) {
+    let certain = values.iter().enumerate().filter(|(_, values)| values.role.is_certain());
+    let positions: FxHashMap<FilePath, usize> = certain.map(|(at, values)| (values.file.path.clone(), at)).collect();
+    if positions.len() < 2 {
+        return;
+    }
+    let mut is_met = vec![false; values.len()];
+    for environment in environments {
+        let mut set_later = Names::default();
+        let certain = environment.files.iter().rev().filter(|(_, role)| *role != ValueFileRole::Found);
+        for &at in certain.filter_map(|(path, _)| positions.get(path)) {
+            let names: Names = values[at].file.body.attributes().map(|it| it.name.name.clone()).collect();
+            if !std::mem::replace(&mut is_met[at], true) {
+                values[at].replaced = names.clone();
+            }
+            values[at].replaced.retain(|name| set_later.contains(name));
+            set_later.extend(names);
         }
     }
-    found
-}
-
-/// Tells the module's own value files from those for a backend or another module.
-fn mostly_declared(file: &SourceFile, module: &Module) -> bool {
-    let declared = file.body.attributes().filter(|value| module.variables.contains_key(&value.name.name)).count();
-    2 * declared >= file.body.attributes().count()
 }

@@ -9,8 +9,8 @@ use crate::diagnostic::FilePath;
 use crate::providers::LOCK_FILE;
 use crate::syntax::{FileKind, Name};
 
-/// How far `terraform init` has been run in a folder.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// How far `terraform init` has been run in a folder, furthest first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Setup {
     Installed,
     Locked,
@@ -18,38 +18,61 @@ pub enum Setup {
     Bare,
 }
 
-/// Both lists are sorted.
+/// All lists are sorted.
 #[derive(Clone, Debug, Default)]
 pub struct Listing {
     pub files: Vec<(FilePath, FileKind)>,
+    /// Those of the files that are links, each with its real path.
+    pub links: Vec<(FilePath, FilePath)>,
+    /// Links to folders too.
     pub folders: Vec<Name>,
+    /// The folders that are no links.
+    pub subfolders: Vec<FilePath>,
     pub setup: Setup,
     pub is_repository: bool,
+    pub has_gitignore: bool,
+    /// Why the folder cannot be read. It is then empty.
+    pub failure: Option<String>,
 }
 
 impl Listing {
-    /// A folder that cannot be read is empty.
     pub fn read(dir: &Path) -> Self {
         let mut listing = Self::default();
-        for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
+        let entries = fs::read_dir(dir).map_err(|error| listing.failure = Some(error.to_string()));
+        for entry in entries.into_iter().flatten().flatten() {
             let path = entry.path();
             let name = name_of(&path);
             if name == LOCK_FILE {
                 listing.setup = Setup::Locked;
             }
             listing.is_repository |= name == ".git";
-            if entry.file_type().is_ok_and(|kind| kind.is_dir() || kind.is_symlink() && path.is_dir()) {
+            listing.has_gitignore |= name == ".gitignore";
+            let (is_dir, is_link) = entry.file_type().map_or((false, false), |kind| (kind.is_dir(), kind.is_symlink()));
+            if is_dir || is_link && path.is_dir() {
                 listing.folders.push(name.into());
+                listing.subfolders.extend(is_dir.then(|| path.into()));
             } else if let Some(kind) = FileKind::of(&path) {
-                listing.files.push((path.into(), kind));
+                listing.add_file(path.into(), kind, is_link);
             }
         }
         if listing.has_own_data_dir(dir) {
             listing.setup = Setup::Installed;
         }
         listing.files.sort_by(|a, b| a.0.cmp(&b.0));
+        listing.links.sort();
         listing.folders.sort();
+        listing.subfolders.sort();
         listing
+    }
+
+    fn add_file(&mut self, path: FilePath, kind: FileKind, is_link: bool) {
+        match is_link.then(|| dunce::canonicalize(&path)) {
+            Some(Ok(real)) => self.links.push((path.clone(), real.into())),
+            // Terraform opens every `*.auto.tfvars` that it lists, but looks for any other value file by its name.
+            Some(Err(_)) if kind == FileKind::Values && !name_of(&path).contains(".auto.tfvars") => return,
+            Some(Err(_)) | None => {}
+        }
+        self.files.push((path, kind));
     }
 
     fn has_own_data_dir(&self, dir: &Path) -> bool {
@@ -60,6 +83,14 @@ impl Listing {
 
     pub fn of_kind(&self, wanted: FileKind) -> impl Iterator<Item = &FilePath> {
         self.files.iter().filter(move |(_, kind)| *kind == wanted).map(|(path, _)| path)
+    }
+
+    pub fn has(&self, path: &Path) -> bool {
+        self.files.binary_search_by(|(listed, _)| (**listed).cmp(path)).is_ok()
+    }
+
+    pub fn target_of(&self, link: &Path) -> Option<&FilePath> {
+        Some(&self.links[self.links.binary_search_by(|(listed, _)| (**listed).cmp(link)).ok()?].1)
     }
 
     pub fn is_module(&self) -> bool {

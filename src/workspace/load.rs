@@ -2,33 +2,34 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use indexmap::IndexSet;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Error;
-use super::analysed::Analysed;
 use super::config::Config;
-use super::graph::{Callee, TreeConstraints};
+use super::contexts::{Context, TreeConstraints};
+use super::dialect::Dialect;
+use super::graph::{Callee, Purpose};
 use super::installed::{installer_of, is_installed};
 use super::layout::Companions;
+use super::loaded::{LoadedModule, pairwise};
 use super::outline::local_path;
 use super::snapshot::Snapshot;
-use crate::analysis::{Child, Inputs, Interface};
+use crate::analysis::{Child, Inputs};
 use crate::diagnostic::{Code, Diagnostic, FilePath};
 use crate::limits::MODULE_DEPTH;
-use crate::module::Declaration;
+use crate::module::{Declaration, Module};
 use crate::providers::Pending;
 use crate::syntax::{Name, SourceFile};
 
-/// Where a module stands in a configuration.
+/// Where a module stands in the tree of calls of one context.
 #[derive(Clone)]
-pub struct Place {
-    pub root: FilePath,
+pub struct TreePosition<'a> {
+    pub context: &'a Context,
     /// The names of the calls from the root down to it.
     call_path: Vec<Name>,
-    pub constraints: Arc<TreeConstraints>,
+    pub constraints: &'a TreeConstraints,
     pub is_installed: bool,
 }
 
@@ -36,6 +37,8 @@ pub struct Place {
 #[derive(Default)]
 pub struct Surroundings {
     pub config: Arc<Config>,
+    /// The module of each call that could be loaded.
+    pub children: BTreeMap<Name, Arc<LoadedModule>>,
     /// Files of which only the syntax is checked.
     pub others: Vec<Arc<SourceFile>>,
     /// What went wrong in reading files and following calls.
@@ -45,36 +48,79 @@ pub struct Surroundings {
     pub pending: Vec<Pending>,
 }
 
-/// The installed modules that were met below one of the user's own. One that is still being loaded has no interface.
-type Met = FxHashMap<FilePath, Option<Arc<Interface>>>;
+impl Surroundings {
+    fn adopt(&mut self, call: &Name, child: Arc<LoadedModule>) -> Child {
+        let interface = child.analysis.interface.clone();
+        self.children.insert(call.clone(), child);
+        Child::Loaded(interface)
+    }
+}
 
-/// Yields the interface of a module of the graph.
-pub type Interfaces<'a> = &'a dyn Fn(usize) -> Arc<Interface>;
+/// The installed modules that were met below one of the user's own. One that is still being loaded is nothing yet.
+type Met = FxHashMap<FilePath, Option<Arc<LoadedModule>>>;
+
+/// A folder's files, which are read once for all its contexts, and what was made of them.
+pub struct LoadedFolder {
+    module: Arc<Module>,
+    unreadable: Vec<Diagnostic>,
+    companions: Companions,
+    loaded: Mutex<ByContext>,
+}
+
+#[derive(Default)]
+struct ByContext {
+    by_tree: FxHashMap<usize, Arc<LoadedModule>>,
+    distinct: Vec<Arc<LoadedModule>>,
+}
 
 impl Snapshot {
-    /// Analyses a module of the graph.
-    pub(super) fn load(&self, at: usize, interfaces: Interfaces<'_>) -> Arc<Analysed> {
-        let graph = self.graph();
-        let node = &graph.nodes[at];
-        if is_installed(&node.dir) {
-            return self.load_installed(&node.dir, &self.place_of_installed(&node.dir), &mut Met::default());
+    /// Analyses a module of the graph in one of its contexts, unless another that agrees on all that it reads has.
+    pub(super) fn load(&self, at: usize, tree: usize) -> Arc<LoadedModule> {
+        let dir = &self.graph().nodes[at].dir;
+        let folder = self.folders.get_or(dir, || {
+            let (module, unreadable) = self.module(dir);
+            let companions = Companions::gather(&self.files, self.placements(), at, dir);
+            Arc::new(LoadedFolder { module, unreadable, companions, loaded: Mutex::default() })
+        });
+        // Locks are taken from caller to callee, and the graph has no cycle.
+        let mut known = folder.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(loaded) = known.by_tree.get(&tree) {
+            return loaded.clone();
         }
-        let place = Place {
-            root: graph.nodes[node.root].dir.clone(),
-            call_path: graph.call_path(at),
-            constraints: graph.constraints(node.root),
+        let loaded = match is_installed(dir) {
+            true => self.load_opened_installed(dir),
+            false => self.load_own(at, tree, &folder, &mut known.distinct),
+        };
+        known.by_tree.insert(tree, loaded.clone());
+        loaded
+    }
+
+    fn load_own(
+        &self,
+        at: usize,
+        tree: usize,
+        folder: &LoadedFolder,
+        distinct: &mut Vec<Arc<LoadedModule>>,
+    ) -> Arc<LoadedModule> {
+        let (graph, calls) = (self.graph(), &self.contexts().trees[tree]);
+        let (node, context) = (&graph.nodes[at], &calls.context);
+        let position = TreePosition {
+            context,
+            call_path: calls.call_path(at),
+            constraints: calls.constraints(graph),
             is_installed: false,
         };
+        let module = as_read_by(context.dialect, &folder.module);
         let mut surroundings = self.surroundings(&node.dir);
-        let (module, unreadable) = self.module(&node.dir);
-        surroundings.failures = unreadable;
+        surroundings.failures = [&folder.unreadable[..], &folder.companions.failures].concat();
 
+        let callees: FxHashMap<&Name, Callee> = node.calls(context.dialect).collect();
         let mut met = Met::default();
         let mut children = BTreeMap::new();
         for (name, call) in &module.calls {
-            let child = match node.calls.get(name) {
-                None => self.installed_child(&node.dir, &place, name, call, &mut met),
-                Some(Callee::Module(child)) => Some(Child::Loaded(interfaces(*child))),
+            let child = match callees.get(name) {
+                None => self.installed_child(&node.dir, &position, call, &mut met, &mut surroundings),
+                Some(Callee::Module(child)) => Some(surroundings.adopt(name, self.load(*child, tree))),
                 Some(Callee::Missing) => Some(Child::NotFound),
                 Some(other) => {
                     surroundings.failures.extend(refusal(*other, call));
@@ -83,16 +129,23 @@ impl Snapshot {
             };
             children.extend(child.map(|child| (name.clone(), child)));
         }
+        let providers = self.schemas.select(&module, &position, self, &mut surroundings);
+        let Companions { values, tests, others, .. } = &folder.companions;
+        let test_paths: FxHashSet<&Path> = tests.iter().map(|file| &*file.path).collect();
+        let is_read = |file: &&Arc<SourceFile>| context.dialect.reads(&file.path, |path| test_paths.contains(path));
+        let test_files: Vec<_> = tests.iter().filter(is_read).cloned().collect();
+        let is_root = node.purpose == Purpose::Root && context.root == node.dir;
 
-        let is_root = node.callers.is_empty();
-        let named = self.named_value_files(&node.dir, is_root, &surroundings.config);
-        let companions = Companions::gather(&self.files, &module, &named);
-        surroundings.others = companions.others;
-        surroundings.failures.extend(companions.failures);
-        let providers = self.schemas.select(&module, &place, &self.options, &mut surroundings);
-        let (value_files, test_files) = (companions.values, companions.tests);
-        let inputs = Inputs { module, providers, children, value_files, test_files, is_root };
-        self.analyse(inputs, surroundings, place.root)
+        let mut inputs = Inputs { module, providers, children, value_files: Vec::new(), test_files, is_root };
+        let shared = distinct.iter().find(|other| agree(&other.analysis.inputs, &inputs)).cloned();
+        let loaded = shared.unwrap_or_else(|| {
+            (inputs.value_files, surroundings.others) = (values.clone(), others.clone());
+            let loaded = self.analyse(inputs, surroundings, context);
+            distinct.push(loaded.clone());
+            loaded
+        });
+        self.remember(context, &loaded);
+        loaded
     }
 
     fn surroundings(&self, dir: &Path) -> Surroundings {
@@ -102,72 +155,78 @@ impl Snapshot {
         }
     }
 
-    /// Value files that are named for a folder go to its module or, if it has none, to every root module below it.
-    fn named_value_files(&self, dir: &Path, is_root: bool, config: &Config) -> Vec<FilePath> {
-        if self.options.var_files.is_empty() && config.var_files.is_empty() || !self.files.is_module(dir) {
-            return Vec::new();
-        }
-        let reaches = |top: &Path| dir == top || is_root && dir.starts_with(top) && !self.files.is_module(top);
-        let mut named = if reaches(&config.dir) { config.var_files.clone() } else { Vec::new() };
-        if self.named_folders.iter().any(|top| reaches(top)) {
-            named.extend(self.options.var_files.iter().map(|path| FilePath::from(path.as_path())));
-        }
-        // A file that is named twice counts where it comes last, as its values do.
-        let last: IndexSet<FilePath> = named.into_iter().rev().collect();
-        last.into_iter().rev().collect()
-    }
-
     /// A call of a registry or git module, or any call from inside one.
     fn installed_child(
         &self,
         dir: &Path,
-        caller: &Place,
-        name: &Name,
+        caller: &TreePosition,
         call: &Declaration,
         met: &mut Met,
+        surroundings: &mut Surroundings,
     ) -> Option<Child> {
-        let source = call.source()?;
-        let mut place = Place { is_installed: true, ..caller.clone() };
-        place.call_path.push(name.clone());
+        let (name, source) = (&call.name().name, call.source()?);
+        let mut position = TreePosition { is_installed: true, ..caller.clone() };
+        position.call_path.push(name.clone());
         let found = match local_path(dir, source) {
             Some(path) => self.files.disk.real_folder(&path),
             None => {
                 let version = call.attribute("version").and_then(|(_, version)| version.value.as_string());
-                let manifest = self.files.disk.manifest(&place.root);
-                manifest.find(&place.call_path.join("."), source, version.map(Name::as_str))
+                let manifest = self.files.disk.manifest(&position.context.root);
+                manifest.find(&position.call_path.join("."), source, version.map(Name::as_str))
             }
         };
         let Some(dir) = found.filter(|dir| self.files.is_module(dir)) else { return Some(Child::NotInstalled) };
-        if !met.contains_key(&dir) && place.call_path.len() <= MODULE_DEPTH {
+        if !met.contains_key(&dir) && position.call_path.len() <= MODULE_DEPTH {
             met.insert(dir.clone(), None);
-            let interface = self.load_installed(&dir, &place, met).analysis.interface.clone();
-            met.insert(dir.clone(), Some(interface));
+            let loaded = self.load_installed(&dir, &position, met);
+            met.insert(dir.clone(), Some(loaded));
         }
-        met.get(&dir)?.clone().map(Child::Loaded)
+        Some(surroundings.adopt(name, met.get(&dir)?.clone()?))
     }
 
-    fn load_installed(&self, dir: &FilePath, place: &Place, met: &mut Met) -> Arc<Analysed> {
+    fn load_installed(&self, dir: &FilePath, position: &TreePosition, met: &mut Met) -> Arc<LoadedModule> {
+        // A tree with no `.tofu` file of its own may be run by either tool, so the module is read as a whole.
         let (module, _) = self.module(dir);
-        let calls = module.calls.iter();
-        let children = calls
-            .filter_map(|(name, call)| Some((name.clone(), self.installed_child(dir, place, name, call, met)?)))
-            .collect();
-        let mut surroundings = self.surroundings(&place.root);
-        let providers = self.schemas.select(&module, place, &self.options, &mut surroundings);
+        let is_read_twice = self.contexts().rooted_in(self.graph(), &position.context.root).count() > 1;
+        let module = if is_read_twice { as_read_by(position.context.dialect, &module) } else { module };
+        let mut surroundings = self.surroundings(&position.context.root);
+        let mut children = BTreeMap::new();
+        for (name, call) in &module.calls {
+            let child = self.installed_child(dir, position, call, met, &mut surroundings);
+            children.extend(child.map(|child| (name.clone(), child)));
+        }
+        let providers = self.schemas.select(&module, position, self, &mut surroundings);
         let inputs =
             Inputs { module, providers, children, value_files: Vec::new(), test_files: Vec::new(), is_root: false };
-        self.analyse(inputs, surroundings, place.root.clone())
+        let loaded = self.analyse(inputs, surroundings, position.context);
+        self.remember(position.context, &loaded);
+        loaded
     }
 
-    /// For an installed module that the user has opened.
-    fn place_of_installed(&self, dir: &FilePath) -> Place {
+    fn load_opened_installed(&self, dir: &FilePath) -> Arc<LoadedModule> {
         let root: FilePath = installer_of(dir).unwrap_or(dir).into();
         let manifest = self.files.disk.manifest(&root);
         let call_path = manifest.key_of(dir).into_iter().flat_map(|key| key.split('.')).map(Name::from).collect();
-        let graph = self.graph();
-        let constraints = graph.find(&root).map(|root| graph.constraints(root)).unwrap_or_default();
-        Place { root, call_path, constraints, is_installed: true }
+        let (graph, contexts) = (self.graph(), self.contexts());
+        let tree = contexts.rooted_in(graph, &root).next().map(|tree| &contexts.trees[tree]);
+        let alone = (Context { root: root.clone(), dialect: Dialect::OpenTofu }, TreeConstraints::new());
+        let (context, constraints) = tree.map_or((&alone.0, &alone.1), |tree| (&tree.context, tree.constraints(graph)));
+        let position = TreePosition { context, call_path, constraints, is_installed: true };
+        self.load_installed(dir, &position, &mut Met::default())
     }
+}
+
+fn as_read_by(dialect: Dialect, module: &Arc<Module>) -> Arc<Module> {
+    module.without_tofu.as_ref().filter(|_| dialect == Dialect::Terraform).unwrap_or(module).clone()
+}
+
+/// Whether two contexts give a module the same of all that may differ between contexts.
+pub fn agree(one: &Inputs, other: &Inputs) -> bool {
+    Arc::ptr_eq(&one.module, &other.module)
+        && one.is_root == other.is_root
+        && pairwise(&one.providers, &other.providers, |one, other| one.0 == other.0 && Arc::ptr_eq(one.1, other.1))
+        && one.children == other.children
+        && pairwise(&one.test_files, &other.test_files, Arc::ptr_eq)
 }
 
 /// Says why a call is not followed, if that is worth saying.
@@ -217,13 +276,12 @@ mod tests {
         let mut workspace = Workspace::default();
         let mut typed = |text: &str| {
             workspace.put(Document::new(top.join("app/open.tf").into(), Rope::from_str(text), 0, true));
-            workspace.snapshot().analysed(&top.join("app")).unwrap()
+            workspace.snapshot().loaded(&top.join("app")).unwrap()
         };
         let before = typed("locals { a = 1 }\n");
         scratch.close().unwrap();
         let after = typed("locals { a = 12 }\n");
 
-        assert_eq!(*after.root, top.join("app"));
         let (before, after) = (&before.analysis.inputs, &after.analysis.inputs);
         assert!(Arc::ptr_eq(&before.value_files[0].file, &after.value_files[0].file));
         for (name, ty) in [("shop", "shop_shelf"), ("random", "random_pet")] {

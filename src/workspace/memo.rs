@@ -33,6 +33,10 @@ impl<V: Clone> Memo<V> {
         self.0.insert(path, Arc::new(OnceLock::from(value)));
     }
 
+    pub fn remove(&self, path: &Path) -> Option<V> {
+        self.0.remove(path)?.1.get().cloned()
+    }
+
     pub fn retain(&self, keep: impl Fn(&Path, Option<&V>) -> bool) {
         self.0.retain(|path, slot| keep(path, slot.get()));
     }

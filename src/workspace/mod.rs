@@ -3,16 +3,20 @@
 //! A [`Batch`] checks many modules once and keeps nothing. A [`Workspace`] follows an editor, and keeps what the open
 //! files need. Both load through a [`Snapshot`], so they cannot disagree.
 
-mod analysed;
 mod batch;
 mod config;
+mod contexts;
 mod dependencies;
+mod dialect;
 mod discovery;
 mod disk;
 mod document;
+mod environments;
 mod files;
 mod fixing;
 mod formatting;
+mod gitignore;
+mod globs;
 mod graph;
 mod ignores;
 mod index;
@@ -20,32 +24,44 @@ mod installed;
 mod layout;
 mod listing;
 mod load;
+mod loaded;
+mod matching;
 mod memo;
 mod outline;
 mod paths;
+mod placement;
+mod reach;
 mod read;
 mod schemas;
 mod selection;
 mod snapshot;
 mod store;
+mod survey;
+mod usage;
+mod verdict;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use analysed::Analysed;
 pub use batch::{Batch, Checked};
+pub use contexts::Context;
 pub use dependencies::{Dependencies, shapes_the_index};
+pub use dialect::Dialect;
 pub use discovery::{Exclusions, has_modules};
 pub use document::Document;
+pub use environments::Environment;
 pub use fixing::{Change, Fixed};
 pub use formatting::Styles;
 pub use index::Index;
 pub use installed::is_installed;
+pub use loaded::LoadedModule;
 pub use paths::{folder_of, real_file, real_folder};
-pub use read::read_text;
+pub use read::{bytes_to_write, read_text};
 pub use snapshot::Snapshot;
 pub use store::Workspace;
+pub use survey::Survey;
+pub use verdict::Verdict;
 
 use crate::schema::Provider;
 

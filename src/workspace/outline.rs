@@ -1,16 +1,19 @@
-//! The little that must be known of a module before any is analysed: whom it calls, and what versions it allows.
+//! The little that must be known of a module before any is analysed: whom it calls, what versions it allows, and what
+//! variables it has.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use regex::bytes::Regex;
+use rustc_hash::FxHashSet;
 
+use super::dialect::{Dialect, TofuFiles};
 use super::listing::{Listing, Setup};
-use super::read::read_text;
+use super::read::read_any_text;
 use crate::diagnostic::{FilePath, normalise};
 use crate::module::Module;
 use crate::schema::{Constraints, ProviderAddress};
-use crate::syntax::{FileKind, Name, SourceFile};
+use crate::syntax::{Block, FileKind, Name, SourceFile};
 
 /// Matches every file with a `module`, `terraform` or `provider` block, in HCL or JSON, and few others.
 static MAY_MATTER: LazyLock<Regex> = LazyLock::new(|| {
@@ -20,31 +23,93 @@ static MAY_MATTER: LazyLock<Regex> = LazyLock::new(|| {
 
 #[derive(Debug, PartialEq)]
 pub struct Outline {
+    needs: Needs,
+    /// Where a `.tofu` file hides one of Terraform's.
+    needs_without_tofu: Option<Needs>,
+    pub tofu_files: TofuFiles,
+    pub setup: Setup,
+    /// It says where its state is kept. An empty `backend` block does not: Terragrunt wants one in a library.
+    pub keeps_state: bool,
+    pub calls_remote: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Needs {
     /// The calls of local folders, whose links are not resolved yet.
     pub calls: Vec<(Name, PathBuf)>,
     pub constraints: Vec<(ProviderAddress, Constraints)>,
-    pub setup: Setup,
 }
 
-impl Outline {
-    pub fn of(module: &Module, listing: &Listing) -> Self {
+impl Needs {
+    fn of(module: &Module) -> Self {
         let calls = module.calls.iter();
         let calls = calls.filter_map(|(name, call)| Some((name.clone(), local_path(&module.dir, call.source()?)?)));
         let constrained = module.requirements.values().filter(|wanted| !wanted.constraints.is_empty());
         let constraints = constrained.filter_map(|wanted| Some((wanted.address.clone()?, wanted.constraints.clone())));
-        Self { calls: calls.collect(), constraints: constraints.collect(), setup: listing.setup }
+        Self { calls: calls.collect(), constraints: constraints.collect() }
+    }
+}
+
+impl Outline {
+    pub fn of(module: &Module, listing: &Listing) -> Self {
+        let needs = Needs::of(module);
+        let settings = module.files.iter().flat_map(|file| file.body.blocks_of("terraform"));
+        let is_store = |block: &Arc<Block>| {
+            matches!(block.kind.name.as_str(), "backend" | "cloud") && !block.body.items.is_empty()
+        };
+        Self {
+            calls_remote: needs.calls.len() < module.calls.len(),
+            needs,
+            needs_without_tofu: module.without_tofu.as_deref().map(Needs::of),
+            tofu_files: TofuFiles::of(listing),
+            setup: listing.setup,
+            keeps_state: settings.flat_map(|block| block.body.blocks()).any(is_store),
+        }
     }
 
     pub fn read(dir: &FilePath, listing: &Listing) -> Self {
         let parse = |path: &FilePath| {
             // An empty text keeps a `.tofu` file hiding its `.tf` twin.
-            let text =
-                Some(read_text(path).ok()?).filter(|text| MAY_MATTER.is_match(text.as_bytes())).unwrap_or_default();
-            Some(Arc::new(SourceFile::parse(path.clone(), text)))
+            let text = Some(read_any_text(path)?).filter(|text| MAY_MATTER.is_match(text.as_bytes()));
+            Some(Arc::new(SourceFile::parse(path.clone(), text.unwrap_or_default())))
         };
         let files = listing.of_kind(FileKind::Config).filter_map(parse).collect();
         Self::of(&Module::new(dir.clone(), files, false), listing)
     }
+
+    pub fn needs(&self, dialect: Dialect) -> &Needs {
+        self.needs_without_tofu.as_ref().filter(|_| dialect == Dialect::Terraform).unwrap_or(&self.needs)
+    }
+
+    /// The folders that it calls in either dialect.
+    pub fn called_paths(&self) -> impl Iterator<Item = &PathBuf> {
+        let all = std::iter::once(&self.needs).chain(&self.needs_without_tofu);
+        all.flat_map(|needs| &needs.calls).map(|(_, path)| path)
+    }
+}
+
+pub type Names = FxHashSet<Name>;
+
+/// Good enough to match value files to modules, at a small part of the cost of parsing every root.
+pub fn variables_of(listing: &Listing) -> Names {
+    static DECLARATION: LazyLock<regex::Regex> =
+        LazyLock::new(|| regex::Regex::new(r#"(?m)^[ \t]*variable[ \t"]+([^ \t\r\n"{=]+)"#).expect("it is valid"));
+    let mut names = Names::default();
+    for path in listing.of_kind(FileKind::Config) {
+        let text = read_any_text(path).unwrap_or_default();
+        if path.extension().is_some_and(|extension| extension == "json") {
+            let file = SourceFile::parse(path.clone(), text);
+            names.extend(file.body.blocks_of("variable").filter_map(|block| block.label(0).cloned()));
+        } else {
+            names.extend(DECLARATION.captures_iter(&text).map(|found| Name::from(&found[1])));
+        }
+    }
+    names
+}
+
+pub fn names_set_in(path: &FilePath) -> Names {
+    let file = SourceFile::parse(path.clone(), read_any_text(path).unwrap_or_default());
+    file.body.attributes().map(|attribute| attribute.name.name.clone()).collect()
 }
 
 /// The folder that a call's source names, if it is a local one.

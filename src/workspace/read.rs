@@ -1,5 +1,6 @@
 //! A file's text, or the diagnostic that says why there is none.
 
+use std::borrow::Cow;
 use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
@@ -8,12 +9,13 @@ use regex::bytes::Regex;
 use serde::de::IgnoredAny;
 
 use super::paths::name_of;
-use crate::diagnostic::{Code, Diagnostic, FilePath, Location, Severity, Span};
+use crate::diagnostic::{Code, Diagnostic, FilePath, Location, Span};
 use crate::limits::FILE_BYTES;
 use crate::providers::plain_file;
 use crate::syntax;
 
-/// Reads a plain UTF-8 file of a size within the limit. Never blocks on a FIFO or a device.
+/// Reads a plain file of a size within the limit. Never blocks on a FIFO or a device. Bytes that are not UTF-8 become
+/// U+FFFD where Terraform takes them.
 pub fn read_text(path: &FilePath) -> Result<Arc<str>, Box<Diagnostic>> {
     let unreadable = |why: &dyn std::fmt::Display| {
         let summary = format!("`{}` cannot be read: {why}", name_of(path));
@@ -23,14 +25,47 @@ pub fn read_text(path: &FilePath) -> Result<Arc<str>, Box<Diagnostic>> {
         ErrorKind::FileTooLarge => too_large(path),
         _ => unreadable(&error),
     })?;
-    std::str::from_utf8(&bytes).map(Arc::from).map_err(|error| {
-        let line = 1 + memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count();
-        let mut failure = unreadable(&format_args!("line {line} is not UTF-8 text"));
-        if is_accepted_by_terraform(path, &bytes) {
-            failure.severity = Severity::Warning;
+    match std::str::from_utf8(&bytes) {
+        Ok(text) => Ok(text.into()),
+        Err(_) if is_accepted_by_terraform(path, &bytes) => Ok(String::from_utf8_lossy(&bytes).into()),
+        Err(error) => {
+            let line = 1 + memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count();
+            Err(unreadable(&format_args!("line {line} is not UTF-8 text")))
         }
-        failure
-    })
+    }
+}
+
+/// For a search, which must also see what Terraform would refuse to read.
+pub fn read_any_text(path: &Path) -> Option<Arc<str>> {
+    Some(syntax::decode(&plain_file::bytes(path, FILE_BYTES).ok()?).into())
+}
+
+/// Whether a file holds other bytes than its text would be written as.
+pub fn is_not_utf8(path: &Path) -> bool {
+    plain_file::bytes(path, FILE_BYTES).is_ok_and(|bytes| std::str::from_utf8(&bytes).is_err())
+}
+
+/// A new text for a file, with the bytes put back that [`read_text`] made U+FFFD. Nothing if they cannot be told apart.
+pub fn bytes_to_write<'a>(on_disk: &[u8], text: &'a str) -> Option<Cow<'a, [u8]>> {
+    if std::str::from_utf8(on_disk).is_ok() {
+        return Some(text.as_bytes().into());
+    }
+    // Each is known by the word before it, which no edit of the code changes.
+    let last_word = |text: &str| text.rsplit([' ', '\t', '\n']).next().unwrap_or_default().to_owned();
+    let mut pieces = text.split(char::REPLACEMENT_CHARACTER);
+    let mut bytes = Vec::with_capacity(text.len());
+    for chunk in on_disk.utf8_chunks() {
+        let mut old = chunk.valid().split(char::REPLACEMENT_CHARACTER).peekable();
+        while let Some(before) = old.next() {
+            let original = if old.peek().is_some() { "\u{fffd}".as_bytes() } else { chunk.invalid() };
+            if !original.is_empty() {
+                bytes.extend(pieces.next().filter(|piece| last_word(piece) == last_word(before))?.as_bytes());
+                bytes.extend(original);
+            }
+        }
+    }
+    bytes.extend(pieces.next()?.as_bytes());
+    pieces.next().is_none().then_some(bytes.into())
 }
 
 /// Terraform lets a comment and a JSON string hold any bytes. Elsewhere it asks only for the outward form of UTF-8.
@@ -56,4 +91,22 @@ pub fn too_large(path: &FilePath) -> Box<Diagnostic> {
 
 pub fn start_of(path: &FilePath) -> Location {
     Location { path: path.clone(), span: Span::default() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bytes_are_put_back_only_where_they_were() {
+        let on_disk = b"a  = 1 # caf\xe9\nb = \"\xef\xbf\xbd\" # na\xefve";
+        let written = |text: &str| bytes_to_write(on_disk, &text.replace('?', "\u{fffd}")).map(Cow::into_owned);
+        assert_eq!(
+            written("a = 1 # caf?\nb = \"?\" # na?ve\n").unwrap(),
+            b"a = 1 # caf\xe9\nb = \"\xef\xbf\xbd\" # na\xefve\n"
+        );
+        assert_eq!(written("a = 1 # na?ve\nb = \"?\" # caf?\n"), None);
+        assert_eq!(written("b = \"?\" # na?ve\n"), None);
+        assert_eq!(written("a = 1 # caf?\nb = \"?\" # na?ve?\n"), None);
+    }
 }

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::load::{Place, Surroundings};
+use super::Error;
+use super::load::{Surroundings, TreePosition};
 use super::memo::Memo;
-use super::{Error, Options};
+use super::snapshot::Basis;
 use crate::module::Module;
 use crate::providers::{Providers, Request, SchemaFile};
 use crate::schema::Provider;
@@ -46,10 +47,11 @@ impl Schemas {
     pub fn select(
         &self,
         module: &Module,
-        place: &Place,
-        options: &Options,
+        position: &TreePosition,
+        basis: &Basis,
         surroundings: &mut Surroundings,
     ) -> BTreeMap<Name, Arc<Provider>> {
+        let (options, root) = (&basis.options, &position.context.root);
         let named = options.schema_files.iter().chain(&surroundings.config.schema_files);
         let read = |path: &PathBuf| self.file(path).map_err(|error| surroundings.problems.push(error)).ok();
         let schema_files: Vec<_> = named.filter_map(read).collect();
@@ -57,12 +59,12 @@ impl Schemas {
         let mut selected = BTreeMap::new();
         for (name, requirement) in &module.requirements {
             let Some(address) = &requirement.address else { continue };
-            let mut constraints = place.constraints.get(address).cloned().unwrap_or_default();
-            if place.is_installed {
+            let mut constraints = position.constraints.get(address).cloned().unwrap_or_default();
+            if position.is_installed {
                 constraints.extend(&requirement.constraints);
             }
             let request = Request {
-                root: &place.root,
+                root,
                 address,
                 constraints: &constraints,
                 schema_files: &schema_files,
@@ -77,8 +79,8 @@ impl Schemas {
                 provider
             };
             // The two addresses differ where a bare name was taken for the provider of that name.
-            let substitute =
-                options.substitute.clone().filter(|it| [address, &provider.address].contains(&&it.address));
+            let is_for_it = |it: &Arc<Provider>| [address, &provider.address].contains(&&it.address);
+            let substitute = options.substitute.clone().filter(|it| is_for_it(it) && basis.named_roots.contains(root));
             selected.insert(name.clone(), substitute.unwrap_or(provider));
         }
         selected

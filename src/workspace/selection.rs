@@ -4,14 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use ropey::Rope;
+use rustc_hash::FxHashSet;
 
 use super::Error;
-use super::discovery::walk;
+use super::discovery::{Extent, Found, walk};
 use super::document::Document;
 use super::files::Files;
+use super::graph::Callee;
 use super::installed::is_installed;
-use super::layout::{is_checked, owner_of};
+use super::layout::{home_of, is_checked};
 use super::paths::{folder_of, real_file, real_folder};
+use super::snapshot::Snapshot;
+use super::survey::{Survey, projects_of};
 use crate::diagnostic::FilePath;
 use crate::syntax::FileKind;
 
@@ -20,6 +24,8 @@ use crate::syntax::FileKind;
 pub enum Scope {
     Whole,
     Files(BTreeSet<FilePath>),
+    /// It was not named, but a module that was calls it: only its code counts, and only under these roots.
+    Called(FxHashSet<FilePath>),
 }
 
 impl Scope {
@@ -27,15 +33,23 @@ impl Scope {
         match self {
             Self::Whole => true,
             Self::Files(files) => files.contains(path),
+            Self::Called(_) => !matches!(FileKind::of(path), Some(FileKind::Values | FileKind::Test)),
+        }
+    }
+
+    pub fn covers_root(&self, root: &FilePath) -> bool {
+        match self {
+            Self::Whole | Self::Files(_) => true,
+            Self::Called(roots) => roots.contains(root),
         }
     }
 }
 
 #[derive(Default)]
 pub struct Selection {
-    pub modules: BTreeMap<FilePath, Scope>,
-    /// The folders that were named, and the modules of the files that were.
-    pub named_folders: Vec<FilePath>,
+    /// Each with what is checked below it.
+    folders: Vec<(FilePath, Found)>,
+    files: Found,
 }
 
 impl Selection {
@@ -62,38 +76,22 @@ impl Selection {
         Ok(selection)
     }
 
-    /// Has a file reported on, whichever module reads it.
-    pub fn include(&mut self, file: &FilePath) {
-        for scope in self.modules.values_mut() {
-            if let Scope::Files(files) = scope {
-                files.insert(file.clone());
-            }
-        }
-    }
-
     fn add_folder(&mut self, files: &Files, path: &Path) -> Result<(), Error> {
         let top = real_folder(path);
         let is_excluded = files.disk.config(&top)?.excludes(&top, true);
-        let mut found = walk(&files.disk, &top);
+        let mut found = walk(&files.disk, &top, Extent::Named);
+        if let Some(failure) = found.failures.first() {
+            return Err(failure.clone());
+        }
         found.files.retain(|(file, kind)| is_checked(file, *kind));
-        if found.files.is_empty() && !found.any_excluded && !is_excluded {
-            if !files.is_module(&top) {
-                let why = "there are no Terraform files in this folder or below it";
-                return Err(found.failures.into_iter().next().unwrap_or_else(|| Error::at(path, why)));
-            }
-            // Git ignores its files, but the user has named it.
-            self.modules.insert(top.clone(), Scope::Whole);
-        }
-        found.failures.iter().for_each(|failure| tracing::warn!("{failure}"));
-        for (file, _) in found.files {
-            let owner = owner_of(files, &file);
-            if owner.starts_with(&top) {
-                self.modules.insert(owner, Scope::Whole);
-            } else {
-                self.add_to(owner, file);
+        if !found.any_excluded && !is_excluded && !found.files.iter().any(|(_, kind)| *kind == FileKind::Config) {
+            // Git may ignore its files, but the user has named it.
+            found.files.extend(files.listing(&top).of_kind(FileKind::Config).map(|it| (it.clone(), FileKind::Config)));
+            if found.files.is_empty() {
+                return Err(Error::at(path, "there are no Terraform files in this folder or below it"));
             }
         }
-        self.named_folders.push(top);
+        self.folders.push((top, found));
         Ok(())
     }
 
@@ -108,15 +106,79 @@ impl Selection {
             let text = super::read_text(&file).map_err(|failure| Error::at(path, failure.summary))?;
             files.put(Document::new(file.clone(), Rope::from_str(&text), 0, true));
         }
-        let owner = owner_of(files, &file);
-        self.named_folders.push(owner.clone());
-        self.add_to(owner, file);
+        self.files.files.push((file, kind));
         Ok(())
     }
 
-    fn add_to(&mut self, owner: FilePath, file: FilePath) {
-        if let Scope::Files(files) = self.modules.entry(owner).or_insert(Scope::Files(BTreeSet::new())) {
-            files.insert(file);
+    /// What was named, and the rest of the projects that it is in: callers and value files may be anywhere there.
+    pub fn survey(&self, files: &Files) -> Survey {
+        let named = self.named_folders(files);
+        let working = std::env::current_dir().ok().map(|dir| real_folder(&dir));
+        let mut survey = Survey { tops: projects_of(&files.disk, &named, working.as_deref()), ..Survey::default() };
+        for found in self.folders.iter().map(|(_, found)| found).chain([&self.files]) {
+            survey.add(found);
+            let companions = found.files.iter().filter(|(_, kind)| *kind != FileKind::Config);
+            survey.folders.extend(companions.map(|(path, _)| home_of(files, path)));
         }
+        for project in survey.tops.clone().iter().filter(|top| !self.folders.iter().any(|(named, _)| named == *top)) {
+            survey.add(&walk(&files.disk, project, Extent::Surroundings));
+        }
+        survey.sorted()
+    }
+
+    /// The folders that were named, and the modules of the files that were.
+    pub fn named_folders(&self, files: &Files) -> Vec<FilePath> {
+        let module_of = |(path, kind): &(FilePath, FileKind)| {
+            let mut above = path.ancestors().skip(1).take(3).filter(|_| *kind == FileKind::Values);
+            above.find(|dir| files.is_module(dir)).map_or_else(|| home_of(files, path), FilePath::from)
+        };
+        self.folders.iter().map(|(top, _)| top.clone()).chain(self.files.files.iter().map(module_of)).collect()
+    }
+
+    /// What is reported of each folder, and the roots of the modules that were named.
+    pub fn scopes(&self, snapshot: &Snapshot) -> (BTreeMap<FilePath, Scope>, FxHashSet<FilePath>) {
+        let (graph, contexts) = (snapshot.graph(), snapshot.contexts());
+        let mut scopes: BTreeMap<usize, Scope> = BTreeMap::new();
+        let in_folders = self.folders.iter().map(|(top, found)| (Some(top), found));
+        for (top, found) in in_folders.chain([(None, &self.files)]) {
+            for (file, _) in &found.files {
+                for (at, path) in snapshot.readers_of(file) {
+                    if top.is_some_and(|top| graph.nodes[at].dir.starts_with(top)) {
+                        scopes.insert(at, Scope::Whole);
+                    // A link is asked about in the module that it lies in, and its target in all of them.
+                    } else if (path == *file || snapshot.files.disk.real_path(file) == *file)
+                        && let Scope::Files(files) = scopes.entry(at).or_insert(Scope::Files(BTreeSet::new()))
+                    {
+                        files.insert(path);
+                    }
+                }
+            }
+        }
+        for scope in scopes.values_mut() {
+            if let Scope::Files(files) = scope {
+                files.extend(snapshot.options.var_files.iter().map(|path| FilePath::from(path.as_path())));
+            }
+        }
+        let root_of = |tree: usize| contexts.trees[tree].context.root.clone();
+        let roots = scopes.keys().flat_map(|&at| contexts.of(at)).map(|&tree| root_of(tree)).collect();
+
+        let whole = scopes.iter().filter(|(_, scope)| matches!(scope, Scope::Whole));
+        let mut pending: Vec<(usize, usize)> =
+            whole.flat_map(|(&at, _)| contexts.of(at).iter().map(move |&tree| (at, tree))).collect();
+        let mut seen: FxHashSet<(usize, usize)> = pending.iter().copied().collect();
+        while let Some((caller, tree)) = pending.pop() {
+            for (_, callee) in graph.nodes[caller].calls(contexts.trees[tree].context.dialect) {
+                let Callee::Module(at) = callee else { continue };
+                if is_installed(&graph.nodes[at].dir) || !seen.insert((at, tree)) {
+                    continue;
+                }
+                pending.push((at, tree));
+                match scopes.entry(at).or_insert_with(|| Scope::Called(FxHashSet::default())) {
+                    Scope::Called(roots) => _ = roots.insert(root_of(tree)),
+                    named => *named = Scope::Whole,
+                }
+            }
+        }
+        (scopes.into_iter().map(|(at, scope)| (graph.nodes[at].dir.clone(), scope)).collect(), roots)
     }
 }

@@ -1,21 +1,27 @@
 //! The documents and settings of one moment, and the analyses that follow from them.
 
+use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Options;
-use super::analysed::{Analysed, pairwise};
+use super::contexts::{Context, Contexts};
+use super::dialect::Dialect;
 use super::document::Document;
 use super::files::Files;
 use super::graph::Graph;
-use super::layout::owner_of;
-use super::load::Surroundings;
+use super::layout::home_of;
+use super::load::{LoadedFolder, Surroundings};
+use super::loaded::{LoadedModule, pairwise};
 use super::memo::Memo;
 use super::outline::Outline;
 use super::paths::folder_of;
+use super::placement::Placements;
 use super::schemas::Schemas;
+use super::survey::Survey;
+use super::verdict::Tally;
 use crate::analysis::Inputs;
 use crate::diagnostic::{Diagnostic, FilePath};
 use crate::module::Module;
@@ -25,12 +31,14 @@ use crate::syntax::{FileKind, SourceFile};
 /// How many modules stay in memory beside those that the open files need.
 const SPARE_MODULES: usize = 32;
 
-/// The last result for each folder. It is never invalidated: it is reused only where its inputs are the same.
+/// The last result for each folder and context. It is never invalidated: it is reused only where its inputs are the same.
 #[derive(Default)]
 pub struct Memory {
     modules: Memo<Arc<Built>>,
-    analyses: Memo<Arc<Analysed>>,
+    analyses: Memo<Arc<Mutex<ByContext>>>,
 }
+
+type ByContext = FxHashMap<Context, Arc<LoadedModule>>;
 
 struct Built {
     files: Vec<Arc<SourceFile>>,
@@ -40,9 +48,16 @@ struct Built {
 
 type OpenOutlines = FxHashMap<FilePath, Arc<Outline>>;
 
-/// The graph, which outlives an edit unless that changes the outline of an open module.
+/// How the files of a project hang together.
+struct Structure {
+    graph: Graph,
+    contexts: Contexts,
+    placements: Placements,
+}
+
+/// The structure outlives an edit, unless that changes the outline of an open module.
 #[derive(Default)]
-pub struct LastGraph(Mutex<Option<(OpenOutlines, Arc<Graph>)>>);
+pub struct LastStructure(Mutex<Option<(OpenOutlines, Arc<Structure>)>>);
 
 #[derive(Clone, Default)]
 pub struct Basis {
@@ -50,20 +65,35 @@ pub struct Basis {
     pub(super) options: Arc<Options>,
     /// The folders that `options.var_files` were named for.
     pub(super) named_folders: Arc<[FilePath]>,
-    /// The folders that are known to hold modules, beside those of the documents.
-    pub(super) seeds: Arc<[FilePath]>,
+    /// The roots of the modules that were named. Only these get `options.substitute`.
+    pub(super) named_roots: Arc<FxHashSet<FilePath>>,
+    /// What is known beside the documents.
+    pub(super) survey: Arc<Survey>,
     pub(super) schemas: Arc<Schemas>,
     /// Nothing in a batch.
     pub(super) memory: Option<Arc<Memory>>,
-    pub(super) last_graph: Arc<LastGraph>,
+    pub(super) last_structure: Arc<LastStructure>,
 }
 
 pub struct Snapshot {
     basis: Basis,
-    graph: OnceLock<Arc<Graph>>,
-    analysed: Memo<Arc<Analysed>>,
-    /// All analyses that were needed so far, installed modules' too.
-    used: Mutex<Vec<Arc<Analysed>>>,
+    structure: OnceLock<Arc<Structure>>,
+    /// The one whose contexts come first, if not each module's own choice.
+    pub(super) dialect: Option<Dialect>,
+    pub(super) folders: Arc<Memo<Arc<LoadedFolder>>>,
+    /// Of the files that several folders read, by real path.
+    pub(super) tallies: Memo<Arc<Tally>>,
+    used: Arc<Mutex<Used>>,
+}
+
+#[derive(Default)]
+struct Used {
+    modules: Vec<Arc<LoadedModule>>,
+    roots: BTreeSet<FilePath>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl std::ops::Deref for Snapshot {
@@ -76,7 +106,21 @@ impl std::ops::Deref for Snapshot {
 
 impl Snapshot {
     pub(super) fn new(basis: Basis) -> Self {
-        Self { basis, graph: OnceLock::new(), analysed: Memo::default(), used: Mutex::default() }
+        Self {
+            basis,
+            structure: OnceLock::new(),
+            dialect: None,
+            folders: Arc::default(),
+            tallies: Memo::default(),
+            used: Arc::default(),
+        }
+    }
+
+    /// The same moment, as one tool reads it.
+    pub(super) fn in_dialect(&self, dialect: Dialect) -> Self {
+        self.structure();
+        let (structure, folders, used) = (self.structure.clone(), self.folders.clone(), self.used.clone());
+        Self { structure, dialect: Some(dialect), folders, used, ..Self::new(self.basis.clone()) }
     }
 
     pub fn providers(&self) -> &Providers {
@@ -96,11 +140,6 @@ impl Snapshot {
         self.files.source(path).ok()
     }
 
-    /// The folder that a file is checked with.
-    pub fn owner_of(&self, path: &Path) -> FilePath {
-        owner_of(&self.files, path)
-    }
-
     /// The folders that the documents are checked with, in order.
     pub fn open_folders(&self) -> Vec<FilePath> {
         let mut dirs: Vec<FilePath> = self.files.documents.keys().map(|path| self.owner_of(path)).collect();
@@ -109,36 +148,46 @@ impl Snapshot {
         dirs
     }
 
-    /// Nothing for a folder that is not open, indexed or called from one that is.
-    pub fn analysed(&self, dir: &Path) -> Option<Arc<Analysed>> {
-        Some(self.analysed_at(self.graph().find(dir)?))
+    /// All modules that were needed so far, installed ones too.
+    pub fn used(&self) -> Vec<Arc<LoadedModule>> {
+        lock(&self.used).modules.clone()
     }
 
-    fn analysed_at(&self, at: usize) -> Arc<Analysed> {
-        let interfaces = |child| self.analysed_at(child).analysis.interface.clone();
-        self.analysed.get_or(&self.graph().nodes[at].dir, || self.load(at, &interfaces))
-    }
-
-    pub fn used(&self) -> Vec<Arc<Analysed>> {
-        self.used.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    pub(super) fn used_roots(&self) -> BTreeSet<FilePath> {
+        lock(&self.used).roots.clone()
     }
 
     pub(super) fn graph(&self) -> &Graph {
-        self.graph.get_or_init(|| {
+        &self.structure().graph
+    }
+
+    pub(super) fn contexts(&self) -> &Contexts {
+        &self.structure().contexts
+    }
+
+    pub(super) fn placements(&self) -> &Placements {
+        &self.structure().placements
+    }
+
+    fn structure(&self) -> &Structure {
+        self.structure.get_or_init(|| {
             let mut open = OpenOutlines::default();
             for dir in self.files.documents.keys().map(|path| folder_of(path)) {
                 let outline = |dir: &FilePath| Arc::new(Outline::of(&self.module(dir).0, &self.files.listing(dir)));
                 open.entry(dir.into()).or_insert_with_key(outline);
             }
-            let mut last = self.last_graph.0.lock().unwrap_or_else(PoisonError::into_inner);
-            if let Some((_, graph)) = last.as_ref().filter(|(outlines, _)| *outlines == open) {
-                return graph.clone();
+            let mut last = lock(&self.last_structure.0);
+            if let Some((_, structure)) = last.as_ref().filter(|(outlines, _)| *outlines == open) {
+                return structure.clone();
             }
-            let seeds = [&self.seeds[..], &self.open_folders()].concat();
+            let homes = self.files.documents.keys().map(|path| home_of(&self.files, path));
+            let seeds: Vec<FilePath> = self.survey.folders.iter().cloned().chain(homes).collect();
             let outline_of = |dir: &FilePath| open.get(dir).cloned().unwrap_or_else(|| self.files.disk.outline(dir));
-            let graph = Arc::new(Graph::new(&self.files, &seeds, outline_of));
-            *last = Some((open, graph.clone()));
-            graph
+            let graph = Graph::new(&self.files, &seeds, outline_of);
+            let (contexts, placements) = (Contexts::new(&self.files, &graph), Placements::new(self, &graph));
+            let structure = Arc::new(Structure { graph, contexts, placements });
+            *last = Some((open, structure.clone()));
+            structure
         })
     }
 
@@ -162,22 +211,31 @@ impl Snapshot {
         (module, unreadable)
     }
 
-    pub(super) fn analyse(&self, inputs: Inputs, surroundings: Surroundings, root: FilePath) -> Arc<Analysed> {
+    pub(super) fn analyse(&self, inputs: Inputs, surroundings: Surroundings, context: &Context) -> Arc<LoadedModule> {
         let Some(memory) = &self.memory else {
-            return Arc::new(Analysed::new(&self.files, inputs, surroundings, root, None));
+            return Arc::new(LoadedModule::new(&self.files, inputs, surroundings, None));
         };
-        let dir = inputs.module.dir.clone();
-        let last = memory.analyses.get(&dir);
-        let analysed = match &last {
-            Some(last) if last.is_made_of(&self.files, &inputs, &surroundings, &root) => last.clone(),
+        let last = memory.analyses.get(&inputs.module.dir).and_then(|by_context| {
+            let by_context = lock(&by_context);
+            by_context.get(context).or_else(|| by_context.values().next()).cloned()
+        });
+        let loaded = match &last {
+            Some(last) if last.is_made_of(&self.files, &inputs, &surroundings) => last.clone(),
             _ => {
-                tracing::debug!("analysing {}", dir.display());
-                Arc::new(Analysed::new(&self.files, inputs, surroundings, root, last.as_deref()))
+                tracing::debug!("analysing {}", inputs.module.dir.display());
+                Arc::new(LoadedModule::new(&self.files, inputs, surroundings, last.as_deref()))
             }
         };
-        memory.analyses.set(dir, analysed.clone());
-        self.used.lock().unwrap_or_else(PoisonError::into_inner).push(analysed.clone());
-        analysed
+        lock(&self.used).modules.push(loaded.clone());
+        loaded
+    }
+
+    /// Keeps a result for later snapshots to start from.
+    pub(super) fn remember(&self, context: &Context, loaded: &Arc<LoadedModule>) {
+        let Some(memory) = &self.memory else { return };
+        let by_context = memory.analyses.get_or(&loaded.analysis.inputs.module.dir, Arc::default);
+        lock(&by_context).insert(context.clone(), loaded.clone());
+        lock(&self.used).roots.insert(context.root.clone());
     }
 
     /// Frees the modules that this snapshot has not needed, once there are many.
@@ -187,9 +245,9 @@ impl Snapshot {
         else {
             return;
         };
-        let dirs: FxHashSet<&Path> = used.iter().map(|analysed| &*analysed.analysis.inputs.module.dir).collect();
+        let dirs: FxHashSet<&Path> = used.iter().map(|loaded| &*loaded.analysis.inputs.module.dir).collect();
         memory.modules.retain(|dir, _| dirs.contains(dir));
         memory.analyses.retain(|dir, _| dirs.contains(dir));
-        self.files.disk.keep_only(&used.iter().flat_map(|analysed| analysed.paths()).cloned().collect());
+        self.files.disk.keep_only(&used.iter().flat_map(|loaded| loaded.paths()).cloned().collect());
     }
 }

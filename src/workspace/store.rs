@@ -10,7 +10,7 @@ use super::disk::Disk;
 use super::document::Document;
 use super::files::Files;
 use super::snapshot::{Basis, Snapshot};
-use crate::diagnostic::FilePath;
+use super::survey::Survey;
 
 pub struct Workspace {
     current: Arc<Snapshot>,
@@ -18,7 +18,7 @@ pub struct Workspace {
 
 impl Default for Workspace {
     fn default() -> Self {
-        let files = Files { disk: Arc::new(Disk::keeping_trees()), documents: Arc::default() };
+        let files = Files { disk: Arc::new(Disk::keeping_trees()), ..Files::default() };
         Self { current: Arc::new(Snapshot::new(Basis { files, memory: Some(Arc::default()), ..Basis::default() })) }
     }
 }
@@ -44,9 +44,9 @@ impl Workspace {
         self.change(false, |basis| basis.options = Arc::new(options));
     }
 
-    /// Names the folders that hold the user's modules, open or not.
-    pub fn set_modules(&mut self, dirs: Arc<[FilePath]>) {
-        self.change(true, |basis| basis.seeds = dirs);
+    /// Names the user's modules and value files, open or not.
+    pub fn set_survey(&mut self, survey: Arc<Survey>) {
+        self.change(true, |basis| basis.survey = survey);
     }
 
     /// Takes note that the disk has changed, once [`Snapshot::forget`] has been told where.
@@ -63,7 +63,7 @@ impl Workspace {
         let mut basis = Basis::clone(&self.current);
         change(&mut basis);
         if moves_modules {
-            basis.last_graph = Arc::default();
+            basis.last_structure = Arc::default();
         }
         self.current = Arc::new(Snapshot::new(basis));
     }

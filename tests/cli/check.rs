@@ -1,3 +1,7 @@
+mod contexts;
+mod finding_files;
+mod value_files;
+
 use std::process::Stdio;
 
 use crate::support::{Project, as_on_windows, briefs};
@@ -116,8 +120,9 @@ fn with_file(path: &str, bytes: &[u8]) -> Project {
 #[test]
 fn a_file_that_is_not_utf8_is_an_error_only_if_terraform_rejects_it() {
     for (path, bytes, is_rejected) in ENCODED {
-        let wanted = format!("{path}:1 {} unreadable-file", if is_rejected { "error" } else { "warning" });
-        assert_eq!(briefs(&with_file(path, bytes).check(&[])), [wanted], "{}", bytes.escape_ascii());
+        let severity = if is_rejected { Some("error") } else { path.ends_with(".tfvars").then_some("warning") };
+        let wanted = Vec::from_iter(severity.map(|severity| format!("{path}:1 {severity} unreadable-file")));
+        assert_eq!(briefs(&with_file(path, bytes).check(&[])), wanted, "{}", bytes.escape_ascii());
     }
     assert!(with_file("terraform.tfvars", b"a = \"caf\xe9\"\n").check(&[])[0].is_error());
 }

@@ -1,6 +1,8 @@
 use serde_json::json;
 
+use crate::client::Client;
 use crate::editor::{CURSOR, Editor, assert_holds, string};
+use crate::support::Project;
 
 impl Editor {
     fn rename(&mut self, name: &str) -> Result<(), String> {
@@ -308,9 +310,105 @@ fn a_hidden_file_can_forbid_a_rename() {
         &refusal(&[("main.tofu", declared), ("main.tf", "variable \"new\" {}\n")], "new"),
         &["declared already"],
     );
-    let call = "module \"m\" {\n  source = \"./child\"\n  old    = 1\n}\n";
-    let files = [("child/main.tf", declared), ("main.tofu", call), ("main.tf", call)];
-    assert_holds(&refusal(&files, "new"), &["main.tf line 3", "`.tofu`"]);
+}
+
+const VARIABLE: &str = "variable \"‸OLD\" {}\n";
+const CALL: &str = "module \"m\" {\n  source = \"../child\"\n  OLD    = 1\n}\n";
+
+#[test]
+fn the_callers_of_both_dialects_are_renamed() {
+    assert_renames(&[("child/main.tf", VARIABLE), ("root/main.tofu", CALL), ("root/main.tf", CALL)]);
+    let test = "run \"r\" {\n  variables {\n    OLD = 1\n  }\n}\n";
+    assert_renames(&[("main.tf", VARIABLE), ("tests/a.tftest.hcl", test), ("tests/a.tofutest.hcl", test)]);
+}
+
+#[test]
+fn value_files_are_renamed_wherever_they_are_kept() {
+    assert_renames(&[
+        ("roots/app/main.tf", VARIABLE),
+        ("roots/app/projects/north.tfvars", "OLD = 1\n"),
+        ("roots/app/projects/north.backend.tfvars", "bucket = \"b\"\nkey    = \"k\"\nold    = 1\n"),
+        ("roots/db/main.tf", "variable \"old\" {}\n"),
+        ("values/live/app.tfvars", "OLD = 1\n"),
+        ("values/live/db.tfvars", "old = 1\n"),
+    ]);
+}
+
+#[test]
+fn a_mock_file_is_renamed_with_its_resource() {
+    let mock = "override_resource {\n  target = demo_zone.old\n}\n";
+    let mut editor = Editor::new(&[
+        ("main.tf", "resource \"demo_zone\" \"‸old\" {}\n"),
+        ("tests/a.tftest.hcl", "mock_provider \"demo\" {\n  source = \"./tests/mocks\"\n}\nrun \"r\" {}\n"),
+        ("tests/mocks/zones.tfmock.hcl", mock),
+    ]);
+    editor.rename("new").unwrap();
+    assert_eq!(editor.client.text("tests/mocks/zones.tfmock.hcl"), mock.replace("old", "new"));
+}
+
+#[test]
+fn a_file_that_cannot_be_changed_or_placed_forbids_a_rename() {
+    let (variable, call) = (VARIABLE.replace("OLD", "old"), CALL.replace("OLD", "old"));
+    let unit = "terraform {\n  source = \"../child\"\n}\ninputs = { old = 1 }\n";
+    let cases: [(&[(&str, &str)], &str); 8] = [
+        (&[("legacy/main.tf", &call), ("tfshape.toml", "exclude = [\"legacy\"]")], "excludes"),
+        (&[("child/a.tfvars", "old = 1\n"), ("tfshape.toml", "exclude = [\"a.tfvars\"]")], "excludes"),
+        (&[("build/main.tf", &call), (".gitignore", "build/\n")], "git ignores"),
+        (&[("private/a.tfvars", "old = 1\n"), (".gitignore", "private/\n")], "git ignores"),
+        (&[("child/a.tfvars", "old = 1\nfirst = 1\nsecond = 1\n")], "another module"),
+        (&[("vars/common.tfvars", "old = 1\n"), ("other/main.tf", "variable \"old\" {}\n")], "also serves"),
+        (&[("child/a.tfvars", "{% if a %}\nold = 1\n{% endif %}\n")], "cannot be read"),
+        (&[("live/terragrunt.hcl", unit)], "Terragrunt"),
+    ];
+    for (files, reason) in cases {
+        let all = [&[("child/main.tf", variable.as_str())], files].concat();
+        assert_holds(&refusal(&all, "new"), &[files[0].0, reason]);
+    }
+}
+
+/// A server over files that are made by hand, with the cursor on the first `old` of one of them.
+fn editor_in(project: Project, file: &str) -> Editor {
+    let (client, text) = (Client::start(&project), project.read(file));
+    let mut editor = Editor::main("");
+    (editor.client, editor.project, editor.file) = (client, project, file.to_owned());
+    editor.client.open(file);
+    editor.show(&text.replacen("old", "‸old", 1));
+    editor
+}
+
+#[test]
+fn a_caller_that_is_not_utf8_forbids_a_rename() {
+    let call = CALL.replace("OLD", "old");
+    let utf16: Vec<u8> = format!("\u{feff}{call}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [[b"# caf\xe9\n", call.as_bytes()].concat(), utf16] {
+        let project = Project::new(&[("child/main.tf", "variable \"old\" {}\n")]);
+        project.write("root/main.tf", bytes);
+        assert_holds(&editor_in(project, "child/main.tf").rename("new").unwrap_err(), &["root/main.tf", "UTF-8"]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_declaration_is_renamed_once_and_in_every_module_that_has_it() {
+    let user = "output \"o\" {\n  value = var.old\n}\n";
+    let files = [
+        ("shared/variables.tf", "variable \"old\" {}\n"),
+        ("a/main.tf", user),
+        ("b/main.tf", user),
+        ("b/terraform.tfvars", "old = 1\n"),
+        ("shared/live/common.tfvars", "old = 1\n"),
+    ];
+    for start in ["a/main.tf", "shared/variables.tf"] {
+        let project = Project::new(&files);
+        for link in ["a/variables.tf", "b/variables.tf"] {
+            std::os::unix::fs::symlink("../shared/variables.tf", project.path(link)).unwrap();
+        }
+        let mut editor = editor_in(project, start);
+        editor.rename("new").unwrap();
+        for (path, text) in files {
+            assert_eq!(editor.client.text(path), text.replace("old", "new"), "{path} from {start}");
+        }
+    }
 }
 
 #[test]

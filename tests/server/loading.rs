@@ -1,5 +1,6 @@
 //! Which files and modules are found, and how they are put together.
 
+use crate::client::Client;
 use crate::support::{Project, Run, briefs};
 use crate::{BROKEN, CALLER, CHILD, SOUND, manifest};
 
@@ -52,7 +53,6 @@ fn what_cannot_be_read_gets_a_diagnostic_and_causes_no_other() {
     Run::of(std::process::Command::new("mkfifo").arg(project.path("pipe.tf"))).expect_status(0);
     let wanted = [
         "binary.tf:1 error unreadable-file",
-        "comment.tf:1 warning unreadable-file",
         "folder.tf:1 warning unreadable-file",
         "huge.tf:1 warning limit-exceeded",
         "loop.tf:1 error unreadable-file",
@@ -71,7 +71,7 @@ fn a_template_that_is_no_plain_file_is_unknown() {
 }
 
 #[test]
-fn a_child_is_reported_once_and_only_when_asked_for() {
+fn a_child_is_reported_once() {
     let caller = CALLER.replace("./child", "../child");
     let project = Project::new(&[
         ("a/main.tf", &caller),
@@ -80,7 +80,8 @@ fn a_child_is_reported_once_and_only_when_asked_for() {
         ("child/o.tf", BROKEN),
     ]);
     assert_found(&project, &[], &["child/o.tf:1 error undeclared-reference"]);
-    assert_found(&project, &["a"], &[]);
+    assert_found(&project, &["a"], &["child/o.tf:1 error undeclared-reference"]);
+    assert_found(&project, &["a/main.tf"], &[]);
 }
 
 #[test]
@@ -150,6 +151,14 @@ fn a_module_whose_source_or_version_has_changed_is_not_installed() {
 }
 
 #[test]
+fn for_a_module_a_lone_major_version_has_no_upper_bound() {
+    for (version, is_installed) in [("~> 0", true), (">= 0.1, ~>0", true), ("~> 2", false), ("~> 0.1", false)] {
+        let found = with_installed_modules(".terraform", "acme/outer/aws", version).check(&[]);
+        assert_eq!(found.len(), usize::from(is_installed), "{version}");
+    }
+}
+
+#[test]
 fn a_child_gets_the_provider_version_that_its_root_allows() {
     let pinned = "terraform {\n  required_providers {\n    random = { source = \"hashicorp/random\", version = \"~> 1.0\" }\n  }\n}\n";
     let project = Project::new(&[
@@ -175,6 +184,7 @@ fn value_files_get_errors_only_where_terraform_loads_them() {
     ]);
     let mut wanted = vec![
         "a.auto.tfvars.json:1 error type-mismatch",
+        "elsewhere/other.tfvars:1 warning type-mismatch",
         "envs/prod/terraform.tfvars:1 warning type-mismatch",
         "sample.tfvars:1 warning syntax",
     ];
@@ -199,4 +209,28 @@ fn other_hcl_is_checked_for_syntax_if_its_name_or_the_user_says_that_it_is_hcl()
         Project::new(&[("main.tf", SOUND), ("policy.hcl", "${rules}\n"), ("terragrunt.hcl", "inputs = var.x\nb =\n")]);
     assert_found(&project, &[], &["terragrunt.hcl:2 error syntax"]);
     assert_found(&project, &["policy.hcl"], &["policy.hcl:1 error syntax"]);
+}
+
+#[test]
+fn an_editor_hears_what_holds_only_in_a_later_context() {
+    let reader = "output \"o\" { value = local.lanes }\n";
+    let project = Project::new(&[("main.tofu", "locals { lanes = 1 }\n"), ("main.tf", ""), ("outputs.tf", SOUND)]);
+    let mut client = Client::start(&project);
+    client.open("outputs.tf");
+    client.expect("outputs.tf", &[]);
+    client.set_text("outputs.tf", reader);
+    client.expect("outputs.tf", &["1 undeclared-reference"]);
+    client.open("main.tf");
+    client.set_text("main.tf", "locals { lanes = 2 }\n");
+    client.expect("outputs.tf", &[]);
+}
+
+#[test]
+fn an_editor_finds_the_root_of_a_distant_value_file_and_follows_new_ones() {
+    let project = Project::new(&[("roots/app/main.tf", CHILD), ("values/live/app.tfvars", "size = []\n")]);
+    let mut client = Client::start(&project);
+    client.open("values/live/app.tfvars");
+    client.expect("values/live/app.tfvars", &["1 type-mismatch"]);
+    project.write("values/live/common.tfvars", "size = {}\n");
+    client.expect("values/live/common.tfvars", &["1 type-mismatch"]);
 }

@@ -122,7 +122,7 @@ impl Binder<'_> {
                 let summary = format!("This module has no provider configuration `{name}.{alias}`");
                 let finding = words::unknown_name(Code::UndeclaredReference, file.location(span), summary, nearest);
                 // A caller may pass it in, though the module should then list it in `configuration_aliases`.
-                self.report(if self.inputs.runs_as_root() { finding } else { finding.softened() });
+                self.report(if self.inputs.is_root { finding } else { finding.softened() });
             }
         }
         self.part.providers.push((name, alias));

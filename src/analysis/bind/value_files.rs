@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::item_findings::argument_as_block;
 use super::items::Contents;
@@ -15,55 +15,28 @@ use crate::schema::AttributeSchema;
 use crate::syntax::{Attribute, Name, SourceFile};
 use crate::types::Type;
 
-/// When Terraform loads a file: by its name, in this order, or else last, because it was named.
-fn load_order(file: &SourceFile) -> (u8, String) {
-    let name = file.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    match name.strip_suffix(".json").unwrap_or(&name) {
-        "terraform.tfvars" => (0, name),
-        stem if stem.ends_with(".auto.tfvars") => (1, name),
-        _ => (2, String::new()),
-    }
-}
-
 impl Binder<'_> {
     pub(super) fn value_files(&mut self) {
         let files = &self.inputs.value_files;
         if files.is_empty() {
             return;
         }
-        let mut last_set: FxHashMap<&Name, (u8, String)> = FxHashMap::default();
-        for values in files.iter().filter(|values| values.role == ValueFileRole::Loaded) {
-            let order = load_order(&values.file);
-            for attribute in
-                values.file.body.attributes().filter(|it| self.module.variables.contains_key(&it.name.name))
-            {
-                let last = last_set.entry(&attribute.name.name).or_default();
-                *last = order.clone().max(std::mem::take(last));
-            }
-        }
         let schema = arguments_for(self.module, &self.program.variables);
         for values in files {
-            self.place = Whereabouts { strictness: self.strictness_of(values), ..Whereabouts::default() };
+            let strictness = match values.role {
+                ValueFileRole::Loaded | ValueFileRole::Named => Strictness::Full,
+                ValueFileRole::Found => Strictness::Lenient,
+                ValueFileRole::Doubtful => Strictness::Muted,
+            };
+            self.place = Whereabouts { strictness, ..Whereabouts::default() };
             let body = BoundBody { schema: Some(schema.clone()), ..BoundBody::default() };
             self.note_body(&Contents::of_file(&values.file), body);
-            let order = load_order(&values.file);
-            self.value_file(&values.file, |name| last_set.get(name).is_some_and(|last| *last > order));
+            self.value_file(values);
         }
     }
 
-    /// A stray file is taken for this module's if most of its names are.
-    fn strictness_of(&self, values: &ValueFile) -> Strictness {
-        let declared =
-            values.file.body.attributes().filter(|it| self.module.variables.contains_key(&it.name.name)).count();
-        match values.role {
-            ValueFileRole::Loaded => Strictness::Full,
-            ValueFileRole::Stray if 2 * declared > values.file.body.items.len() => Strictness::Lenient,
-            ValueFileRole::Stray => Strictness::Muted,
-        }
-    }
-
-    /// A value that a later file replaces is never converted, so Terraform does not reject it.
-    fn value_file(&mut self, file: &Arc<SourceFile>, is_replaced: impl Fn(&Name) -> bool) {
+    fn value_file(&mut self, values: &ValueFile) {
+        let file = &values.file;
         let module = self.module;
         let mut given = Vec::new();
         let set: FxHashSet<&Name> = file.body.attributes().map(|attribute| &attribute.name.name).collect();
@@ -72,11 +45,14 @@ impl Binder<'_> {
             let Some((variable, declaration)) =
                 self.program.variables.get(&name.name).cloned().zip(module.variables.get(&name.name))
             else {
-                self.undeclared_value(file, attribute, &set);
+                let is_for_sharer = values.declared_by_sharers.contains(&name.name);
+                let strictness = if is_for_sharer { Strictness::Muted } else { Strictness::Full };
+                self.at_most(strictness, |this| this.undeclared_value(file, attribute, &set));
                 continue;
             };
             self.note_reference(file, name.span, name.span, Target::Variable(name.name.clone()));
-            let strictness = if is_replaced(&name.name) { Strictness::Lenient } else { Strictness::Full };
+            // A value that a later file replaces is never converted, so Terraform does not reject it.
+            let strictness = if values.replaced.contains(&name.name) { Strictness::Lenient } else { Strictness::Full };
             let value = self.at_most(strictness, |this| {
                 this.with_constants(file, |it| it.given(attribute, &variable, declaration))
             });

@@ -61,7 +61,7 @@ impl Env for Declared<'_> {
     }
 
     fn is_root(&self) -> bool {
-        self.inputs.runs_as_root()
+        self.inputs.is_root
     }
 
     fn read(&self, node: usize, _: Option<&Name>) -> NodeValue {

@@ -13,6 +13,7 @@ use std::sync::Arc;
 use super::Status;
 use super::arguments::Format;
 use super::terminal::{self, Progress};
+use crate::analysis::Analysis;
 use crate::diagnostic::{Asked, Code, Diagnostic, Location, Safety, Severity, Span};
 use crate::secrets::Secrets;
 use crate::syntax::SourceFile;
@@ -91,8 +92,21 @@ impl Entry {
             _ => checked.fixes(diagnostic, Asked::All),
         };
         let text_of = |path: &Path| checked.text(path);
-        let secrets = Secrets::new(Some(&checked.analysis), &text_of);
-        Self::build(diagnostics, fixes_of, text_of, Some(&secrets), |location| block_header(checked, location))
+        let mut runs = Vec::new();
+        for in_file in diagnostics.chunk_by(|one, next| one.location.path == next.location.path) {
+            let analysis = checked.analysis_of(&in_file[0].location.path);
+            match runs.last_mut() {
+                Some((last, count)) if Arc::ptr_eq(last, analysis) => *count += in_file.len(),
+                _ => runs.push((analysis.clone(), in_file.len())),
+            }
+        }
+        // Only the analysis that reads a file knows its secrets.
+        let (mut entries, mut rest) = (Vec::new(), diagnostics);
+        for (analysis, count) in runs {
+            let (secrets, run) = (Secrets::new(Some(&analysis), &text_of), rest.split_off(..count).unwrap_or_default());
+            entries.extend(Self::build(run, fixes_of, text_of, Some(&secrets), |at| block_header(&analysis, at)));
+        }
+        entries
     }
 
     pub fn of_syntax_errors(file: &SourceFile, secrets: &Secrets) -> Vec<Self> {
@@ -174,8 +188,8 @@ fn locations<'a>(
     std::iter::once(&diagnostic.location).chain(related).chain(edits)
 }
 
-fn block_header(checked: &Checked, location: &Location) -> Option<(Span, String)> {
-    let items = &checked.analysis.file(&location.path)?.body.items;
+fn block_header(analysis: &Analysis, location: &Location) -> Option<(Span, String)> {
+    let items = &analysis.file(&location.path)?.body.items;
     let item = items.get(items.partition_point(|item| item.span().end < location.span.end))?;
     let block = item.as_block().filter(|block| block.span.contains(location.span))?;
     let labels = block.labels.iter().map(|label| format!(" {}", crate::syntax::quote(&label.name)));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{NamedTempFile, TempPath};
 
-use crate::workspace::is_installed;
+use crate::workspace::{bytes_to_write, is_installed};
 
 pub struct Staged {
     /// With links resolved, so that a link stays a link.
@@ -35,7 +35,9 @@ impl Staged {
         if ![before, after].contains(&&*String::from_utf8_lossy(&on_disk)) {
             return Err(changed_meanwhile());
         }
-        let (before, after) = (on_disk, after.as_bytes().to_vec());
+        let altered = || io::Error::other("it is not UTF-8, and the change would alter those bytes");
+        let after = bytes_to_write(&on_disk, after).ok_or_else(altered)?.into_owned();
+        let before = on_disk;
         let folder = target.parent().unwrap_or(&target);
         let way = match temporary(folder, ".tmp").ok().filter(|twin| make_alike(twin.as_file(), &original)) {
             Some(twin) => Way::Rename(filled(twin, &after)?),

@@ -9,9 +9,9 @@ use super::address::{self, Address, Role};
 use super::{readers, test_files};
 use crate::analysis::{Analysis, Reference, Target};
 use crate::diagnostic::{FilePath, Location};
-use crate::ide::Workspace;
 use crate::ide::place::{self, Analysed};
-use crate::syntax::{FileKind, SourceFile};
+use crate::ide::{Workspace, in_each_dialect};
+use crate::syntax::{Block, FileKind, SourceFile};
 
 #[derive(Default)]
 pub struct Uses {
@@ -29,27 +29,31 @@ impl Uses {
     /// The uses of one target, or of all. The module's `for` variables and iterators are left out.
     pub fn of(workspace: &dyn Workspace, analysis: &Analysis, only: Option<&Target>) -> Self {
         let mut uses = Self::default();
-        let dir = &analysis.inputs.module.dir;
-        let own = |(file, reference): (&Arc<SourceFile>, &Reference)| {
-            (file.kind != FileKind::Test).then(|| (reference.target.clone(), file.location(reference.span)))
-        };
-        uses.found.extend(references(analysis, only).into_iter().filter_map(own));
-        uses.add_tests(workspace, dir);
-        if matches!(only, None | Some(Target::Variable(_))) {
-            uses.add_arguments(workspace, dir);
-        }
-        if matches!(only, None | Some(Target::Output(_))) {
-            let readers = readers::readers(workspace, analysis);
-            uses.found.extend(readers.reads.into_iter().map(|(name, at)| (Target::Output(name), at)));
-            uses.lost_outputs = readers.lost;
-        }
-        if matches!(only, None | Some(Target::Output(_) | Target::Resource(_) | Target::Call(_))) {
-            uses.add_addresses(workspace, analysis);
-        }
+        in_each_dialect(workspace, analysis, |workspace, analysis| uses.add(workspace, analysis, only));
         uses.found.retain(|(target, _)| only.is_none_or(|only| target == only));
         uses.found.sort_by(|a, b| a.1.cmp(&b.1));
         uses.found.dedup();
         uses
+    }
+
+    fn add(&mut self, workspace: &dyn Workspace, analysis: &Analysis, only: Option<&Target>) {
+        let dir = &analysis.inputs.module.dir;
+        let own = |(file, reference): (&Arc<SourceFile>, &Reference)| {
+            (file.kind != FileKind::Test).then(|| (reference.target.clone(), file.location(reference.span)))
+        };
+        self.found.extend(references(analysis, only).into_iter().filter_map(own));
+        self.add_tests(workspace, dir);
+        if matches!(only, None | Some(Target::Variable(_))) {
+            self.add_arguments(workspace, dir);
+        }
+        if matches!(only, None | Some(Target::Output(_))) {
+            let readers = readers::readers(workspace, analysis);
+            self.found.extend(readers.reads.into_iter().map(|(name, at)| (Target::Output(name), at)));
+            self.lost_outputs.extend(readers.lost);
+        }
+        if matches!(only, None | Some(Target::Output(_) | Target::Resource(_) | Target::Call(_))) {
+            self.add_addresses(workspace, analysis);
+        }
     }
 
     fn add_tests(&mut self, workspace: &dyn Workspace, dir: &Path) {
@@ -135,7 +139,7 @@ pub fn modules_above(workspace: &dyn Workspace, dir: &Path) -> IndexMap<FilePath
 fn addresses_in(workspace: &dyn Workspace, analysis: &Analysis) -> Vec<Address> {
     let module = &analysis.inputs.module;
     let mut found = Vec::new();
-    for file in module.files.iter().chain(place::hidden_files(module)) {
+    for file in &module.files {
         file.body.blocks().for_each(|block| address::addresses(file, block, &mut found));
     }
     for owner in test_owners(workspace, &module.dir) {
@@ -146,11 +150,20 @@ fn addresses_in(workspace: &dyn Workspace, analysis: &Analysis) -> Vec<Address> 
                 let run = block.label(0).filter(|_| block.kind.name == "run").and_then(|name| runs.get(name));
                 if run.map_or(is_tested, |dir| **dir == *module.dir) {
                     address::addresses(file, block, &mut found);
+                    for mock in mock_files(workspace, &owner.inputs.module.dir, block) {
+                        mock.body.blocks().for_each(|block| address::addresses(&mock, block, &mut found));
+                    }
                 }
             }
         }
     }
     found
+}
+
+/// The files that a `mock_provider` block loads, in a test of the module in `dir`.
+pub fn mock_files(workspace: &dyn Workspace, dir: &Path, block: &Block) -> Vec<Arc<SourceFile>> {
+    let source = block.body.attribute("source").filter(|_| block.kind.name == "mock_provider");
+    source.and_then(|it| it.value.as_string()).map_or_else(Vec::new, |it| workspace.mock_files(&dir.join(it.as_str())))
 }
 
 /// The modules whose tests may run the one in `dir`: itself, and those in the nearest folders above it.

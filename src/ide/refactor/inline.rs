@@ -14,9 +14,11 @@ pub fn inline_local(document: Document<'_>, offset: u32) -> Option<Refactoring> 
     let target = navigate::subject_at(document, offset)?.target;
     let Target::Local(name) = &target else { return None };
     let local = analysis.inputs.module.locals.get(name).filter(|local| !local.file.is_json)?;
-    // Terraform may read another declaration, in a file that a `.tofu` file hides.
+    // The other tool may read another declaration, and a link may give this one to other modules.
     let mut declarations = place::views(&analysis.inputs.module).filter_map(|view| view.locals.get(name));
-    if declarations.any(|other| other.file.path != local.file.path) {
+    if declarations.any(|other| other.file.path != local.file.path)
+        || document.workspace.readers(&local.file.path).len() > 1
+    {
         return None;
     }
     let value = &local.node.value;

@@ -15,7 +15,10 @@ pub fn refactorings(document: Document<'_>, selection: Span) -> Vec<Refactoring>
     let Some(analysed) = document.analysed().filter(|it| it.file.kind == FileKind::Config && !it.file.is_json) else {
         return Vec::new();
     };
-    if document.workspace.is_installed(&analysed.analysis.inputs.module.dir) {
+    let dir = &analysed.analysis.inputs.module.dir;
+    // A file that a `.tofu` file hides is analysed without the names that only OpenTofu sees.
+    let is_hidden = document.workspace.analysis(dir).is_some_and(|first| first.file(&document.file.path).is_none());
+    if is_hidden || document.workspace.is_installed(dir) {
         return Vec::new();
     }
     let mut offered = extract::extractions(analysed, selection);

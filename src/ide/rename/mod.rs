@@ -2,15 +2,18 @@
 
 mod binding;
 mod moved;
+mod reach;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashSet;
 
 use super::navigate::subject::{self, Subject};
 use super::navigate::uses::{self, Uses};
-use super::{Document, Refusal, Workspace, format, navigate, place};
+use super::{Document, Refusal, Workspace, format, in_each_dialect, navigate, place};
 use crate::analysis::{Analysis, Target};
 use crate::diagnostic::{Edit, FilePath, Location, Span};
 use crate::module::{RESERVED_VARIABLES, ResourceAddress};
@@ -62,22 +65,38 @@ pub fn rename(document: Document<'_>, offset: u32, new_name: &str) -> Result<Vec
     if new == *old {
         return Ok(Vec::new());
     }
-    let owner = workspace.analysis(&subject.module.dir).ok_or("The module that declares this cannot be read.")?;
-    let files = files_concerned(workspace, &owner, old);
-    let uses = Uses::of(workspace, &owner, Some(old));
-    check_free(workspace, &owner, &files, &new, new_name)?;
-    check_complete(&files, &uses, old, old_name)?;
-    check_hidden_callers(workspace, &owner, old, old_name)?;
+    let (mut files, mut changes) = (Files::new(), Changes::default());
+    let mut owners = IndexSet::from([subject.module.dir.clone()]);
+    let mut followed = FxHashSet::default();
+    let mut done = 0;
+    while let Some(dir) = owners.get_index(done).cloned() {
+        done += 1;
+        let owner = workspace.analysis(&dir).ok_or("The module that declares this cannot be read.")?;
+        let own_files = files_concerned(workspace, &owner, old);
+        let uses = Uses::of(workspace, &owner, Some(old));
+        check_free(workspace, &owner, &own_files, &new, new_name)?;
+        check_complete(&own_files, &uses, old, old_name)?;
+        reach::check_doubtful_values(&owner, old)?;
 
-    let history: BTreeSet<Location> = uses.moves().map(|end| end.file.location(end.segments[0].span)).collect();
-    let declarations = place::views(&owner.inputs.module).filter_map(|view| subject::definition(view, old));
-    let mut places: Vec<Location> =
-        uses.found.iter().map(|(_, at)| at).filter(|at| !history.contains(at)).cloned().collect();
-    places.extend(declarations.map(|definition| definition.name));
-    let mut changes = Changes::default();
-    places.into_iter().for_each(|at| changes.rename(at, new_name));
-    moved::record(&owner, &uses, old, &new, &mut changes)?;
-    changes.edits(&files)
+        let history: BTreeSet<Location> = uses.moves().map(|end| end.file.location(end.segments[0].span)).collect();
+        let declarations = place::views(&owner.inputs.module).filter_map(|view| subject::definition(view, old));
+        let found = uses.found.iter().map(|(_, at)| at).filter(|at| !history.contains(at)).cloned();
+        for at in found.chain(declarations.map(|definition| definition.name)) {
+            // The name changes in every module that a link gives this code to.
+            let is_own_code = at.path.parent() == Some(&dir) && FileKind::of(&at.path) == Some(FileKind::Config);
+            if is_own_code && !followed.contains(&at.path) {
+                let (dirs, paths): (Vec<_>, Vec<_>) = workspace.readers(&at.path).into_iter().unzip();
+                owners.extend(dirs);
+                followed.extend(paths);
+            }
+            changes.rename(at, new_name);
+        }
+        moved::record(&owner, &uses, old, &new, &mut changes)?;
+        files.extend(own_files);
+    }
+    reach::check_unreached(workspace, &Vec::from_iter(owners), old, old_name)?;
+    let paths = reach::paths_to_edit(document, &changes, [old, &new])?;
+    changes.edits(&files, paths)
 }
 
 fn renamed(target: &Target, name: &str) -> Target {
@@ -93,19 +112,26 @@ fn renamed(target: &Target, name: &str) -> Target {
 }
 
 /// The files that might use a target: the module's, its tests', and those of the modules above it.
-fn files_concerned(workspace: &dyn Workspace, owner: &Arc<Analysis>, target: &Target) -> Files {
+fn files_concerned(workspace: &dyn Workspace, owner: &Analysis, target: &Target) -> Files {
     let dir = &owner.inputs.module.dir;
-    let above = match target {
-        Target::Local(_) => Vec::new(),
-        Target::Variable(_) => workspace.callers(dir),
-        _ => uses::modules_above(workspace, dir).into_values().collect(),
-    };
     let mut files = Files::new();
-    for analysis in std::iter::once(owner).chain(&above) {
-        let testers = uses::test_owners(workspace, &analysis.inputs.module.dir);
-        let tests = testers.iter().flat_map(|tester| &tester.inputs.test_files);
-        files.extend(analysis.files().chain(tests).map(|file| (file.path.clone(), file.clone())));
-    }
+    let mut add = |file: &Arc<SourceFile>| _ = files.insert(file.path.clone(), file.clone());
+    in_each_dialect(workspace, owner, |workspace, owner| {
+        let above = match target {
+            Target::Local(_) => Vec::new(),
+            Target::Variable(_) => workspace.callers(dir),
+            _ => uses::modules_above(workspace, dir).into_values().collect(),
+        };
+        for analysis in std::iter::once(owner).chain(above.iter().map(Arc::as_ref)) {
+            analysis.files().for_each(&mut add);
+            for tester in uses::test_owners(workspace, &analysis.inputs.module.dir) {
+                let (tests, dir) = (&tester.inputs.test_files, &tester.inputs.module.dir);
+                let blocks = tests.iter().flat_map(|file| file.body.blocks());
+                blocks.flat_map(|block| uses::mock_files(workspace, dir, block)).for_each(|mock| add(&mock));
+                tests.iter().for_each(&mut add);
+            }
+        }
+    });
     files
 }
 
@@ -134,7 +160,9 @@ fn check_free(
     let value_files = files.values().filter(|file| assigns(file));
     let in_values = value_files.filter_map(|file| Some(file.location(file.body.attribute(name)?.name.span)));
     let elsewhere = Uses::of(workspace, owner, Some(new)).found.into_iter().map(|(_, at)| at);
-    let mut taken = in_values.chain(elsewhere.filter(|at| !module.files.iter().any(|file| file.path == at.path)));
+    let is_own_code =
+        |at: &Location| place::views(module).flat_map(|view| &view.files).any(|file| file.path == at.path);
+    let mut taken = in_values.chain(elsewhere.filter(|at| !is_own_code(at)));
     match taken.next() {
         Some(at) => Err(format!("`{name}` is in use already, at {}.", position(files, &at))),
         None => Ok(()),
@@ -159,25 +187,6 @@ fn check_complete(files: &Files, uses: &Uses, target: &Target, name: &str) -> Re
         Some((_, at)) => Err(format!("`{name}` at {} also serves another module under test.", position(files, at))),
         None => Ok(()),
     }
-}
-
-/// Calls are followed only in the files that are in force, so a caller's hidden file must not name what it could use.
-fn check_hidden_callers(
-    workspace: &dyn Workspace,
-    owner: &Analysis,
-    target: &Target,
-    name: &str,
-) -> Result<(), Refusal> {
-    let is_interface = matches!(target, Target::Variable(_) | Target::Output(_));
-    for caller in is_interface.then(|| workspace.callers(&owner.inputs.module.dir)).into_iter().flatten() {
-        for file in place::hidden_files(&caller.inputs.module) {
-            if let Some(span) = mentions(file, Span::new(0, file.text.len()), name).next() {
-                let at = position_in(file, span);
-                return Err(format!("`{name}` may be used at {at}, whose calls a `.tofu` file hides."));
-            }
-        }
-    }
-    Ok(())
 }
 
 /// Where a name occurs as a whole word.
@@ -221,8 +230,11 @@ fn position(files: &Files, at: &Location) -> String {
 }
 
 fn position_in(file: &SourceFile, span: Span) -> String {
-    let shown = file.path.ancestors().nth(2).and_then(|above| file.path.strip_prefix(above).ok()).unwrap_or(&file.path);
-    format!("{} line {}", shown.display(), file.text[..span.start as usize].matches('\n').count() + 1)
+    format!("{} line {}", shown(&file.path), file.text[..span.start as usize].matches('\n').count() + 1)
+}
+
+fn shown(path: &Path) -> std::path::Display<'_> {
+    path.ancestors().nth(2).and_then(|above| path.strip_prefix(above).ok()).unwrap_or(path).display()
 }
 
 /// Replacements, by file.
@@ -239,9 +251,11 @@ impl Changes {
         self.0.entry(at.path).or_default().insert(at.span, text);
     }
 
-    fn edits(self, files: &Files) -> Result<Vec<Edit>, Refusal> {
+    /// `paths` are the files to edit, each with the path to edit it under.
+    fn edits(mut self, files: &Files, paths: Vec<(FilePath, FilePath)>) -> Result<Vec<Edit>, Refusal> {
         let mut edits = Vec::new();
-        for (path, changes) in self.0 {
+        for (path, edited_path) in paths {
+            let changes = self.0.remove(&path).unwrap_or_default();
             let file = files.get(&path).ok_or_else(|| format!("{} cannot be read.", path.display()))?;
             let changes: Vec<_> = changes.into_iter().map(|(span, text)| (place::unquoted(file, span), text)).collect();
             let rewrite = changes.iter().fold(Rewrite::of(file), |it, (span, text)| it.replace_verbatim(*span, text));
@@ -254,7 +268,8 @@ impl Changes {
                 };
                 changes.into_iter().map(plain).collect()
             });
-            edits.extend(format::keeping_layout(file, written));
+            let moved = |edit: Edit| Edit { location: Location { path: edited_path.clone(), ..edit.location }, ..edit };
+            edits.extend(format::keeping_layout(file, written).into_iter().map(moved));
         }
         Ok(edits)
     }

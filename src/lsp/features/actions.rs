@@ -31,7 +31,8 @@ pub fn code_actions(view: View, params: &CodeActionParams) -> Option<CodeActionR
     let subject = Subject::analysed(view, &params.text_document.uri)?;
     let only = params.context.only.as_deref().filter(|only| !only.is_empty());
     let is_wanted = |kind: &CodeActionKind| only.is_none_or(|only| only.iter().any(|family| is_within(kind, family)));
-    let found = subject.analysed.as_ref()?.diagnostics(subject.view.snapshot.providers());
+    let (snapshot, dir) = (&subject.view.snapshot, &subject.analysed.as_ref()?.analysis.inputs.module.dir);
+    let found = snapshot.verdict(dir, &|loaded| loaded.diagnostics(snapshot.providers()))?.diagnostics;
 
     let mut actions = Vec::new();
     if is_wanted(&CodeActionKind::QUICKFIX) {

@@ -28,6 +28,9 @@ pub fn workspace_edit(view: &View, edits: &[Edit]) -> Result<WorkspaceEdit> {
         if is_installed(path) {
             return Err(refuse("belongs to an installed module"));
         }
+        if view.snapshot.would_be_reencoded(path) {
+            return Err(refuse("is not UTF-8, and an editor would change its other bytes too"));
+        }
         let version = view.version(path);
         if version.is_none() && view.analysed_text(path).is_some_and(|text| Some(text) != view.snapshot.text(path)) {
             return Err(refuse("has just changed on disk. Try again"));

@@ -25,14 +25,14 @@ use super::view::View;
 use crate::diagnostic::Span;
 use crate::ide;
 use crate::syntax::{FileKind, SourceFile};
-use crate::workspace::Analysed;
+use crate::workspace::LoadedModule;
 
 /// The file that a request is about.
 struct Subject {
     view: View,
     file: Arc<SourceFile>,
     lines: Lines,
-    analysed: Option<Arc<Analysed>>,
+    analysed: Option<Arc<LoadedModule>>,
 }
 
 impl Subject {
@@ -50,7 +50,7 @@ impl Subject {
         let Self { mut view, file, .. } = Self::parsed(view, uri)?;
         let dir = view.snapshot.owner_of(&file.path);
         view.snapshot = view.snapshot.including(&dir);
-        let analysed = view.snapshot.analysed(&dir)?;
+        let analysed = view.snapshot.loaded_with(&dir, &file.path)?;
         let file = analysed.file(&file.path).cloned().unwrap_or(file);
         Some(Self { lines: Self::lines_of(&view, &file), view, file, analysed: Some(analysed) })
     }

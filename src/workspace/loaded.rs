@@ -1,4 +1,4 @@
-//! One module's analysis, what it was made from, and the diagnostics that the user gets of it.
+//! One module's analysis, what it was made from, and the diagnostics that it has in the contexts that share it.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -12,18 +12,16 @@ use super::config::Config;
 use super::files::Files;
 use super::ignores::Ignores;
 use super::installed::is_installed;
-use super::load::Surroundings;
-use crate::analysis::{self, Analysis, Child, Inputs, TemplateFile, ValueFileRole};
+use super::load::{Surroundings, agree};
+use crate::analysis::{self, Analysis, Child, Inputs, TemplateFile};
 use crate::diagnostic::{Diagnostic, FilePath, Severity, normalise};
 use crate::providers::{Pending, Providers};
 use crate::rules;
 use crate::secrets::Secrets;
-use crate::syntax::SourceFile;
+use crate::syntax::{FileKind, Name, SourceFile};
 
-pub struct Analysed {
+pub struct LoadedModule {
     pub analysis: Arc<Analysis>,
-    /// The module whose lock file and installed providers and modules this one uses.
-    pub root: FilePath,
     surroundings: Surroundings,
     /// Configuration, value and test files, and those of which only the syntax is checked.
     files: BTreeMap<FilePath, Arc<SourceFile>>,
@@ -31,17 +29,13 @@ pub struct Analysed {
     templates: BTreeMap<FilePath, Option<Arc<TemplateFile>>>,
     /// Our own diagnostics, before the user's settings. A module that is only called never needs them.
     said: OnceLock<Vec<Diagnostic>>,
+    /// The same after the settings, in order of place. Only a file with several readers needs them.
+    settled: OnceLock<Vec<Diagnostic>>,
 }
 
-impl Analysed {
+impl LoadedModule {
     /// `last` is an earlier result for the same folder, which saves work and changes nothing.
-    pub(super) fn new(
-        files: &Files,
-        inputs: Inputs,
-        surroundings: Surroundings,
-        root: FilePath,
-        last: Option<&Self>,
-    ) -> Self {
+    pub(super) fn new(files: &Files, inputs: Inputs, surroundings: Surroundings, last: Option<&Self>) -> Self {
         let templates = RefCell::new(BTreeMap::new());
         let read = |path: &Path| -> Option<Arc<TemplateFile>> {
             templates.borrow_mut().entry(normalise(path).into()).or_insert_with_key(|path| files.template(path)).clone()
@@ -52,24 +46,30 @@ impl Analysed {
         });
         let files =
             analysis.files().chain(&surroundings.others).map(|file| (file.path.clone(), file.clone())).collect();
-        Self { analysis, root, surroundings, files, templates: templates.into_inner(), said: OnceLock::new() }
+        Self {
+            analysis,
+            surroundings,
+            files,
+            templates: templates.into_inner(),
+            said: OnceLock::new(),
+            settled: OnceLock::new(),
+        }
     }
 
     /// Whether analysing these would give this very result. Trees, schemas and interfaces are compared by identity.
-    pub(super) fn is_made_of(&self, files: &Files, new: &Inputs, surroundings: &Surroundings, root: &FilePath) -> bool {
+    pub(super) fn is_made_of(&self, files: &Files, new: &Inputs, surroundings: &Surroundings) -> bool {
         let (old, around) = (&self.analysis.inputs, &self.surroundings);
-        Arc::ptr_eq(&old.module, &new.module)
-            && (old.is_root, &self.root) == (new.is_root, root)
-            && pairwise(&old.providers, &new.providers, |old, new| old.0 == new.0 && Arc::ptr_eq(old.1, new.1))
-            && old.children == new.children
-            && pairwise(&old.value_files, &new.value_files, |old, new| {
-                old.role == new.role && Arc::ptr_eq(&old.file, &new.file)
-            })
-            && pairwise(&old.test_files, &new.test_files, Arc::ptr_eq)
+        agree(old, new)
+            && old.value_files == new.value_files
             && pairwise(&around.others, &surroundings.others, Arc::ptr_eq)
             && (&around.config, &around.failures) == (&surroundings.config, &surroundings.failures)
             && (&around.problems, &around.pending) == (&surroundings.problems, &surroundings.pending)
             && self.templates.iter().all(|(path, old)| pairwise(old, &files.template(path), Arc::ptr_eq))
+    }
+
+    /// The module that a call loads in the same context, be it local or installed.
+    pub fn child(&self, call: &Name) -> Option<&Arc<Self>> {
+        self.surroundings.children.get(call)
     }
 
     pub fn files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
@@ -109,6 +109,12 @@ impl Analysed {
 
     pub fn own_diagnostics(&self) -> Vec<Diagnostic> {
         self.settled(|_| Vec::new())
+    }
+
+    pub(super) fn diagnostics_in(&self, path: &FilePath) -> &[Diagnostic] {
+        let all = self.settled.get_or_init(|| self.own_diagnostics());
+        let start = all.partition_point(|it| it.location.path < *path);
+        &all[start..all.partition_point(|it| it.location.path <= *path)]
     }
 
     /// Our own diagnostics, and what the providers have already said of the same blocks. It waits for nothing.
@@ -155,10 +161,12 @@ impl Analysed {
         let mut said = rules::diagnose(&self.analysis);
         said.extend(self.surroundings.others.iter().flat_map(|file| &file.errors).cloned());
         said.extend(self.surroundings.failures.iter().cloned());
-        // Terraform does not read a stray file, which may be a sample with blanks to fill.
-        let strays = self.analysis.inputs.value_files.iter().filter(|values| values.role == ValueFileRole::Stray);
-        let strays: FxHashSet<&FilePath> = strays.map(|values| &values.file.path).collect();
-        for diagnostic in said.iter_mut().filter(|diagnostic| strays.contains(&diagnostic.location.path)) {
+        // Terraform may never read such a file: it may be a sample with blanks to fill.
+        let found = self.analysis.inputs.value_files.iter().filter(|values| !values.role.is_certain());
+        let unplaced = self.surroundings.others.iter().filter(|file| file.kind == FileKind::Values);
+        let unsure: FxHashSet<&FilePath> =
+            found.map(|values| &values.file).chain(unplaced).map(|it| &it.path).collect();
+        for diagnostic in said.iter_mut().filter(|diagnostic| unsure.contains(&diagnostic.location.path)) {
             diagnostic.severity = diagnostic.severity.max(Severity::Warning);
         }
         said

@@ -1,0 +1,75 @@
+//! Where a project's modules and value files are, also outside the paths that were named.
+
+use std::path::Path;
+
+use super::discovery::Found;
+use super::disk::Disk;
+use super::layout::is_checked;
+use super::paths::{folder_of, name_of};
+use crate::diagnostic::FilePath;
+use crate::syntax::FileKind;
+
+/// How many folders above a path are looked at, when no repository says where its project begins.
+pub const FOLDERS_ABOVE: usize = 4;
+
+/// All lists are sorted.
+#[derive(Clone, Default, PartialEq)]
+pub struct Survey {
+    /// The folders that were searched.
+    pub tops: Vec<FilePath>,
+    /// The folders of modules, and of other files that are asked about.
+    pub folders: Vec<FilePath>,
+    pub value_files: Vec<FilePath>,
+}
+
+impl Survey {
+    pub(super) fn add(&mut self, found: &Found) {
+        for (path, kind) in found.files.iter().filter(|(path, kind)| is_checked(path, *kind)) {
+            match kind {
+                FileKind::Config => self.folders.push(folder_of(path).into()),
+                FileKind::Values => self.value_files.push(path.clone()),
+                FileKind::Test | FileKind::Other => {}
+            }
+        }
+    }
+
+    pub(super) fn sorted(mut self) -> Self {
+        for list in [&mut self.tops, &mut self.folders, &mut self.value_files] {
+            list.sort();
+            list.dedup();
+        }
+        self
+    }
+
+    /// Whether it knows of a configuration or value file.
+    pub fn covers(&self, file: &Path) -> bool {
+        let has = |list: &[FilePath], path: &Path| list.binary_search_by(|listed| (**listed).cmp(path)).is_ok();
+        match FileKind::of(file) {
+            Some(FileKind::Values) => has(&self.value_files, file),
+            _ => has(&self.folders, folder_of(file)),
+        }
+    }
+}
+
+/// The projects that some folders are in, none inside another. `working` is where the user stands.
+pub fn projects_of(disk: &Disk, dirs: &[FilePath], working: Option<&Path>) -> Vec<FilePath> {
+    let mut tops: Vec<FilePath> = dirs.iter().map(|dir| project_of(disk, dir, working)).collect();
+    tops.sort();
+    tops.dedup_by(|inner, outer| inner.starts_with(outer));
+    tops
+}
+
+/// Its repository; or else the highest folder that looks like part of the same project.
+fn project_of(disk: &Disk, dir: &FilePath, working: Option<&Path>) -> FilePath {
+    let home = dirs::home_dir();
+    let is_project = |top: &&Path| top.parent().is_some() && home.as_ref().is_none_or(|home| !home.starts_with(top));
+    if let Some(repository) = disk.repository(dir).filter(|top| is_project(&&**top)) {
+        return repository;
+    }
+    let config = disk.config(dir).ok();
+    let near = dir.ancestors().take(FOLDERS_ABOVE).filter_map(|below| Some((below, below.parent()?)));
+    let near = near.filter(|(below, above)| name_of(below) == "modules" || disk.listing(above).is_module());
+    let tops = near.map(|(_, above)| above).chain(working).chain(config.as_ref().map(|config| &*config.dir));
+    let highest = tops.filter(|top| dir.starts_with(top)).filter(is_project).min();
+    highest.map_or_else(|| dir.clone(), FilePath::from)
+}
