@@ -7,6 +7,7 @@ use super::{Mask, broken};
 use crate::analysis::{FileTables, Interface};
 use crate::diagnostic::Span;
 use crate::diagnostic::wording::nearest;
+use crate::functions;
 use crate::schema::{AttributeSchema, BlockSchema, language};
 use crate::syntax::{
     self, Block, Body, Expr, ExprKind, FileKind, Item, Name, SourceFile, TemplatePart, TemplatePartKind,
@@ -93,7 +94,7 @@ impl<'a> Finder<'a> {
             let mut done = 0;
             file.body.walk(&mut |expr| {
                 if let ExprKind::Call(call) = &expr.kind
-                    && matches!(call.name.name.as_str(), "sensitive" | "core::sensitive")
+                    && functions::name_in(call) == "sensitive"
                     && expr.span.start >= done
                 {
                     done = expr.span.end;

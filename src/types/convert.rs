@@ -18,6 +18,12 @@ pub fn convert(value: &Value, wanted: &Type) -> Result<Value, Box<Mismatch>> {
 /// The verdict of [`convert`], without building the result where that can be spared.
 pub fn check(value: &Value, wanted: &Type) -> Result<(), Box<Mismatch>> {
     match (&value.data, wanted) {
+        // The type remembers what its parts have in common, so each use of a big map of strings costs a constant.
+        (Data::Entries(_), Type::Map(element)) | (Data::Elements(_), Type::List(element) | Type::Set(element))
+            if element.is_primitive() && value.ty.iterated().as_ref() == Some(element) =>
+        {
+            Ok(())
+        }
         (Data::String(_) | Data::Elements(_) | Data::Entries(_), _) => convert(value, wanted).map(drop),
         _ => fits(&value.ty, wanted),
     }
