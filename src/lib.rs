@@ -21,6 +21,8 @@ mod analysis;
 
 mod secrets;
 
+mod plan;
+
 mod rewrite;
 
 mod rules;

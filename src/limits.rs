@@ -30,6 +30,14 @@ pub const UNROLLED_TURNS: usize = 10_000;
 pub const MODULE_ELEMENTS: usize = 4_000_000;
 /// How many unknown names in one module, or dropped attributes in one item, get a "did you mean".
 pub const SEARCHED_NAMES: usize = 200;
+/// How many declarations one plan follows, counting a module's once for each path of calls that leads to it.
+pub const PLAN_DECLARATIONS: usize = 200_000;
+/// How many instances of resources and modules one plan may have.
+pub const PLAN_INSTANCES: usize = 50_000;
+/// How many elements may be built, compared or iterated over in one plan.
+pub const PLAN_ELEMENTS: usize = 40_000_000;
+/// How many files `fileset` may look through.
+pub const LISTED_FILES: usize = 20_000;
 /// How deep module calls are followed.
 pub const MODULE_DEPTH: usize = 64;
 /// The stack of every thread that parses or analyses: room for input at all of the limits above.

@@ -35,13 +35,20 @@ pub use notes::{Binding, BoundBody, Reference, Target};
 use rustc_hash::FxHashMap;
 pub use tables::FileTables;
 pub use template::{TemplateFile, TemplateReader};
-pub use uses::{BuiltIn, Spelt, Use, free_uses, spelt};
+pub use uses::{BuiltIn, Use, free_uses};
 
-use self::bind::{Binder, Searches};
-use self::eval::{Declared, Evaluator, NodeValue, PartOfModule};
-use self::nodes::Node;
+pub use self::bind::constant_key;
+use self::bind::{Binder, Bound, Searches};
+use self::eval::Declared;
+pub use self::eval::{Budget, Env, Evaluator, Failure, InstanceKey, NodeValue, PartOfModule, Repeats, given_value};
+pub use self::grading::Stretches;
+pub use self::nodes::{Node, cycle};
+pub use self::order::components;
 use self::passes::Passed;
+pub use self::program::{BoundArgument, Meaning, Resolution, Unit, UnitKind};
 use self::program::{Placed, Program};
+pub use self::written::{Assembly, Written, WrittenBody};
+use crate::schema::BlockSchema;
 use crate::syntax::{Expr, SourceFile};
 use crate::types::{Value, View};
 
@@ -58,6 +65,8 @@ pub struct Analysis {
     values: [Vec<NodeValue>; 2],
     /// By slot.
     tables: Vec<FileTables>,
+    /// The parts whose text has moved, bound again, by the number of their node.
+    moved: OnceLock<FxHashMap<usize, Bound>>,
     uses: OnceLock<FxHashMap<Target, Vec<(Arc<SourceFile>, Reference)>>>,
 }
 
@@ -79,7 +88,17 @@ impl Analysis {
         let interface =
             Interface::new(module.clone(), program.variables.clone(), outputs, program.output_types.clone());
         let tables = FileTables::of_parts(&parts, program.files.len());
-        Self { inputs, interface: Arc::new(interface), findings, program, parts, values, tables, uses: OnceLock::new() }
+        Self {
+            inputs,
+            interface: Arc::new(interface),
+            findings,
+            program,
+            parts,
+            values,
+            tables,
+            moved: OnceLock::new(),
+            uses: OnceLock::new(),
+        }
     }
 
     /// Configuration, value and test files.
@@ -130,6 +149,26 @@ impl Analysis {
             Node::Resource(at) => Some(Target::Resource(module.resources.keys()[at].clone())),
             Node::Expansion(_) | Node::Inputs(_) | Node::Output(_) => None,
         })
+    }
+
+    /// The part of a node, or the rest of the module, with the spans of the present text.
+    pub fn part(&self, node: Option<Node>) -> PartOfModule<'_> {
+        let Self { inputs, program, parts, .. } = self;
+        let moved = self.moved.get_or_init(|| {
+            let shifted = Node::all(&inputs.module).enumerate().filter(|(number, _)| parts[*number].shift != 0);
+            shifted
+                .map(|(number, node)| (number, Binder::new(inputs, program, &Searches::default()).declaration(node)))
+                .collect()
+        });
+        let number = node.map_or(parts.len() - 1, |node| node.number(&inputs.module));
+        let (part, reads) =
+            moved.get(&number).map_or((&*parts[number].part, &parts[number].reads), |it| (&it.part, &it.reads));
+        PartOfModule { inputs, program, node, part, reads }
+    }
+
+    /// The schema of the resource at a position, if code may be judged by it.
+    pub fn checked_schema(&self, resource: usize) -> Option<&BlockSchema> {
+        self.program.resources[resource].schema.as_deref()
     }
 
     /// A local as `terraform validate` sees it.

@@ -2,6 +2,8 @@
 
 use std::hash::Hash;
 
+use indexmap::IndexSet;
+
 use super::notes::Target;
 use crate::diagnostic::wording::quoted_list;
 use crate::diagnostic::{Code, Diagnostic, Location};
@@ -113,7 +115,8 @@ pub fn cycle(members: &[(String, Location)]) -> Diagnostic {
         [_] => format!("`{name}` depends on itself"),
         _ => format!("{} depend on each other", quoted_list(members.iter().map(|(name, _)| name), "and")),
     };
-    let others = members[1..].iter().take(MOST_RELATED).map(|(_, location)| location.clone());
+    let others: IndexSet<Location> =
+        members[1..].iter().take(MOST_RELATED).map(|(_, location)| location.clone()).collect();
     let diagnostic = Diagnostic::error(Code::ReferenceCycle, location, summary);
-    others.fold(diagnostic, |diagnostic, other| diagnostic.with_related(other, "part of the cycle"))
+    others.into_iter().fold(diagnostic, |diagnostic, other| diagnostic.with_related(other, "part of the cycle"))
 }

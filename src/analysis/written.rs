@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Location;
 use crate::schema::{AttributeSchema, BlockSchema, NestedBlock, Nesting};
-use crate::types::{Name, PathStep, Type, Value, Why};
+use crate::types::{Name, PathStep, Type, Value, View, Why};
 
 #[derive(Clone, Debug)]
 pub struct WrittenBody {
@@ -32,6 +32,16 @@ pub trait Assembly {
     }
 }
 
+impl Written {
+    pub fn why(&self) -> Why {
+        match self {
+            Written::Argument(value, _) => value.why(),
+            Written::Blocks(blocks) => blocks.iter().map(WrittenBody::why).collect(),
+            Written::UnknownBlocks(why, _) => *why,
+        }
+    }
+}
+
 impl WrittenBody {
     pub fn item(&self, name: &str) -> Option<&Written> {
         self.items.iter().rfind(|(other, _)| other == name).map(|(_, written)| written)
@@ -39,15 +49,22 @@ impl WrittenBody {
 
     /// Why anything in it is unknown.
     pub fn why(&self) -> Why {
-        let of_item = |(_, written): &(Name, Written)| match written {
-            Written::Argument(value, _) => value.why(),
-            Written::Blocks(blocks) => blocks.iter().map(Self::why).collect(),
-            Written::UnknownBlocks(why, _) => *why,
-        };
-        self.items.iter().map(of_item).collect()
+        self.items.iter().map(|(_, written)| written.why()).collect()
     }
 
-    /// An object with an entry for each attribute and block type of the schema.
+    /// Visits the arguments at any depth.
+    pub fn for_each_argument(&self, visit: &mut dyn FnMut(&Value, &Location)) {
+        for (_, written) in &self.items {
+            match written {
+                Written::Argument(value, place) => visit(value, place),
+                Written::Blocks(blocks) => blocks.iter().for_each(|block| block.for_each_argument(visit)),
+                Written::UnknownBlocks(..) => {}
+            }
+        }
+    }
+
+    /// An object with an entry for each attribute and block type of the schema. Its type calls nothing sensitive: only
+    /// what is really there can be, and an assembly marks that.
     pub fn object(&self, schema: &BlockSchema, assembly: &dyn Assembly) -> Value {
         object(Some(self), schema, assembly)
     }
@@ -110,19 +127,22 @@ fn object(body: Option<&WrittenBody>, schema: &BlockSchema, assembly: &dyn Assem
         .blocks()
         .iter()
         .map(|nested| (nested.name.clone(), assembly.blocks(nested, blocks(item(&nested.name), nested, assembly))));
-    Value::object_like(schema.implied_type(), attributes.chain(nested).collect())
+    Value::object_like(schema.implied_type_in(View::Validate), attributes.chain(nested).collect())
 }
 
 /// An attribute that is written as blocks is a plain value, whoever reads it.
 fn attribute_of_blocks(attribute: &AttributeSchema, written: Option<&Written>) -> Value {
     let value = attribute.as_blocks().map_or(Value::ANY, |nested| blocks(written, &nested, &AsWritten));
-    crate::types::convert(&value, &attribute.ty).unwrap_or_else(|_| Value::unknown(attribute.implied_type()))
+    crate::types::convert(&value, &attribute.ty)
+        .unwrap_or_else(|_| Value::unknown(attribute.implied_type().without_sensitive()))
 }
 
 fn blocks(written: Option<&Written>, schema: &NestedBlock, assembly: &dyn Assembly) -> Value {
     let bodies = match written {
         Some(Written::Blocks(bodies)) => &bodies[..],
-        Some(Written::UnknownBlocks(why, _)) => return Value::unknown(schema.implied_type()).because(*why),
+        Some(Written::UnknownBlocks(why, _)) => {
+            return Value::unknown(schema.implied_type().without_sensitive()).because(*why);
+        }
         Some(Written::Argument(..)) => return Value::unknown(Type::Any),
         None => &[],
     };
@@ -132,7 +152,7 @@ fn blocks(written: Option<&Written>, schema: &NestedBlock, assembly: &dyn Assemb
         (Nesting::Map, _) => {
             Value::object(bodies.iter().map(|it| (it.label.clone().unwrap_or_default(), one(it))).collect())
         }
-        (Nesting::Single, None) => Value::null(schema.implied_type()),
+        (Nesting::Single, None) => Value::null(schema.implied_type().without_sensitive()),
         (Nesting::Single | Nesting::Group, body) => object(body, &schema.body, assembly),
     }
 }

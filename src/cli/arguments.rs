@@ -26,6 +26,8 @@ pub enum Command {
     Serve(Serve),
     /// Report the errors and warnings of every module at or below each path
     Check(Check),
+    /// Plan a root module offline, with no state and no credentials
+    Preview(Preview),
     /// Apply the safe fixes of errors and warnings until none is left
     Fix(Fix),
     /// Format files as `terraform fmt -recursive` does
@@ -118,6 +120,42 @@ pub struct Check {
     /// Exit with 1 on warnings too
     #[arg(long)]
     pub deny_warnings: bool,
+    /// Check in this environment only
+    #[arg(long, value_name = "NAME")]
+    pub env: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Preview {
+    /// The root module
+    #[arg(default_value = ".")]
+    pub dir: PathBuf,
+    #[command(flatten)]
+    pub sources: Sources,
+    /// Take the value files and the workspace of this environment
+    #[arg(long, value_name = "NAME")]
+    pub env: Option<String>,
+    /// Take values from this file (repeatable)
+    #[arg(long = "var-file", value_name = "FILE")]
+    pub var_files: Vec<PathBuf>,
+    /// Set a variable (repeatable)
+    #[arg(long = "var", value_name = "NAME=VALUE")]
+    pub variables: Vec<String>,
+    /// The value of `terraform.workspace`
+    #[arg(long, value_name = "NAME")]
+    pub workspace: Option<String>,
+    /// How to write the plan
+    #[arg(long, value_enum, default_value_t)]
+    pub format: PreviewFormat,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum PreviewFormat {
+    /// In the manner of `terraform plan`
+    #[default]
+    Text,
+    /// As `terraform show -json`, with diagnostics
+    Json,
 }
 
 #[derive(Args)]

@@ -7,6 +7,7 @@ mod explain;
 mod fix;
 mod fmt;
 mod lookup;
+mod preview;
 mod report;
 mod schema;
 mod secrecy;
@@ -19,7 +20,7 @@ mod write;
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
-use clap::{CommandFactory, Parser};
+use clap::{ArgMatches, CommandFactory, FromArgMatches};
 use tracing::level_filters::LevelFilter;
 
 use crate::limits;
@@ -43,7 +44,7 @@ impl From<Status> for ExitCode {
 pub fn run() -> ExitCode {
     start_logging();
     // The main thread's stack is too small for input at the limits.
-    let worker = std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(|| execute(command()?));
+    let worker = std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(|| execute(&matches()?));
     let error = match worker.map(|worker| worker.join()) {
         Ok(Ok(Ok(status))) => return status,
         Ok(Ok(Err(error))) => error,
@@ -55,19 +56,20 @@ pub fn run() -> ExitCode {
 }
 
 /// Prints help, the version and most mistakes of usage as clap words them, and exits then.
-fn command() -> Result<Command, Error> {
-    let arguments = Arguments::try_parse().map_err(|error| {
+fn matches() -> Result<ArgMatches, Error> {
+    Arguments::command().try_get_matches().map_err(|error| {
         let words: Vec<String> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
         // clap takes `-check` for five short flags, and complains of `-c`.
         spelling::advice(&words)
             .filter(|_| error.kind() == ErrorKind::UnknownArgument)
             .map_or_else(|| error.exit(), Error)
-    })?;
-    Ok(arguments.command.unwrap_or(Command::Serve(Serve::default())))
+    })
 }
 
-fn execute(command: Command) -> Result<ExitCode, Error> {
-    let status = match command {
+fn execute(matches: &ArgMatches) -> Result<ExitCode, Error> {
+    let arguments = Arguments::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
+    let status = match arguments.command.unwrap_or(Command::Serve(Serve::default())) {
+        Command::Preview(arguments) => preview::run(&arguments, matches.subcommand().map_or(matches, |(_, own)| own)),
         Command::Serve(arguments) => return serve(&arguments),
         Command::Check(arguments) => check::run(arguments),
         Command::Fix(arguments) => fix::run(arguments),

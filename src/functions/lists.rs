@@ -271,6 +271,14 @@ fn slice(call: &Call<'_>) -> Outcome {
     if bounds.is_some_and(|(start, end)| start > end) {
         return Err(call.wants(1, "a start that is not past the end"));
     }
+    // Of a list that a plan knows, such as a data source's, the bounds tell the length of the part.
+    if let (Type::List(element), Some((start, end))) = (&list.ty, bounds)
+        && call.is_plan()
+        && list.own_why() == Why::INPUT
+        && end - start <= limits::UNROLLED_TURNS
+    {
+        return Ok(list_like(list, Some(vec![Value::unknown(Type::clone(element)).because(Why::INPUT); end - start])));
+    }
     match (&list.ty, elements.zip(bounds).map(|(elements, (start, end))| elements[start..end].to_vec())) {
         (Type::List(_), part) => Ok(list_like(list, part)),
         (_, Some(part)) => tuple(call, part),

@@ -38,7 +38,8 @@ use std::sync::LazyLock;
 
 pub use self::definition::{Availability, Form, Function};
 pub use self::files::{FileContents, Files, NoFiles};
-pub use self::signature::{CallError, Parameter, Signature};
+pub use self::signature::{CallError, Parameter, Signature, TextPosition};
+pub use self::yaml::locate;
 use crate::syntax::{Call, Expr, ExprKind};
 
 /// By name, with or without `core::`.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::diagnostic::Span;
 use crate::types::{Marks, Mismatch, Name, Type, Value, Why, convert};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -67,6 +68,16 @@ pub struct TextPosition {
 
 impl TextPosition {
     pub(super) const START: TextPosition = TextPosition { line: 1, column: 1 };
+
+    /// From here to the end of the line, in the text that it is a place in.
+    pub fn rest_of_line(self, text: &str) -> Span {
+        let content = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let before: usize = content.split_inclusive('\n').take(self.line - 1).map(str::len).sum();
+        let line = content[before..].lines().next().unwrap_or_default().trim_end();
+        let column = line.char_indices().nth(self.column - 1).map_or(0, |(column, _)| column);
+        let start = text.len() - content.len() + before;
+        Span::new(start + column, start + line.len())
+    }
 
     pub(super) fn of(text: &str, offset: usize) -> TextPosition {
         let before = &text[..text.floor_char_boundary(offset)];

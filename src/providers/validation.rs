@@ -104,6 +104,11 @@ impl<'a> Inquiry<'a> {
         Some(Self { configuration, respondent, question, key })
     }
 
+    fn diagnose(&self, answers: &[Answer], analysis: &Arc<Analysis>, said: &[Diagnostic]) -> Vec<Diagnostic> {
+        let sound = answers.iter().filter(|answer| !is_about_a_local_file(answer, self, analysis));
+        answers::diagnose(analysis, self.configuration, sound, said)
+    }
+
     fn outcome(&self) -> Option<Outcome> {
         self.respondent.build.answers.get(&self.key)
     }
@@ -131,6 +136,34 @@ impl Providers {
     /// As [`Self::validate`], from the answers that are cached: it asks nothing and never waits.
     pub fn validate_cached(&self, analysis: &Arc<Analysis>, said: &[Diagnostic]) -> Vec<Diagnostic> {
         self.consult(analysis, said, None)
+    }
+
+    /// What the providers say of blocks of any modules, by the position of each block. Without `wanted` it asks nothing.
+    pub fn validate_each(
+        &self,
+        blocks: &[(&Arc<Analysis>, &Configuration)],
+        wanted: Option<&(dyn Fn() -> bool + Sync)>,
+    ) -> Vec<(usize, Diagnostic)> {
+        // A provider that fails is reported with the module that requires it.
+        let mut respondents = HashMap::new();
+        for (_, Configuration { provider, .. }) in blocks {
+            respondents
+                .entry(Arc::as_ptr(provider))
+                .or_insert_with(|| self.respondent(provider, wanted.is_some()).ok().flatten());
+        }
+        let inquiries = blocks.iter().enumerate().filter_map(|(position, (_, block))| {
+            Some((position, Inquiry::new(block, respondents[&Arc::as_ptr(&block.provider)].as_ref()?)?))
+        });
+        let (positions, inquiries): (Vec<_>, Vec<_>) = inquiries.unzip();
+        if let Some(wanted) = wanted {
+            self.ask_all(&inquiries, wanted);
+        }
+        let said = positions.into_iter().zip(&inquiries).flat_map(|(position, inquiry)| {
+            let found =
+                inquiry.outcome().and_then(Result::ok).map(|all| inquiry.diagnose(&all, blocks[position].0, &[]));
+            found.into_iter().flatten().map(move |diagnostic| (position, diagnostic))
+        });
+        said.collect()
     }
 
     /// Asks a runnable provider to upgrade the JSON `attributes` of one stored resource instance, in memory.
@@ -191,10 +224,7 @@ impl Providers {
         let mut added = Vec::new();
         for (name, inquiry) in names.into_iter().zip(&inquiries) {
             match inquiry.outcome() {
-                Some(Ok(all)) => {
-                    let sound = all.iter().filter(|answer| !is_about_a_local_file(answer, inquiry, analysis));
-                    added.extend(answers::diagnose(analysis, inquiry.configuration, sound, said));
-                }
+                Some(Ok(all)) => added.extend(inquiry.diagnose(&all, analysis, said)),
                 Some(Err(failure)) => _ = failures.entry(name).or_insert(failure),
                 None => {}
             }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::types::{Field, Name, Type, Value, View};
+use crate::types::{Field, Name, Type, View};
 
 #[derive(Debug, Default)]
 pub struct BlockSchema {
@@ -62,7 +62,7 @@ impl BlockSchema {
     pub fn implied_type_in(&self, view: View) -> &Type {
         match view {
             View::Plan => self.implied_type(),
-            View::Validate => self.unmarked_type.get_or_init(|| unmarked(self.implied_type())),
+            View::Validate => self.unmarked_type.get_or_init(|| self.implied_type().without_sensitive()),
         }
     }
 
@@ -79,16 +79,6 @@ impl BlockSchema {
             let blocks = self.blocks.iter().map(|block| Field::new(block.name.clone(), block.implied_type()));
             Type::object(attributes.chain(blocks).collect())
         })
-    }
-}
-
-fn unmarked(ty: &Type) -> Type {
-    match ty {
-        _ if !Value::unknown(ty.clone()).deep_marks().sensitive => ty.clone(),
-        Type::Object(object) => Type::object(
-            object.fields.iter().map(|field| Field::new(field.name.clone(), unmarked(&field.ty))).collect(),
-        ),
-        _ => ty.element().map_or(Type::Any, |element| ty.with_element(unmarked(element))),
     }
 }
 

@@ -20,10 +20,6 @@ impl Origin {
         (self.0 != 0).then_some((self.0 & ((1 << Self::INDEX_BITS) - 1)) as usize)
     }
 
-    pub fn rank(self) -> u8 {
-        (self.0 >> Self::INDEX_BITS) as u8
-    }
-
     /// The one to blame. Of equal ranks it is the later, which is the part where the other is the whole.
     pub fn likelier(self, other: Origin) -> Origin {
         Origin(self.0.max(other.0))

@@ -269,6 +269,19 @@ impl Type {
         Some(cached.get_or_init(|| common(self.parts())).clone())
     }
 
+    /// The same type, with no field that is sensitive. Cheap when there is none.
+    pub fn without_sensitive(&self) -> Type {
+        match self {
+            _ if !self.summary().sensitive => self.clone(),
+            Type::Object(object) => Type::object(
+                object.fields.iter().map(|it| Field::new(it.name.clone(), it.ty.without_sensitive())).collect(),
+            ),
+            Type::Tuple(tuple) => Type::tuple(tuple.elements.iter().map(Type::without_sensitive).collect()),
+            // It is built anew, since `with_element` takes the two elements for equal.
+            _ => self.with_element(Type::Any).with_element(self.element().map_or(Type::Any, Type::without_sensitive)),
+        }
+    }
+
     /// The type of the values that a constraint yields: no `optional`, no defaults. Cheap when there are none.
     pub fn without_optional(&self) -> Type {
         match self {

@@ -11,6 +11,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use super::files::Files;
 use super::loaded::LoadedModule;
 use super::paths::{real_file, real_folder};
+use super::planning::Patience;
 use super::schemas::Schemas;
 use super::selection::{Scope, Selection};
 use super::snapshot::{Basis, Snapshot};
@@ -18,11 +19,11 @@ use super::survey::Survey;
 use super::verdict::Inquiry;
 use super::{Error, Options};
 use crate::analysis::Analysis;
-use crate::diagnostic::{Diagnostic, FilePath, Severity};
+use crate::diagnostic::{Diagnostic, FilePath, Related, Severity};
 use crate::limits::STACK_BYTES;
 use crate::providers::Providers;
 use crate::schema::Provider;
-use crate::syntax::Name;
+use crate::syntax::{FileKind, Name};
 
 /// One module, judged in its contexts.
 pub struct Checked {
@@ -36,6 +37,11 @@ pub struct Checked {
 }
 
 impl Checked {
+    pub(super) fn new(snapshot: &Snapshot, readings: Vec<Arc<LoadedModule>>, diagnostics: Vec<Diagnostic>) -> Self {
+        let (loaded, files) = (readings[0].clone(), snapshot.files.clone());
+        Self { analysis: loaded.analysis.clone(), diagnostics, loaded, readings, files }
+    }
+
     /// The text that was analysed, of any file that a diagnostic or a fix of this module can point into.
     pub fn text(&self, path: &Path) -> Option<Arc<str>> {
         self.readings.iter().find_map(|loaded| loaded.text(path)).or_else(|| self.files.text(path))
@@ -62,19 +68,29 @@ impl Batch {
     pub fn new(paths: &[PathBuf], mut options: Options) -> Result<Self, Error> {
         let mut files = Files::default();
         let selection = Selection::of(&mut files, paths)?;
-        for path in &mut options.var_files {
-            if !path.metadata().map_err(|error| Error::at(path, error))?.is_file() {
-                return Err(Error::at(path, "a file of values must be a regular file"));
-            }
-            *path = real_file(path).to_path_buf();
-        }
+        resolve_var_files(&mut options)?;
         let (survey, named_folders) = (selection.survey(&files), selection.named_folders(&files).into());
         let basis = Basis { files, named_folders, ..basis(survey, options)? };
         let folders = &basis.survey.folders;
         threads(folders.len())?.install(|| folders.par_iter().for_each(|dir| drop(basis.files.disk.outline(dir))));
         let (modules, named_roots) = selection.scopes(&Snapshot::new(basis.clone()));
         let snapshot = Snapshot::new(Basis { named_roots: Arc::new(named_roots), ..basis });
+        snapshot.check_environment(modules.keys())?;
         Ok(Self { snapshot, modules: Arc::new(modules) })
+    }
+
+    /// For one module, which the user says is a root. It is not searched for others, and none is checked.
+    pub(super) fn of_root(path: &Path, mut options: Options) -> Result<Self, Error> {
+        std::fs::read_dir(path).map_err(|error| Error::at(path, error))?;
+        resolve_var_files(&mut options)?;
+        let (dir, files) = (real_folder(path), Files::default());
+        let selection = Selection::of_folder(dir.clone());
+        // Only an environment's files need a search of the project.
+        let mut survey =
+            if options.environment.is_some() { selection.survey(&files) } else { selection.outline(&files) };
+        survey.folders.push(dir.clone());
+        let basis = Basis { files, named_folders: [dir].into(), ..basis(survey.sorted(), options)? };
+        Ok(Self { snapshot: Snapshot::new(basis), modules: Arc::default() })
     }
 
     /// The providers of the module in a folder, by local name. None is asked to validate.
@@ -97,12 +113,13 @@ impl Batch {
 
     /// Checks the modules in parallel, and keeps of each only what `keep` returns, in order of path.
     pub fn check<T: Send>(&self, keep: impl Fn(&Checked) -> T + Sync) -> Result<Vec<T>, Error> {
-        self.check_only(&self.modules.keys().cloned().collect::<Vec<_>>(), keep)
+        self.check_only(&self.modules.keys().cloned().collect::<Vec<_>>(), true, keep)
     }
 
     pub(super) fn check_only<T: Send>(
         &self,
         dirs: &[FilePath],
+        is_planned: bool,
         keep: impl Fn(&Checked) -> T + Sync,
     ) -> Result<Vec<T>, Error> {
         let graph = self.snapshot.graph();
@@ -117,7 +134,7 @@ impl Batch {
             *uses_left[*used].get_mut() += 1;
         }
         let turn = |at: usize| {
-            let kept = is_wanted[at].then(|| (at, self.checked(at).map(|checked| keep(&checked))));
+            let kept = is_wanted[at].then(|| (at, self.checked(at, is_planned).map(|checked| keep(&checked))));
             self.release(at, &uses_left);
             kept
         };
@@ -136,7 +153,7 @@ impl Batch {
         }
     }
 
-    fn checked(&self, at: usize) -> Result<Checked, Error> {
+    fn checked(&self, at: usize, is_planned: bool) -> Result<Checked, Error> {
         let (snapshot, schemas) = (&self.snapshot, &self.snapshot.schemas);
         let (nodes, contexts) = (&snapshot.graph().nodes, snapshot.contexts());
         let scope = &self.modules[&nodes[at].dir];
@@ -159,11 +176,31 @@ impl Batch {
             },
         };
         let mut diagnostics = snapshot.judge(at, &readings, &inquiry);
-        diagnostics.retain(|diagnostic| scope.covers(&diagnostic.location.path));
-        let readings: Vec<_> = readings.into_iter().map(|reading| reading.loaded).collect();
-        let (loaded, files) = (readings[0].clone(), snapshot.files.clone());
-        Ok(Checked { analysis: loaded.analysis.clone(), diagnostics, loaded, readings, files })
+        if is_planned {
+            snapshot.add_planned(
+                &mut diagnostics,
+                &readings,
+                Patience { asks_providers: schemas.waits, is_wanted: &|| true },
+            );
+        }
+        let is_asked = |path: &FilePath| scope.covers(path) && !snapshot.is_of_other_environment(at, path);
+        // Who asks about a file of inputs asks about the failures that they cause.
+        let is_cause = |related: &Related| {
+            FileKind::of(&related.location.path) == Some(FileKind::Values) && is_asked(&related.location.path)
+        };
+        diagnostics.retain(|it| is_asked(&it.location.path) || it.related.iter().any(is_cause));
+        Ok(Checked::new(snapshot, readings.into_iter().map(|reading| reading.loaded).collect(), diagnostics))
     }
+}
+
+fn resolve_var_files(options: &mut Options) -> Result<(), Error> {
+    for path in &mut options.var_files {
+        if !path.metadata().map_err(|error| Error::at(path, error))?.is_file() {
+            return Err(Error::at(path, "a file of values must be a regular file"));
+        }
+        *path = real_file(path).to_path_buf();
+    }
+    Ok(())
 }
 
 fn basis(survey: Survey, options: Options) -> Result<Basis, Error> {

@@ -24,6 +24,12 @@ pub struct Environment {
     pub files: Vec<(FilePath, ValueFileRole)>,
 }
 
+impl Environment {
+    pub fn is_default(&self) -> bool {
+        self.name == DEFAULT
+    }
+}
+
 /// When Terraform loads a file in a root's folder by its name. Nothing if it does not.
 pub fn load_order(path: &Path) -> Option<(bool, &str)> {
     let name = name_of(path);

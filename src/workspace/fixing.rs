@@ -144,7 +144,7 @@ impl Batch {
         let mut batch = self.over([]);
         let mut dirs: Vec<FilePath> = self.modules.keys().cloned().collect();
         for _ in 0..MOST_ROUNDS {
-            let offers = batch.check_only(&dirs, |checked| Offer::of(checked, asked, &accept))?;
+            let offers = batch.check_only(&dirs, false, |checked| Offer::of(checked, asked, &accept))?;
             let changed = progress.apply(&offers)?;
             if changed.is_empty() {
                 break;

@@ -127,18 +127,21 @@ impl LoadedModule {
         self.settled(|said| providers.validate(&self.analysis, said, wanted))
     }
 
-    /// The one place where `tfshape.toml` and `# tfshape-ignore` apply, and where messages lose their secrets.
     fn settled(&self, ask_providers: impl FnOnce(&[Diagnostic]) -> Vec<Diagnostic>) -> Vec<Diagnostic> {
         if is_installed(&self.analysis.inputs.module.dir) {
             return Vec::new();
         }
         let said = self.said.get_or_init(|| self.diagnose());
-        let added = ask_providers(said);
+        self.settle(said.iter().chain(&ask_providers(said)))
+    }
+
+    /// The one place where `tfshape.toml` and `# tfshape-ignore` apply, and where messages lose their secrets.
+    pub(super) fn settle<'d>(&self, diagnostics: impl Iterator<Item = &'d Diagnostic>) -> Vec<Diagnostic> {
         let config = &self.surroundings.config;
         let is_off_limits = |path: &Path| is_installed(path) || config.excludes(path, false);
         let mut ignores: FxHashMap<&FilePath, Option<Ignores>> = FxHashMap::default();
         let mut settled = Vec::new();
-        for diagnostic in said.iter().chain(&added) {
+        for diagnostic in diagnostics {
             let path = &diagnostic.location.path;
             let read =
                 || (!is_off_limits(path)).then(|| self.file(path).map(|file| Ignores::of(file)).unwrap_or_default());

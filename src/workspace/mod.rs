@@ -18,6 +18,7 @@ mod formatting;
 mod gitignore;
 mod globs;
 mod graph;
+mod host;
 mod ignores;
 mod index;
 mod installed;
@@ -30,6 +31,8 @@ mod memo;
 mod outline;
 mod paths;
 mod placement;
+mod planning;
+mod preview;
 mod reach;
 mod read;
 mod schemas;
@@ -57,6 +60,7 @@ pub use index::Index;
 pub use installed::is_installed;
 pub use loaded::LoadedModule;
 pub use paths::{folder_of, real_file, real_folder};
+pub use preview::{Preview, PreviewInputs, Setting};
 pub use read::{bytes_to_write, read_text};
 pub use snapshot::Snapshot;
 pub use store::Workspace;
@@ -87,6 +91,8 @@ impl std::error::Error for Error {}
 pub struct Options {
     pub schema_files: Vec<PathBuf>,
     pub var_files: Vec<PathBuf>,
+    /// The only environment that is checked.
+    pub environment: Option<String>,
     pub run_providers: bool,
     /// Also runs providers that were not installed here, with no consent on record.
     pub trust_providers: bool,

@@ -50,6 +50,7 @@ pub struct Selection {
     /// Each with what is checked below it.
     folders: Vec<(FilePath, Found)>,
     files: Found,
+    alone: Option<FilePath>,
 }
 
 impl Selection {
@@ -74,6 +75,11 @@ impl Selection {
             );
         }
         Ok(selection)
+    }
+
+    /// One folder, with nothing below it.
+    pub fn of_folder(dir: FilePath) -> Self {
+        Self { alone: Some(dir), ..Self::default() }
     }
 
     fn add_folder(&mut self, files: &Files, path: &Path) -> Result<(), Error> {
@@ -110,11 +116,15 @@ impl Selection {
         Ok(())
     }
 
+    /// Where the projects begin, with no search of them.
+    pub fn outline(&self, files: &Files) -> Survey {
+        let working = std::env::current_dir().ok().map(|dir| real_folder(&dir));
+        Survey { tops: projects_of(&files.disk, &self.named_folders(files), working.as_deref()), ..Survey::default() }
+    }
+
     /// What was named, and the rest of the projects that it is in: callers and value files may be anywhere there.
     pub fn survey(&self, files: &Files) -> Survey {
-        let named = self.named_folders(files);
-        let working = std::env::current_dir().ok().map(|dir| real_folder(&dir));
-        let mut survey = Survey { tops: projects_of(&files.disk, &named, working.as_deref()), ..Survey::default() };
+        let mut survey = self.outline(files);
         for found in self.folders.iter().map(|(_, found)| found).chain([&self.files]) {
             survey.add(found);
             let companions = found.files.iter().filter(|(_, kind)| *kind != FileKind::Config);
@@ -132,7 +142,12 @@ impl Selection {
             let mut above = path.ancestors().skip(1).take(3).filter(|_| *kind == FileKind::Values);
             above.find(|dir| files.is_module(dir)).map_or_else(|| home_of(files, path), FilePath::from)
         };
-        self.folders.iter().map(|(top, _)| top.clone()).chain(self.files.files.iter().map(module_of)).collect()
+        self.folders
+            .iter()
+            .map(|(top, _)| top.clone())
+            .chain(self.alone.clone())
+            .chain(self.files.files.iter().map(module_of))
+            .collect()
     }
 
     /// What is reported of each folder, and the roots of the modules that were named.

@@ -19,6 +19,7 @@ use super::memo::Memo;
 use super::outline::Outline;
 use super::paths::folder_of;
 use super::placement::Placements;
+use super::planning::Planned;
 use super::schemas::Schemas;
 use super::survey::Survey;
 use super::verdict::Tally;
@@ -83,6 +84,8 @@ pub struct Snapshot {
     pub(super) folders: Arc<Memo<Arc<LoadedFolder>>>,
     /// Of the files that several folders read, by real path.
     pub(super) tallies: Memo<Arc<Tally>>,
+    /// By dialect and root.
+    pub(super) plans: [Memo<Arc<Planned>>; 2],
     used: Arc<Mutex<Used>>,
 }
 
@@ -112,6 +115,7 @@ impl Snapshot {
             dialect: None,
             folders: Arc::default(),
             tallies: Memo::default(),
+            plans: Default::default(),
             used: Arc::default(),
         }
     }

@@ -277,7 +277,7 @@ fn keep_common(fixes: &mut Vec<Fix>, path: &FilePath, (their_path, remedy): &(Fi
 }
 
 /// A sentence that names some of all the contexts.
-fn where_it_holds(held: &IndexSet<&Context>, all: &[&Context]) -> String {
+pub(super) fn where_it_holds(held: &IndexSet<&Context>, all: &[&Context]) -> String {
     let dialect = held[0].dialect;
     if all.iter().all(|context| held.contains(context) == (context.dialect == dialect)) {
         return format!("This holds where {} reads the code.", dialect.name());

@@ -23,6 +23,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use self::items::{Contents, Sorted};
+pub use self::schema_path::constant_key;
 use super::eval::Evaluator;
 use super::nodes::Node;
 use super::notes::FileNotes;
@@ -46,6 +47,7 @@ impl Default for Searches {
 }
 
 /// A part that has yet to be evaluated.
+#[derive(Debug)]
 pub struct Bound {
     pub part: Part,
     /// The numbers of the nodes that must be evaluated first.

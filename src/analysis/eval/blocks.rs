@@ -7,14 +7,24 @@ use crate::analysis::Finding;
 use crate::analysis::program::{BlockGroup, BoundBlock, Generator, Task};
 use crate::analysis::written::{Written, WrittenBody};
 use crate::diagnostic::wording::counted;
-use crate::diagnostic::{Code, Diagnostic, Location};
+use crate::diagnostic::{Code, Diagnostic, Location, Severity};
 use crate::schema::{NestedBlock, Nesting};
-use crate::types::{Marks, Name, Value};
+use crate::types::{Marks, Name, Value, Why};
 
 impl Evaluator<'_> {
     pub(super) fn blocks(&mut self, group: &BlockGroup) {
         let mut written = self.written.is_some().then(|| Written::Blocks(Vec::new()));
+        let since = self.reported();
         let counts = self.each_block(group, false, &mut written);
+        // Most providers put off asking for the required arguments of blocks that are not wholly known.
+        if let Some((evidence, written)) = self.evidence.as_mut().zip(written.as_ref())
+            && evidence.failures.len() > since
+            && written.why() != Why::NONE
+        {
+            let missing =
+                evidence.failures[since..].iter_mut().filter(|it| it.diagnostic.code == Code::MissingArgument);
+            missing.for_each(|it| it.diagnostic.severity = Severity::Warning);
+        }
         if let Some(schema) = &group.schema {
             self.begin_argument();
             let since = self.findings.len();

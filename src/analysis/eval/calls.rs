@@ -6,7 +6,7 @@ use super::{Evaluator, Fault, PartOfModule, Scope, Voice};
 use crate::analysis::words::{self, Subject, suggestions};
 use crate::analysis::{Cause, Finding};
 use crate::diagnostic::wording::{counted, nearest};
-use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Location, Span};
 use crate::functions::{self, Availability, CallError, Form, Function, NoFiles, Signature};
 use crate::schema::Trust;
 use crate::syntax::{Call, Expr, ExprKind, Name};
@@ -51,7 +51,10 @@ impl Evaluator<'_> {
             Ok(_) if function.form == Form::TemplateText && self.is_exact() => self.template_text(call, &arguments),
             Ok(result) => {
                 self.budget.charge(arguments.iter().filter(|argument| argument.ty == Type::String).chain([&result]));
-                result
+                match arguments.first().and_then(Value::as_str).zip(self.env) {
+                    Some((text, env)) if function.decodes => env.decoded_from(text, result),
+                    _ => result,
+                }
             }
             Err(error) => self.refuse_call(whole, call, &function.signature, &arguments, error),
         }
@@ -113,13 +116,21 @@ impl Evaluator<'_> {
             // A plan knows the inputs in it, and a reference that got this far cannot fail.
             let is_certain = value.is_wholly_known()
                 || (value.is_known() && value.why() == Why::INPUT && argument.unwrapped().as_reference().is_some());
-            if self.is_exact() && is_certain && succeeded.is_empty() && !call.expands_last {
+            let is_first = self.is_exact() && succeeded.is_empty() && !call.expands_last;
+            if is_first && is_certain {
                 return if function.form == Form::Test { Value::bool(true) } else { value };
+            }
+            if is_first && argument.unwrapped().as_reference().is_some() && has_part_after_apply(&value) {
+                return Value::unknown(function.signature.result.clone()).because(Why::AFTER_APPLY).marked(value.marks);
             }
             succeeded.push(value);
         }
         match (succeeded.is_empty(), function.form) {
             _ if call.expands_last => Value::ANY,
+            // A plan keeps not even the type of what it does not wholly know.
+            (false, _) if self.is_exact() => {
+                Value::unknown(function.signature.result.clone()).because(succeeded[0].why()).marked(succeeded[0].marks)
+            }
             (false, _) => function.call(&succeeded, self.view).unwrap_or(Value::ANY),
             (true, Form::Test) => Value::bool(false),
             (true, _) => {
@@ -259,7 +270,17 @@ impl Evaluator<'_> {
             CallError::NoFile => {
                 return self.no_file(call.arguments.first().map_or(whole, |path| path.span), &arguments[0]);
             }
-            CallError::Undecodable { at, message } => (Fault::Value, Some(0), format!("`{name}` {message} ({at})")),
+            CallError::Undecodable { at, message } => {
+                let file = arguments[0].as_str().and_then(|text| Some((self.env?.file_with(text)?, text)));
+                if let Some((path, text)) = file {
+                    let location = Location { path, span: at.rest_of_line(text) };
+                    return self.fail(Fault::Value, |this| {
+                        Diagnostic::error(Code::FunctionArguments, location, format!("`{name}` {message}"))
+                            .with_related(this.at(whole), "the file is read here")
+                    });
+                }
+                (Fault::Value, Some(0), format!("`{name}` {message} ({at})"))
+            }
             CallError::Failed(message) => (on_values(arguments), None, format!("`{name}` {message}")),
         };
         self.fail(fault, |this| {
@@ -280,6 +301,12 @@ fn expanded<'v>(call: &Call, written: &'v [Value]) -> Option<Cow<'v, [Value]>> {
     };
     let elements = last.elements()?.iter().map(|element| element.clone().marked(last.marks));
     Some(others.iter().cloned().chain(elements).collect())
+}
+
+fn has_part_after_apply(value: &Value) -> bool {
+    let entries = value.entries().into_iter().flatten().map(|(_, part)| part);
+    let mut parts = value.elements().into_iter().flatten().chain(entries);
+    value.why().contains(Why::AFTER_APPLY) && (value.why() == Why::AFTER_APPLY || parts.any(has_part_after_apply))
 }
 
 fn removed(evaluator: &Evaluator, call: Span, name: &str) -> Finding {

@@ -72,11 +72,11 @@ impl Evaluator<'_> {
         let before = (self.reported(), self.failures);
         let first = self.expr(left);
         let of_left = (self.reported(), self.failures);
-        let first = self.truth(left, first);
+        let (is_first_null, first) = (first.is_null(), self.truth(left, first));
         let runs = first.as_bool().map(|known| known != decisive);
         let second = self.guarded(left, runs, |this| this.expr(right));
-        let counts_as = if second.is_null() { Some(false) } else { None };
-        let second = self.truth(right, second);
+        let (is_second_null, second) = (second.is_null(), self.truth(right, second));
+        let counts_as = is_second_null.then_some(false);
         if second.as_bool().or(counts_as) == Some(decisive) && first.as_bool().is_none() {
             self.failures -= of_left.1 - before.1;
             match &mut self.evidence {
@@ -85,10 +85,22 @@ impl Evaluator<'_> {
                 None => {}
             }
         }
-        types::binary(operator, &first, &second).unwrap_or(Value::unknown(Type::Bool))
+        let result = types::binary(operator, &first, &second).unwrap_or(Value::unknown(Type::Bool));
+        let are_known = (is_first_null || first.is_known()) && (is_second_null || second.is_known());
+        match result {
+            result if result.is_known() || !are_known => result,
+            // Beside a known operand, `&&` takes null for false, and `||` refuses it.
+            result if !decisive => Value::bool(false).marked(result.marks),
+            _ => self.operand(
+                "this operand",
+                if is_first_null { left } else { right },
+                &Value::null(Type::Bool),
+                &Type::Bool,
+            ),
+        }
     }
 
-    fn reported(&self) -> usize {
+    pub(super) fn reported(&self) -> usize {
         self.evidence.as_ref().map_or(self.findings.len(), |evidence| evidence.failures.len())
     }
 

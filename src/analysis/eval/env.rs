@@ -64,8 +64,8 @@ pub trait Env: Files {
         None
     }
 
-    /// Gives the parts of a value their origins in the file that it was decoded from.
-    fn decoded_from(&self, _file: FilePath, value: Value) -> Value {
+    /// Gives the parts of a value their origins, if the text that it was decoded from is that of a file.
+    fn decoded_from(&self, _text: &Name, value: Value) -> Value {
         value
     }
 }

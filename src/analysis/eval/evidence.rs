@@ -78,7 +78,7 @@ impl Evaluator<'_> {
                 .with_detail("The reason is withheld, since it rests on a sensitive value.");
         }
         let values = if evidence.has_secret { Vec::new() } else { values };
-        evidence.failures.push(Failure { diagnostic, values, origin: evidence.operands.origin, position: None });
+        evidence.failures.push(Failure { diagnostic, values, origin: evidence.operands.origin });
     }
 
     /// "`var.site` is `"meadow"`", for the last references of the expression in hand.

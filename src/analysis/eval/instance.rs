@@ -21,8 +21,12 @@ pub struct Failure {
     pub values: Vec<String>,
     /// The input that those came from.
     pub origin: Origin,
-    /// Where a text that does not parse goes wrong: its file, and the line and column from 1.
-    pub position: Option<(crate::diagnostic::FilePath, usize, usize)>,
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self { diagnostic, values: Vec::new(), origin: Origin::NONE }
+    }
 }
 
 /// What tells one instance of a resource or a module call from the others.
@@ -226,7 +230,7 @@ impl Evaluator<'_> {
             if let Some(message) = self.message_if_broken(condition, message) {
                 self.fail(Fault::Value, |this| {
                     let (location, plain) = (this.at(condition.attribute.value.span), format!("This {noun} fails"));
-                    broken_rule(Code::ValidationFailed, location, message.as_ref(), &plain.clone(), plain)
+                    broken_rule(Code::ConditionFailed, location, message.as_ref(), &plain.clone(), plain)
                 });
             }
         }
@@ -274,7 +278,7 @@ fn known_after_apply(argument: &str, location: Location) -> Diagnostic {
         _ => "Decide it by a value of the configuration, such as a bool of its own.",
     };
     Diagnostic::error(
-        Code::InvalidForEach,
+        Code::KnownAfterApply,
         location,
         format!("`{argument}` depends on a value that is known only after apply"),
     )

@@ -27,6 +27,7 @@ pub use self::declared::{Declared, Renderings};
 pub use self::env::{Env, NodeValue};
 use self::evidence::Evidence;
 pub use self::instance::{Failure, InstanceKey, Repeats};
+pub use self::variables::given_value;
 use super::grading::Unreached;
 use super::nodes::Node;
 use super::notes::{FileNotes, Notes};

@@ -64,11 +64,8 @@ impl Evaluator<'_> {
     pub(super) fn no_file(&mut self, span: Span, path: &Value) -> Value {
         const WIDTH: usize = 120;
         self.fail(Fault::Value, |this| {
-            let diagnostic = Diagnostic::error(
-                Code::FunctionArguments,
-                this.at(span),
-                format!("There is no file {}", path.short(WIDTH)),
-            );
+            let diagnostic =
+                Diagnostic::error(Code::MissingFile, this.at(span), format!("There is no file {}", path.short(WIDTH)));
             let beside = |text: &Name| {
                 Some(format!("{}/{text}", this.env?.built_in(crate::analysis::BuiltIn::ModulePath).as_str()?))
             };

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Evaluator, Fault, Scope, Voice};
 use crate::analysis::words::Subject;
 use crate::analysis::{Cause, Finding, Variable};
-use crate::diagnostic::{Code, Diagnostic, Location};
+use crate::diagnostic::{Code, Diagnostic, FilePath, Location, Severity};
 use crate::module::{Declaration, Module};
 use crate::syntax::{Attribute, Expr, Name};
 use crate::types::{Marks, Type, Value, View, convert};
@@ -15,6 +15,22 @@ pub struct Given {
     pub name: Name,
     pub location: Location,
     pub value: Value,
+}
+
+/// What a constant makes of a root's variable. `trace` gives the value its origins.
+pub fn given_value(
+    path: &FilePath,
+    expr: &Expr,
+    variable: &Variable,
+    declaration: &Declaration,
+    trace: impl FnOnce(Value) -> Value,
+) -> Result<Value, Vec<Diagnostic>> {
+    let mut evaluator = Evaluator::of_constants(path, 0);
+    let name = &declaration.name().name;
+    let value =
+        evaluator.attempt(expr).and_then(|it| evaluator.fit_variable(name, expr, trace(it), variable, declaration));
+    let errors = evaluator.findings.into_iter().map(|it| it.diagnostic).filter(|it| it.severity == Severity::Error);
+    value.map(|value| value.marked(variable.marks())).ok_or_else(|| errors.collect())
 }
 
 impl Evaluator<'_> {
@@ -72,7 +88,10 @@ impl Evaluator<'_> {
         }
         let value = value.marked(variable.marks());
         // The converted value is needed only for the rules.
-        let converted = if self.is_exact() || declaration.block.body.blocks_of("validation").next().is_some() {
+        let converted = if self.is_exact()
+            || matches!(self.scope, Scope::Constant)
+            || declaration.block.body.blocks_of("validation").next().is_some()
+        {
             self.converted(Subject::Named(name), expr, &value, &variable.ty)?
         } else {
             let kept = if value.ty == variable.ty { value.clone() } else { Value::ANY };

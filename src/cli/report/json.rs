@@ -9,7 +9,7 @@ use super::{Entry, Report};
 use crate::diagnostic::{Safety, Severity};
 
 #[derive(Serialize)]
-struct Document<'a> {
+pub struct Document<'a> {
     format_version: &'static str,
     valid: bool,
     error_count: usize,
@@ -27,6 +27,14 @@ struct Diagnostic<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     snippet: Option<Snippet<'a>>,
     fixes: Vec<Fix<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    related: Vec<Related<'a>>,
+}
+
+#[derive(Serialize)]
+struct Related<'a> {
+    message: &'a str,
+    range: &'a FileRange,
 }
 
 #[derive(Serialize)]
@@ -57,15 +65,18 @@ struct Edit<'a> {
 }
 
 pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    super::write_json(out, &document(report))
+}
+
+pub fn document(report: &Report) -> Document<'_> {
     let error_count = report.count(Severity::Error);
-    let document = Document {
+    Document {
         format_version: "1.0",
         valid: error_count == 0,
         error_count,
         warning_count: report.count(Severity::Warning),
         diagnostics: report.entries.iter().map(diagnostic).collect(),
-    };
-    super::write_json(out, &document)
+    }
 }
 
 fn diagnostic(entry: &Entry) -> Diagnostic<'_> {
@@ -92,5 +103,6 @@ fn diagnostic(entry: &Entry) -> Diagnostic<'_> {
         range: &entry.range,
         snippet,
         fixes: fixes.collect(),
+        related: entry.related.iter().map(|it| Related { message: &it.message, range: &it.range }).collect(),
     }
 }

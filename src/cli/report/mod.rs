@@ -1,7 +1,7 @@
 //! Diagnostics with their lines and columns, and the four formats that they are written in.
 
 mod github;
-mod json;
+pub mod json;
 mod range;
 mod sarif;
 pub mod text;
@@ -197,7 +197,7 @@ fn block_header(analysis: &Analysis, location: &Location) -> Option<(Span, Strin
 }
 
 /// Writes JSON in which even the control characters that JSON allows are escaped.
-fn write_json(out: &mut dyn Write, value: &impl serde::Serialize) -> io::Result<()> {
+pub fn write_json(out: &mut dyn Write, value: &impl serde::Serialize) -> io::Result<()> {
     let json = serde_json::to_string_pretty(value)?;
     let mut written = 0;
     for (at, found) in json.char_indices().filter(|&(_, character)| terminal::is_disruptive(character)) {

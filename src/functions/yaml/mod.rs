@@ -3,7 +3,9 @@
 mod decode;
 mod encode;
 mod events;
+mod locate;
 
+pub use self::locate::locate;
 use super::definition::{Function, define};
 use crate::types::{Type, Value};
 

@@ -1,0 +1,56 @@
+//! `tfshape preview`
+
+mod json;
+mod text;
+
+use clap::ArgMatches;
+
+use super::arguments::{Format, Preview as Arguments, PreviewFormat};
+use super::report::{Entry, Report};
+use super::{Status, terminal, trust};
+use crate::plan::Changes;
+use crate::types::{Name, Value, Why};
+use crate::workspace::{Error, Options, Preview, PreviewInputs, Setting};
+
+pub fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<Status, Error> {
+    let options = Options { environment: arguments.env.clone(), ..arguments.sources.options() };
+    let (preview, batch) = Preview::of(&arguments.dir, &inputs(arguments, matches)?, options)?;
+    trust::note_withheld(batch.providers());
+    let entries = preview.modules.iter().flat_map(|it| Entry::of_module(it, &it.diagnostics, Format::Github));
+    let report = Report { entries: entries.collect(), modules: 0, is_upgrade: false };
+    let changes = Changes::creating(&preview.plan);
+    terminal::print(|out| match arguments.format {
+        PreviewFormat::Text => text::write(out, &report, &changes, &preview.plan.unexpanded),
+        PreviewFormat::Json => json::write(out, &report, &changes, &preview.plan.unexpanded),
+    })?;
+    Ok(report.status())
+}
+
+/// Of `--var` and `--var-file`, the later on the command line wins.
+fn inputs(arguments: &Arguments, matches: &ArgMatches) -> Result<PreviewInputs, Error> {
+    let positions = |id: &str| matches.indices_of(id).into_iter().flatten();
+    let mut settings: Vec<_> =
+        positions("var_files").zip(arguments.var_files.iter().cloned().map(Setting::File)).collect();
+    for (position, assignment) in positions("variables").zip(&arguments.variables) {
+        // The text is not repeated, since it may be a secret.
+        let (name, text) = assignment.split_once('=').ok_or_else(|| Error("`--var` takes NAME=VALUE".into()))?;
+        settings.push((position, Setting::Variable { name: Name::new(name.trim()), text: text.to_owned() }));
+    }
+    settings.sort_by_key(|(position, _)| *position);
+    let variables = std::env::vars_os().filter_map(|(name, text)| {
+        Some((Name::new(name.to_str()?.strip_prefix("TF_VAR_")?), text.to_string_lossy().into_owned()))
+    });
+    Ok(PreviewInputs {
+        from_environment: variables.collect(),
+        settings: settings.into_iter().map(|(_, setting)| setting).collect(),
+        workspace: arguments
+            .workspace
+            .clone()
+            .or_else(|| std::env::var("TF_WORKSPACE").ok().filter(|it| !it.is_empty())),
+    })
+}
+
+/// Whether a value is unknown only because tfshape has no provider and no state.
+fn is_unknown_offline(value: &Value) -> bool {
+    ![Why::NONE, Why::AFTER_APPLY].contains(&value.own_why())
+}

@@ -1,0 +1,187 @@
+//! What the expressions of one module instance can read.
+
+use std::cell::RefCell;
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::graph::Graph;
+use super::instances::{ModuleInstance, Slot};
+use super::origins::Origins;
+use super::{Assumptions, PlannedResource, Request, objects};
+use crate::analysis::{BuiltIn, Env, Node, NodeValue, TemplateFile};
+use crate::diagnostic::{FilePath, normalise};
+use crate::functions::{FileContents, Files};
+use crate::module::Module;
+use crate::schema::Provider;
+use crate::types::{Name, ObjectType, Type, Value, View, Why};
+
+/// All that has been evaluated so far.
+pub struct State<'a> {
+    pub request: &'a Request<'a>,
+    pub graph: Graph<'a>,
+    pub instances: Vec<ModuleInstance>,
+    pub resources: Vec<PlannedResource>,
+    /// The resources that the root imports, each as a member and a position there.
+    pub imported: FxHashSet<(usize, usize)>,
+    pub origins: RefCell<Origins>,
+    pub files: RefCell<FilesRead>,
+}
+
+#[derive(Default)]
+pub struct FilesRead {
+    contents: FxHashMap<FilePath, Arc<[u8]>>,
+    /// By their contents.
+    paths: FxHashMap<Arc<[u8]>, FilePath>,
+    /// The last that was asked for in vain.
+    pub absent: Option<FilePath>,
+    /// What resources and data sources say that they write.
+    pub written: FxHashSet<FilePath>,
+}
+
+impl FilesRead {
+    pub fn is_written(&self, path: &Path) -> bool {
+        path.ancestors().any(|above| self.written.contains(above))
+    }
+}
+
+impl State<'_> {
+    /// A path as the configuration writes it. Nothing for one in the home folder.
+    pub fn resolved(&self, path: &Path) -> Option<FilePath> {
+        (!path.starts_with("~")).then(|| normalise(&self.graph.members[0].module().dir.join(path)).into())
+    }
+
+    fn value(&self, instance: usize, node: usize, output: Option<&Name>) -> Value {
+        let ModuleInstance { member, slots, .. } = &self.instances[instance];
+        match &slots[node] {
+            Slot::Value(value) | Slot::Given(value, _) => value.clone(),
+            Slot::Resource(expanded, read) => {
+                let of_instance =
+                    |planned: &Option<usize>| planned.map_or(Value::FAILED, |at| self.object(*member, node, at));
+                read.get_or_init(|| expanded.value(of_instance)).clone()
+            }
+            Slot::Call(expanded, readings) => {
+                let mut readings = readings.borrow_mut();
+                let of_instance = |(_, child): &(_, Option<usize>)| {
+                    child.map_or(Value::ANY.because(Why::INPUT | Why::AFTER_APPLY), |child| self.outputs(child, output))
+                };
+                readings.entry(output.cloned()).or_insert_with(|| expanded.value(of_instance)).clone()
+            }
+        }
+    }
+
+    /// The object of the planned resource at `position`, which is an instance of a member's node.
+    pub fn object(&self, member: usize, node: usize, position: usize) -> Value {
+        let (planned, analysis) = (&self.resources[position], self.graph.members[member].analysis());
+        let Some(Node::Resource(index)) = Node::numbered(node, &analysis.inputs.module) else { return Value::ANY };
+        let exists = self.imported.contains(&(member, index));
+        objects::read(&planned.written, &planned.resource, analysis.checked_schema(index), exists)
+    }
+
+    /// The outputs of a module instance, or only one of them.
+    pub fn outputs(&self, instance: usize, only: Option<&Name>) -> Value {
+        let module = self.graph.members[self.instances[instance].member].module();
+        if !module.is_whole() {
+            return Value::FAILED;
+        }
+        let wanted =
+            only.and_then(|name| module.outputs.get_index_of(name)).map_or(0..module.outputs.len(), |at| at..at + 1);
+        let output =
+            |at| (module.outputs.keys()[at].clone(), self.value(instance, Node::Output(at).number(module), None));
+        Value::object(wanted.map(output).collect())
+    }
+}
+
+pub struct InstanceEnv<'s, 'a> {
+    pub state: &'s State<'a>,
+    pub instance: usize,
+}
+
+impl Files for InstanceEnv<'_, '_> {
+    fn read_file(&self, path: &str) -> FileContents {
+        let Some(path) = self.state.resolved(Path::new(path)) else { return FileContents::Unknown };
+        let (mut files, request) = (self.state.files.borrow_mut(), self.state.request);
+        if files.is_written(&path) {
+            return FileContents::Unknown;
+        }
+        match files.contents.get(&path).map_or_else(|| request.host.read(&path), |it| FileContents::Bytes(it.clone())) {
+            FileContents::Absent if request.assumptions == Assumptions::None => FileContents::Unknown,
+            FileContents::Absent => {
+                files.absent = Some(path);
+                FileContents::Absent
+            }
+            FileContents::Bytes(bytes) => {
+                if files.contents.insert(path.clone(), bytes.clone()).is_none() {
+                    files.paths.insert(bytes.clone(), path);
+                }
+                FileContents::Bytes(bytes)
+            }
+            other => other,
+        }
+    }
+
+    fn list_files(&self, folder: &str) -> Option<Arc<[String]>> {
+        let folder = self.state.resolved(Path::new(folder)).filter(|it| !self.state.files.borrow().is_written(it))?;
+        let is_assumed = self.state.request.assumptions != Assumptions::None;
+        self.state.request.host.list(&folder).filter(|files| is_assumed || !files.is_empty())
+    }
+
+    fn absolute_path(&self, path: &str) -> Option<String> {
+        let resolved =
+            self.state.resolved(Path::new(path)).filter(|_| self.state.request.assumptions != Assumptions::None)?;
+        Some(resolved.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+    }
+}
+
+impl Env for InstanceEnv<'_, '_> {
+    fn is_general(&self) -> bool {
+        false
+    }
+
+    fn is_root(&self) -> bool {
+        self.instance == 0
+    }
+
+    fn read(&self, node: usize, output: Option<&Name>) -> NodeValue {
+        self.state.value(self.instance, node, output).into()
+    }
+
+    fn built_in(&self, name: BuiltIn) -> Value {
+        let State { graph, instances, request, .. } = self.state;
+        let text = match name {
+            BuiltIn::ModulePath => Some(graph.members[instances[self.instance].member].path.clone()),
+            BuiltIn::RootPath => Some(Name::new_static(".")),
+            BuiltIn::WorkingFolder => self.absolute_path(".").map(Name::new),
+            BuiltIn::Workspace => request.workspace.map(Name::new),
+            BuiltIn::Applying => return Value::unknown(Type::Bool).because(Why::INPUT),
+        };
+        text.map_or(Value::unknown(Type::String).because(Why::INPUT), Value::string)
+    }
+
+    fn template(&self, path: &Path) -> Option<Arc<TemplateFile>> {
+        let path = self.state.resolved(path).filter(|path| self.state.files.borrow().contents.contains_key(path))?;
+        self.state.request.host.template(&path)
+    }
+
+    fn uncertain_source(&self, object: &Arc<ObjectType>) -> Option<Arc<Provider>> {
+        let mut seen = FxHashSet::default();
+        let members = self.state.graph.members.iter().filter(|member| seen.insert(Arc::as_ptr(member.tree)));
+        members
+            .filter_map(|member| member.analysis().part(None).program.uncertain_source(object, View::Validate))
+            .next()
+    }
+
+    fn whole_module(&self) -> &Module {
+        self.state.graph.members[self.state.instances[self.instance].member].module()
+    }
+
+    fn file_with(&self, text: &Name) -> Option<FilePath> {
+        self.state.files.borrow().paths.get(text.as_bytes()).cloned()
+    }
+
+    fn decoded_from(&self, text: &Name, value: Value) -> Value {
+        let Some(path) = self.file_with(text) else { return value };
+        self.state.origins.borrow_mut().decoded(&value, path, text.as_str().into())
+    }
+}

@@ -1,0 +1,137 @@
+//! The instances of modules and resources, their addresses, and what a reference to them yields.
+
+use std::cell::{OnceCell, RefCell};
+use std::fmt;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::{InstanceKey, Target};
+use crate::diagnostic::Location;
+use crate::module::{Repetition, ResourceAddress};
+use crate::syntax::quote;
+use crate::types::{Name, Origin, Value, Why};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Key {
+    None,
+    Index(usize),
+    Name(Name),
+}
+
+impl From<&InstanceKey> for Key {
+    fn from(key: &InstanceKey) -> Self {
+        match key {
+            InstanceKey::Single => Key::None,
+            InstanceKey::Index(index) => Key::Index(*index),
+            InstanceKey::Key(name, _) => Key::Name(name.clone()),
+        }
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Key::None => Ok(()),
+            Key::Index(index) => write!(formatter, "[{index}]"),
+            Key::Name(name) => write!(formatter, "[{}]", quote(name)),
+        }
+    }
+}
+
+/// Module calls and then perhaps a resource, each with its key. `Display` writes it as Terraform does.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Address(pub Arc<[(Target, Key)]>);
+
+impl Address {
+    pub fn with(&self, target: Target, key: Key) -> Self {
+        Self(self.0.iter().cloned().chain([(target, key)]).collect())
+    }
+
+    /// A module's own resources come before those of the modules that it calls.
+    pub fn order(&self) -> impl Iterator<Item = (Option<&Name>, Option<&ResourceAddress>, &Key)> {
+        self.0.iter().map(|(target, key)| match target {
+            Target::Call(name) => (Some(name), None, key),
+            Target::Resource(address) => (None, Some(address), key),
+            _ => (None, None, key),
+        })
+    }
+
+    pub fn is_root(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (position, (target, key)) in self.0.iter().enumerate() {
+            formatter.write_str(if position > 0 { "." } else { "" })?;
+            match target {
+                Target::Resource(address) => write!(formatter, "{address}{key}")?,
+                Target::Call(name) => write!(formatter, "module.{name}{key}")?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+pub struct ModuleInstance {
+    pub member: usize,
+    pub address: Address,
+    /// The instance that calls it, and its key there.
+    pub caller: Option<(usize, InstanceKey)>,
+    /// By the number of the node.
+    pub slots: Vec<Slot>,
+}
+
+/// What a node has come to in one module instance.
+pub enum Slot {
+    Value(Value),
+    /// A root's variable, with the place of its value.
+    Given(Value, Box<Location>),
+    Resource(Box<Expanded<Option<usize>>>, OnceCell<Value>),
+    /// The readings are by the output that is read, or of them all.
+    Call(Box<Expanded<(InstanceKey, Option<usize>)>>, Box<RefCell<FxHashMap<Option<Name>, Value>>>),
+}
+
+/// The instances of a resource, each with its position in the plan, or of a call, each with its module instance.
+/// One that failed or is not loaded has none.
+pub struct Expanded<T> {
+    pub repetition: Repetition,
+    /// In order of their keys.
+    pub instances: Vec<(Key, T)>,
+    /// That of the `count` or `for_each`.
+    pub origin: Origin,
+}
+
+impl<T> Expanded<T> {
+    /// A tuple or an object of the instances, or the only one. It is null where OpenTofu's `enabled` is false.
+    pub fn value(&self, mut of_instance: impl FnMut(&T) -> Value) -> Value {
+        let mut instances = self.instances.iter().map(|(key, instance)| (key, of_instance(instance)));
+        let value = match self.repetition {
+            Repetition::Single => {
+                return instances.next().map_or(Value::null(crate::types::Type::Any), |(_, only)| only);
+            }
+            Repetition::Count => Value::tuple(instances.map(|(_, value)| value).collect()),
+            Repetition::ForEach => {
+                let named = |(key, value): (&Key, Value)| {
+                    if let Key::Name(name) = key { Some((name.clone(), value)) } else { None }
+                };
+                Value::object(instances.filter_map(named).collect())
+            }
+        };
+        value.or_from(self.origin)
+    }
+
+    pub fn get(&self, key: &Key) -> Option<&T> {
+        self.instances.binary_search_by(|(other, _)| other.cmp(key)).ok().map(|at| &self.instances[at].1)
+    }
+}
+
+impl Slot {
+    /// What is read before it is evaluated, which only a reference that is no dependency can do.
+    pub fn pending() -> Self {
+        Slot::Value(Value::ANY.because(Why::UNSUPPORTED))
+    }
+}

@@ -1,0 +1,147 @@
+//! Plans a root module offline: every instance of every module, with its real inputs and no provider or state.
+
+mod change;
+mod env;
+mod findings;
+mod graph;
+mod history;
+mod inputs;
+mod instances;
+mod objects;
+mod origins;
+mod verdict;
+mod walk;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+pub use self::change::{Action, Change, Changes, ResourceChange};
+pub use self::findings::PlanFinding;
+pub use self::inputs::Given;
+pub use self::instances::{Address, Key};
+pub use self::verdict::{Environment, judge, merge_into};
+use crate::analysis::{Analysis, Configuration, TemplateFile, WrittenBody};
+use crate::diagnostic::{FilePath, Location};
+use crate::functions::FileContents;
+use crate::module::ResourceAddress;
+use crate::schema::BlockSchema;
+use crate::types::{Name, Value, Why};
+
+/// A module with those that it calls, all analysed in one context.
+#[derive(Debug)]
+pub struct ModuleTree {
+    pub analysis: Arc<Analysis>,
+    /// By the name of the call. One that is not loaded is absent.
+    pub children: BTreeMap<Name, Arc<ModuleTree>>,
+    /// It is not the user's to change.
+    pub is_installed: bool,
+}
+
+/// The files that a plan may read. Paths are absolute and normal.
+pub trait Host {
+    fn read(&self, path: &FilePath) -> FileContents;
+
+    /// See [`crate::functions::Files::list_files`].
+    fn list(&self, folder: &Path) -> Option<Arc<[String]>>;
+
+    fn template(&self, path: &FilePath) -> Option<Arc<TemplateFile>>;
+
+    /// Whether nobody waits for the result any more. The plan then ends early, and is incomplete.
+    fn is_cancelled(&self) -> bool {
+        false
+    }
+}
+
+/// What is taken for granted besides the code and the given values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Assumptions {
+    /// A root's variable that is not given is unknown, and so is a file that is absent.
+    None,
+    /// The root's defaults hold, and an absent file stays absent. A required variable may be set elsewhere.
+    Likely,
+    /// There are no other inputs, as for `terraform plan -input=false`.
+    Complete,
+}
+
+pub struct Request<'a> {
+    pub root: &'a Arc<ModuleTree>,
+    /// A later value replaces an earlier one.
+    pub given: &'a [Given],
+    pub workspace: Option<&'a str>,
+    pub assumptions: Assumptions,
+    pub host: &'a dyn Host,
+}
+
+#[derive(Default)]
+pub struct Plan {
+    pub findings: Vec<PlanFinding>,
+    /// Resources and data sources, in no particular order.
+    pub resources: Vec<PlannedResource>,
+    /// The root's.
+    pub outputs: Vec<(Name, Value)>,
+    pub unexpanded: Vec<Unexpanded>,
+    /// What installed providers can be asked, each distinct value once.
+    pub questions: Vec<Question>,
+    moves: Vec<history::Move>,
+}
+
+pub struct PlannedResource {
+    pub address: Address,
+    pub resource: ResourceAddress,
+    /// Also one of another version than the user's, which still tells what is sensitive.
+    schema: Option<Arc<BlockSchema>>,
+    pub written: WrittenBody,
+}
+
+impl PlannedResource {
+    /// What the configuration sets. What the provider will compute is unknown, and what it calls sensitive is marked.
+    pub fn after(&self) -> Value {
+        objects::reported(&self.written, &self.resource, self.schema.as_deref())
+    }
+}
+
+/// A resource or a module call whose instances are not known.
+pub struct Unexpanded {
+    pub address: Address,
+    pub reason: Reason,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// Its `count` or `for_each` is.
+    Unknown(Why),
+    /// It, or something that it reads, has an error.
+    Failed,
+    NotLoaded,
+    Limit,
+}
+
+impl Reason {
+    pub fn sentence(self) -> &'static str {
+        match self {
+            Reason::Failed => "It has an error, or reads something that has one.",
+            Reason::Unknown(why) if why.contains(Why::FAILED) => Reason::Failed.sentence(),
+            Reason::Unknown(Why::AFTER_APPLY) => "Its instances are known only after apply.",
+            Reason::Unknown(_) => "Its instances depend on a value that is not known offline.",
+            Reason::NotLoaded => "The module is not installed.",
+            Reason::Limit => "The plan is past a limit.",
+        }
+    }
+}
+
+pub struct Question {
+    pub configuration: Configuration,
+    /// Of the module that declares the block.
+    pub analysis: Arc<Analysis>,
+    /// The first instance that has this value.
+    pub address: Address,
+    /// Where a finding is shown, if the block lies in an installed module.
+    pub shown_at: Option<Location>,
+    /// The inputs that the value's parts came from, by the place where each part is written.
+    pub inputs: Vec<(Location, crate::diagnostic::Related)>,
+}
+
+pub fn plan(request: &Request) -> Plan {
+    walk::Walk::new(request).run()
+}

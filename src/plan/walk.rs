@@ -1,0 +1,410 @@
+//! Evaluates each declaration, in order, for every instance of its module.
+
+use std::cell::{Cell, OnceCell};
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::env::{InstanceEnv, State};
+use super::findings::Findings;
+use super::graph::{Graph, Member, Step};
+use super::inputs::{default_of, root_variables};
+use super::instances::{Address, Expanded, Key, ModuleInstance, Slot};
+use super::origins::Source;
+use super::{Plan, PlannedResource, Question, Reason, Request, Unexpanded, history};
+use crate::analysis::{
+    Budget, Evaluator, InstanceKey, Node, PartOfModule, Repeats, Target, Unit, UnitKind, Written, WrittenBody,
+};
+use crate::diagnostic::{Code, Diagnostic, Location};
+use crate::limits;
+use crate::module::{Repetition, ResourceAddress};
+use crate::schema::ResourceKind;
+use crate::types::{Origin, Value, View, Why};
+
+/// What evaluating one declaration for one instance takes of the budget, beside the values that it builds.
+const ELEMENTS_PER_EVALUATION: usize = 32;
+
+pub struct Walk<'a> {
+    state: State<'a>,
+    /// By member.
+    instances_of: Vec<Vec<usize>>,
+    findings: Findings,
+    plan: Plan,
+    elements_left: Cell<usize>,
+    /// Of resources and of modules together.
+    instances_left: usize,
+    has_met_limit: bool,
+    asked: FxHashSet<(usize, Location, Value)>,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(request: &'a Request<'a>) -> Self {
+        let graph = Graph::new(request.root);
+        let instances_of = vec![Vec::new(); graph.members.len()];
+        let mut state = State {
+            request,
+            graph,
+            instances: Vec::new(),
+            resources: Vec::new(),
+            imported: FxHashSet::default(),
+            origins: Default::default(),
+            files: Default::default(),
+        };
+        state.imported = history::imported(&state);
+        Self {
+            state,
+            instances_of,
+            findings: Findings::default(),
+            plan: Plan::default(),
+            elements_left: Cell::new(limits::PLAN_ELEMENTS),
+            instances_left: limits::PLAN_INSTANCES,
+            has_met_limit: false,
+            asked: FxHashSet::default(),
+        }
+    }
+
+    pub fn run(mut self) -> Plan {
+        let root = self.member(0).module();
+        self.instantiate(0, Address::default(), None);
+        let (variables, problems) = root_variables(&self.state);
+        let first = Node::Variable(0).number(root);
+        self.state.instances[0].slots.splice(first..first + variables.len(), variables);
+        let (steps, cycles) = self.state.graph.order();
+        problems.into_iter().chain(cycles).for_each(|diagnostic| self.findings.add(diagnostic));
+
+        for step in &steps {
+            if self.state.request.host.is_cancelled() {
+                return Plan::default();
+            }
+            for position in 0..self.instances_of[step.member].len() {
+                let instance = self.instances_of[step.member][position];
+                let (slot, number) = (self.step(step, instance), step.node.number(self.member(step.member).module()));
+                self.state.instances[instance].slots[number] = slot;
+            }
+        }
+        (0..self.state.instances.len()).for_each(|instance| self.rest(instance));
+        for (member, instances) in self.instances_of.iter().enumerate() {
+            if !self.state.graph.members[member].tree.is_installed {
+                self.plan.moves.extend(history::moves(&self.state, member, instances));
+            }
+        }
+        // An ephemeral output is no part of a plan.
+        let outputs = self.state.outputs(0, None);
+        let outputs =
+            outputs.entries().into_iter().flatten().filter(|(_, value)| !value.marks.ephemeral).cloned().collect();
+        Plan { findings: self.findings.finish(&self.state), resources: self.state.resources, outputs, ..self.plan }
+    }
+
+    fn member(&self, member: usize) -> &Member<'a> {
+        &self.state.graph.members[member]
+    }
+
+    fn instantiate(&mut self, member: usize, address: Address, caller: Option<(usize, InstanceKey)>) -> usize {
+        let slots: Vec<Slot> = Node::all(self.member(member).module()).map(|_| Slot::pending()).collect();
+        self.instances_of[member].push(self.state.instances.len());
+        self.state.instances.push(ModuleInstance { member, address, caller, slots });
+        self.state.instances.len() - 1
+    }
+
+    /// Evaluates a part in a module instance, and notes its failures as those of the instance at `address`.
+    fn evaluate<T>(
+        &mut self,
+        instance: usize,
+        of: PartOfModule,
+        address: Option<&Address>,
+        evaluate: impl FnOnce(&mut Evaluator, &State) -> T,
+    ) -> T {
+        let env = InstanceEnv { state: &self.state, instance };
+        let budget = Budget::of_instance(self.elements_left.get().saturating_sub(ELEMENTS_PER_EVALUATION));
+        let mut evaluator = Evaluator::of_part(of, View::Plan, &env).spending(budget);
+        let result = evaluate(&mut evaluator, &self.state);
+        self.elements_left.set(evaluator.elements_left());
+        let ModuleInstance { member, address: own, .. } = &self.state.instances[instance];
+        self.findings.add_failures(&self.state, *member, || address.unwrap_or(own).clone(), evaluator.take_failures());
+        result
+    }
+
+    fn step(&mut self, &Step { member, node, is_in_cycle }: &Step, instance: usize) -> Slot {
+        let (of, module) = (self.member(member).analysis().part(Some(node)), self.member(member).module());
+        let target = match node {
+            Node::Resource(index) => Some(Target::Resource(module.resources.keys()[index].clone())),
+            Node::Expansion(index) => Some(Target::Call(module.calls.keys()[index].clone())),
+            _ => None,
+        };
+        let obstacle = match () {
+            () if is_in_cycle => Some(Reason::Failed),
+            () if self.elements_left.get() == 0 => Some(Reason::Limit),
+            () => None,
+        };
+        let Some(unit) = of.part.units.first().filter(|_| obstacle.is_none()) else {
+            let reason = obstacle.unwrap_or(Reason::Failed);
+            return self.unexpanded(instance, target, node.describe(module).1, reason);
+        };
+        match (node, target) {
+            (Node::Variable(index), _) => self.variable(instance, index, of, unit),
+            (Node::Resource(index), Some(target)) => self.resource(instance, index, target, of, unit),
+            (Node::Expansion(index), Some(target)) => self.call(instance, index, target, of, unit),
+            (Node::Inputs(index), _) => self.inputs_of_unloaded(instance, index, of, unit),
+            _ => Slot::Value(self.evaluate(instance, of, None, |evaluator, _| evaluator.result(unit))),
+        }
+    }
+
+    /// Lists a block whose instances are not known, if it is a block that has any.
+    fn unexpanded(&mut self, instance: usize, target: Option<Target>, location: Location, reason: Reason) -> Slot {
+        let ModuleInstance { member, address, .. } = &self.state.instances[instance];
+        if reason == Reason::Limit && !std::mem::replace(&mut self.has_met_limit, true) {
+            let shown = self.state.graph.users_call(*member).unwrap_or(location);
+            let diagnostic =
+                Diagnostic::warning(Code::LimitExceeded, shown, "The plan is too large, so not all of it is checked");
+            self.findings.add(diagnostic.with_detail("What is past the limit counts as unknown."));
+        }
+        self.plan
+            .unexpanded
+            .extend(target.map(|target| Unexpanded { address: address.with(target, Key::None), reason }));
+        Slot::Value(Value::ANY.because(match reason {
+            Reason::Unknown(why) => why | Why::UNSUPPORTED,
+            Reason::Failed => Why::FAILED,
+            Reason::NotLoaded | Reason::Limit => Why::UNSUPPORTED,
+        }))
+    }
+
+    fn variable(&mut self, instance: usize, index: usize, of: PartOfModule, unit: &Unit) -> Slot {
+        let ModuleInstance { member, caller, slots, address } = &self.state.instances[instance];
+        let (member, module, address) = (*member, &of.inputs.module, address.clone());
+        let (name, number) = (&module.variables.keys()[index], Node::Variable(index).number(module));
+        let interface = &self.member(member).analysis().interface;
+        let (value, given) = match (&slots[number], caller.clone().zip(self.state.graph.argument(member, name))) {
+            (Slot::Given(value, given), _) => (value.clone(), Location::clone(given)),
+            (_, Some(((caller, key), (of_call, argument)))) => {
+                let is_users = !self.member(self.state.instances[caller].member).tree.is_installed;
+                let value = self.evaluate(caller, of_call, Some(&address), |evaluator, state| {
+                    evaluator.select(&key);
+                    evaluator.input(interface, argument, |value, place| match is_users {
+                        true => state.origins.borrow_mut().written(
+                            value,
+                            Source::Argument,
+                            &place.path,
+                            &argument.attribute.value,
+                        ),
+                        false => value,
+                    })
+                });
+                (value, of_call.program.files[argument.slot].location(argument.attribute.value.span))
+            }
+            _ => {
+                let (value, given) =
+                    default_of(&self.state, Source::ChildDefault, &interface.variables[name], &module.variables[index]);
+                let origin = if self.member(member).tree.is_installed { Origin::NONE } else { value.origin };
+                (Value { origin, ..value }, given)
+            }
+        };
+        if unit.tasks.is_empty() {
+            return Slot::Value(value);
+        }
+        self.state.instances[instance].slots[number] = Slot::Value(value.clone());
+        let is_valid = self.evaluate(instance, of, None, |evaluator, _| evaluator.validates(unit, name, &given));
+        Slot::Value(if is_valid { value } else { Value::FAILED })
+    }
+
+    /// The keys of a block's instances, with the origin of its `count` or `for_each`.
+    fn expand(
+        &mut self,
+        instance: usize,
+        target: &Target,
+        of: PartOfModule,
+        unit: &Unit,
+        header: Location,
+    ) -> Result<(Repetition, Vec<InstanceKey>, Origin), Slot> {
+        let repeats = self.evaluate(instance, of, None, |evaluator, _| evaluator.repeats(unit));
+        let (repetition, count, origin) = match &repeats {
+            Repeats::Unknown(why, at) => {
+                return Err(self.unexpanded(instance, Some(target.clone()), at.clone(), Reason::Unknown(*why)));
+            }
+            Repeats::One => (Repetition::Single, 1, Origin::NONE),
+            Repeats::Disabled => (Repetition::Single, 0, Origin::NONE),
+            Repeats::Count(count, origin) => (Repetition::Count, *count, *origin),
+            Repeats::ForEach(entries, origin) => (Repetition::ForEach, entries.len(), *origin),
+        };
+        let Some(left) = self.instances_left.checked_sub(count) else {
+            return Err(self.unexpanded(instance, Some(target.clone()), header, Reason::Limit));
+        };
+        self.instances_left = left;
+        let keys = match repeats {
+            Repeats::ForEach(entries, _) => {
+                entries.into_iter().map(|(key, each)| InstanceKey::Key(key, each)).collect()
+            }
+            Repeats::Count(..) => (0..count).map(InstanceKey::Index).collect(),
+            _ => vec![InstanceKey::Single; count],
+        };
+        Ok((repetition, keys, origin))
+    }
+
+    fn resource(&mut self, instance: usize, index: usize, target: Target, of: PartOfModule, unit: &Unit) -> Slot {
+        let (module, member) = (&of.inputs.module, self.state.instances[instance].member);
+        let (resource, declaration) = (&module.resources.keys()[index], &module.resources[index]);
+        if resource.kind == ResourceKind::Action {
+            return Slot::pending();
+        }
+        if declaration.is_damaged() {
+            return self.unexpanded(instance, Some(target), declaration.header(), Reason::Failed);
+        }
+        let (repetition, keys, origin) = match self.expand(instance, &target, of, unit, declaration.header()) {
+            Ok(expansion) => expansion,
+            Err(slot) => return slot,
+        };
+        let (head, number) = (&of.program.resources[index], Node::Resource(index).number(module));
+        let of_any_version =
+            || Some(head.provider.as_ref()?.schema.as_ref()?.resource(resource.kind, &resource.ty)?.body);
+        let (schema, before) = (head.schema.clone().or_else(of_any_version), self.findings.count());
+        let mut instances = Vec::with_capacity(keys.len());
+        for key in keys {
+            let address = self.state.instances[instance].address.with(target.clone(), Key::from(&key));
+            let written = self.evaluate(instance, of, Some(&address), |evaluator, _| {
+                evaluator.select(&key);
+                evaluator.written_body(unit, declaration.header())
+            });
+            let Some(written) = written else {
+                self.plan.unexpanded.push(Unexpanded { address, reason: Reason::Failed });
+                instances.push((Key::from(&key), None));
+                continue;
+            };
+            self.note_files_written(resource, &written);
+            self.ask(member, Some(Node::Resource(index)), unit, &written, &address);
+            let position = self.state.resources.len();
+            self.state.resources.push(PlannedResource {
+                address: address.clone(),
+                resource: resource.clone(),
+                schema: schema.clone(),
+                written,
+            });
+            self.evaluate(instance, of, Some(&address), |evaluator, state| {
+                evaluator.select(&key);
+                evaluator.check_postconditions(unit, || state.object(member, number, position));
+            });
+            instances.push((Key::from(&key), Some(position)));
+        }
+        // A check's data source fails no plan.
+        if head.check.is_some() {
+            self.findings.soften_since(before);
+        }
+        Slot::Resource(Box::new(Expanded { repetition, instances, origin }), OnceCell::new())
+    }
+
+    fn note_files_written(&self, resource: &ResourceAddress, written: &WrittenBody) {
+        let writes = |name: &str| match name {
+            "filename" => resource.kind == ResourceKind::Managed && resource.ty.starts_with("local_"),
+            name => matches!(name, "output_path" | "output_dir" | "destination_dir"),
+        };
+        for (_, item) in written.items.iter().filter(|(name, _)| writes(name)) {
+            let path = if let Written::Argument(path, _) = item { path.as_str() } else { None };
+            let path = path.and_then(|path| self.state.resolved(Path::new(path.as_str())));
+            self.state.files.borrow_mut().written.extend(path);
+        }
+    }
+
+    /// Leaves a block for its provider's validator, unless that has the same value from it already.
+    fn ask(&mut self, member: usize, node: Option<Node>, unit: &Unit, written: &WrittenBody, address: &Address) {
+        let analysis = &self.member(member).tree.analysis;
+        let Some(configuration) = analysis.askable(node, unit.kind).and_then(|it| it.configuration(written)) else {
+            return;
+        };
+        let key = (Arc::as_ptr(&configuration.provider).addr(), written.header.clone(), configuration.value.clone());
+        let analysis = analysis.clone();
+        if self.asked.insert(key) {
+            let mut inputs = Vec::new();
+            written.for_each_argument(&mut |value, place| {
+                inputs.extend(
+                    self.state.origins.borrow().written_place(value.origin).map(|input| (place.clone(), input)),
+                );
+            });
+            let shown_at = self.state.graph.users_call(member);
+            self.plan.questions.push(Question { configuration, analysis, address: address.clone(), shown_at, inputs });
+        }
+    }
+
+    fn call(&mut self, instance: usize, index: usize, target: Target, of: PartOfModule, unit: &Unit) -> Slot {
+        let member = self.member(self.state.instances[instance].member);
+        let (declaration, child) = (&member.module().calls[index], member.children[index]);
+        let is_past_limit = child.is_none() && member.tree.children.contains_key(&declaration.name().name);
+        let of_inputs = member.analysis().part(Some(Node::Inputs(index)));
+        if declaration.is_damaged() || is_past_limit {
+            let reason = if is_past_limit { Reason::Limit } else { Reason::Failed };
+            return self.unexpanded(instance, Some(target), declaration.header(), reason);
+        }
+        // OpenTofu's `enabled` is bound with the inputs.
+        let switched = of_inputs.part.units.first().filter(|it| it.repeat.is_none() && it.switch().is_some());
+        let (of, unit) = switched.map_or((of, unit), |unit| (of_inputs, unit));
+        let (repetition, keys, origin) = match self.expand(instance, &target, of, unit, declaration.header()) {
+            Ok(expansion) => expansion,
+            Err(slot) => return slot,
+        };
+        let cost = child.map_or(0, |child| Node::all(self.member(child).module()).count() * ELEMENTS_PER_EVALUATION);
+        if cost.saturating_mul(keys.len()) > self.elements_left.get() {
+            return self.unexpanded(instance, Some(target), declaration.header(), Reason::Limit);
+        }
+        // Half is paid now, which bounds the memory of instances that wait for their turn.
+        self.elements_left.update(|left| left - cost * keys.len() / 2);
+        if child.is_none() && !keys.is_empty() {
+            self.unexpanded(instance, Some(target.clone()), declaration.header(), Reason::NotLoaded);
+        }
+        let instantiate = |key: InstanceKey| {
+            let address = self.state.instances[instance].address.with(target.clone(), Key::from(&key));
+            let child = child.map(|child| self.instantiate(child, address, Some((instance, key.clone()))));
+            (Key::from(&key), (key, child))
+        };
+        let instances = keys.into_iter().map(instantiate).collect();
+        Slot::Call(Box::new(Expanded { repetition, instances, origin }), Box::default())
+    }
+
+    /// The arguments of a module that is not loaded can still fail.
+    fn inputs_of_unloaded(&mut self, instance: usize, index: usize, of: PartOfModule, unit: &Unit) -> Slot {
+        let (module, ModuleInstance { slots, address, .. }) = (&of.inputs.module, &self.state.instances[instance]);
+        let Slot::Call(expanded, _) = &slots[Node::Expansion(index).number(module)] else { return Slot::pending() };
+        let unloaded = expanded.instances.iter().filter(|(_, (_, child))| child.is_none());
+        let target = Target::Call(module.calls.keys()[index].clone());
+        let unloaded: Vec<_> =
+            unloaded.map(|(key, (each, _))| (address.with(target.clone(), key.clone()), each.clone())).collect();
+        for (address, key) in unloaded {
+            self.evaluate(instance, of, Some(&address), |evaluator, _| {
+                evaluator.select(&key);
+                evaluator.written_body(unit, module.calls[index].header())
+            });
+        }
+        Slot::pending()
+    }
+
+    /// Providers, checks and imports, which nothing reads.
+    fn rest(&mut self, instance: usize) {
+        let ModuleInstance { member, address, .. } = &self.state.instances[instance];
+        let (member, address) = (*member, address.clone());
+        let of = self.member(member).analysis().part(None);
+        for unit in &of.part.units {
+            match unit.kind {
+                UnitKind::Provider(index) => {
+                    let header = of.inputs.module.configurations[index].header();
+                    let written =
+                        self.evaluate(instance, of, None, |evaluator, _| evaluator.written_body(unit, header));
+                    written.inspect(|written| self.ask(member, None, unit, written, &address));
+                }
+                UnitKind::Check => {
+                    let before = self.findings.count();
+                    self.evaluate(instance, of, None, |evaluator, _| evaluator.check_assertions(unit));
+                    self.findings.soften_since(before);
+                }
+                UnitKind::Import if instance == 0 => {
+                    for (location, segments) in
+                        self.evaluate(instance, of, None, |evaluator, _| evaluator.destinations(unit))
+                    {
+                        let keyed = segments.into_iter().map(|(target, key)| Some((target, history::key_of(key)?)));
+                        let Some(address) = keyed.collect::<Option<_>>().map(Address) else { continue };
+                        if let Some(absence) = history::absence(&self.state, instance, &address.0, true) {
+                            self.findings.add(history::missing_import(location, &address, &absence));
+                        }
+                    }
+                }
+                UnitKind::Import | UnitKind::Plain | UnitKind::Test => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! The files that a plan may read: those of the project that git does not ignore, and those of installed modules.
+//!
+//! A preview prints what it reads, and may be run on a stranger's change. So all else is unknown, there or not.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::files::Files;
+use super::gitignore::GitRules;
+use super::paths::{folder_of, name_of};
+use crate::analysis::TemplateFile;
+use crate::diagnostic::FilePath;
+use crate::functions::FileContents;
+use crate::limits;
+use crate::plan::Host;
+use crate::providers::plain_file;
+
+pub struct ProjectFiles<'a> {
+    files: &'a Files,
+    project: FilePath,
+    /// The folders of the installed modules that are planned.
+    installed: Vec<FilePath>,
+    is_cancelled: &'a dyn Fn() -> bool,
+    /// Nothing for a folder that git leaves out.
+    rules: RefCell<FxHashMap<PathBuf, Option<GitRules>>>,
+    /// All that was asked for, be it there or not.
+    asked: RefCell<BTreeSet<FilePath>>,
+}
+
+impl<'a> ProjectFiles<'a> {
+    pub fn new(
+        files: &'a Files,
+        project: FilePath,
+        installed: Vec<FilePath>,
+        is_cancelled: &'a dyn Fn() -> bool,
+    ) -> Self {
+        Self { files, project, installed, is_cancelled, rules: RefCell::default(), asked: RefCell::default() }
+    }
+
+    pub fn into_asked(self) -> BTreeSet<FilePath> {
+        self.asked.into_inner()
+    }
+
+    fn rules_in(&self, dir: &Path) -> Option<GitRules> {
+        if let Some(known) = self.rules.borrow().get(dir) {
+            return known.clone();
+        }
+        let above = match dir {
+            _ if matches!(name_of(dir).to_ascii_lowercase().as_str(), ".git" | ".terraform") => None,
+            _ if *dir == *self.project => Some(GitRules::default()),
+            _ => dir.parent().and_then(|parent| self.rules_in(parent)?.entering(dir)),
+        };
+        let rules = above.map(|above| above.inside(dir, &self.files.disk.listing(dir)));
+        self.rules.borrow_mut().insert(dir.to_owned(), rules.clone());
+        rules
+    }
+
+    /// Where a path really leads, if that may be looked at.
+    fn allowed(&self, path: &Path, is_dir: bool) -> Option<PathBuf> {
+        let (there, real) = path.ancestors().find_map(|above| Some((above, dunce::canonicalize(above).ok()?)))?;
+        let rest = path.strip_prefix(there).ok()?;
+        // Whether the target of a link exists would tell of what lies outside.
+        if rest.iter().next().is_some_and(|first| there.join(first).is_symlink()) {
+            return None;
+        }
+        let real: PathBuf = real.components().chain(rest.components()).collect();
+        let is_installed =
+            |dir: &FilePath| real.strip_prefix(dir).is_ok_and(|below| below.iter().all(|part| part != ".git"));
+        let is_kept = || match is_dir {
+            true => self.rules_in(&real).is_some(),
+            false => self.rules_in(folder_of(&real)).is_some_and(|rules| !rules.leaves_out(&real)),
+        };
+        (self.installed.iter().any(is_installed) || (real.starts_with(&self.project) && is_kept())).then_some(real)
+    }
+
+    /// False if the list cannot be whole.
+    fn gather(&self, dir: &Path, prefix: &str, found: &mut Vec<String>) -> bool {
+        let entries = match std::fs::read_dir(dir) {
+            Ok(entries) => entries,
+            Err(error) => return error.kind() == ErrorKind::NotFound,
+        };
+        entries.into_iter().all(|entry| {
+            let Some((path, name)) = entry.ok().and_then(|it| Some((it.path(), it.file_name().into_string().ok()?)))
+            else {
+                return false;
+            };
+            let (is_dir, name) = (path.is_dir(), format!("{prefix}{name}"));
+            match self.allowed(&path, is_dir) {
+                // What git ignores is not there in a fresh clone.
+                None => !path.is_symlink(),
+                Some(_) if found.len() >= limits::LISTED_FILES || name.matches('/').count() > limits::MODULE_DEPTH => {
+                    false
+                }
+                Some(real) if is_dir => !dir.starts_with(&real) && self.gather(&real, &format!("{name}/"), found),
+                Some(_) => {
+                    found.push(name);
+                    true
+                }
+            }
+        })
+    }
+}
+
+impl Host for ProjectFiles<'_> {
+    fn read(&self, path: &FilePath) -> FileContents {
+        let Some(real) = self.allowed(path, false) else { return FileContents::Unknown };
+        self.asked.borrow_mut().insert(path.clone());
+        if let Some(document) = self.files.documents.get(real.as_path()) {
+            return document.text().map_or(FileContents::Unknown, |text| FileContents::Bytes(text.as_bytes().into()));
+        }
+        match plain_file::bytes(&real, limits::FILE_BYTES) {
+            Ok(bytes) => FileContents::Bytes(bytes.into()),
+            Err(_) if real.is_dir() => FileContents::Folder,
+            Err(error) if error.kind() == ErrorKind::NotFound => FileContents::Absent,
+            Err(_) => FileContents::Unknown,
+        }
+    }
+
+    fn list(&self, folder: &Path) -> Option<Arc<[String]>> {
+        let (real, mut found) = (self.allowed(folder, true)?, Vec::new());
+        self.asked.borrow_mut().insert(folder.into());
+        self.gather(&real, "", &mut found).then(|| {
+            found.sort();
+            found.into()
+        })
+    }
+
+    fn template(&self, path: &FilePath) -> Option<Arc<TemplateFile>> {
+        self.files.template(path)
+    }
+
+    fn is_cancelled(&self) -> bool {
+        (self.is_cancelled)()
+    }
+}

@@ -1,0 +1,132 @@
+//! Plans one root with the inputs that it is told, as `terraform plan -input=false` would.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::batch::{Batch, Checked};
+use super::environments::load_order;
+use super::loaded::LoadedModule;
+use super::paths::{folder_of, real_folder};
+use super::planning::{Patience, Rooted};
+use super::{Error, Options};
+use crate::diagnostic::wording::quoted_list;
+use crate::diagnostic::{Code, Diagnostic, FilePath, Severity};
+use crate::plan::{self, Assumptions, Given, Plan, Question, Request};
+use crate::syntax::{FileKind, Name};
+
+/// A source of values, in the order of the command line.
+pub enum Setting {
+    File(std::path::PathBuf),
+    Variable { name: Name, text: String },
+}
+
+#[derive(Default)]
+pub struct PreviewInputs {
+    /// The `TF_VAR_` variables, without that prefix.
+    pub from_environment: Vec<(Name, String)>,
+    pub settings: Vec<Setting>,
+    pub workspace: Option<String>,
+}
+
+pub struct Preview {
+    pub plan: Plan,
+    /// The root and the user's modules that it calls, with the plan's findings.
+    pub modules: Vec<Checked>,
+}
+
+impl Preview {
+    pub fn of(dir: &Path, inputs: &PreviewInputs, options: Options) -> Result<(Self, Batch), Error> {
+        let named =
+            inputs.settings.iter().filter_map(|it| if let Setting::File(path) = it { Some(path) } else { None });
+        let batch = Batch::of_root(dir, Options { var_files: named.cloned().collect(), ..options })?;
+        Ok((batch.preview(&real_folder(dir), inputs)?, batch))
+    }
+}
+
+impl Batch {
+    fn preview(&self, dir: &FilePath, inputs: &PreviewInputs) -> Result<Preview, Error> {
+        let snapshot = &self.snapshot;
+        let rooted = Rooted::new(
+            &snapshot.loaded(dir).ok_or_else(|| Error::at(dir, "there are no Terraform files in this folder"))?,
+        );
+        if let Some(problem) = rooted.modules.iter().find_map(|loaded| loaded.problems().first()) {
+            return Err(problem.clone());
+        }
+        let (given, workspace) = self.given(&rooted.modules[0], inputs)?;
+        let host = snapshot.project_files(&rooted, &|| false);
+        let workspace = inputs.workspace.as_deref().or(workspace).or(Some("default"));
+        let mut plan = plan::plan(&Request {
+            root: &rooted.tree,
+            given: &given,
+            workspace,
+            assumptions: Assumptions::Complete,
+            host: &host,
+        });
+        let patience = Patience { asks_providers: true, is_wanted: &|| true };
+        let mut planned = rooted
+            .by_module(plan.diagnostics(&|questions: &[Question]| snapshot.validate_instances(questions, patience)));
+
+        let is_given = |path: &FilePath| given.iter().any(|it| matches!(it, Given::File(file) if file.path == *path));
+        let checked = |loaded: &Arc<LoadedModule>| {
+            let is_read = |it: &Diagnostic| match loaded.file(&it.location.path).map(|file| file.kind) {
+                Some(FileKind::Values) => is_given(&it.location.path),
+                Some(FileKind::Test | FileKind::Other) => false,
+                Some(FileKind::Config) | None => true,
+            };
+            let mut diagnostics = loaded.validated_diagnostics(snapshot.providers(), &|| true);
+            diagnostics.retain(|it| is_read(it) && it.severity != Severity::Hint);
+            // The plan is told of its files, so it says what is wrong with their values, and how gravely.
+            diagnostics.iter_mut().filter(|it| it.code == Code::Syntax).for_each(|it| it.severity = Severity::Error);
+            let own = planned.remove(&loaded.analysis.inputs.module.dir).unwrap_or_default();
+            plan::merge_into(&mut diagnostics, loaded.settle(own.iter()));
+            diagnostics.sort_by(|a, b| a.location.cmp(&b.location));
+            Checked::new(snapshot, vec![loaded.clone()], diagnostics)
+        };
+        Ok(Preview { modules: rooted.modules.iter().map(checked).collect(), plan })
+    }
+
+    /// The values in Terraform's order, and the workspace of the environment.
+    fn given(&self, root: &LoadedModule, inputs: &PreviewInputs) -> Result<(Vec<Given>, Option<&str>), Error> {
+        let (snapshot, module) = (&self.snapshot, &root.analysis.inputs.module);
+        let file = |path: &FilePath| {
+            let source = snapshot.files.source(path).map_err(|failure| Error::at(path, failure.summary))?;
+            Ok::<_, Error>(Given::File(snapshot.files.disk.as_values(source)))
+        };
+        let text =
+            |name: &Name, text: &String, source: String| Given::Text { name: name.clone(), text: text.clone(), source };
+        let from_environment =
+            inputs.from_environment.iter().map(|(name, value)| text(name, value, format!("`TF_VAR_{name}`")));
+        let mut given: Vec<Given> = from_environment.collect();
+
+        let environments = snapshot.environments(&module.dir);
+        let chosen = snapshot.options.environment.as_ref().map(|name| {
+            environments.iter().find(|it| it.name == *name).ok_or_else(|| {
+                let names = quoted_list(environments.iter().map(|it| &it.name), "and");
+                Error::at(&module.dir, format!("there is no environment `{name}` here, only {names}"))
+            })
+        });
+        let chosen = chosen.transpose()?;
+        let listing = snapshot.files.listing(&module.dir);
+        let mut loaded: Vec<&FilePath> =
+            listing.of_kind(FileKind::Values).filter(|path| load_order(path).is_some()).collect();
+        loaded.sort_by(|a, b| load_order(a).cmp(&load_order(b)));
+        let is_elsewhere = |path: &&FilePath| {
+            let is_named = snapshot.options.var_files.iter().any(|named| *named == ***path);
+            !is_named && (*folder_of(path) != *module.dir || load_order(path).is_none())
+        };
+        let of_environment = chosen.iter().flat_map(|it| &it.files).map(|(path, _)| path).filter(is_elsewhere);
+        for path in loaded.into_iter().chain(of_environment) {
+            given.push(file(path)?);
+        }
+        for setting in &inputs.settings {
+            given.push(match setting {
+                Setting::File(path) => file(&super::real_file(path))?,
+                Setting::Variable { name, .. } if !module.variables.contains_key(name) && !module.may_declare(name) => {
+                    return Err(Error(format!("`--var` sets `{name}`, but the module declares no such variable")));
+                }
+                Setting::Variable { name, text: value } => text(name, value, "`--var`".to_owned()),
+            });
+        }
+        Ok((given, chosen.and_then(|it| it.workspace.as_deref())))
+    }
+}
