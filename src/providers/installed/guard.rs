@@ -4,7 +4,6 @@
 use std::fs;
 use std::hash::BuildHasher;
 use std::path::{Component, Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::sync::{Arc, OnceLock};
 
 use dashmap::DashMap;
@@ -12,6 +11,7 @@ use rustc_hash::FxBuildHasher;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::limits;
+use crate::providers::git::{has_index, tracked_files};
 use crate::providers::plain_file;
 
 /// As many as Linux follows.
@@ -82,12 +82,6 @@ pub(super) fn way_to(file: &Path) -> std::io::Result<Vec<PathBuf>> {
     Ok(way)
 }
 
-/// In a submodule or a linked work tree, `.git` is a file that says where the index is.
-fn has_index(folder: &Path) -> bool {
-    let git = folder.join(".git");
-    git.is_file() || git.join("index").exists()
-}
-
 /// The lock of a checkout that may have written a file. Git lists the file in the index only when the checkout ends, and
 /// holds an empty lock until then.
 fn checkout_lock(work_tree: &Path, file: &Path) -> Option<PathBuf> {
@@ -107,24 +101,8 @@ fn key(path: &str) -> u64 {
 }
 
 fn list_tracked(work_tree: &Path) -> Tracked {
-    let mut git = Command::new("git");
-    for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"GIT_")) {
-        git.env_remove(name);
-    }
-    // Reading the index can run two things that a repository configures: its file system monitor, and the transport
-    // that a partial clone fetches with. Starting outside it keeps a relative `PATH` entry from leading into it.
-    git.env("GIT_ALLOW_PROTOCOL", "")
-        .current_dir(work_tree.ancestors().last().unwrap_or(work_tree))
-        .arg("-C")
-        .arg(work_tree)
-        .args(["--git-dir=.git", "--work-tree=.", "-c", "core.fsmonitor=", "ls-files", "-z"])
-        .stdin(Stdio::null());
-    let cannot_tell = |why: &str| format!("git cannot tell whether it is tracked ({why})");
-    let output = git.output().map_err(|error| cannot_tell(&error.to_string()))?;
-    if !output.status.success() {
-        return Err(cannot_tell(String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or("it failed")));
-    }
-    let mut keys: Vec<u64> = String::from_utf8_lossy(&output.stdout).split_terminator('\0').map(key).collect();
+    let files = tracked_files(work_tree).map_err(|why| format!("git cannot tell whether it is tracked ({why})"))?;
+    let mut keys: Vec<u64> = files.iter().map(|file| key(file)).collect();
     keys.sort_unstable();
     Ok(keys)
 }
