@@ -121,7 +121,8 @@ impl Function {
     fn result(&self, arguments: &[Value], view: View, files: &dyn Files) -> Result<Value, CallError> {
         let is_deferred = self.converts_late && view == View::Validate && !arguments.iter().all(Value::is_known);
         if is_deferred && arguments.len() == self.signature.parameters.len() {
-            return Ok(Value::ANY);
+            let known = arguments.iter().filter(|argument| argument.is_wholly_known());
+            return Ok(Value::ANY.marked(known.map(Value::deep_marks).fold(Marks::NONE, Marks::union)));
         }
         let mut arguments = self.signature.convert(arguments)?;
         let marks = match self.marking {

@@ -19,6 +19,7 @@ pub(super) fn functions() -> Vec<Function> {
             .reading_files(),
         template("templatestring", "template", "Renders the template that a string holds, with the given variables.")
             .form(Form::TemplateText)
+            .marking(Marking::Deep)
             .converts_late(),
         define("timestamp", Type::String, "The time of the apply, in RFC 3339 form.").impure(),
         define("plantimestamp", Type::String, "The time of the plan, in RFC 3339 form."),
@@ -43,5 +44,5 @@ fn render(call: &Call<'_>) -> Outcome {
     if call.is_computed() && !call[1].ty.is_map_like() && call[1].ty != Type::Any {
         return Err(call.wants_type(1, "a map or an object of variables"));
     }
-    call.unknown()
+    call.unsupported(Type::Any)
 }

@@ -63,11 +63,13 @@ fn coalesce(call: &Call<'_>) -> Outcome {
             None => fail("wants arguments of one type, but these have none in common"),
         });
     };
+    let mut kinds = types.iter().filter(|ty| **ty != Type::Any).map(std::mem::discriminant);
+    let are_alike = kinds.next().is_none_or(|first| kinds.all(|kind| kind == first));
     let is_blank =
         |value: &Value| value.is_null() || value.as_str().is_some_and(|text| text.is_empty() && ty == Type::String);
     match call.arguments.iter().find(|value| !is_blank(value)) {
         // An `Any` that no argument has stands for a conversion that is not worked out.
-        Some(first) if ty.is_exact() || (call.is_wholly_known() && types.contains(&ty)) => {
+        Some(first) if ty.is_exact() || (call.is_wholly_known() && types.contains(&ty) && are_alike) => {
             Ok(convert(first, &ty).unwrap_or_else(|_| Value::unknown(ty)))
         }
         Some(first) if first.is_known() => call.unsupported(ty),

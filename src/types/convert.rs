@@ -93,7 +93,7 @@ fn read(text: &str, wanted: &Type) -> Option<Value> {
     }
 }
 
-/// Converts the parts of a collection to one type. No parts come back if that type is not certain.
+/// Converts the parts of a collection to one type. No parts come back if not even their number is certain.
 fn uniform<'a>(
     whole: &Value,
     parts: impl Iterator<Item = (PathStep, &'a Value)>,
@@ -115,6 +115,11 @@ fn uniform<'a>(
     match parts.iter().map(|part| convert_within(part, &ty, marks)).collect::<Converted<Vec<Value>>>() {
         Ok(parts) if parts.iter().all(|part| part.ty == ty) => Ok((ty, Some(parts))),
         Err(_) if ty.is_exact() => Err(mixed()),
+        // An unknown part leaves the type of the others open, but not their number or their keys.
+        _ if !whole.has_settled_type() && !matches!(wanted, Type::Set(_)) => {
+            let open = Value::unknown(ty.clone()).because(whole.why() | Why::UNSUPPORTED);
+            Ok((ty, Some(parts.iter().map(|part| open.clone().marked(part.marks)).collect())))
+        }
         _ => Ok((ty, None)),
     }
 }

@@ -144,7 +144,7 @@ pub fn conditional(condition: &Value, when_true: &Value, when_false: &Value) -> 
         None => undecided(ty, condition, when_true, when_false),
         Some(choice) => {
             let (taken, other) = if choice { (when_true, when_false) } else { (when_false, when_true) };
-            let has_bare_parts = ty.contains_any() && !matches!(ty, Type::Any | Type::Set(_));
+            let has_bare_parts = ty.contains_any() && ty != Type::Any && !matches!(other.ty, Type::Set(_));
             match convert(taken, &ty) {
                 // A branch that failed has no type in Terraform either.
                 Ok(converted) if other.why().contains(Why::FAILED) => converted,

@@ -49,7 +49,7 @@ fn a_collection_of_any_takes_the_type_of_its_elements() {
     assert_eq!(converted(r#"["a", 1]"#, "list(any)"), r#"["a", "1"]: list(string)"#);
     assert_eq!(converted("[1, null]", "list(any)"), "[1, null]: list(number)");
     assert_eq!(converted("[[1], []]", "list(any)"), "[[1], []]: list(list(number))");
-    assert_eq!(converted("[1, unknown(any)]", "list(any)"), "(unknown): list(any)");
+    assert_eq!(converted("[1, unknown(any)]", "list(any)"), "[(unknown), (unknown)]: list(any)");
     assert_eq!(converted("[1, true]", "list(any)"), "MixedElements at []: tuple([number, bool]) for list(any)");
 }
 

@@ -141,6 +141,7 @@ fn with_parts(types: &[&Type], parts: Vec<Type>) -> Type {
 pub(super) fn with_typed_nulls(own: &Type, other: &Type) -> Option<Type> {
     Some(match (own, other) {
         (Type::Any, _) if other.is_primitive() => other.clone(),
+        (Type::Set(_), Type::Set(_)) => own.clone(),
         _ if own == other || *own == Type::Any || *other == Type::Any || own.is_primitive() => own.clone(),
         _ if std::mem::discriminant(own) != std::mem::discriminant(other) => return None,
         _ => match (own.element().zip(other.element()), columns(&[own, other])) {

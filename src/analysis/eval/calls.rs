@@ -150,7 +150,9 @@ impl Evaluator<'_> {
         let (value, wanted) = (self.expr(expr), self.constraint(ty));
         if self.is_planning() || value.is_known() {
             let converted = self.converted(Subject::Described("the value"), expr, &value, &wanted);
-            converted.map_or(Value::FAILED, |converted| converted.marked(value.deep_marks()))
+            converted.map_or(Value::FAILED, |converted| {
+                converted.without_marks(value.deep_marks()).marked(value.deep_marks())
+            })
         } else if value.refinement() == Some(Refinement::Bounded) {
             // Terraform may know enough of it to fail.
             Value::ANY.because(value.passed_why()).marked(value.marks)
