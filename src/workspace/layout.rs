@@ -7,13 +7,14 @@ use rustc_hash::FxHashMap;
 
 use super::environments::Environment;
 use super::files::Files;
+use super::formatting::Styles;
 use super::outline::Names;
 use super::paths::{folder_of, name_of};
 use super::placement::Placements;
 use super::read::start_of;
 use crate::analysis::{ValueFile, ValueFileRole};
 use crate::diagnostic::{Code, Diagnostic, FilePath, Severity};
-use crate::syntax::{FileKind, SourceFile};
+use crate::syntax::{FileKind, SourceFile, Style};
 
 pub const TEST_FOLDER: &str = "tests";
 
@@ -100,14 +101,22 @@ impl Companions {
             let severity = if is_loaded { failure.severity } else { Severity::Warning };
             self.failures.push(Diagnostic { severity, ..*failure });
         };
-        files.source(path).map_err(note).ok().filter(|file| is_loaded || !is_template_of_values(file))
+        files.source(path).map_err(note).ok().filter(|file| is_loaded || !is_template(file))
     }
 }
 
-/// Jinja, Go and ERB templates keep the ending of the file that they make.
-fn is_template_of_values(file: &SourceFile) -> bool {
-    let has_tags = || ["{%", "{{", "<%"].iter().any(|tag| file.text.contains(tag));
-    file.kind == FileKind::Values && !file.is_json && !file.errors.is_empty() && has_tags()
+/// Whether a file's syntax errors only show that it is a template, which keeps the ending of the file that it makes.
+fn is_template(file: &SourceFile) -> bool {
+    let fails_at =
+        |tag: &str| file.errors.iter().any(|it| file.text[it.location.span.start as usize..].starts_with(tag));
+    match file.kind {
+        _ if file.is_json || file.errors.is_empty() => false,
+        // Jinja, Go and ERB.
+        FileKind::Values => ["{%", "{{", "<%"].iter().any(|tag| file.text.contains(tag)),
+        // Outside a string, `${` is also a common slip.
+        FileKind::Other => fails_at("%{") || fails_at("${") && Styles::default().of(file) == Style::Template,
+        _ => false,
+    }
 }
 
 /// Finds the values that a later file replaces in every environment that reads them.

@@ -263,6 +263,13 @@ fn arguments_that_may_be_written_as_blocks_are_offered_as_both() {
     assert_eq!(forms("ingress {\n  }\n  ‸"), ["ingress {"]);
     assert_eq!(forms("ingress = []\n  ‸"), [""; 0]);
 
+    for block in ["ingress {\n    ‸\n  }", "dynamic \"ingress\" {\n    content {\n      ‸\n    }\n  }"] {
+        let items = editor.items(&group(block));
+        let required = items.iter().take_while(|item| string(&item["detail"]).starts_with("required"));
+        assert_eq!(required.map(|item| &item["label"]).collect::<Vec<_>>(), ["from_port", "protocol", "to_port"]);
+    }
+    assert_holds(&editor.inserted(&group("‸"), "ingress"), &["from_port = ", "protocol  = ", "to_port   = "]);
+
     let child = "variable \"rules\" { type = list(object({ a = string })) }\n";
     let call = "module \"m\" {\n  source = \"./child\"\n  ‸\n}\n";
     let mut caller = Editor::new(&[("main.tf", "‸"), ("child/main.tf", child)]);

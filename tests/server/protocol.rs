@@ -132,3 +132,18 @@ fn plain_hcl_gets_none_of_terraform_s_findings() {
     client.open("job.hcl");
     assert_eq!(client.diagnostics("job.hcl"), [Value::Null; 0]);
 }
+
+#[test]
+fn a_template_that_is_named_hcl_gets_no_syntax_errors() {
+    let reader = "output \"o\" { value = templatefile(\"${path.module}/agent.hcl\", { port = 1 }) }\n";
+    let project = Project::new(&[("main.tf", reader), ("agent.hcl", "port = 1\n"), ("lone.hcl", "port = 1\n")]);
+    let mut client = Client::start(&project);
+    for (file, template) in [("agent.hcl", "port = ${port}\n"), ("lone.hcl", "%{ if a }\nport = 1\n%{ endif }\n")] {
+        client.open_text(file, "port = 1 2\n");
+        client.expect(file, &["1 syntax"]);
+        client.set_text(file, template);
+        client.wait(|client| client.published[&client.uri(file)]["diagnostics"] == json!([]));
+    }
+    client.set_text("lone.hcl", "port = ${port}\n");
+    client.expect("lone.hcl", &["1 syntax"]);
+}
