@@ -60,3 +60,14 @@ def values(folder: Path, keys: int) -> Path:
     entries = "".join(f"  service_{n:06} = {n}\n" for n in range(keys))
     (folder / "terraform.tfvars").write_text(f"ports = {{\n{entries}}}\n")
     return folder / "terraform.tfvars"
+
+
+def instances(folder: Path, modules: int) -> Path:
+    """Writes a root with so many instances of a module of 20 resource instances, and returns the root's folder."""
+    child = module(folder / "modules" / "net", 2 * UNIT_LINES, AWS).parent.relative_to(folder)
+    subnets = '{ for n in range(10) : "${each.key}-${n}" => { cidr = cidrsubnet("10.0.0.0/16", 8, n), public = true } }'
+    call = f'module "net" {{\n  source = "./{child}"\n  for_each = var.sites\n  subnets_0 = {subnets}\n  subnets_1 = {subnets}\n}}\n'
+    output = 'output "ids" {\n  value = { for name, net in module.net : name => net.ids_0 }\n}\n'
+    (folder / "main.tf").write_text('variable "sites" {\n  type = set(string)\n}\n' + call + output)
+    (folder / "terraform.tfvars").write_text("sites = [\n" + "".join(f'  "site{n}",\n' for n in range(modules)) + "]\n")
+    return folder

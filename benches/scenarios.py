@@ -138,6 +138,26 @@ def repository(tfshape: str, scratch: Path, runs: int) -> Figures:
         }
 
 
+def large_plan(tfshape: str, scratch: Path, runs: int) -> Figures:
+    preview = [tfshape, "preview", "--no-providers"]
+    small, large = (generate.instances(scratch / f"plan{modules}", modules) for modules in (50, 500))
+    if "Preview: 10000 to add." not in subprocess.run(preview, cwd=large, capture_output=True, text=True, check=True).stdout:
+        raise BenchmarkError("the preview does not have all 10,000 instances")
+    (small_time, _), (large_time, large_peak) = (command(preview, folder, runs) for folder in (small, large))
+    return {
+        "`preview` of 10,000 instances in 500 module instances, ms": large_time,
+        "Its peak memory, MB": large_peak,
+        "Its time against 1,000 in 50, times": large_time / small_time,
+    }
+
+
+def planning(tfshape: str, terraform: str | None, root: Path, runs: int) -> Figures:
+    """The root must hold a test file that plans it with mock providers."""
+    commands = {f"`tfshape {name}`": [tfshape, name, "--no-providers"] for name in ("preview", "check")}
+    commands |= {"`terraform test`": [terraform, "test"]} if terraform else {}
+    return {f"{name}, ms": command(arguments, root, runs)[0] for name, arguments in commands.items()}
+
+
 def large_files(tfshape: str, scratch: Path, runs: int) -> Figures:
     code = generate.module(scratch / "code", 50_000, generate.AWS)
     values = generate.values(scratch / "values", 20_000)

@@ -36,6 +36,8 @@ pub const PLAN_DECLARATIONS: usize = 200_000;
 pub const PLAN_INSTANCES: usize = 50_000;
 /// How many elements may be built, compared or iterated over in one plan.
 pub const PLAN_ELEMENTS: usize = 40_000_000;
+/// How much of one template a check renders, over all its calls with variables of one type, in bytes.
+pub const RENDERED_BYTES: usize = 1 << 20;
 /// How many files `fileset` may look through.
 pub const LISTED_FILES: usize = 20_000;
 /// How deep module calls are followed.

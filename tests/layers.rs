@@ -86,3 +86,14 @@ fn only_the_workspace_runs_a_remedy() {
     assert_ne!(offenders(&inside, r"\.unchecked_fixes\("), [] as [PathBuf; 0]);
     assert_eq!(offenders(&outside, r"\.unchecked_fixes\("), [] as [PathBuf; 0]);
 }
+
+#[test]
+fn the_stages_of_the_analysis_use_only_those_before_them() {
+    let stages = ["notes", "program", "eval", "bind", "passes"];
+    for (position, stage) in stages.iter().enumerate() {
+        let earlier: Vec<String> = stages[..position].iter().map(|it| format!("analysis/{it}")).collect();
+        assert!(!files_of(&format!("analysis/{stage}")).is_empty());
+        let pattern = format!(r"(super|analysis)::({stage}|tables)::");
+        assert_eq!(offenders(&earlier, &pattern), [] as [PathBuf; 0], "these use `{stage}` or the tables");
+    }
+}

@@ -11,7 +11,7 @@ use super::written::{AsWritten, WrittenBody};
 use crate::diagnostic::{Location, Severity};
 use crate::module::Declaration;
 use crate::schema::{BlockSchema, Provider, ResourceKind};
-use crate::types::{Name, PathStep, Value, View};
+use crate::types::{Name, PathStep, Phase, Value};
 
 #[derive(Debug)]
 pub struct Configuration {
@@ -57,7 +57,7 @@ impl Analysis {
         let syntax = self.files().flat_map(|file| &file.errors);
         let errors = ours.filter(|diagnostic| diagnostic.severity == Severity::Error).chain(syntax);
         let errors = Stretches::new(errors.map(|error| error.location.clone()));
-        let env = Declared::new(&self.inputs, &self.program, View::Validate, &self.values[View::Validate as usize]);
+        let env = Declared::new(&self.inputs, &self.program, Phase::Validate, &self.values[Phase::Validate as usize]);
         let of_unit = |node: Option<Node>, placed: &Placed, unit: &Unit| {
             let askable = self.askable(node, unit.kind)?;
             if askable.declaration.layers().any(|(file, block)| errors.meets(&file.location(block.span))) {
@@ -72,7 +72,7 @@ impl Analysis {
             };
             let header = askable.declaration.header();
             let header = Location { span: header.span.shifted(-placed.shift), ..header };
-            let written = Evaluator::of_part(of, View::Validate, &env).quietly().any_instance(unit, header)?;
+            let written = Evaluator::of_part(of, Phase::Validate, &env).quietly().any_instance(unit, header)?;
             let mut configuration = askable.configuration(&written)?;
             configuration.places.iter_mut().for_each(|(_, place)| place.span = place.span.shifted(placed.shift));
             Some(configuration)

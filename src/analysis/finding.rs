@@ -38,7 +38,7 @@ impl Finding {
     }
 
     /// Grades a finding that rests on what a schema demands: a form, a type, a number of blocks or an argument.
-    fn if_demanded_by(self, provider: Option<&Provider>) -> Option<Self> {
+    pub(super) fn if_demanded_by(self, provider: Option<&Provider>) -> Option<Self> {
         let is_of_presence = matches!(self.diagnostic.code, Code::MissingArgument | Code::BlockCount);
         match provider {
             Some(provider) if provider.trust == Trust::Partial && is_of_presence => None,

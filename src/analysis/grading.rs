@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Finding;
 use crate::diagnostic::{Code, Location};
-use crate::types::View;
+use crate::types::Phase;
 
 /// What `validate` does not look at, because of `dynamic` blocks.
 #[derive(Debug, Default)]
@@ -43,8 +43,8 @@ impl Ungraded {
         Self { bound, ..Self::default() }
     }
 
-    pub fn add(&mut self, view: View, findings: Vec<Finding>, unreached: Unreached) {
-        if view == View::Plan {
+    pub fn add(&mut self, phase: Phase, findings: Vec<Finding>, unreached: Unreached) {
+        if phase == Phase::Plan {
             return self.planned.extend(findings);
         }
         self.validated.extend(findings);
@@ -69,7 +69,7 @@ impl Ungraded {
             findings = findings.into_iter().map(soften).collect();
         }
 
-        // The plan view knows more, so it may put the same mistake on a narrower span or under another code.
+        // The general view knows more, so it may put the same mistake on a narrower span or under another code.
         let is_failure = |finding: &&Finding| finding.diagnostic.code != Code::Deprecated;
         let rejected =
             Stretches::new(validated.iter().filter(is_failure).map(|finding| finding.diagnostic.location.clone()));

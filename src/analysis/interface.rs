@@ -5,13 +5,13 @@ use std::sync::{Arc, OnceLock};
 
 use crate::module::Module;
 use crate::schema::{AttributeSchema, BlockSchema};
-use crate::types::{Field, Marks, Name, Type, Value, View, Why};
+use crate::types::{Field, Marks, Name, Phase, Type, Value, Why};
 
 #[derive(Debug)]
 pub struct Interface {
     pub module: Arc<Module>,
     pub variables: BTreeMap<Name, Arc<Variable>>,
-    /// In the plan view.
+    /// In the general view.
     pub outputs: BTreeMap<Name, Value>,
     /// The types that outputs declare, which is all that `validate` knows of them.
     declared_outputs: BTreeMap<Name, Type>,
@@ -58,11 +58,11 @@ impl Interface {
     }
 
     /// What one instance of a call yields.
-    pub(super) fn instance(&self, view: View) -> &Value {
-        self.instances[view as usize].get_or_init(|| match view {
+    pub(super) fn instance(&self, phase: Phase) -> &Value {
+        self.instances[phase as usize].get_or_init(|| match phase {
             _ if !self.module.is_whole() => Value::ANY,
-            View::Plan => Value::object(self.outputs.clone().into_iter().collect()),
-            View::Validate => {
+            Phase::Plan => Value::object(self.outputs.clone().into_iter().collect()),
+            Phase::Validate => {
                 let declared = |name: &Name| self.declared_outputs.get(name).map_or(Type::Any, Type::without_optional);
                 Value::unknown(Type::object(
                     self.outputs.keys().map(|name| Field::new(name.clone(), declared(name))).collect(),

@@ -48,9 +48,8 @@ use self::passes::Passed;
 pub use self::program::{BoundArgument, Meaning, Resolution, Unit, UnitKind};
 use self::program::{Placed, Program};
 pub use self::written::{Assembly, Written, WrittenBody};
-use crate::schema::BlockSchema;
 use crate::syntax::{Expr, SourceFile};
-use crate::types::{Value, View};
+use crate::types::{Phase, Value};
 
 #[derive(Debug)]
 pub struct Analysis {
@@ -83,7 +82,7 @@ impl Analysis {
     fn new(inputs: Inputs, templates: TemplateReader<'_>, earlier: Option<&Self>) -> Self {
         let Passed { program, parts, values, findings } = passes::run(&inputs, templates, earlier);
         let module = &inputs.module;
-        let outputs = values[View::Plan as usize][Node::Output(0).number(module)..].iter().map(|it| it.value.clone());
+        let outputs = values[Phase::Plan as usize][Node::Output(0).number(module)..].iter().map(|it| it.value.clone());
         let outputs = module.outputs.keys().cloned().zip(outputs).collect();
         let interface =
             Interface::new(module.clone(), program.variables.clone(), outputs, program.output_types.clone());
@@ -114,12 +113,12 @@ impl Analysis {
         Some(&self.tables[self.program.slot(path)?])
     }
 
-    /// What a reference to a variable, local, output, resource or module call yields, in the plan view.
+    /// What a reference to a variable, local, output, resource or module call yields, in the general view.
     pub fn value_of(&self, target: &Target) -> Option<Value> {
         match target {
             Target::ChildVariable { call, name } => Some(self.inputs.child(call)?.variables.get(name)?.value()),
             Target::ChildOutput { call, name } => self.inputs.child(call)?.outputs.get(name).cloned(),
-            _ => Some(self.yielded(Node::of(target, &self.inputs.module)?, View::Plan)),
+            _ => Some(self.yielded(Node::of(target, &self.inputs.module)?, Phase::Plan)),
         }
     }
 
@@ -166,22 +165,17 @@ impl Analysis {
         PartOfModule { inputs, program, node, part, reads }
     }
 
-    /// The schema of the resource at a position, if code may be judged by it.
-    pub fn checked_schema(&self, resource: usize) -> Option<&BlockSchema> {
-        self.program.resources[resource].schema.as_deref()
-    }
-
     /// A local as `terraform validate` sees it.
     #[cfg(test)]
     pub fn validated_local(&self, name: &str) -> Option<Value> {
-        Some(self.yielded(Node::Local(self.inputs.module.locals.get_index_of(name)?), View::Validate))
+        Some(self.yielded(Node::Local(self.inputs.module.locals.get_index_of(name)?), Phase::Validate))
     }
 
-    fn yielded(&self, node: Node, view: View) -> Value {
-        self.values[view as usize][node.number(&self.inputs.module)].value.clone()
+    fn yielded(&self, node: Node, phase: Phase) -> Value {
+        self.values[phase as usize][node.number(&self.inputs.module)].value.clone()
     }
 
-    /// Evaluates any expression as if it stood at `offset` of a file, in the plan view. Failures give unknowns.
+    /// Evaluates any expression as if it stood at `offset` of a file, in the general view. Failures give unknowns.
     pub fn evaluate_at(&self, path: &Path, offset: u32, expr: &Expr) -> Value {
         let bindings = self.tables(path).into_iter().flat_map(|tables| tables.bindings());
         let mut bindings: Vec<&Binding> = bindings.filter(|binding| binding.scope.touches(offset)).collect();
@@ -190,8 +184,8 @@ impl Analysis {
         let slot = program.slot(path).unwrap_or(0);
         let Some(file) = program.files.get(slot) else { return Value::ANY };
         let bound = Binder::new(inputs, program, &Searches::default()).expression(file, expr);
-        let env = Declared::new(inputs, program, View::Plan, &values[View::Plan as usize]);
+        let env = Declared::new(inputs, program, Phase::Plan, &values[Phase::Plan as usize]);
         let of = PartOfModule { inputs, program, node: None, part: &bound.part, reads: &bound.reads };
-        Evaluator::of_part(of, View::Plan, &env).quietly().evaluate_with(&bindings, slot, expr)
+        Evaluator::of_part(of, Phase::Plan, &env).quietly().evaluate_with(&bindings, slot, expr)
     }
 }

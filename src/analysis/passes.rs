@@ -10,7 +10,7 @@ use super::program::{Declares, Part, Placed, Program};
 use super::reuse::Earlier;
 use super::{Analysis, Finding, Inputs, TemplateReader, order};
 use crate::limits::MODULE_ELEMENTS;
-use crate::types::View;
+use crate::types::Phase;
 
 pub struct Passed {
     pub program: Program,
@@ -139,13 +139,13 @@ impl Views<'_> {
         let Bound { mut part, reads, findings } = bound;
         let mut notes = std::mem::take(&mut part.notes);
         found.bound.extend(findings);
-        for view in [View::Validate, View::Plan] {
-            let values = &mut self.values[view as usize];
-            let env = Declared::new(self.inputs, self.program, view, values).reading(self.templates, &self.renderings);
+        for phase in [Phase::Validate, Phase::Plan] {
+            let values = &mut self.values[phase as usize];
+            let env = Declared::new(self.inputs, self.program, phase, values).reading(self.templates, &self.renderings);
             let of = PartOfModule { inputs: self.inputs, program: self.program, node, part: &part, reads: &reads };
-            let outcome = Evaluator::of_part(of, view, &env)
+            let outcome = Evaluator::of_part(of, phase, &env)
                 .spending(Budget::of(self.elements_left))
-                .recording((view == View::Plan).then_some(&mut notes))
+                .recording((phase == Phase::Plan).then_some(&mut notes))
                 .run();
             part.is_reusable &= !env.has_looked_further();
             if let Some(node) = node {
@@ -154,7 +154,7 @@ impl Views<'_> {
             part.cost += self.elements_left - outcome.elements_left;
             self.elements_left = outcome.elements_left;
             part.is_reusable &= outcome.findings.is_empty() && self.elements_left > 0;
-            found.add(view, outcome.findings, outcome.unreached);
+            found.add(phase, outcome.findings, outcome.unreached);
         }
         Placed { part: Arc::new(Part { notes, ..part }), shift: 0, reads }
     }

@@ -13,7 +13,7 @@ use crate::diagnostic::{FilePath, Location, Span};
 use crate::module::{Declaration, Repetition, ResourceAddress};
 use crate::schema::{BlockSchema, NestedBlock, Provider, Trust};
 use crate::syntax::{Attribute, Ident, Name, SourceFile};
-use crate::types::{ObjectType, Type, View};
+use crate::types::{ObjectType, Phase, Type};
 
 /// What every part may consult.
 #[derive(Debug, Default)]
@@ -51,7 +51,7 @@ impl Program {
     }
 
     /// The provider that an object type is from, if the user's version of it may have more attributes.
-    pub fn uncertain_source(&self, object: &Arc<ObjectType>, view: View) -> Option<Arc<Provider>> {
+    pub fn uncertain_source(&self, object: &Arc<ObjectType>, phase: Phase) -> Option<Arc<Provider>> {
         fn gather(ty: &Type, provider: &Arc<Provider>, found: &mut FxHashMap<usize, Arc<Provider>>) {
             if matches!(ty, Type::Object(object) if found.insert(Arc::as_ptr(object).addr(), provider.clone()).is_some())
             {
@@ -59,13 +59,13 @@ impl Program {
             }
             ty.element().into_iter().chain(ty.parts()).for_each(|part| gather(part, provider, found));
         }
-        let uncertain = self.uncertain_objects[view as usize].get_or_init(|| {
+        let uncertain = self.uncertain_objects[phase as usize].get_or_init(|| {
             let mut found = FxHashMap::default();
             for (provider, schema) in
                 self.resources.iter().filter_map(|it| it.provider.as_ref().zip(it.schema.as_ref()))
             {
                 if provider.trust != Trust::Exact {
-                    gather(schema.implied_type_in(view), provider, &mut found);
+                    gather(schema.implied_type_in(phase), provider, &mut found);
                 }
             }
             found

@@ -27,7 +27,7 @@ impl Piece {
 /// The number of a piece and of an entry in it.
 type Index = FxHashMap<Span, (u32, u32)>;
 
-/// What the analysis learnt of one file, in the plan view.
+/// What the analysis learnt of one file, in the general view.
 ///
 /// Most tables are never read before the next keystroke replaces them, so each is put together on first use.
 #[derive(Debug, Default)]

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Location;
 use crate::schema::{AttributeSchema, BlockSchema, NestedBlock, Nesting};
-use crate::types::{Name, PathStep, Type, Value, View, Why};
+use crate::types::{Name, PathStep, Phase, Type, Value, Why};
 
 #[derive(Clone, Debug)]
 pub struct WrittenBody {
@@ -127,7 +127,7 @@ fn object(body: Option<&WrittenBody>, schema: &BlockSchema, assembly: &dyn Assem
         .blocks()
         .iter()
         .map(|nested| (nested.name.clone(), assembly.blocks(nested, blocks(item(&nested.name), nested, assembly))));
-    Value::object_like(schema.implied_type_in(View::Validate), attributes.chain(nested).collect())
+    Value::object_like(schema.implied_type_in(Phase::Validate), attributes.chain(nested).collect())
 }
 
 /// An attribute that is written as blocks is a plain value, whoever reads it.

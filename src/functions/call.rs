@@ -3,14 +3,14 @@
 use std::ops::Index;
 
 use super::{CallError, Files};
-use crate::types::{Marks, Name, Refinement, Type, Value, View, Why, convert};
+use crate::types::{Marks, Name, Phase, Refinement, Type, Value, Why, convert};
 
 pub(super) type Outcome<T = Value> = Result<T, CallError>;
 
 /// The arguments are as many as the parameters ask for, converted, and null only where that is allowed.
 pub(super) struct Call<'a> {
     pub arguments: &'a [Value],
-    pub view: View,
+    pub phase: Phase,
     /// Those that the result will get.
     pub marks: Marks,
     pub result: &'a Type,
@@ -27,7 +27,7 @@ impl Index<usize> for Call<'_> {
 
 impl Call<'_> {
     pub fn is_plan(&self) -> bool {
-        self.view == View::Plan
+        self.phase == Phase::Plan
     }
 
     /// Whether Terraform gets as far as computing the result, and so finds the mistakes that only that step does.

@@ -3,7 +3,7 @@
 use super::call::{Call, Outcome};
 use super::signature::all_marks;
 use super::{CallError, Files, NoFiles, Parameter, Signature};
-use crate::types::{Marks, Name, Refinement, Type, Value, View, Why, common};
+use crate::types::{Marks, Name, Phase, Refinement, Type, Value, Why, common};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Availability {
@@ -82,12 +82,12 @@ impl Function {
     /// For `try` and `can` the caller passes only the arguments that did not fail.
     /// For `convert` it passes, as the second argument, an unknown whose type is the constraint.
     /// Functions that read files, clocks or random numbers return an unknown of the right type.
-    pub fn call(&self, arguments: &[Value], view: View) -> Result<Value, CallError> {
-        self.call_reading(arguments, view, &NoFiles)
+    pub fn call(&self, arguments: &[Value], phase: Phase) -> Result<Value, CallError> {
+        self.call_reading(arguments, phase, &NoFiles)
     }
 
-    pub fn call_reading(&self, arguments: &[Value], view: View, files: &dyn Files) -> Result<Value, CallError> {
-        let result = self.result(arguments, view, files)?.or_because(|| self.why_unknown(arguments));
+    pub fn call_reading(&self, arguments: &[Value], phase: Phase, files: &dyn Files) -> Result<Value, CallError> {
+        let result = self.result(arguments, phase, files)?.or_because(|| self.why_unknown(arguments));
         Ok(if result.refinement() == Some(Refinement::Bare) { result.refined(Refinement::Unclear) } else { result })
     }
 
@@ -118,8 +118,8 @@ impl Function {
         matches!(self.form, Form::FirstSuccess | Form::Test)
     }
 
-    fn result(&self, arguments: &[Value], view: View, files: &dyn Files) -> Result<Value, CallError> {
-        let is_deferred = self.converts_late && view == View::Validate && !arguments.iter().all(Value::is_known);
+    fn result(&self, arguments: &[Value], phase: Phase, files: &dyn Files) -> Result<Value, CallError> {
+        let is_deferred = self.converts_late && phase == Phase::Validate && !arguments.iter().all(Value::is_known);
         if is_deferred && arguments.len() == self.signature.parameters.len() {
             let known = arguments.iter().filter(|argument| argument.is_wholly_known());
             return Ok(Value::ANY.marked(known.map(Value::deep_marks).fold(Marks::NONE, Marks::union)));
@@ -127,11 +127,11 @@ impl Function {
         let mut arguments = self.signature.convert(arguments)?;
         let marks = match self.marking {
             Marking::Deep => all_marks(&arguments, Value::deep_marks),
-            Marking::OnceKnown if view == View::Validate && !arguments.iter().all(Value::is_known) => Marks::NONE,
+            Marking::OnceKnown if phase == Phase::Validate && !arguments.iter().all(Value::is_known) => Marks::NONE,
             Marking::Shallow | Marking::OnceKnown => all_marks(&arguments, |argument| argument.marks),
             Marking::ByRule => Marks::NONE,
         };
-        let blind = if view == View::Validate { self.sees_any_from } else { 0 };
+        let blind = if phase == Phase::Validate { self.sees_any_from } else { 0 };
         if let Some(untyped) = arguments.iter().take(blind).position(|argument| argument.ty == Type::Any) {
             self.signature.refuse_nulls(&arguments[..=untyped])?;
             return Ok(Value::ANY.marked(if self.marking == Marking::Deep { marks } else { Marks::NONE }));
@@ -140,7 +140,7 @@ impl Function {
         if self.marking == Marking::Deep && marks != Marks::NONE {
             arguments = arguments.iter().map(|argument| argument.without_marks(marks)).collect();
         }
-        let call = Call { arguments: &arguments, view, marks, result: &self.signature.result, files };
+        let call = Call { arguments: &arguments, phase, marks, result: &self.signature.result, files };
         let result = match self.rule {
             Rule::Infer(rule) => rule(&call),
             Rule::Fold(rule) if call.is_wholly_known() => rule(&call),

@@ -3,12 +3,12 @@
 use super::*;
 use crate::syntax::ExprKind;
 use crate::types::notation::{parse, shown, value_of};
-use crate::types::{Value, View};
+use crate::types::{Phase, Value};
 
-fn called(text: &str, view: View) -> String {
+fn called(text: &str, phase: Phase) -> String {
     let ExprKind::Call(call) = parse(text).kind else { panic!("not a call: {text}") };
     let arguments: Vec<Value> = call.arguments.iter().map(value_of).collect();
-    match lookup(&call.name.name).unwrap().call(&arguments, view) {
+    match lookup(&call.name.name).unwrap().call(&arguments, phase) {
         Ok(value) => shown(&value),
         Err(CallError::Argument { argument, message }) => format!("argument {argument}: {message}"),
         Err(CallError::Mismatch { argument, mismatch }) => {
@@ -25,8 +25,8 @@ fn called(text: &str, view: View) -> String {
 fn examples(table: &str) {
     for example in table.replace("\n            =>", " =>").trim().lines() {
         let parts: Vec<&str> = example.split(" => ").map(str::trim).collect();
-        assert_eq!(called(parts[0], View::Validate), parts[1], "{} in validate", parts[0]);
-        assert_eq!(called(parts[0], View::Plan), parts[parts.len() - 1], "{} in a plan", parts[0]);
+        assert_eq!(called(parts[0], Phase::Validate), parts[1], "{} in validate", parts[0]);
+        assert_eq!(called(parts[0], Phase::Plan), parts[parts.len() - 1], "{} in a plan", parts[0]);
     }
 }
 
@@ -206,7 +206,7 @@ fn sensitive_values_stay_marked_and_out_of_messages() {
 
 #[test]
 fn results_that_would_be_huge_are_unknown() {
-    let call = |name, arguments: &[Value]| lookup(name).unwrap().call(arguments, View::Plan).unwrap();
+    let call = |name, arguments: &[Value]| lookup(name).unwrap().call(arguments, Phase::Plan).unwrap();
     let numbers = call("range", &[Value::integer(1000)]);
     let long = Value::string("a".repeat(100_000));
     assert!(!call("setproduct", &vec![numbers.clone(); 8]).is_known());

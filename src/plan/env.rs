@@ -13,9 +13,10 @@ use super::{Assumptions, PlannedResource, Request, objects};
 use crate::analysis::{BuiltIn, Env, Node, NodeValue, TemplateFile};
 use crate::diagnostic::{FilePath, normalise};
 use crate::functions::{FileContents, Files};
+use crate::limits;
 use crate::module::Module;
-use crate::schema::Provider;
-use crate::types::{Name, ObjectType, Type, Value, View, Why};
+use crate::schema::{Provider, Trust};
+use crate::types::{Name, ObjectType, Phase, Type, Value, Why};
 
 /// All that has been evaluated so far.
 pub struct State<'a> {
@@ -34,6 +35,8 @@ pub struct FilesRead {
     contents: FxHashMap<FilePath, Arc<[u8]>>,
     /// By their contents.
     paths: FxHashMap<Arc<[u8]>, FilePath>,
+    /// How much of each template has been rendered with no failure, by the type of its variables.
+    rendered: FxHashMap<(FilePath, Type), usize>,
     /// The last that was asked for in vain.
     pub absent: Option<FilePath>,
     /// What resources and data sources say that they write.
@@ -76,7 +79,11 @@ impl State<'_> {
         let (planned, analysis) = (&self.resources[position], self.graph.members[member].analysis());
         let Some(Node::Resource(index)) = Node::numbered(node, &analysis.inputs.module) else { return Value::ANY };
         let exists = self.imported.contains(&(member, index));
-        objects::read(&planned.written, &planned.resource, analysis.checked_schema(index), exists)
+        let head = &analysis.part(None).program.resources[index];
+        let is_trusted =
+            |provider: &Provider| provider.trust == Trust::Exact || self.request.assumptions != Assumptions::None;
+        let schema = head.schema.as_deref().filter(|_| head.provider.as_deref().is_some_and(is_trusted));
+        objects::read(&planned.written, &planned.resource, schema, exists)
     }
 
     /// The outputs of a module instance, or only one of them.
@@ -168,12 +175,22 @@ impl Env for InstanceEnv<'_, '_> {
         let mut seen = FxHashSet::default();
         let members = self.state.graph.members.iter().filter(|member| seen.insert(Arc::as_ptr(member.tree)));
         members
-            .filter_map(|member| member.analysis().part(None).program.uncertain_source(object, View::Validate))
+            .filter_map(|member| member.analysis().part(None).program.uncertain_source(object, Phase::Validate))
             .next()
     }
 
     fn whole_module(&self) -> &Module {
         self.state.graph.members[self.state.instances[self.instance].member].module()
+    }
+
+    fn wants_rendered(&self, template: &TemplateFile, variables: &Type) -> bool {
+        let rendered = self.state.files.borrow().rendered.get(&(template.path.clone(), variables.clone())).copied();
+        self.state.request.assumptions == Assumptions::Complete || rendered.unwrap_or(0) < limits::RENDERED_BYTES
+    }
+
+    fn note_rendered(&self, template: &TemplateFile, variables: &Type) {
+        let key = (template.path.clone(), variables.clone());
+        *self.state.files.borrow_mut().rendered.entry(key).or_default() += template.template.span.len();
     }
 
     fn file_with(&self, text: &Name) -> Option<FilePath> {

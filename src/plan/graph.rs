@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::ModuleTree;
 use crate::analysis::{Analysis, BoundArgument, Meaning, Node, PartOfModule, Resolution, components, cycle};
-use crate::diagnostic::{Diagnostic, Location};
+use crate::diagnostic::{Code, Diagnostic, Location};
 use crate::limits;
 use crate::module::Module;
 use crate::types::Name;
@@ -92,7 +92,11 @@ impl<'a> Graph<'a> {
         for component in components(&edges) {
             let is_in_cycle = component.len() > 1 || edges[component[0]].contains(&component[0]);
             let vertices = || component.iter().map(|&vertex| self.vertices[vertex]);
-            if vertices().any(|(member, _)| member != self.vertices[component[0]].0) {
+            // One that stays inside a module is that module's finding, unless its caller closes it.
+            let first = self.vertices[component[0]].0;
+            let is_said =
+                || self.members[first].analysis().findings.iter().any(|it| it.diagnostic.code == Code::ReferenceCycle);
+            if is_in_cycle && (vertices().any(|(member, _)| member != first) || !is_said()) {
                 cycles.push(self.cycle(vertices().collect()));
             }
             steps.extend(vertices().map(|(member, node)| Step { member, node, is_in_cycle }));

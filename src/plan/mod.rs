@@ -56,7 +56,7 @@ pub trait Host {
 /// What is taken for granted besides the code and the given values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Assumptions {
-    /// A root's variable that is not given is unknown, and so is a file that is absent.
+    /// A root's variable that is not given is unknown, and so are an absent file and what only a guessed schema tells.
     None,
     /// The root's defaults hold, and an absent file stays absent. A required variable may be set elsewhere.
     Likely,

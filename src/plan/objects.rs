@@ -33,8 +33,10 @@ struct Reader<'a> {
 impl Reader<'_> {
     /// Whether the provider leaves an attribute that is not set unknown until it has made the object.
     fn is_left_to_apply(&self, schema: &AttributeSchema) -> bool {
-        // Providers work these out in the plan: merged tags and labels, fixed times, and an account's address.
-        let is_worked_out = matches!(schema.ty, Type::Map(_))
+        // Providers work much out in the plan: merged tags, records such as a certificate's validation options, fixed
+        // times, and an account's address.
+        let is_plain = |ty: &Type| ty.is_primitive() || *ty == Type::Any;
+        let is_worked_out = !(is_plain(&schema.ty) || (schema.ty.is_list_like() && schema.ty.parts().all(is_plain)))
             || self.ty.starts_with("time_")
             || (self.ty == "google_service_account" && matches!(schema.name.as_str(), "email" | "member"));
         self.is_created && schema.computed && (!schema.optional || schema.name == "id") && !is_worked_out

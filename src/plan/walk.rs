@@ -12,7 +12,7 @@ use super::graph::{Graph, Member, Step};
 use super::inputs::{default_of, root_variables};
 use super::instances::{Address, Expanded, Key, ModuleInstance, Slot};
 use super::origins::Source;
-use super::{Plan, PlannedResource, Question, Reason, Request, Unexpanded, history};
+use super::{Assumptions, Plan, PlannedResource, Question, Reason, Request, Unexpanded, history};
 use crate::analysis::{
     Budget, Evaluator, InstanceKey, Node, PartOfModule, Repeats, Target, Unit, UnitKind, Written, WrittenBody,
 };
@@ -20,7 +20,7 @@ use crate::diagnostic::{Code, Diagnostic, Location};
 use crate::limits;
 use crate::module::{Repetition, ResourceAddress};
 use crate::schema::ResourceKind;
-use crate::types::{Origin, Value, View, Why};
+use crate::types::{Origin, Phase, Value, Why};
 
 /// What evaluating one declaration for one instance takes of the budget, beside the values that it builds.
 const ELEMENTS_PER_EVALUATION: usize = 32;
@@ -71,7 +71,9 @@ impl<'a> Walk<'a> {
         let first = Node::Variable(0).number(root);
         self.state.instances[0].slots.splice(first..first + variables.len(), variables);
         let (steps, cycles) = self.state.graph.order();
-        problems.into_iter().chain(cycles).for_each(|diagnostic| self.findings.add(diagnostic));
+        // In a check, the analysis reports the values that do not fit: it knows who else may own their files.
+        let problems = problems.into_iter().filter(|_| self.state.request.assumptions == Assumptions::Complete);
+        problems.chain(cycles).for_each(|diagnostic| self.findings.add(diagnostic));
 
         for step in &steps {
             if self.state.request.host.is_cancelled() {
@@ -117,7 +119,7 @@ impl<'a> Walk<'a> {
     ) -> T {
         let env = InstanceEnv { state: &self.state, instance };
         let budget = Budget::of_instance(self.elements_left.get().saturating_sub(ELEMENTS_PER_EVALUATION));
-        let mut evaluator = Evaluator::of_part(of, View::Plan, &env).spending(budget);
+        let mut evaluator = Evaluator::of_part(of, Phase::Plan, &env).spending(budget);
         let result = evaluate(&mut evaluator, &self.state);
         self.elements_left.set(evaluator.elements_left());
         let ModuleInstance { member, address: own, .. } = &self.state.instances[instance];

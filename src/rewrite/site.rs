@@ -150,7 +150,7 @@ impl<'a> Site<'a> {
         }
     }
 
-    /// In the plan view.
+    /// In the general view.
     pub fn value(self, expr: &Expr) -> Value {
         let recorded = self.tables().and_then(|tables| tables.value(expr.span)).cloned();
         recorded.unwrap_or_else(|| self.analysis.evaluate_at(&self.file.path, expr.span.start, expr))

@@ -3,11 +3,11 @@
 use crate::functions;
 use crate::rewrite::object_key;
 use crate::syntax;
-use crate::types::{Data, Type, Value, View};
+use crate::types::{Data, Phase, Type, Value};
 
 /// The result of a built-in function of one argument, if it is wholly known.
 pub fn fold(function: &str, argument: Value) -> Option<Value> {
-    functions::lookup(function)?.call(&[argument], View::Plan).ok().filter(Value::is_wholly_known)
+    functions::lookup(function)?.call(&[argument], Phase::Plan).ok().filter(Value::is_wholly_known)
 }
 
 /// The list or map that a text spells in JSON.

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::types::{Field, Name, Type, View};
+use crate::types::{Field, Name, Phase, Type};
 
 #[derive(Debug, Default)]
 pub struct BlockSchema {
@@ -59,10 +59,10 @@ impl BlockSchema {
     }
 
     /// The implied type in a view: `validate` does not know which attributes are sensitive.
-    pub fn implied_type_in(&self, view: View) -> &Type {
-        match view {
-            View::Plan => self.implied_type(),
-            View::Validate => self.unmarked_type.get_or_init(|| self.implied_type().without_sensitive()),
+    pub fn implied_type_in(&self, phase: Phase) -> &Type {
+        match phase {
+            Phase::Plan => self.implied_type(),
+            Phase::Validate => self.unmarked_type.get_or_init(|| self.implied_type().without_sensitive()),
         }
     }
 

@@ -91,7 +91,7 @@ fn element(value: &Value, key: &Value) -> Result<Value, AccessError> {
     })
 }
 
-/// [`index`] in the plan view, where an unknown key still yields what all the elements have in common.
+/// [`index`] in the general view, where an unknown key still yields what all the elements have in common.
 pub fn planned_index(value: &Value, key: &Value) -> Result<Value, AccessError> {
     if key.is_known() || value.ty == Type::Any {
         let is_bad = key.as_number().is_some_and(|number| number.is_negative() || !number.is_integer());

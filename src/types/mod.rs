@@ -35,11 +35,10 @@ pub use self::unknown::{Refinement, Unknown, Why};
 pub use self::value::{Data, Marks, Value};
 pub use crate::syntax::Name;
 
-/// How much is taken as known.
+/// Whose rules an evaluation follows. How much it knows is up to its environment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum View {
-    /// No more than `terraform validate` knows, so what fails here is an error.
+pub enum Phase {
+    /// `terraform validate`, which leaves much that is unknown unchecked.
     Validate,
-    /// All that will hold in any plan, so what fails only here is a warning.
     Plan,
 }

@@ -33,6 +33,8 @@ pub struct Expected {
     /// The first column, and the one after the last.
     columns: Option<(usize, usize)>,
     pub severity: String,
+    /// `plan error`: every plan rejects it, but `validate` need not.
+    pub is_of_plan: bool,
     code: String,
     words: String,
 }
@@ -69,7 +71,7 @@ impl Case {
     }
 
     fn read(text: &str) -> Case {
-        let annotation = Regex::new(r"^(# *)(\^*) (error|warning) ([a-z-]+)(?:: (.*))?$").unwrap();
+        let annotation = Regex::new(r"^(# *)(\^*) (error|plan error|warning) ([a-z-]+)(?:: (.*))?$").unwrap();
         let (title, body) = text.split_once('\n').unwrap();
         let judge = match title.rsplit_once(" [").map(|(_, judge)| judge) {
             None => Judge::Validate,
@@ -87,7 +89,8 @@ impl Case {
                     file: file.clone(),
                     line: text.lines().count(),
                     columns: (!parts[2].is_empty()).then(|| (first, first + parts[2].len())),
-                    severity: parts[3].to_owned(),
+                    severity: parts[3].trim_start_matches("plan ").to_owned(),
+                    is_of_plan: parts[3].starts_with("plan"),
                     code: parts[4].to_owned(),
                     words: parts.get(5).map_or("", |words| words.as_str()).to_owned(),
                 });

@@ -54,7 +54,8 @@ fn terraform_rejects_the_errors_and_nothing_else() {
         let mut theirs = run(&["validate", "-json"]).diagnostics();
         theirs.retain(Diagnostic::is_error);
 
-        let mut ours = case.expected.iter().filter(|expected| expected.severity == "error").peekable();
+        let mut ours =
+            case.expected.iter().filter(|expected| expected.severity == "error" && !expected.is_of_plan).peekable();
         let fault = match (case.judge, ours.peek()) {
             (Judge::Plan, _) if !theirs.is_empty() || run(&["plan"]).status == 0 => "only a plan should fail",
             (Judge::Rejected, _) if initialised && theirs.is_empty() => "it is accepted",

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{assert_no_faults, oracle};
 use crate::functions::{self, FileContents, Files};
-use crate::types::{Value, View};
+use crate::types::{Phase, Value};
 
 pub const TREE: &[(&str, &[u8])] = &[
     ("note.txt", b"A file to read."),
@@ -55,7 +55,7 @@ fn the_functions_on_files_agree_with_terraform() {
     let mut faults = Vec::new();
     for ((name, texts), theirs) in calls.iter().zip(oracle::evaluate("terraform", &expressions)) {
         let arguments: Vec<Value> = texts.iter().copied().map(Value::string).collect();
-        let objection = match (functions::lookup(name).unwrap().call_reading(&arguments, View::Plan, &Tree), theirs) {
+        let objection = match (functions::lookup(name).unwrap().call_reading(&arguments, Phase::Plan, &Tree), theirs) {
             (Ok(ours), _) if !ours.is_known() => Some("not folded".into()),
             (Ok(ours), Ok(theirs)) => theirs.objection(&ours, true),
             (Ok(_), Err(error)) => Some(format!("missed {error}")),

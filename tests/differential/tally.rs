@@ -108,7 +108,7 @@ impl Tally {
         match theirs {
             Ok(observed) if ours.error.is_none() && ours.warnings.is_empty() => {
                 let objection = observed.objection(&ours.planned, false);
-                self.faults.extend(objection.map(|why| format!("in the plan view, {why}: {expression}")));
+                self.faults.extend(objection.map(|why| format!("in the general view, {why}: {expression}")));
             }
             Err(error) if passes_validate => self.foreseen_failures.count(!ours.warnings.is_empty(), expression, error),
             _ => {}

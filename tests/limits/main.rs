@@ -3,6 +3,7 @@
 
 mod files;
 mod modules;
+mod plans;
 mod saved;
 #[path = "../support/mod.rs"]
 mod support;

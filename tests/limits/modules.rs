@@ -26,7 +26,7 @@ fn modules_that_fan_out_exponentially() {
         project.write(format!("m{level}/main.tf"), call("a", &next) + &call("b", &next) + output);
     }
     project.write("m50/main.tf", "output \"o\" {\n  value = 1\n}\n");
-    assert_eq!(codes(&project), [FOUND]);
+    assert_eq!(codes(&project), ["limit-exceeded", FOUND]);
 }
 
 #[test]

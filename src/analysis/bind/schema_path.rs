@@ -73,7 +73,7 @@ impl Binder<'_> {
             let refuse = |on: &Type, error: AccessError| words::access(&file.path, base, step, on, &error);
             reached = match (reached, step.attribute()) {
                 (Reached::Body(body), Some(name)) => self.enter(file, index, body, name, provider)?,
-                // The shape may be another in the version in use, so it is left to the plan view to warn.
+                // The shape may be another in the version in use, so it is left to the general view to warn.
                 _ if provider.is_some_and(|provider| provider.may_be_older_major) => break,
                 (Reached::Body(body), None) => return refused(indexed_block(file, base, step, body)),
                 (Reached::Blocks(blocks), name) => match (blocks.nesting, name) {

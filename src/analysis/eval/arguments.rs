@@ -1,6 +1,6 @@
 //! Checks the values of arguments against what their bodies want.
 
-use super::{Evaluator, Fault};
+use super::{Evaluator, Failure, Fault};
 use crate::analysis::program::{BoundArgument, Task, Wanted};
 use crate::analysis::words::Subject;
 use crate::analysis::written::Written;
@@ -67,13 +67,26 @@ impl Evaluator<'_> {
                 if let Some(schema) = body.attribute(&name.name) {
                     self.want(expr, &schema.ty);
                     if let Some(value) = self.attempt(expr) {
-                        let since = self.findings.len();
-                        self.schema_argument(&site.attribute, &value, schema, provider.as_deref(), *stored);
-                        Finding::grade_demands(&mut self.findings, since, provider.as_deref());
+                        self.demanding(provider.as_deref(), |this| {
+                            this.schema_argument(&site.attribute, &value, schema, provider.as_deref(), *stored)
+                        });
                         self.write_argument(&site.attribute, || convert(&value, &schema.ty).unwrap_or(Value::FAILED));
                     }
                 }
             }
+        }
+    }
+
+    /// Checks what a provider's schema demands, and grades the failures by how far that schema is trusted.
+    pub(super) fn demanding(&mut self, provider: Option<&Provider>, check: impl FnOnce(&mut Self)) {
+        let since = self.reported();
+        check(self);
+        let Some(evidence) = &mut self.evidence else {
+            return Finding::grade_demands(&mut self.findings, since, provider);
+        };
+        for failure in evidence.failures.split_off(since) {
+            let graded = Finding::from(failure.diagnostic).if_demanded_by(provider);
+            evidence.failures.extend(graded.map(|it| Failure { diagnostic: it.diagnostic, ..failure }));
         }
     }
 

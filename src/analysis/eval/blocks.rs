@@ -3,7 +3,6 @@
 use super::loops::{any_turn, why_not_unrolled};
 use super::repetition::key_and_value;
 use super::{Evaluator, Fault, Voice};
-use crate::analysis::Finding;
 use crate::analysis::program::{BlockGroup, BoundBlock, Generator, Task};
 use crate::analysis::written::{Written, WrittenBody};
 use crate::diagnostic::wording::counted;
@@ -27,9 +26,7 @@ impl Evaluator<'_> {
         }
         if let Some(schema) = &group.schema {
             self.begin_argument();
-            let since = self.findings.len();
-            self.check_count(group, schema, &counts);
-            Finding::grade_demands(&mut self.findings, since, group.provider.as_deref());
+            self.demanding(group.provider.as_deref(), |this| this.check_count(group, schema, &counts));
         }
         written.into_iter().for_each(|written| self.write(&group.name, written));
     }

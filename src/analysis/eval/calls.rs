@@ -46,7 +46,7 @@ impl Evaluator<'_> {
             let marks = written.iter().filter(|_| self.is_exact()).fold(Marks::NONE, |all, it| all.union(it.marks));
             return Value::unknown(ty).because(written.iter().map(Value::passed_why).collect()).marked(marks);
         };
-        match function.call_reading(&arguments, self.view, self.env.map_or(&NoFiles, |env| env)) {
+        match function.call_reading(&arguments, self.phase, self.env.map_or(&NoFiles, |env| env)) {
             Ok(_) if function.form == Form::TemplatePath => self.template_file(call, &arguments),
             Ok(_) if function.form == Form::TemplateText && self.is_exact() => self.template_text(call, &arguments),
             Ok(result) => {
@@ -131,7 +131,7 @@ impl Evaluator<'_> {
             (false, _) if self.is_exact() => {
                 Value::unknown(function.signature.result.clone()).because(succeeded[0].why()).marked(succeeded[0].marks)
             }
-            (false, _) => function.call(&succeeded, self.view).unwrap_or(Value::ANY),
+            (false, _) => function.call(&succeeded, self.phase).unwrap_or(Value::ANY),
             (true, Form::Test) => Value::bool(false),
             (true, _) => {
                 self.failures += 1;

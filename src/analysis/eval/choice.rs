@@ -5,7 +5,7 @@ use crate::analysis::{Cause, Finding};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::functions;
 use crate::syntax::{BinaryOperator, Conditional, Expr, ExprKind, Step, StepKind};
-use crate::types::{self, Type, Value, View, Why};
+use crate::types::{self, Phase, Type, Value, Why};
 
 impl Evaluator<'_> {
     /// Evaluates what runs only if `guard` allows it. `runs` tells whether it does, if that is known.
@@ -81,7 +81,7 @@ impl Evaluator<'_> {
             self.failures -= of_left.1 - before.1;
             match &mut self.evidence {
                 Some(evidence) => drop(evidence.failures.drain(before.0..of_left.0)),
-                None if self.view == View::Validate => drop(self.findings.drain(before.0..of_left.0)),
+                None if self.phase == Phase::Validate => drop(self.findings.drain(before.0..of_left.0)),
                 None => {}
             }
         }

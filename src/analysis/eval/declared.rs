@@ -15,7 +15,7 @@ use crate::functions::Files;
 use crate::module::Module;
 use crate::schema::Provider;
 use crate::syntax::Name;
-use crate::types::{ObjectType, Type, Value, View, Why};
+use crate::types::{ObjectType, Phase, Type, Value, Why};
 
 /// How often a template has been rendered with no finding, by its address, the view and the type of its variables.
 #[derive(Default)]
@@ -27,7 +27,7 @@ const MOST_RENDERINGS: usize = 16;
 pub struct Declared<'a> {
     inputs: &'a Inputs,
     program: &'a Program,
-    view: View,
+    phase: Phase,
     /// What each node yields, by its number.
     values: &'a [NodeValue],
     templates: Option<(TemplateReader<'a>, &'a Renderings)>,
@@ -35,8 +35,8 @@ pub struct Declared<'a> {
 }
 
 impl<'a> Declared<'a> {
-    pub fn new(inputs: &'a Inputs, program: &'a Program, view: View, values: &'a [NodeValue]) -> Self {
-        Self { inputs, program, view, values, templates: None, has_looked_further: Cell::new(false) }
+    pub fn new(inputs: &'a Inputs, program: &'a Program, phase: Phase, values: &'a [NodeValue]) -> Self {
+        Self { inputs, program, phase, values, templates: None, has_looked_further: Cell::new(false) }
     }
 
     pub fn reading(self, templates: TemplateReader<'a>, renderings: &'a Renderings) -> Self {
@@ -49,7 +49,7 @@ impl<'a> Declared<'a> {
     }
 
     fn rendering(&self, template: &TemplateFile, variables: &Type) -> (usize, usize, Type) {
-        (std::ptr::from_ref(template).addr(), self.view as usize, variables.clone())
+        (std::ptr::from_ref(template).addr(), self.phase as usize, variables.clone())
     }
 }
 
@@ -79,7 +79,7 @@ impl Env for Declared<'_> {
 
     fn uncertain_source(&self, object: &Arc<ObjectType>) -> Option<Arc<Provider>> {
         self.has_looked_further.set(true);
-        self.program.uncertain_source(object, self.view)
+        self.program.uncertain_source(object, self.phase)
     }
 
     fn whole_module(&self) -> &Module {

@@ -53,11 +53,9 @@ pub trait Env: Files {
     fn whole_module(&self) -> &Module;
 
     /// Whether rendering a template with such variables may still show anything.
-    fn wants_rendered(&self, _template: &TemplateFile, _variables: &Type) -> bool {
-        true
-    }
+    fn wants_rendered(&self, template: &TemplateFile, variables: &Type) -> bool;
 
-    fn note_rendered(&self, _template: &TemplateFile, _variables: &Type) {}
+    fn note_rendered(&self, template: &TemplateFile, variables: &Type);
 
     /// The file that has been read and holds exactly this text.
     fn file_with(&self, _text: &Name) -> Option<FilePath> {

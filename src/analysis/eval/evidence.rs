@@ -2,8 +2,12 @@
 
 use super::{Evaluator, Failure, Fault, PartOfModule, Scope};
 use crate::analysis::Finding;
+use crate::diagnostic::wording::{counted, quoted_list};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::types::{Marks, Origin, Value, Why};
+
+/// The longest reference, and the longest value, that a finding quotes.
+const WIDTH: usize = 60;
 
 #[derive(Default)]
 pub struct Evidence {
@@ -84,7 +88,6 @@ impl Evaluator<'_> {
     /// "`var.site` is `"meadow"`", for the last references of the expression in hand.
     fn values_read(&self) -> Vec<String> {
         const MOST_VALUES: usize = 3;
-        const WIDTH: usize = 60;
         let (Some(evidence), Scope::Module(PartOfModule { program, .. }), Some(slot)) =
             (&self.evidence, self.scope, self.slot)
         else {
@@ -101,6 +104,17 @@ impl Evaluator<'_> {
                 shown.push((text, value));
             }
         }
-        shown.iter().rev().map(|(text, value)| format!("`{text}` is `{}`", value.short(WIDTH))).collect()
+        shown.iter().rev().map(|(text, value)| format!("`{text}` {}", predicate(value))).collect()
+    }
+}
+
+/// The elements of a collection are left out: nobody may have marked the secrets among them.
+fn predicate(value: &Value) -> String {
+    match (value.elements(), value.entries()) {
+        (Some([]), _) | (_, Some([])) => "is empty".to_owned(),
+        (Some(elements), _) => format!("has {}", counted(elements.len(), "element")),
+        (_, Some([(only, _)])) => format!("has only the key `{only}`"),
+        (_, Some(entries)) => format!("has the keys {}", quoted_list(entries.iter().map(|(key, _)| key), "and")),
+        (None, None) => format!("is `{}`", value.short(WIDTH)),
     }
 }

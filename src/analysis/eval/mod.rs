@@ -38,7 +38,7 @@ use super::{Binding, Finding, Inputs};
 use crate::diagnostic::{FilePath, Location, Related, Span};
 use crate::limits;
 use crate::syntax::{Expr, Name};
-use crate::types::{Mismatch, MismatchReason, Type, Value, View, check, convert};
+use crate::types::{Mismatch, MismatchReason, Phase, Type, Value, check, convert};
 
 pub struct Outcome {
     pub yielded: NodeValue,
@@ -90,7 +90,7 @@ pub struct Evaluator<'a> {
     scope: Scope<'a>,
     /// Nothing where only constants count.
     env: Option<&'a dyn Env>,
-    view: View,
+    phase: Phase,
     path: FilePath,
     slot: Option<usize>,
     /// What the node in hand yields so far: it may read itself.
@@ -115,11 +115,11 @@ pub struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    fn new(scope: Scope<'a>, view: View, path: FilePath) -> Self {
+    fn new(scope: Scope<'a>, phase: Phase, path: FilePath) -> Self {
         Self {
             scope,
             env: None,
-            view,
+            phase,
             path,
             slot: None,
             yielded: NodeValue::default(),
@@ -137,19 +137,19 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub fn of_part(of: PartOfModule<'a>, view: View, env: &'a dyn Env) -> Self {
+    pub fn of_part(of: PartOfModule<'a>, phase: Phase, env: &'a dyn Env) -> Self {
         let own = of.node.filter(|node| matches!(node, Node::Variable(_)));
         Self {
             env: Some(env),
             yielded: own.map(|node| env.read(node.number(&of.inputs.module), None)).unwrap_or_default(),
             evidence: (!env.is_general()).then(Evidence::default),
-            ..Self::new(Scope::Module(of), view, of.inputs.module.dir.clone())
+            ..Self::new(Scope::Module(of), phase, of.inputs.module.dir.clone())
         }
     }
 
     /// For what Terraform reads before it evaluates anything: defaults, settings and value files.
     pub fn of_constants(path: &FilePath, slot: usize) -> Self {
-        Self { slot: Some(slot), ..Self::new(Scope::Constant, View::Validate, path.clone()) }
+        Self { slot: Some(slot), ..Self::new(Scope::Constant, Phase::Validate, path.clone()) }
     }
 
     pub fn recording(self, tables: Option<&'a mut Notes>) -> Self {
@@ -194,7 +194,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn is_planning(&self) -> bool {
-        self.view == View::Plan
+        self.phase == Phase::Plan
     }
 
     /// Whether the values are those of one instance of the module.

@@ -61,7 +61,7 @@ impl Evaluator<'_> {
         };
         let is = match &value.ty {
             _ if value.is_null() => "null".to_owned(),
-            // In a module's output, the plan view cannot tell a marked collection from one with marked elements.
+            // In a module's output, the general view cannot tell a marked collection from one with marked elements.
             _ if value.marks.sensitive && (!self.speculates() || self.reads_sensitive_variable(expr)) => {
                 return self.refuse_keys(expr, Code::SensitiveValue, "sensitive");
             }

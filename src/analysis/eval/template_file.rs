@@ -114,7 +114,7 @@ impl Evaluator<'_> {
                 Type::Any
             });
         }
-        let mut inner = Evaluator::new(Scope::Template, self.view, file.path.clone());
+        let mut inner = Evaluator::new(Scope::Template, self.phase, file.path.clone());
         inner.bound = file.names.iter().map(|name| (name.name.clone(), given(name).unwrap_or(Value::ANY))).collect();
         (inner.env, inner.voice, inner.in_turn, inner.budget) = (self.env, self.voice, self.in_turn, self.budget);
         inner.evidence = self.is_exact().then(Evidence::default);

@@ -102,7 +102,7 @@ impl<'a> Evaluator<'a> {
         // An attribute may have another type in another major version, so a wrong read is only a warning then.
         let is_typed = self.is_planning() || !head.provider.as_ref().is_some_and(|it| it.may_be_older_major);
         let ty =
-            head.schema.as_ref().filter(|_| is_typed).map_or(Type::Any, |it| it.implied_type_in(self.view).clone());
+            head.schema.as_ref().filter(|_| is_typed).map_or(Type::Any, |it| it.implied_type_in(self.phase).clone());
         let kind = inputs.module.resources.keys()[index].kind;
         let why = if kind == ResourceKind::Managed { Why::INPUT | Why::AFTER_APPLY } else { Why::INPUT };
         let one = Value::unknown(ty)
@@ -119,7 +119,7 @@ impl<'a> Evaluator<'a> {
 
     fn expansion(&mut self, inputs: &Inputs, index: usize, repetition: Option<(Repetition, Value)>) {
         let child = inputs.module.calls.get_index(index).and_then(|(name, _)| inputs.child(name));
-        let one = child.map_or(Value::ANY, |child| child.instance(self.view).clone());
+        let one = child.map_or(Value::ANY, |child| child.instance(self.phase).clone());
         self.yielded = match repetition {
             None => NodeValue { value: one, repeated_by: None },
             Some((kind, repeated_by)) if self.is_planning() => Self::planned_instances(one, kind, repeated_by),

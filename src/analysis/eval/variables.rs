@@ -8,7 +8,7 @@ use crate::analysis::{Cause, Finding, Variable};
 use crate::diagnostic::{Code, Diagnostic, FilePath, Location, Severity};
 use crate::module::{Declaration, Module};
 use crate::syntax::{Attribute, Expr, Name};
-use crate::types::{Marks, Type, Value, View, convert};
+use crate::types::{Marks, Phase, Type, Value, convert};
 
 /// A value for a variable that has the right type.
 pub struct Given {
@@ -111,20 +111,20 @@ impl Evaluator<'_> {
             given.iter().map(|given| (given.name.clone(), given.value.clone())).collect();
         for given in given.iter().filter(|given| given.value.is_known()) {
             let file = &module.variables[&given.name].file;
-            let evaluate = |expr: &Expr, wanted: &Type, view: View| {
+            let evaluate = |expr: &Expr, wanted: &Type, phase: Phase| {
                 let mut inner =
-                    Evaluator { voice: Voice::Quiet, ..Evaluator::new(Scope::Rule(&values), view, file.path.clone()) };
+                    Evaluator { voice: Voice::Quiet, ..Evaluator::new(Scope::Rule(&values), phase, file.path.clone()) };
                 convert(&inner.attempt(expr)?, wanted).ok()
             };
             let broken = rules(given).find_map(|rule| {
                 let condition = &rule.body.attribute("condition")?.value;
-                (evaluate(condition, &Type::Bool, self.view)?.as_bool() == Some(false)).then_some((rule, condition))
+                (evaluate(condition, &Type::Bool, self.phase)?.as_bool() == Some(false)).then_some((rule, condition))
             });
             let Some((rule, condition)) = broken else { continue };
             let message = rule
                 .body
                 .attribute("error_message")
-                .and_then(|message| evaluate(&message.value, &Type::String, self.view));
+                .and_then(|message| evaluate(&message.value, &Type::String, self.phase));
             self.fail(Fault::Value, |_| {
                 let diagnostic = invalid_value(&given.name, given.location.clone(), message.as_ref())
                     .with_related(file.location(condition.span), "the rule is here");

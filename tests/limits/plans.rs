@@ -1,0 +1,30 @@
+use crate::*;
+
+/// The plan ends with one note, and lists what it left out.
+#[track_caller]
+fn assert_cut_short(project: &Project) -> serde_json::Value {
+    let run = run_capped(project, &["preview", "--format", "json"]).expect_status(0);
+    let codes: Vec<String> = run.diagnostics().into_iter().map(|it| it.code).collect();
+    assert_eq!(codes, ["limit-exceeded"]);
+    assert_eq!(run.json()["unexpanded"][0]["reason"], "The plan is past a limit.");
+    run.json()
+}
+
+#[test]
+fn a_count_of_a_billion() {
+    let resource =
+        |name: &str, count: &str| format!("resource \"terraform_data\" \"{name}\" {{\n  count = {count}\n}}\n");
+    let plan = assert_cut_short(&Project::main(&(resource("a", "1e9") + &resource("b", "1e30") + &resource("c", "2"))));
+    assert_eq!(plan["resource_changes"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn modules_whose_instances_multiply_at_each_level() {
+    let call = |source: &str| format!("module \"next\" {{\n  source = \"{source}\"\n  count  = 30\n}}\n");
+    let project = Project::main(&call("./m0"));
+    for level in 0..20 {
+        project.write(format!("m{level}/main.tf"), call(&format!("../m{}", level + 1)));
+    }
+    project.write("m20/main.tf", "");
+    assert_cut_short(&project);
+}
