@@ -46,6 +46,11 @@ fn parse_parts<T>(rest: &mut &str, close: &str, part: impl Fn(&mut &str) -> T) -
     parts
 }
 
+fn starts_with_type(text: &str) -> bool {
+    let starts = ["dynamic,", "string,", "number,", "bool,", "list(", "set(", "map(", "tuple(", "object("];
+    starts.iter().any(|start| text.starts_with(start))
+}
+
 fn parse_type(rest: &mut &str) -> Type {
     for (word, ty) in [("dynamic", Type::Any), ("string", Type::String), ("number", Type::Number), ("bool", Type::Bool)]
     {
@@ -56,8 +61,11 @@ fn parse_type(rest: &mut &str) -> Type {
     match take_until(rest, "(").trim() {
         "tuple" if skip(rest, "[") => Type::tuple(parse_parts(rest, "])", parse_type)),
         "object" if skip(rest, "{") => Type::object(parse_parts(rest, "})", |rest| {
-            // Names are printed bare, so their own white space is not to be trusted.
-            Field::new(take_until(rest, ": ").trim().into(), parse_type(rest))
+            // Names are printed bare, so their own white space and colons are not to be trusted.
+            let text = *rest;
+            let (end, _) = text.match_indices(": ").find(|(at, _)| starts_with_type(&text[at + 2..])).unwrap();
+            *rest = &text[end + 2..];
+            Field::new(text[..end].trim().into(), parse_type(rest))
         })),
         kind => {
             let element = parse_parts(rest, ")", parse_type).remove(0);

@@ -153,8 +153,8 @@ impl Evaluator<'_> {
             converted.map_or(Value::FAILED, |converted| {
                 converted.without_marks(value.deep_marks()).marked(value.deep_marks())
             })
-        } else if value.refinement() == Some(Refinement::Bounded) {
-            // Terraform may know enough of it to fail.
+        } else if value.refinement() == Some(Refinement::Bounded) || value.why().contains(Why::FAILED) {
+            // Terraform may know enough of it to fail, or not get as far as the call.
             Value::ANY.because(value.passed_why()).marked(value.marks)
         } else {
             Value::unknown(wanted.without_optional()).marked(value.marks)
