@@ -118,7 +118,7 @@ impl Snapshot {
             }
         }
         let mut tallies: FxHashMap<FilePath, Arc<Tally>> = FxHashMap::default();
-        let mut all_readings = None;
+        let (mut all_readings, shared) = (None, Arc::new(self.shared_files(at)));
         let mut judged = Vec::new();
         for ((path, key), own) in found {
             let Some((_, gravest)) = own.iter().min_by_key(|(_, diagnostic)| diagnostic.severity) else { continue };
@@ -142,7 +142,7 @@ impl Snapshot {
             let mut spellings = holders.iter().map(|(index, _)| &tally.readers[*index]);
             let reporter = spellings.find(|(reading, path)| (inquiry.may_report)(reading, path));
             if reporter.is_none_or(|(reading, path)| reading.at == at && *path == gravest.location.path) {
-                judged.extend(self.merged(at, gravest, tally, holders));
+                judged.extend(self.merged(at, gravest, tally, holders, &shared));
             }
         }
         judged.sort_by(|a, b| a.location.cmp(&b.location));
@@ -168,6 +168,7 @@ impl Snapshot {
         own: &Diagnostic,
         tally: &Tally,
         holders: &[(usize, Diagnostic)],
+        shared: &Arc<FxHashSet<FilePath>>,
     ) -> Option<Diagnostic> {
         let is_own = |index: usize| tally.readers[index].0.at == at;
         let (surest, gravest) = holders.iter().min_by_key(|(index, it)| (it.severity, !is_own(*index)))?;
@@ -196,13 +197,13 @@ impl Snapshot {
         }
         let others = holders.iter().filter(|(index, _)| has_say(index));
         let others: Vec<_> = others.map(|(_, it)| (it.location.path.clone(), it.remedy.clone())).collect();
-        let (path, is_shared) = (own.location.path.clone(), self.shared_files(at));
+        let (path, shared) = (own.location.path.clone(), shared.clone());
         let (own, is_sole) = (own.remedy.clone(), tally.readers.len() == 1);
         merged.remedy = Remedy::new(move |asked| {
             let mut fixes = own.unchecked_fixes(asked);
             // The others that read a second file were not asked.
             fixes.retain(|fix| {
-                fix.edits.iter().all(|it| it.location.path == path || !is_shared.contains(&it.location.path))
+                fix.edits.iter().all(|it| it.location.path == path || !shared.contains(&it.location.path))
             });
             for other in others.iter().filter(|_| !is_sole) {
                 keep_common(&mut fixes, &path, other, asked);
