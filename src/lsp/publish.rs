@@ -28,8 +28,8 @@ struct Report {
     readings: Vec<Arc<LoadedModule>>,
     /// It may rest on other contexts than the module's first.
     is_shared: bool,
-    /// Those made a difference.
-    needs_all_contexts: bool,
+    /// The files in which those made a difference.
+    contested: BTreeSet<FilePath>,
     /// Nothing until all its contexts were asked.
     validations: Option<u64>,
     /// Some of its diagnostics are a provider's.
@@ -119,8 +119,10 @@ impl Publisher {
         for path in closed.iter().flat_map(|(_, report)| report.by_file.keys()) {
             self.show(view, path);
         }
-        // A keystroke waits for a module's other contexts only if they had something to add last time.
-        let is_enough = |last: &Report| !last.needs_all_contexts && last.validations == Some(validations);
+        // A keystroke waits for a module's other contexts only if they had something to add to an open file.
+        let is_enough = |last: &Report| {
+            last.validations == Some(validations) && last.contested.iter().all(|path| view.version(path).is_none())
+        };
         let first_look =
             dirs.first().filter(|dir| view.snapshot.is_shared(dir) && self.reports.get(*dir).is_none_or(is_enough));
         let turns = first_look.map(|dir| (dir, false)).into_iter().chain(dirs.iter().map(|dir| (dir, true)));
@@ -169,7 +171,7 @@ impl Publisher {
         };
         let first = snapshot.first_verdict(dir, &said)?;
         let whole = if is_whole && is_shared { snapshot.verdict(dir, &said) } else { None };
-        let needs_all_contexts = whole.as_ref().is_some_and(|whole| whole.diagnostics != first.diagnostics);
+        let mut contested = whole.as_ref().map(|whole| whole.files_unlike(&first)).unwrap_or_default();
         let Verdict { diagnostics: mut found, readings } = whole.unwrap_or(first);
         let (open, versions) = open_files(&readings);
         let answers = [Code::ProviderValidation, Code::ProviderDefect, Code::ProviderFailed];
@@ -182,8 +184,13 @@ impl Publisher {
                 listed.extend(diagnostics::convert(view, diagnostic));
             }
         }
+        if let Some(last) = last.filter(|_| !is_whole) {
+            contested.clone_from(&last.contested);
+            by_file.retain(|path, _| !contested.contains(path));
+            by_file.extend(contested.iter().filter_map(|path| Some((path.clone(), last.by_file.get(path)?.clone()))));
+        }
         let validations = (is_whole || last.is_some()).then_some(validations);
-        Some(Report { readings, is_shared, needs_all_contexts, validations, has_answers, versions, by_file })
+        Some(Report { readings, is_shared, contested, validations, has_answers, versions, by_file })
     }
 
     /// Sends what all modules say of a file, unless the client has that already.

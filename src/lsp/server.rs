@@ -264,7 +264,8 @@ impl LanguageServer for Server {
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let capabilities = self.session.state().capabilities;
-        self.answer(move |view| Some(features::offered(features::code_actions(view, &params)?, capabilities))).await
+        let actions = move |view| Some(features::offered(features::code_actions(view, &params)?, capabilities));
+        self.answer_from(self.indexed_view().await, actions).await
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {

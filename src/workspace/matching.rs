@@ -122,7 +122,7 @@ impl<'a> Matcher<'a> {
             || file.names.len() <= FEW_NAMES && file.is_explained_by(nearly_known())
     }
 
-    /// The modules of a file that nobody has named, and that lies in no module's own folder.
+    /// The modules of a file that nobody has named.
     pub fn owners(&self, file: &Values) -> Vec<usize> {
         let enclosing = self.enclosing(file.path);
         // What lies inside a module is not searched for outside it.
@@ -133,8 +133,14 @@ impl<'a> Matcher<'a> {
         let namesakes = namesakes.find(|found| !found.is_empty()).unwrap_or_default();
 
         let to_beat = enclosing.filter(|&at| self.fits(at, file)).map(|at| self.known(at, file));
-        let is_better = |&at: &usize| self.fits(at, file) && to_beat.is_none_or(|known| self.known(at, file) > known);
-        let by_name: Vec<usize> = namesakes.iter().copied().filter(is_better).collect();
+        let is_rival = |&at: &usize| {
+            let (known, is_root) = (self.known(at, file), self.graph.nodes[at].purpose == Purpose::Root);
+            self.fits(at, file) && to_beat.is_none_or(|to_beat| is_root && known >= to_beat)
+        };
+        let mut by_name: Vec<usize> = namesakes.iter().copied().filter(is_rival).collect();
+        if by_name.iter().any(|&at| Some(self.known(at, file)) == to_beat) {
+            by_name.extend(enclosing);
+        }
         let is_plainly_named = |&at: &usize| {
             let node = &self.graph.nodes[at];
             let is_stem = stem_of(file.path) == name_of(&node.dir);

@@ -209,7 +209,9 @@ impl Placer<'_> {
                 }
                 // The modules that link to it say whose it is.
                 _ if named.contains(path) || !self.graph.links_to(path).is_empty() && !self.fits_beside(path) => {}
-                Some(at) if self.fits_beside(path) => self.give(path, &[at], ValueFileRole::Found),
+                Some(_) if self.fits_beside(path) => {
+                    self.give(path, &self.matcher.owners(&Values::read(&self.files.disk, path)), ValueFileRole::Found)
+                }
                 Some(at) => self.give_in_doubt(path, at),
                 None => apart.entry(folder_of(path)).or_default().push(path),
             }

@@ -1,5 +1,6 @@
 //! Merges what the contexts of a file say of it into one list of diagnostics.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -63,6 +64,23 @@ pub struct Verdict {
     pub diagnostics: Vec<Diagnostic>,
     /// The first is that of the first context.
     pub readings: Vec<Arc<LoadedModule>>,
+}
+
+impl Verdict {
+    /// The files of which another verdict says something else.
+    pub fn files_unlike(&self, other: &Self) -> BTreeSet<FilePath> {
+        let (ours, theirs) = (self.by_file(), other.by_file());
+        ours.keys()
+            .chain(theirs.keys())
+            .filter(|path| ours.get(*path) != theirs.get(*path))
+            .map(|it| (*it).clone())
+            .collect()
+    }
+
+    fn by_file(&self) -> FxHashMap<&FilePath, &[Diagnostic]> {
+        let runs = self.diagnostics.chunk_by(|one, next| one.location.path == next.location.path);
+        runs.map(|run| (&run[0].location.path, run)).collect()
+    }
 }
 
 impl Snapshot {

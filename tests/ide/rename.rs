@@ -423,3 +423,23 @@ fn an_address_is_followed_down_modules_that_fan_out() {
     editor.rename("new").unwrap();
     assert_eq!(editor.client.text("m0/import.tf"), import.replace("old", "new"));
 }
+
+#[test]
+fn an_output_cannot_take_a_name_that_a_caller_already_tries() {
+    let caller = "module \"m\" {\n  source = \"./m\"\n}\nlocals {\n  a = try(module.m.new, 1)\n}\n";
+    let files = [("m/main.tf", "output \"‸old\" {\n  value = 2\n}\n"), ("main.tf", caller)];
+    assert_holds(&refusal(&files, "new"), &["in use already", "main.tf line 5"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_local_is_not_inlined_into_a_file_that_another_module_links_to() {
+    for (links, is_offered) in [(&["a/use.tf"][..], true), (&["a/use.tf", "b/use.tf"], false)] {
+        let (local, user) = ("locals {\n  old = 1\n}\n", "output \"o\" {\n  value = local.old\n}\n");
+        let project = Project::new(&[("a/main.tf", local), ("b/main.tf", local), ("use.in", user)]);
+        links.iter().for_each(|link| std::os::unix::fs::symlink("../use.in", project.path(link)).unwrap());
+        let mut editor = editor_in(project, "a/main.tf");
+        let titles: Vec<String> = editor.list("codeAction").iter().map(|action| string(&action["title"])).collect();
+        assert_eq!(titles.iter().any(|title| title.starts_with("Inline")), is_offered, "{titles:?}");
+    }
+}

@@ -14,11 +14,9 @@ pub fn inline_local(document: Document<'_>, offset: u32) -> Option<Refactoring> 
     let target = navigate::subject_at(document, offset)?.target;
     let Target::Local(name) = &target else { return None };
     let local = analysis.inputs.module.locals.get(name).filter(|local| !local.file.is_json)?;
-    // The other tool may read another declaration, and a link may give this one to other modules.
+    // Terraform may read another declaration, in a file that a `.tofu` file hides.
     let mut declarations = place::views(&analysis.inputs.module).filter_map(|view| view.locals.get(name));
-    if declarations.any(|other| other.file.path != local.file.path)
-        || document.workspace.readers(&local.file.path).len() > 1
-    {
+    if declarations.any(|other| other.file.path != local.file.path) {
         return None;
     }
     let value = &local.node.value;

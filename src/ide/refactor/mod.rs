@@ -24,6 +24,8 @@ pub fn refactorings(document: Document<'_>, selection: Span) -> Vec<Refactoring>
     let mut offered = extract::extractions(analysed, selection);
     offered.extend(inline::inline_local(document, selection.start));
     offered.extend(fill::required_inputs(analysed, selection));
+    // A link gives the file to other modules, in which its names may mean something else.
+    offered.retain(|it| it.edits.iter().all(|edit| document.workspace.readers(&edit.location.path).len() <= 1));
     offered
 }
 

@@ -94,7 +94,7 @@ pub fn rename(document: Document<'_>, offset: u32, new_name: &str) -> Result<Vec
         moved::record(&owner, &uses, old, &new, &mut changes)?;
         files.extend(own_files);
     }
-    reach::check_unreached(workspace, &Vec::from_iter(owners), old, old_name)?;
+    reach::check_unreached(workspace, &Vec::from_iter(owners), old, [old_name, new_name])?;
     let paths = reach::paths_to_edit(document, &changes, [old, &new])?;
     changes.edits(&files, paths)
 }
@@ -149,14 +149,16 @@ fn check_free(
     if place::views(module).any(|view| view.may_declare(name)) {
         return Err(format!("Part of the module cannot be read, and may declare `{name}` already."));
     }
-    if !matches!(new, Target::Variable(_)) {
+    let is_variable = matches!(new, Target::Variable(_));
+    if !is_variable && !matches!(new, Target::Output(_)) {
         return Ok(());
     }
-    if RESERVED_VARIABLES.contains(&name) {
+    if is_variable && RESERVED_VARIABLES.contains(&name) {
         return Err(format!("A variable cannot be named `{name}`: a `module` block gives that word its own meaning."));
     }
-    // A value that is set for no variable today would reach this one, or be set twice.
-    let assigns = |file: &Arc<SourceFile>| file.kind == FileKind::Values && owner.file(&file.path).is_some();
+    // A value that is set for no variable today would reach this one, and a `try` of no output would find one.
+    let assigns =
+        |file: &Arc<SourceFile>| is_variable && file.kind == FileKind::Values && owner.file(&file.path).is_some();
     let value_files = files.values().filter(|file| assigns(file));
     let in_values = value_files.filter_map(|file| Some(file.location(file.body.attribute(name)?.name.span)));
     let elsewhere = Uses::of(workspace, owner, Some(new)).found.into_iter().map(|(_, at)| at);

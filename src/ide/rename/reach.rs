@@ -22,19 +22,20 @@ pub fn check_doubtful_values(owner: &Analysis, target: &Target) -> Result<(), Re
     Ok(())
 }
 
+/// `names` are the old one and the new one, which a value that is ignored today would come to set.
 pub fn check_unreached(
     workspace: &dyn Workspace,
     dirs: &[FilePath],
     target: &Target,
-    name: &str,
+    names: [&str; 2],
 ) -> Result<(), Refusal> {
     for Unreached { file, why } in workspace.unreached(dirs, target) {
         let found = match file.kind == FileKind::Values && file.errors.is_empty() {
-            true => file.body.attribute(name).map(|set| set.name.span),
-            false => mentions(&file, Span::new(0, file.text.len()), name).next(),
+            true => names.iter().find_map(|name| file.body.attribute(name)).map(|set| set.name.span),
+            false => mentions(&file, Span::new(0, file.text.len()), names[0]).next(),
         };
         if let Some(span) = found {
-            let at = position_in(&file, span);
+            let (name, at) = (file.slice(place::unquoted(&file, span)), position_in(&file, span));
             return Err(format!("`{name}` may be used at {at}, which the rename cannot change: {why}."));
         }
     }

@@ -61,6 +61,14 @@ fn a_value_that_suits_one_of_its_possible_roots_is_wrong_only_in_a_common_file()
 }
 
 #[test]
+fn a_file_beside_one_root_may_be_for_the_root_that_it_is_named_after() {
+    let project = Project::new(&[("main.tf", &root(&["site"])), ("app/main.tf", "variable \"site\" {}\n")]);
+    project.write("app.tfvars", "site = \"north\"\n");
+    project.write("live.tfvars", "site = \"north\"\n");
+    assert_eq!(briefs(&project.check(&[])), ["live.tfvars:1 warning type-mismatch"]);
+}
+
+#[test]
 fn a_file_for_something_else_is_left_alone() {
     let project = two_roots();
     project.write("roots/cluster/envs/live.tfvars", "nodes = 1\n");
