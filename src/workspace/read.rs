@@ -68,6 +68,28 @@ pub fn bytes_to_write<'a>(on_disk: &[u8], text: &'a str) -> Option<Cow<'a, [u8]>
     pieces.next().is_none().then_some(bytes.into())
 }
 
+/// The offsets after each U+FFFD that [`read_text`] put in: in the text, and in the file.
+pub struct SavedOffsets(Vec<(usize, usize)>);
+
+impl SavedOffsets {
+    pub fn of(path: &Path, text: &str) -> Self {
+        let read = || plain_file::bytes(path, FILE_BYTES).ok().filter(|bytes| String::from_utf8_lossy(bytes) == text);
+        let bytes = text.contains(char::REPLACEMENT_CHARACTER).then(read).flatten().unwrap_or_default();
+        let mut ends = (0, 0);
+        let replaced = bytes.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).map(|chunk| {
+            ends.0 += chunk.valid().len() + char::REPLACEMENT_CHARACTER.len_utf8();
+            ends.1 += chunk.valid().len() + chunk.invalid().len();
+            ends
+        });
+        Self(replaced.collect())
+    }
+
+    pub fn at(&self, offset: usize) -> usize {
+        let passed = &self.0[..self.0.partition_point(|(end, _)| *end <= offset)];
+        passed.last().map_or(offset, |(in_text, in_file)| offset - in_text + in_file)
+    }
+}
+
 /// Terraform lets a comment and a JSON string hold any bytes. Elsewhere it asks only for the outward form of UTF-8.
 fn is_accepted_by_terraform(path: &Path, bytes: &[u8]) -> bool {
     static WELL_FORMED: LazyLock<Regex> = LazyLock::new(|| {

@@ -92,24 +92,24 @@ fn highlights_tell_the_declaration_from_its_uses() {
 
 #[test]
 fn references_and_rename_reach_callers_that_are_not_open_in_any_workspace_folder() {
-    let caller = CALLER.replace("./child", "../../modules/child");
+    let caller = CALLER.replace("./child", "../../library/child");
     let project =
-        Project::new(&[("modules/child/main.tf", CHILD), ("live/a/main.tf", &caller), ("later/b/main.tf", &caller)]);
+        Project::new(&[("library/child/main.tf", CHILD), ("live/a/main.tf", &caller), ("later/b/main.tf", &caller)]);
     let mut client = Client::spawn(&mut project.command(), project.root());
-    let [modules, live, later] =
-        ["modules", "live", "later"].map(|name| json!({ "uri": client.uri(name), "name": name }));
-    client.initialize(json!({ "workspaceFolders": [modules, live] }));
-    client.open("modules/child/main.tf");
-    let mut params = client.at("modules/child/main.tf", "var.si|ze");
+    let [library, live, later] =
+        ["library", "live", "later"].map(|name| json!({ "uri": client.uri(name), "name": name }));
+    client.initialize(json!({ "workspaceFolders": [library, live] }));
+    client.open("library/child/main.tf");
+    let mut params = client.at("library/child/main.tf", "var.si|ze");
     params["context"] = json!({ "includeDeclaration": false });
     let found = client.request("textDocument/references", params.clone());
     let mut files: Vec<_> = found.as_array().unwrap().iter().map(|found| client.file_of(&found["uri"])).collect();
     files.sort();
-    assert_eq!(files, ["live/a/main.tf", "modules/child/main.tf"]);
+    assert_eq!(files, ["live/a/main.tf", "library/child/main.tf"]);
 
     client.notify("workspace/didChangeWorkspaceFolders", json!({ "event": { "added": [later], "removed": [] } }));
     let range = client.request("textDocument/prepareRename", params.clone());
-    assert_eq!(client.slice("modules/child/main.tf", &range), "size");
+    assert_eq!(client.slice("library/child/main.tf", &range), "size");
     params["newName"] = json!("mass");
     let edit = client.request("textDocument/rename", params.clone());
     client.apply(&edit);

@@ -12,6 +12,7 @@ use crate::cli::terminal;
 use crate::diagnostic::Location;
 use crate::secrets::Mask;
 use crate::syntax::character_count;
+use crate::workspace::SavedOffsets;
 
 /// An excerpt is cut this many bytes before and after its span, and in a span this long.
 /// Whole lines would make the report on a one-line JSON file quadratic.
@@ -24,6 +25,10 @@ pub struct Position {
     pub line: usize,
     /// In grapheme clusters, as Terraform counts.
     pub column: usize,
+    /// In the file as it is saved, which differs from its text where that is not UTF-8.
+    #[serde(rename = "byte")]
+    saved_byte: usize,
+    #[serde(skip)]
     pub byte: usize,
     #[serde(skip)]
     pub utf16_column: usize,
@@ -32,7 +37,7 @@ pub struct Position {
 }
 
 impl Position {
-    const START: Self = Self { line: 1, column: 1, byte: 0, utf16_column: 1, line_start: 0 };
+    const START: Self = Self { line: 1, column: 1, saved_byte: 0, byte: 0, utf16_column: 1, line_start: 0 };
 
     fn advance(mut self, text: &str, to: usize) -> Self {
         let to = text.floor_char_boundary(to);
@@ -86,11 +91,12 @@ impl<'a> FileRanges<'a> {
             });
             file.positions.extend([(span.start, Position::START), (span.end, Position::START)]);
         }
-        for file in files.values_mut() {
+        for (path, file) in &mut files {
             let mut cursor = Position::START;
+            let saved = SavedOffsets::of(path, file.text.as_deref().unwrap_or_default());
             for (&offset, position) in &mut file.positions {
                 cursor = cursor.advance(file.text.as_deref().unwrap_or_default(), offset as usize);
-                *position = cursor;
+                *position = Position { saved_byte: saved.at(cursor.byte), ..cursor };
             }
         }
         Self(files)

@@ -67,7 +67,10 @@ fn a_latin1_byte_in_a_comment_hides_nothing() {
     let project = Project::main("output \"a\" {\n  value = var.absent\n}\n");
     project.write("latin.tf", b"# caf\xe9\noutput \"b\" {\n  value = uper(\"a\")\n}\n");
     let wanted = ["latin.tf:3 error unknown-function", "main.tf:2 error undeclared-reference"];
-    assert_eq!(briefs(&project.check(&[])), wanted);
+    let found = project.check(&[]);
+    assert_eq!(briefs(&found), wanted);
+    let saved = std::fs::read(project.path("latin.tf")).unwrap();
+    assert_eq!(&saved[found[0].range.start.byte..found[0].range.end.byte], b"uper");
 }
 
 #[test]
