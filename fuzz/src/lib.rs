@@ -3,6 +3,7 @@
 #[path = "../../src/limits.rs"]
 pub mod limits;
 
+#[expect(unused_macros, unused_imports, reason = "the list of checks serves a later layer")]
 #[path = "../../src/diagnostic/mod.rs"]
 pub mod diagnostic;
 

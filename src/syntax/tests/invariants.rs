@@ -4,7 +4,6 @@ use std::path::Path;
 
 use super::outline;
 use crate::diagnostic::Span;
-use crate::syntax::format::format;
 use crate::syntax::*;
 
 /// Tokens are in order, and only blanks lie between them.
@@ -67,11 +66,11 @@ pub fn check_reparse(before: &str, after: &str) {
 
 /// Layout keeps every token and is idempotent. The whole formatter gives valid text that means the same.
 pub fn check_format(text: &str) {
-    let Some(laid_out) = format_layout(text) else { return assert_eq!(format(text), None) };
+    let Some(laid_out) = format_layout(text) else { return assert_eq!(Style::Terraform.apply(text), None) };
     let words = |text: &str| tokens(text).map(|token| text[token.span.range()].to_owned()).collect::<Vec<_>>();
     assert_eq!(words(&laid_out), words(text));
     assert_eq!(format_layout(&laid_out).as_ref(), Some(&laid_out));
-    let formatted = format(text).expect("the text is valid");
+    let formatted = Style::Terraform.apply(text).expect("the text is valid");
     assert_eq!(format_layout(&formatted).as_ref(), Some(&formatted));
     assert_eq!(meaning(&parse(&formatted).body), meaning(&parse(text).body));
 }
