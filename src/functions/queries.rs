@@ -54,7 +54,8 @@ fn coalesce(call: &Call<'_>) -> Outcome {
     let are_primitive = call.arguments.iter().all(|value| value.ty.is_primitive() || value.is_untyped_null());
     let typed = call.arguments.iter().filter(|value| !(are_primitive && value.is_untyped_null()));
     let types: Vec<Type> = typed.map(|value| value.ty.clone()).collect();
-    let Some(ty) = unify(&types).or(types.is_empty().then_some(Type::Any)) else {
+    let has_bare_null = types.len() < call.arguments.len();
+    let Some(ty) = unify(&types).or(has_bare_null.then_some(Type::Any)) else {
         let differs = |ty: &Type| unify([&types[0], ty]).is_none();
         return Err(match call.arguments.iter().position(|value| differs(&value.ty)) {
             Some(position) => {
