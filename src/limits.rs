@@ -35,7 +35,7 @@ pub const PLAN_DECLARATIONS: usize = 200_000;
 /// How many instances of resources and modules one plan may have.
 pub const PLAN_INSTANCES: usize = 50_000;
 /// How many elements may be built, compared or iterated over in one plan.
-pub const PLAN_ELEMENTS: usize = 40_000_000;
+pub const PLAN_ELEMENTS: usize = 6_000_000;
 /// How much of one template a check renders, over all its calls with variables of one type, in bytes.
 pub const RENDERED_BYTES: usize = 1 << 20;
 /// How many files `fileset` may look through.

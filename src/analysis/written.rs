@@ -17,8 +17,8 @@ pub enum Written {
     /// Converted to the type in its schema, if it has one.
     Argument(Value, Location),
     Blocks(Vec<WrittenBody>),
-    /// The place is that of the `for_each` that makes their number unknown.
-    UnknownBlocks(Why, Location),
+    /// An unknown that stands for them, and the place of the `for_each` that makes their number unknown.
+    UnknownBlocks(Value, Location),
 }
 
 /// How the object of a body is made, which differs between providers, readers and reports.
@@ -35,9 +35,8 @@ pub trait Assembly {
 impl Written {
     pub fn why(&self) -> Why {
         match self {
-            Written::Argument(value, _) => value.why(),
+            Written::Argument(value, _) | Written::UnknownBlocks(value, _) => value.why(),
             Written::Blocks(blocks) => blocks.iter().map(WrittenBody::why).collect(),
-            Written::UnknownBlocks(why, _) => *why,
         }
     }
 }
@@ -140,9 +139,10 @@ fn attribute_of_blocks(attribute: &AttributeSchema, written: Option<&Written>) -
 fn blocks(written: Option<&Written>, schema: &NestedBlock, assembly: &dyn Assembly) -> Value {
     let bodies = match written {
         Some(Written::Blocks(bodies)) => &bodies[..],
-        Some(Written::UnknownBlocks(why, _)) => {
-            return Value::unknown(schema.implied_type().without_sensitive()).because(*why);
+        Some(Written::UnknownBlocks(blocks, _)) => {
+            return Value { ty: schema.implied_type().without_sensitive(), ..blocks.clone() };
         }
+
         Some(Written::Argument(..)) => return Value::unknown(Type::Any),
         None => &[],
     };

@@ -144,6 +144,9 @@ pub struct Preview {
     /// The value of `terraform.workspace`
     #[arg(long, value_name = "NAME")]
     pub workspace: Option<String>,
+    /// Show what has changed since this git revision, in each environment
+    #[arg(long, value_name = "REV")]
+    pub since: Option<String>,
     /// How to write the plan
     #[arg(long, value_enum, default_value_t)]
     pub format: PreviewFormat,

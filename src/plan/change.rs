@@ -7,7 +7,15 @@ use crate::types::{Name, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
+    NoOp,
     Create,
+    /// Known values differ.
+    Update,
+    /// Only what is unknown differs, or it is not known whether the instance exists.
+    MayUpdate,
+    Delete,
+    /// It leaves the state, but is not destroyed.
+    Forget,
 }
 
 pub struct Change {
@@ -17,7 +25,9 @@ pub struct Change {
 }
 
 pub struct ResourceChange {
+    /// It has [`super::Key::Any`] in it if the instances are not known.
     pub address: Address,
+    pub previous: Option<Address>,
     pub resource: ResourceAddress,
     pub change: Change,
 }
@@ -26,6 +36,11 @@ pub struct Changes {
     /// In the order of their addresses.
     pub resources: Vec<ResourceChange>,
     pub outputs: Vec<(Name, Change)>,
+    /// The blocks that may change though nothing is known of their resources: modules that are not loaded, and what is
+    /// past a limit or fails in only one plan.
+    pub opaque: Vec<Address>,
+    /// Each is the address of an instance that vanishes, and that of a like one that appears.
+    pub likely_moves: Vec<(Address, Address)>,
 }
 
 impl Changes {
@@ -35,6 +50,7 @@ impl Changes {
         let managed = plan.resources.iter().filter(|it| it.resource.kind == ResourceKind::Managed);
         let change = |it: &super::PlannedResource| ResourceChange {
             address: it.address.clone(),
+            previous: None,
             resource: it.resource.clone(),
             change: created(it.after()),
         };
@@ -42,6 +58,8 @@ impl Changes {
         resources.sort_by(|a, b| a.address.order().cmp(b.address.order()));
         Self {
             resources,
+            opaque: Vec::new(),
+            likely_moves: Vec::new(),
             outputs: plan.outputs.iter().map(|(name, value)| (name.clone(), created(value.clone()))).collect(),
         }
     }

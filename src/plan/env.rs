@@ -7,16 +7,17 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::Graph;
-use super::instances::{ModuleInstance, Slot};
+use super::instances::{Address, Key, ModuleInstance, Slot};
 use super::origins::Origins;
+use super::relocation::Relocations;
 use super::{Assumptions, PlannedResource, Request, objects};
-use crate::analysis::{BuiltIn, Env, Node, NodeValue, TemplateFile};
+use crate::analysis::{BuiltIn, Env, InstanceKey, Node, NodeValue, Target, TemplateFile};
 use crate::diagnostic::{FilePath, normalise};
 use crate::functions::{FileContents, Files};
 use crate::limits;
 use crate::module::Module;
-use crate::schema::{Provider, Trust};
-use crate::types::{Name, ObjectType, Phase, Type, Value, Why};
+use crate::schema::{Provider, ResourceKind, Trust};
+use crate::types::{Name, ObjectType, Phase, Symbol, Type, Value, Why};
 
 /// All that has been evaluated so far.
 pub struct State<'a> {
@@ -26,6 +27,8 @@ pub struct State<'a> {
     pub resources: Vec<PlannedResource>,
     /// The resources that the root imports, each as a member and a position there.
     pub imported: FxHashSet<(usize, usize)>,
+    /// Empty unless unknowns get symbols.
+    pub relocations: Relocations,
     pub origins: RefCell<Origins>,
     pub files: RefCell<FilesRead>,
 }
@@ -55,8 +58,18 @@ impl State<'_> {
         (!path.starts_with("~")).then(|| normalise(&self.graph.members[0].module().dir.join(path)).into())
     }
 
+    /// Names the unknowns in a value, if this plan does so.
+    pub fn named(&self, value: Value, symbol: impl FnOnce() -> Symbol) -> Value {
+        if self.request.symbols.is_some() { value.named(symbol()) } else { value }
+    }
+
+    /// The symbol of a block of a module instance that is known only by its address.
+    pub fn symbol_of(&self, address: &Address) -> Symbol {
+        Symbol::of(self.relocations.first_address(address))
+    }
+
     fn value(&self, instance: usize, node: usize, output: Option<&Name>) -> Value {
-        let ModuleInstance { member, slots, .. } = &self.instances[instance];
+        let ModuleInstance { member, slots, address, .. } = &self.instances[instance];
         match &slots[node] {
             Slot::Value(value) | Slot::Given(value, _) => value.clone(),
             Slot::Resource(expanded, read) => {
@@ -66,8 +79,14 @@ impl State<'_> {
             }
             Slot::Call(expanded, readings) => {
                 let mut readings = readings.borrow_mut();
-                let of_instance = |(_, child): &(_, Option<usize>)| {
-                    child.map_or(Value::ANY.because(Why::INPUT | Why::AFTER_APPLY), |child| self.outputs(child, output))
+                let unloaded = |key: &InstanceKey| {
+                    let module = self.graph.members[*member].module();
+                    let Some(Node::Expansion(call)) = Node::numbered(node, module) else { return Symbol::NONE };
+                    self.symbol_of(&address.with(Target::Call(module.calls.keys()[call].clone()), Key::from(key)))
+                };
+                let of_instance = |(key, child): &(_, Option<usize>)| match child {
+                    Some(child) => self.outputs(*child, output),
+                    None => self.named(Value::ANY.because(Why::INPUT | Why::AFTER_APPLY), || unloaded(key)),
                 };
                 readings.entry(output.cloned()).or_insert_with(|| expanded.value(of_instance)).clone()
             }
@@ -83,7 +102,13 @@ impl State<'_> {
         let is_trusted =
             |provider: &Provider| provider.trust == Trust::Exact || self.request.assumptions != Assumptions::None;
         let schema = head.schema.as_deref().filter(|_| head.provider.as_deref().is_some_and(is_trusted));
-        objects::read(&planned.written, &planned.resource, schema, exists)
+        let object = objects::read(&planned.written, &planned.resource, schema, exists);
+        // A change to any argument may replace an object, and so change all that is computed of it.
+        self.named(object, || {
+            let is_managed = planned.resource.kind == ResourceKind::Managed;
+            let address = is_managed.then(|| self.relocations.first_address(&planned.address));
+            Symbol::of((address, &planned.resource.ty, &planned.provider, planned.compared().symbol()))
+        })
     }
 
     /// The outputs of a module instance, or only one of them.
@@ -135,8 +160,10 @@ impl Files for InstanceEnv<'_, '_> {
     }
 
     fn absolute_path(&self, path: &str) -> Option<String> {
+        let Request { assumptions, symbols, .. } = self.state.request;
+        // The trees of two plans lie in different folders.
         let resolved =
-            self.state.resolved(Path::new(path)).filter(|_| self.state.request.assumptions != Assumptions::None)?;
+            self.state.resolved(Path::new(path)).filter(|_| *assumptions != Assumptions::None && symbols.is_none())?;
         Some(resolved.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
     }
 }
@@ -144,6 +171,10 @@ impl Files for InstanceEnv<'_, '_> {
 impl Env for InstanceEnv<'_, '_> {
     fn is_general(&self) -> bool {
         false
+    }
+
+    fn names_unknowns(&self) -> bool {
+        self.state.request.symbols.is_some()
     }
 
     fn is_root(&self) -> bool {
@@ -163,7 +194,9 @@ impl Env for InstanceEnv<'_, '_> {
             BuiltIn::Workspace => request.workspace.map(Name::new),
             BuiltIn::Applying => return Value::unknown(Type::Bool).because(Why::INPUT),
         };
-        text.map_or(Value::unknown(Type::String).because(Why::INPUT), Value::string)
+        self.state.named(text.map_or(Value::unknown(Type::String).because(Why::INPUT), Value::string), || {
+            Symbol::of(name as u8)
+        })
     }
 
     fn template(&self, path: &Path) -> Option<Arc<TemplateFile>> {

@@ -79,6 +79,9 @@ impl Findings {
             return;
         }
         let address = address();
+        if address.is_of_any() {
+            return;
+        }
         for failure in failures {
             let absent = state.files.borrow().absent.clone().filter(|_| failure.diagnostic.code == Code::MissingFile);
             // A rule of an installed module's variable fails where the user gives the value.

@@ -82,6 +82,8 @@ pub fn absence(state: &State, mut instance: usize, address: &[(Target, Key)], is
         }
         let named = || Address(address[..position].into()).with(target.clone(), Key::None);
         match &state.instances[instance].slots[Node::of(target, module)?.number(module)] {
+            Slot::Resource(expanded, _) if !expanded.are_known() => break,
+            Slot::Call(expanded, _) if !expanded.are_known() => break,
             Slot::Resource(expanded, _) => return expanded.get(key).is_none().then(|| lacks(expanded, &named(), key)),
             Slot::Call(expanded, _) => match expanded.get(key) {
                 Some((_, child)) => instance = (*child)?,

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Assumptions;
 use super::env::State;
 use super::instances::Slot;
 use super::origins::Source;
+use super::{Assumptions, Symbols};
 use crate::analysis::{Variable, given_value};
 use crate::diagnostic::{Code, Diagnostic, Location};
 use crate::module::Declaration;
 use crate::syntax::{Attribute, Expr, ExprKind, SourceFile, parse_expression};
-use crate::types::{Name, Value, Why};
+use crate::types::{Name, Symbol, Value, Why};
 
 #[derive(Clone, Debug)]
 pub enum Given {
@@ -53,6 +53,7 @@ pub fn root_variables(state: &State) -> (Vec<Slot>, Vec<Diagnostic>) {
     }
     let (root, mut problems) = (state.graph.members[0].analysis(), Vec::new());
     let assumptions = if is_damaged { Assumptions::None } else { state.request.assumptions };
+    let mut unknown_so_far = 0_usize;
     let slots = root.inputs.module.variables.iter().map(|(name, declaration)| {
         let variable = &root.interface.variables[name];
         let (value, location) = match (settings.get(name), &variable.default) {
@@ -80,6 +81,9 @@ pub fn root_variables(state: &State) -> (Vec<Slot>, Vec<Diagnostic>) {
             problems.extend(found);
             Value::FAILED
         });
+        let by_position = state.request.symbols == Some(Symbols::ByPosition);
+        unknown_so_far += usize::from(!value.is_known());
+        let value = state.named(value, || if by_position { Symbol::of(unknown_so_far) } else { Symbol::of(name) });
         Slot::Given(value, Box::new(location))
     });
     (slots.collect(), problems)

@@ -10,13 +10,15 @@ use crate::analysis::{InstanceKey, Target};
 use crate::diagnostic::Location;
 use crate::module::{Repetition, ResourceAddress};
 use crate::syntax::quote;
-use crate::types::{Name, Origin, Value, Why};
+use crate::types::{Name, Origin, Symbol, Value, Why};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Key {
     None,
     Index(usize),
     Name(Name),
+    /// Any instance of an unknown `count` or `for_each`, with the symbol of that. Only compared plans have it.
+    Any(Symbol),
 }
 
 impl From<&InstanceKey> for Key {
@@ -25,6 +27,7 @@ impl From<&InstanceKey> for Key {
             InstanceKey::Single => Key::None,
             InstanceKey::Index(index) => Key::Index(*index),
             InstanceKey::Key(name, _) => Key::Name(name.clone()),
+            InstanceKey::Any(_, by) => Key::Any(by.symbol()),
         }
     }
 }
@@ -33,6 +36,7 @@ impl fmt::Display for Key {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Key::None => Ok(()),
+            Key::Any(_) => formatter.write_str("[*]"),
             Key::Index(index) => write!(formatter, "[{index}]"),
             Key::Name(name) => write!(formatter, "[{}]", quote(name)),
         }
@@ -55,6 +59,21 @@ impl Address {
             Target::Resource(address) => (None, Some(address), key),
             _ => (None, None, key),
         })
+    }
+
+    /// Whether it stands for instances that are not known.
+    pub fn is_of_any(&self) -> bool {
+        self.0.iter().any(|(_, key)| matches!(key, Key::Any(_)))
+    }
+
+    /// Terraform moves a resource between no key and `[0]` by itself, as `count` comes and goes.
+    pub fn without_implied_key(&self) -> Self {
+        match self.0.split_last() {
+            Some(((resource @ Target::Resource(_), Key::Index(0)), calls)) => {
+                Self(calls.into()).with(resource.clone(), Key::None)
+            }
+            _ => self.clone(),
+        }
     }
 
     pub fn is_root(&self) -> bool {
@@ -108,6 +127,9 @@ pub struct Expanded<T> {
 impl<T> Expanded<T> {
     /// A tuple or an object of the instances, or the only one. It is null where OpenTofu's `enabled` is false.
     pub fn value(&self, mut of_instance: impl FnMut(&T) -> Value) -> Value {
+        if let [(Key::Any(by), any)] = &self.instances[..] {
+            return Value::ANY.because(Why::UNSUPPORTED).named(by.and(of_instance(any).symbol()));
+        }
         let mut instances = self.instances.iter().map(|(key, instance)| (key, of_instance(instance)));
         let value = match self.repetition {
             Repetition::Single => {
@@ -122,6 +144,10 @@ impl<T> Expanded<T> {
             }
         };
         value.or_from(self.origin)
+    }
+
+    pub fn are_known(&self) -> bool {
+        !matches!(self.instances[..], [(Key::Any(_), _)])
     }
 
     pub fn get(&self, key: &Key) -> Option<&T> {

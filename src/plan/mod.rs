@@ -1,6 +1,7 @@
 //! Plans a root module offline: every instance of every module, with its real inputs and no provider or state.
 
 mod change;
+mod compare;
 mod env;
 mod findings;
 mod graph;
@@ -9,6 +10,7 @@ mod inputs;
 mod instances;
 mod objects;
 mod origins;
+mod relocation;
 mod verdict;
 mod walk;
 
@@ -24,9 +26,9 @@ pub use self::verdict::{Environment, judge, merge_into};
 use crate::analysis::{Analysis, Configuration, TemplateFile, WrittenBody};
 use crate::diagnostic::{FilePath, Location};
 use crate::functions::FileContents;
-use crate::module::ResourceAddress;
+use crate::module::{ProviderReference, ResourceAddress};
 use crate::schema::BlockSchema;
-use crate::types::{Name, Value, Why};
+use crate::types::{Name, Symbol, Value, Why};
 
 /// A module with those that it calls, all analysed in one context.
 #[derive(Debug)]
@@ -71,6 +73,16 @@ pub struct Request<'a> {
     pub workspace: Option<&'a str>,
     pub assumptions: Assumptions,
     pub host: &'a dyn Host,
+    /// Needed for a plan that is to be compared with another.
+    pub symbols: Option<Symbols>,
+}
+
+/// What makes a root's variable with no value the same in two plans.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Symbols {
+    ByName,
+    /// Among the module's variables, so that it outlasts a rename.
+    ByPosition,
 }
 
 #[derive(Default)]
@@ -84,6 +96,12 @@ pub struct Plan {
     /// What installed providers can be asked, each distinct value once.
     pub questions: Vec<Question>,
     moves: Vec<history::Move>,
+    /// The rest is kept only with symbols.
+    relocations: relocation::Relocations,
+    /// The instances of modules that are not loaded, each with its `source`, `version` and inputs.
+    unloaded: Vec<(Address, WrittenBody)>,
+    /// By local name, the symbols of the provider's configurations.
+    providers: BTreeMap<Name, Vec<Symbol>>,
 }
 
 pub struct PlannedResource {
@@ -92,12 +110,17 @@ pub struct PlannedResource {
     /// Also one of another version than the user's, which still tells what is sensitive.
     schema: Option<Arc<BlockSchema>>,
     pub written: WrittenBody,
+    provider: ProviderReference,
 }
 
 impl PlannedResource {
     /// What the configuration sets. What the provider will compute is unknown, and what it calls sensitive is marked.
     pub fn after(&self) -> Value {
         objects::reported(&self.written, &self.resource, self.schema.as_deref())
+    }
+
+    fn compared(&self) -> Value {
+        objects::compared(&self.written, self.schema.as_deref())
     }
 }
 

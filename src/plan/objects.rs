@@ -2,7 +2,7 @@
 
 use crate::analysis::{Assembly, Written, WrittenBody};
 use crate::module::ResourceAddress;
-use crate::schema::{AttributeSchema, BlockSchema, NestedBlock, ResourceKind};
+use crate::schema::{AttributeSchema, BlockSchema, NestedBlock, Nesting, ResourceKind};
 use crate::types::{Data, Marks, Refinement, Type, Value, Why, convert};
 
 /// It may be known to a plan, or not.
@@ -115,7 +115,7 @@ fn marked_by(schema: &AttributeSchema, value: Value) -> Value {
 }
 
 pub fn reported(written: &WrittenBody, address: &ResourceAddress, schema: Option<&BlockSchema>) -> Value {
-    let Some(schema) = schema.filter(|schema| !schema.open) else { return withheld(written) };
+    let Some(schema) = schema.filter(|schema| !schema.open) else { return without_text(&loose(written)) };
     written.object(schema, &Report(Reader { ty: &address.ty, written, is_created: true, why: undecided() }))
 }
 
@@ -133,20 +133,48 @@ impl Assembly for Report<'_> {
 }
 
 /// With no schema, any text may be a password.
-fn withheld(body: &WrittenBody) -> Value {
-    fn without_text(value: &Value) -> Value {
-        match value.data {
-            Data::String(_) => value.clone().marked(Marks::SENSITIVE),
-            _ => value.with_parts(|_, part| without_text(part)),
-        }
+fn without_text(value: &Value) -> Value {
+    match value.data {
+        Data::String(_) => value.clone().marked(Marks::SENSITIVE),
+        _ => value.with_parts(|_, part| without_text(part)),
     }
+}
+
+/// A body with no schema.
+pub fn loose(body: &WrittenBody) -> Value {
     let items = body.items.iter().map(|(name, written)| {
         let value = match written {
-            Written::Argument(value, _) => without_text(value),
-            Written::Blocks(blocks) => Value::tuple(blocks.iter().map(withheld).collect()),
-            Written::UnknownBlocks(why, _) => Value::ANY.because(*why),
+            Written::Argument(value, _) | Written::UnknownBlocks(value, _) => value.clone(),
+            Written::Blocks(blocks) => Value::tuple(blocks.iter().map(loose).collect()),
         };
         (name.clone(), value)
     });
     Value::object(items.collect())
+}
+
+/// What the configuration sets, with the blocks of a set in an order that does not depend on the text's.
+pub fn compared(written: &WrittenBody, schema: Option<&BlockSchema>) -> Value {
+    schema
+        .filter(|schema| !schema.open)
+        .map_or_else(|| without_text(&loose(written)), |it| written.object(it, &Comparable))
+}
+
+struct Comparable;
+
+impl Assembly for Comparable {
+    fn attribute(&self, schema: &AttributeSchema, written: Value) -> Value {
+        match written {
+            written if written.is_null() => written,
+            written if schema.write_only => written.marked(Marks::SENSITIVE),
+            written => marked_by(schema, written),
+        }
+    }
+
+    fn blocks(&self, schema: &NestedBlock, blocks: Value) -> Value {
+        let Some(mut elements) = blocks.elements().filter(|_| schema.nesting == Nesting::Set).map(<[_]>::to_vec) else {
+            return blocks;
+        };
+        elements.sort_by_cached_key(Value::symbol);
+        Value::tuple(elements)
+    }
 }

@@ -86,7 +86,7 @@ pub fn judge(
                 }
             });
             let (given, workspace) = (given.collect::<Vec<_>>(), environment.workspace.as_deref());
-            plan(&Request { root, given: &given, workspace, assumptions, host })
+            plan(&Request { root, given: &given, workspace, assumptions, host, symbols: None })
         };
         let mut likely = run(Assumptions::Likely);
         let findings = likely.findings_with(validate);

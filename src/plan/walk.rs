@@ -12,7 +12,8 @@ use super::graph::{Graph, Member, Step};
 use super::inputs::{default_of, root_variables};
 use super::instances::{Address, Expanded, Key, ModuleInstance, Slot};
 use super::origins::Source;
-use super::{Assumptions, Plan, PlannedResource, Question, Reason, Request, Unexpanded, history};
+use super::relocation::Relocations;
+use super::{Assumptions, Plan, PlannedResource, Question, Reason, Request, Unexpanded, history, objects};
 use crate::analysis::{
     Budget, Evaluator, InstanceKey, Node, PartOfModule, Repeats, Target, Unit, UnitKind, Written, WrittenBody,
 };
@@ -20,10 +21,10 @@ use crate::diagnostic::{Code, Diagnostic, Location};
 use crate::limits;
 use crate::module::{Repetition, ResourceAddress};
 use crate::schema::ResourceKind;
-use crate::types::{Origin, Phase, Value, Why};
+use crate::types::{Origin, Phase, Symbol, Value, Why};
 
 /// What evaluating one declaration for one instance takes of the budget, beside the values that it builds.
-const ELEMENTS_PER_EVALUATION: usize = 32;
+const ELEMENTS_PER_EVALUATION: usize = 8;
 
 pub struct Walk<'a> {
     state: State<'a>,
@@ -48,10 +49,14 @@ impl<'a> Walk<'a> {
             instances: Vec::new(),
             resources: Vec::new(),
             imported: FxHashSet::default(),
+            relocations: Relocations::default(),
             origins: Default::default(),
             files: Default::default(),
         };
         state.imported = history::imported(&state);
+        if request.symbols.is_some() {
+            state.relocations = Relocations::of(&state.graph);
+        }
         Self {
             state,
             instances_of,
@@ -95,7 +100,8 @@ impl<'a> Walk<'a> {
         let outputs = self.state.outputs(0, None);
         let outputs =
             outputs.entries().into_iter().flatten().filter(|(_, value)| !value.marks.ephemeral).cloned().collect();
-        Plan { findings: self.findings.finish(&self.state), resources: self.state.resources, outputs, ..self.plan }
+        let findings = self.findings.finish(&self.state);
+        Plan { findings, resources: self.state.resources, relocations: self.state.relocations, outputs, ..self.plan }
     }
 
     fn member(&self, member: usize) -> &Member<'a> {
@@ -161,14 +167,15 @@ impl<'a> Walk<'a> {
                 Diagnostic::warning(Code::LimitExceeded, shown, "The plan is too large, so not all of it is checked");
             self.findings.add(diagnostic.with_detail("What is past the limit counts as unknown."));
         }
-        self.plan
-            .unexpanded
-            .extend(target.map(|target| Unexpanded { address: address.with(target, Key::None), reason }));
-        Slot::Value(Value::ANY.because(match reason {
+        let address = target.map(|target| address.with(target, Key::None));
+        let value = Value::ANY.because(match reason {
             Reason::Unknown(why) => why | Why::UNSUPPORTED,
             Reason::Failed => Why::FAILED,
             Reason::NotLoaded | Reason::Limit => Why::UNSUPPORTED,
-        }))
+        });
+        let value = self.state.named(value, || address.as_ref().map_or(Symbol::of(()), |it| self.state.symbol_of(it)));
+        self.plan.unexpanded.extend(address.map(|address| Unexpanded { address, reason }));
+        Slot::Value(value)
     }
 
     fn variable(&mut self, instance: usize, index: usize, of: PartOfModule, unit: &Unit) -> Slot {
@@ -220,8 +227,11 @@ impl<'a> Walk<'a> {
     ) -> Result<(Repetition, Vec<InstanceKey>, Origin), Slot> {
         let repeats = self.evaluate(instance, of, None, |evaluator, _| evaluator.repeats(unit));
         let (repetition, count, origin) = match &repeats {
-            Repeats::Unknown(why, at) => {
-                return Err(self.unexpanded(instance, Some(target.clone()), at.clone(), Reason::Unknown(*why)));
+            Repeats::Unknown(repetition, by, at) => {
+                let slot = self.unexpanded(instance, Some(target.clone()), at.clone(), Reason::Unknown(by.why()));
+                // To be compared, the block is evaluated once for all its instances.
+                let any = || (*repetition, vec![InstanceKey::Any(*repetition, by.clone())], Origin::NONE);
+                return self.state.request.symbols.map(|_| any()).ok_or(slot);
             }
             Repeats::One => (Repetition::Single, 1, Origin::NONE),
             Repeats::Disabled => (Repetition::Single, 0, Origin::NONE),
@@ -279,6 +289,7 @@ impl<'a> Walk<'a> {
                 resource: resource.clone(),
                 schema: schema.clone(),
                 written,
+                provider: declaration.provider(),
             });
             self.evaluate(instance, of, Some(&address), |evaluator, state| {
                 evaluator.select(&key);
@@ -307,6 +318,9 @@ impl<'a> Walk<'a> {
 
     /// Leaves a block for its provider's validator, unless that has the same value from it already.
     fn ask(&mut self, member: usize, node: Option<Node>, unit: &Unit, written: &WrittenBody, address: &Address) {
+        if address.is_of_any() {
+            return;
+        }
         let analysis = &self.member(member).tree.analysis;
         let Some(configuration) = analysis.askable(node, unit.kind).and_then(|it| it.configuration(written)) else {
             return;
@@ -368,10 +382,11 @@ impl<'a> Walk<'a> {
         let unloaded: Vec<_> =
             unloaded.map(|(key, (each, _))| (address.with(target.clone(), key.clone()), each.clone())).collect();
         for (address, key) in unloaded {
-            self.evaluate(instance, of, Some(&address), |evaluator, _| {
+            let written = self.evaluate(instance, of, Some(&address), |evaluator, _| {
                 evaluator.select(&key);
                 evaluator.written_body(unit, module.calls[index].header())
             });
+            self.plan.unloaded.extend(written.filter(|_| self.state.request.symbols.is_some()).map(|it| (address, it)));
         }
         Slot::pending()
     }
@@ -387,7 +402,14 @@ impl<'a> Walk<'a> {
                     let header = of.inputs.module.configurations[index].header();
                     let written =
                         self.evaluate(instance, of, None, |evaluator, _| evaluator.written_body(unit, header));
-                    written.inspect(|written| self.ask(member, None, unit, written, &address));
+                    let Some(written) = written else { continue };
+                    self.ask(member, None, unit, &written, &address);
+                    if self.state.request.symbols.is_some() {
+                        let (name, alias) = &of.inputs.module.configurations.keys()[index];
+                        let symbols = self.plan.providers.entry(name.clone()).or_default();
+                        symbols.push(objects::loose(&written).symbol().and(alias));
+                        symbols.sort_unstable();
+                    }
                 }
                 UnitKind::Check => {
                     let before = self.findings.count();

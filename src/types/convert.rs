@@ -81,6 +81,9 @@ fn convert_within(value: &Value, wanted: &Type, outer: Marks) -> Converted<Value
             if keeps_length { converted.refined(Refinement::Bounded) } else { converted }
         }
     };
+    // A set has named itself, by its elements in any order.
+    let is_named_set = value.is_known() && matches!(wanted, Type::Set(_)) && !converted.has_unnamed_part();
+    let converted = if is_named_set { converted } else { converted.converted_from(value) };
     Ok(converted.or_because(|| value.why() | Why::UNSUPPORTED).marked(value.marks).or_from(value.origin))
 }
 

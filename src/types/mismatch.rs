@@ -3,7 +3,7 @@
 use super::unify::unify;
 use super::{Name, ObjectType, Type};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub enum PathStep {
     /// An attribute of an object or a key of a map.
     Key(Name),

@@ -15,6 +15,7 @@ mod numerals;
 mod operators;
 mod origin;
 mod set_order;
+mod symbol;
 #[cfg(test)]
 mod tests;
 mod ty;
@@ -29,6 +30,7 @@ pub use self::mismatch::{Mismatch, MismatchReason, PathStep};
 pub use self::number::Number;
 pub use self::operators::{binary, conditional, equals, operand_type, unary};
 pub use self::origin::Origin;
+pub use self::symbol::Symbol;
 pub use self::ty::{Field, ObjectType, Type};
 pub use self::unify::{common, unify};
 pub use self::unknown::{Refinement, Unknown, Why};

@@ -2,15 +2,18 @@
 
 use std::ops::{BitOr, BitOrAssign};
 
+use super::Symbol;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Unknown {
     /// Empty until the operation that made it says; such an unknown counts as unsupported.
     pub why: Why,
     pub refinement: Refinement,
+    pub symbol: Symbol,
 }
 
 impl Unknown {
-    pub const UNEXPLAINED: Unknown = Unknown { why: Why::NONE, refinement: Refinement::Unclear };
+    pub const UNEXPLAINED: Unknown = Unknown { why: Why::NONE, refinement: Refinement::Unclear, symbol: Symbol::NONE };
 }
 
 /// The reasons that contribute to an unknown.

@@ -4,7 +4,8 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::names::{find_by_name, normalised, sort_by_name};
-use super::{Field, Name, Number, Origin, PathStep, Refinement, Type, Unknown, Why, set_order};
+use super::symbol::Remembered;
+use super::{Field, Name, Number, Origin, PathStep, Refinement, Symbol, Type, Unknown, Why, set_order};
 use crate::limits;
 
 /// A value that may be unknown in whole or in part. Cloning is cheap.
@@ -33,6 +34,7 @@ pub enum Data {
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Parts<T> {
     summary: Summary,
+    pub(super) symbol: Remembered,
     parts: Vec<T>,
 }
 
@@ -53,18 +55,20 @@ struct Summary {
     nodes: u32,
     /// Empty if it is wholly known.
     why: Why,
+    has_unnamed_part: bool,
     marks: Marks,
 }
 
 impl Summary {
     /// A long string or key counts as one node for each so many bytes, since comparing or encoding it is not free.
     const BYTES_PER_NODE: usize = 256;
-    const LEAF: Summary = Summary { nodes: 1, why: Why::NONE, marks: Marks::NONE };
+    const LEAF: Summary = Summary { nodes: 1, why: Why::NONE, has_unnamed_part: false, marks: Marks::NONE };
 
     fn of<'a>(parts: impl Iterator<Item = &'a Value>) -> Summary {
         parts.map(Value::summary).fold(Summary::LEAF, |all, part| Summary {
             nodes: all.nodes.saturating_add(part.nodes),
             why: all.why | part.why,
+            has_unnamed_part: all.has_unnamed_part || part.has_unnamed_part,
             marks: all.marks.union(part.marks),
         })
     }
@@ -174,7 +178,11 @@ impl Value {
             return Value::unknown(ty).because(summary.why | Why::UNSUPPORTED).marked(summary.marks);
         }
         if elements.len() > 1 && summary.why != Why::NONE {
-            return Value::unknown(ty).because(summary.why).refined(Refinement::Bounded).marked(summary.marks);
+            let mut symbols: Vec<Symbol> =
+                elements.iter().filter(|_| !summary.has_unnamed_part).map(Value::symbol).collect();
+            symbols.sort_unstable();
+            let set = Value::unknown(ty).because(summary.why).refined(Refinement::Bounded).marked(summary.marks);
+            return if symbols.is_empty() { set } else { set.renamed(Symbol::of(symbols)) };
         }
         if summary.marks != Marks::NONE {
             elements = elements.iter().map(|element| element.without_marks(summary.marks)).collect();
@@ -190,7 +198,7 @@ impl Value {
 
     pub(super) fn of_elements(ty: Type, parts: Vec<Value>) -> Value {
         let summary = Summary::of(parts.iter());
-        Value::limited(ty, Data::Elements(Arc::new(Parts { summary, parts })), summary)
+        Value::limited(ty, Data::Elements(Arc::new(Parts { summary, symbol: Remembered::default(), parts })), summary)
     }
 
     /// The entries must be sorted.
@@ -198,7 +206,7 @@ impl Value {
         let mut summary = Summary::of(parts.iter().map(|(_, value)| value));
         let key_nodes = parts.iter().map(|(key, _)| (key.len() / Summary::BYTES_PER_NODE) as u32);
         summary.nodes = key_nodes.fold(summary.nodes, u32::saturating_add);
-        Value::limited(ty, Data::Entries(Arc::new(Parts { summary, parts })), summary)
+        Value::limited(ty, Data::Entries(Arc::new(Parts { summary, symbol: Remembered::default(), parts })), summary)
     }
 
     /// A value is no deeper than its type, which is `Any` past the limit on depth.
@@ -214,9 +222,15 @@ impl Value {
         let own = match &self.data {
             Data::Elements(elements) => elements.summary,
             Data::Entries(entries) => entries.summary,
-            Data::Unknown(Unknown { why, .. }) => {
+            Data::Unknown(Unknown { why, symbol, .. }) => {
+                let has_unnamed_part = *symbol == Symbol::NONE;
                 let marks = Marks { sensitive: self.ty.summary().sensitive, ephemeral: false };
-                Summary { why: if *why == Why::NONE { Why::UNSUPPORTED } else { *why }, marks, ..leaf }
+                Summary {
+                    why: if *why == Why::NONE { Why::UNSUPPORTED } else { *why },
+                    has_unnamed_part,
+                    marks,
+                    ..leaf
+                }
             }
             Data::String(text) => Summary { nodes: 1 + (text.len() / Summary::BYTES_PER_NODE) as u32, ..leaf },
             Data::Null | Data::Bool(_) | Data::Number(_) => leaf,
@@ -329,6 +343,10 @@ impl Value {
             || self.is_wholly_known()
             || self.elements().is_some_and(|elements| elements.iter().all(Value::has_settled_type))
             || self.entries().is_some_and(|entries| entries.iter().all(|(_, entry)| entry.has_settled_type()))
+    }
+
+    pub(super) fn has_unnamed_part(&self) -> bool {
+        self.summary().has_unnamed_part
     }
 
     pub fn is_null(&self) -> bool {

@@ -12,6 +12,7 @@ use super::files::Files;
 use super::loaded::LoadedModule;
 use super::paths::{real_file, real_folder};
 use super::planning::Patience;
+use super::preview::PreviewInputs;
 use super::schemas::Schemas;
 use super::selection::{Scope, Selection};
 use super::snapshot::{Basis, Snapshot};
@@ -80,14 +81,19 @@ impl Batch {
     }
 
     /// For one module, which the user says is a root. It is not searched for others, and none is checked.
-    pub(super) fn of_root(path: &Path, mut options: Options) -> Result<Self, Error> {
+    pub(super) fn of_root(
+        path: &Path,
+        inputs: &PreviewInputs,
+        mut options: Options,
+        needs_environments: bool,
+    ) -> Result<Self, Error> {
         std::fs::read_dir(path).map_err(|error| Error::at(path, error))?;
+        options.var_files = inputs.files().cloned().collect();
         resolve_var_files(&mut options)?;
         let (dir, files) = (real_folder(path), Files::default());
         let selection = Selection::of_folder(dir.clone());
         // Only an environment's files need a search of the project.
-        let mut survey =
-            if options.environment.is_some() { selection.survey(&files) } else { selection.outline(&files) };
+        let mut survey = if needs_environments { selection.survey(&files) } else { selection.outline(&files) };
         survey.folders.push(dir.clone());
         let basis = Basis { files, named_folders: [dir].into(), ..basis(survey.sorted(), options)? };
         Ok(Self { snapshot: Snapshot::new(basis), modules: Arc::default() })

@@ -35,8 +35,10 @@ mod planning;
 mod preview;
 mod reach;
 mod read;
+mod revision;
 mod schemas;
 mod selection;
+mod since;
 mod snapshot;
 mod store;
 mod survey;
@@ -98,6 +100,8 @@ pub struct Options {
     pub trust_providers: bool,
     /// Serves every requirement with its address, in place of the schema that would be found.
     pub substitute: Option<Arc<Provider>>,
+    /// The same for several, in every module: those of the present tree, for the plan of an earlier one.
+    pub lent_providers: Vec<Arc<Provider>>,
 }
 
 pub fn is_module(dir: &Path) -> bool {

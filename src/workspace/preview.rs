@@ -1,6 +1,6 @@
 //! Plans one root with the inputs that it is told, as `terraform plan -input=false` would.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::batch::{Batch, Checked};
@@ -11,16 +11,17 @@ use super::planning::{Patience, Rooted};
 use super::{Error, Options};
 use crate::diagnostic::wording::quoted_list;
 use crate::diagnostic::{Code, Diagnostic, FilePath, Severity};
-use crate::plan::{self, Assumptions, Given, Plan, Question, Request};
+use crate::plan::{self, Assumptions, Changes, Given, Plan, Question, Request, Symbols, Unexpanded};
 use crate::syntax::{FileKind, Name};
 
 /// A source of values, in the order of the command line.
+#[derive(Clone)]
 pub enum Setting {
-    File(std::path::PathBuf),
+    File(PathBuf),
     Variable { name: Name, text: String },
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct PreviewInputs {
     /// The `TF_VAR_` variables, without that prefix.
     pub from_environment: Vec<(Name, String)>,
@@ -29,39 +30,53 @@ pub struct PreviewInputs {
 }
 
 pub struct Preview {
-    pub plan: Plan,
+    /// Named where several are compared.
+    pub environment: Option<String>,
+    pub changes: Changes,
+    pub unexpanded: Vec<Unexpanded>,
     /// The root and the user's modules that it calls, with the plan's findings.
     pub modules: Vec<Checked>,
 }
 
-impl Preview {
-    pub fn of(dir: &Path, inputs: &PreviewInputs, options: Options) -> Result<(Self, Batch), Error> {
-        let named =
-            inputs.settings.iter().filter_map(|it| if let Setting::File(path) = it { Some(path) } else { None });
-        let batch = Batch::of_root(dir, Options { var_files: named.cloned().collect(), ..options })?;
-        Ok((batch.preview(&real_folder(dir), inputs)?, batch))
+impl PreviewInputs {
+    pub(super) fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.settings.iter().filter_map(|it| if let Setting::File(path) = it { Some(path) } else { None })
     }
 }
 
+impl Preview {
+    pub fn of(dir: &Path, inputs: &PreviewInputs, options: Options) -> Result<(Self, Batch), Error> {
+        let environment = options.environment.clone();
+        let batch = Batch::of_root(dir, inputs, options, environment.is_some())?;
+        let run =
+            Run { inputs, environment: environment.as_deref(), assumptions: Assumptions::Complete, symbols: None };
+        let (plan, modules) = batch.preview(&real_folder(dir), &run)?;
+        Ok((Self { environment: None, changes: Changes::creating(&plan), unexpanded: plan.unexpanded, modules }, batch))
+    }
+}
+
+/// One way to plan a root.
+pub(super) struct Run<'a> {
+    pub inputs: &'a PreviewInputs,
+    pub environment: Option<&'a str>,
+    pub assumptions: Assumptions,
+    pub symbols: Option<Symbols>,
+}
+
 impl Batch {
-    fn preview(&self, dir: &FilePath, inputs: &PreviewInputs) -> Result<Preview, Error> {
-        let snapshot = &self.snapshot;
+    pub(super) fn preview(&self, dir: &FilePath, run: &Run) -> Result<(Plan, Vec<Checked>), Error> {
+        let (snapshot, &Run { inputs, assumptions, symbols, .. }) = (&self.snapshot, run);
         let rooted = Rooted::new(
             &snapshot.loaded(dir).ok_or_else(|| Error::at(dir, "there are no Terraform files in this folder"))?,
         );
         if let Some(problem) = rooted.modules.iter().find_map(|loaded| loaded.problems().first()) {
             return Err(problem.clone());
         }
-        let (given, workspace) = self.given(&rooted.modules[0], inputs)?;
+        let (given, workspace) = self.given(&rooted.modules[0], run)?;
         let host = snapshot.project_files(&rooted, &|| false);
         let workspace = inputs.workspace.as_deref().or(workspace).or(Some("default"));
-        let mut plan = plan::plan(&Request {
-            root: &rooted.tree,
-            given: &given,
-            workspace,
-            assumptions: Assumptions::Complete,
-            host: &host,
-        });
+        let mut plan =
+            plan::plan(&Request { root: &rooted.tree, given: &given, workspace, assumptions, host: &host, symbols });
         let patience = Patience { asks_providers: true, is_wanted: &|| true };
         let mut planned = rooted
             .by_module(plan.diagnostics(&|questions: &[Question]| snapshot.validate_instances(questions, patience)));
@@ -82,11 +97,15 @@ impl Batch {
             diagnostics.sort_by(|a, b| a.location.cmp(&b.location));
             Checked::new(snapshot, vec![loaded.clone()], diagnostics)
         };
-        Ok(Preview { modules: rooted.modules.iter().map(checked).collect(), plan })
+        Ok((plan, rooted.modules.iter().map(checked).collect()))
     }
 
     /// The values in Terraform's order, and the workspace of the environment.
-    fn given(&self, root: &LoadedModule, inputs: &PreviewInputs) -> Result<(Vec<Given>, Option<&str>), Error> {
+    fn given(
+        &self,
+        root: &LoadedModule,
+        &Run { inputs, environment, .. }: &Run,
+    ) -> Result<(Vec<Given>, Option<&str>), Error> {
         let (snapshot, module) = (&self.snapshot, &root.analysis.inputs.module);
         let file = |path: &FilePath| {
             let source = snapshot.files.source(path).map_err(|failure| Error::at(path, failure.summary))?;
@@ -99,7 +118,7 @@ impl Batch {
         let mut given: Vec<Given> = from_environment.collect();
 
         let environments = snapshot.environments(&module.dir);
-        let chosen = snapshot.options.environment.as_ref().map(|name| {
+        let chosen = environment.map(|name| {
             environments.iter().find(|it| it.name == *name).ok_or_else(|| {
                 let names = quoted_list(environments.iter().map(|it| &it.name), "and");
                 Error::at(&module.dir, format!("there is no environment `{name}` here, only {names}"))

@@ -81,7 +81,8 @@ impl Schemas {
             // The two addresses differ where a bare name was taken for the provider of that name.
             let is_for_it = |it: &Arc<Provider>| [address, &provider.address].contains(&&it.address);
             let substitute = options.substitute.clone().filter(|it| is_for_it(it) && basis.named_roots.contains(root));
-            selected.insert(name.clone(), substitute.unwrap_or(provider));
+            let lent = options.lent_providers.iter().find(|it| is_for_it(it)).cloned();
+            selected.insert(name.clone(), substitute.or(lent).unwrap_or(provider));
         }
         selected
     }

@@ -47,6 +47,7 @@ impl Evaluator<'_> {
         self.enter(site.slot);
         self.begin_argument();
         let Attribute { name, value: expr, .. } = &*site.attribute;
+        self.mention(&name.name);
         match wanted {
             Wanted::Anything | Wanted::Result => {
                 let value = self.expr(expr);
@@ -60,6 +61,9 @@ impl Evaluator<'_> {
                 };
                 if let Some(value) = self.attempt(expr).filter(|value| self.is_planning() || is_checked(value)) {
                     self.fits(Subject::Named(&name.name), expr, &value, ty);
+                    if matches!(wanted, Wanted::Type(_)) {
+                        self.write_argument(&site.attribute, || value);
+                    }
                 }
             }
             Wanted::Variable(ty) => drop(self.constant(Subject::Named(&name.name), expr, ty)),

@@ -1,6 +1,6 @@
 //! Nested blocks: expands `dynamic` ones, and counts them all.
 
-use super::loops::{any_turn, why_not_unrolled};
+use super::loops::why_not_unrolled;
 use super::repetition::key_and_value;
 use super::{Evaluator, Fault, Voice};
 use crate::analysis::program::{BlockGroup, BoundBlock, Generator, Task};
@@ -14,7 +14,11 @@ impl Evaluator<'_> {
     pub(super) fn blocks(&mut self, group: &BlockGroup) {
         let mut written = self.written.is_some().then(|| Written::Blocks(Vec::new()));
         let since = self.reported();
-        let counts = self.each_block(group, false, &mut written);
+        let (counts, symbol) = self.tracing(|this| this.each_block(group, false, &mut written));
+        self.mention((&group.name, symbol));
+        if let Some((Written::UnknownBlocks(blocks, _), symbol)) = written.as_mut().zip(symbol) {
+            *blocks = blocks.clone().named(symbol);
+        }
         // Most providers put off asking for the required arguments of blocks that are not wholly known.
         if let Some((evidence, written)) = self.evidence.as_mut().zip(written.as_ref())
             && evidence.failures.len() > since
@@ -74,7 +78,7 @@ impl Evaluator<'_> {
             {
                 let span = generator.for_each.as_ref().map_or(block.header.span, |it| it.attribute.value.span);
                 *written = Some(Written::UnknownBlocks(
-                    why_not_unrolled(&collection),
+                    Value::ANY.because(why_not_unrolled(&collection)),
                     Location { span, ..block.header.clone() },
                 ));
             }
@@ -99,13 +103,14 @@ impl Evaluator<'_> {
             }
             _ => drop(this.body(&block.tasks, false)),
         };
+        self.mention(&block.label);
         let Some((generator, collection)) = block.generator.as_ref().zip(collection) else {
             body(self, written);
             return Some(1);
         };
         let turns = self.turns_over(collection);
         self.for_any_turn(turns.as_deref(), |this| {
-            this.with_iterator(generator, any_turn(collection), |this| body(this, &mut None))
+            this.in_any_turn(collection, |this, turn| this.with_iterator(generator, turn, |this| body(this, &mut None)))
         });
         let Some(turns) = turns else {
             if !self.is_planning() {

@@ -36,6 +36,11 @@ pub trait Env: Files {
     /// Whether it stands for any inputs, and not for one instance of the module. Then code that may run is judged too.
     fn is_general(&self) -> bool;
 
+    /// Whether unknowns get symbols.
+    fn names_unknowns(&self) -> bool {
+        false
+    }
+
     /// Whether the rules for a root's outputs apply.
     fn is_root(&self) -> bool;
 

@@ -11,7 +11,7 @@ use crate::types::{self, Marks, Number, Type, Value, Why, common};
 
 impl Evaluator<'_> {
     pub fn expr(&mut self, expr: &Expr) -> Value {
-        let value = self.operation(|this| this.by_kind(expr));
+        let value = self.operation(|this| this.named_expr(expr, |this| this.by_kind(expr)));
         let value = if self.budget.allows(&value) { value } else { Value::ANY.because(value.why() | Why::UNSUPPORTED) };
         self.record(expr.span, &value);
         value
@@ -78,6 +78,7 @@ impl Evaluator<'_> {
 
     fn object_key(&mut self, key: &Expr) -> Value {
         if let Some(name) = key.as_string() {
+            self.mention(name);
             return Value::string(name.clone());
         }
         let value = self.expr(key);

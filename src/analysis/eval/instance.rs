@@ -1,5 +1,6 @@
 //! Evaluates one part for one instance of its module, with real values.
 
+use super::loops::any_turn;
 use super::repetition::key_and_value;
 use super::variables::{broken_rule, invalid_value};
 use super::{Evaluator, Fault, Scope, Voice};
@@ -36,6 +37,8 @@ pub enum InstanceKey {
     Index(usize),
     /// With `each.value`.
     Key(Name, Value),
+    /// It stands for all instances of an unknown `count`, `for_each` or `enabled`, which has this value.
+    Any(Repetition, Value),
 }
 
 /// The instances that a block asks for.
@@ -45,8 +48,8 @@ pub enum Repeats {
     Disabled,
     Count(usize, Origin),
     ForEach(Vec<(Name, Value)>, Origin),
-    /// With the argument that is unknown, or that failed.
-    Unknown(Why, Location),
+    /// With the value and the place of the argument that is unknown, or that failed.
+    Unknown(Repetition, Value, Location),
 }
 
 impl Evaluator<'_> {
@@ -79,7 +82,7 @@ impl Evaluator<'_> {
             self.fail(Fault::Value, |this| known_after_apply(&site.attribute.name.name, this.at(expr.span)));
         }
         match kind {
-            _ if why != Why::NONE => Repeats::Unknown(why, self.at(expr.span)),
+            _ if why != Why::NONE => Repeats::Unknown(kind, value, self.at(expr.span)),
             Repetition::Single if value.as_bool() == Some(false) => Repeats::Disabled,
             Repetition::Single => Repeats::One,
             Repetition::Count => {
@@ -97,7 +100,14 @@ impl Evaluator<'_> {
     pub fn select(&mut self, key: &InstanceKey) {
         self.bound.clear();
         self.bound.extend(match key {
-            InstanceKey::Single => None,
+            InstanceKey::Single | InstanceKey::Any(Repetition::Single, _) => None,
+            InstanceKey::Any(kind, by) => {
+                let (key, value) = (Value::unknown(Type::String), any_turn(by).1);
+                let index = || Value::object(vec![(Name::new_static("index"), Value::unknown(Type::Number))]);
+                let (name, bound) =
+                    if *kind == Repetition::Count { ("count", index()) } else { ("each", key_and_value((key, value))) };
+                Some((Name::new_static(name), bound.named(by.symbol().and(name))))
+            }
             InstanceKey::Index(index) => {
                 let index = (Name::new_static("index"), Value::integer(*index as i64));
                 Some((Name::new_static("count"), Value::object(vec![index])))

@@ -75,6 +75,7 @@ impl Evaluator<'_> {
         body: impl FnOnce(&mut Self) -> T,
     ) -> Option<T> {
         let voice = match turns {
+            None if self.naming.is_some() => Voice::Quiet,
             _ if !self.speculates() && self.table().is_none() => return None,
             None => Voice::All,
             Some(_) if self.in_turn => return None,
@@ -105,7 +106,7 @@ impl Evaluator<'_> {
     ) -> bool {
         let turns = self.turns_over(collection);
         self.for_any_turn(turns.as_deref(), |this| {
-            this.with_head(head, whole, any_turn(collection), |this| body(this, false))
+            this.in_any_turn(collection, |this, turn| this.with_head(head, whole, turn, |this| body(this, false)))
         });
         turns.is_some_and(|turns| {
             let last = turns.len();
@@ -199,7 +200,9 @@ impl Evaluator<'_> {
         let condition = each.condition.as_ref().map_or(Value::bool(true), |condition| self.condition(condition));
         let (key, value) = match (&each.condition, condition.as_bool()) {
             (_, Some(false)) if self.in_turn => return (Yield::Nothing, Value::ANY, condition.marks),
-            (_, None) if self.is_exact() => return (Yield::Unknown(condition.why()), Value::ANY, condition.marks),
+            (_, None) if self.is_exact() && self.naming.is_none() => {
+                return (Yield::Unknown(condition.why()), Value::ANY, condition.marks);
+            }
             (Some(guard), runs) => self.guarded(guard, runs, entry),
             (None, _) => entry(self),
         };

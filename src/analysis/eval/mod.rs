@@ -13,6 +13,7 @@ mod evidence;
 mod expr;
 mod instance;
 mod loops;
+mod naming;
 mod repetition;
 mod template;
 mod template_file;
@@ -27,6 +28,7 @@ pub use self::declared::{Declared, Renderings};
 pub use self::env::{Env, NodeValue};
 use self::evidence::Evidence;
 pub use self::instance::{Failure, InstanceKey, Repeats};
+use self::naming::Naming;
 pub use self::variables::given_value;
 use super::grading::Unreached;
 use super::nodes::Node;
@@ -112,6 +114,7 @@ pub struct Evaluator<'a> {
     written: Option<Vec<(Name, Written)>>,
     /// Kept only for an instance, whose failures are explained by its values.
     evidence: Option<Evidence>,
+    naming: Option<Naming>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -134,6 +137,7 @@ impl<'a> Evaluator<'a> {
             exposed: None,
             written: None,
             evidence: None,
+            naming: None,
         }
     }
 
@@ -143,6 +147,7 @@ impl<'a> Evaluator<'a> {
             env: Some(env),
             yielded: own.map(|node| env.read(node.number(&of.inputs.module), None)).unwrap_or_default(),
             evidence: (!env.is_general()).then(Evidence::default),
+            naming: env.names_unknowns().then(Naming::default),
             ..Self::new(Scope::Module(of), phase, of.inputs.module.dir.clone())
         }
     }

@@ -62,9 +62,14 @@ impl Evaluator<'_> {
     }
 
     fn render(&mut self, parts: &[TemplatePart], rendered: &mut Rendered) {
+        self.mention(parts.len());
         for part in parts {
+            self.mention(std::mem::discriminant(&part.kind));
             match &part.kind {
-                TemplatePartKind::Literal(text) => rendered.push(text),
+                TemplatePartKind::Literal(text) => {
+                    self.mention(text);
+                    rendered.push(text);
+                }
                 TemplatePartKind::Interpolation(expr) => {
                     let value = self.operation(|this| this.interpolated(expr));
                     rendered.marks = rendered.marks.union(value.marks);

@@ -117,7 +117,7 @@ impl Evaluator<'_> {
         let mut inner = Evaluator::new(Scope::Template, self.phase, file.path.clone());
         inner.bound = file.names.iter().map(|name| (name.name.clone(), given(name).unwrap_or(Value::ANY))).collect();
         (inner.env, inner.voice, inner.in_turn, inner.budget) = (self.env, self.voice, self.in_turn, self.budget);
-        inner.evidence = self.is_exact().then(Evidence::default);
+        (inner.evidence, inner.naming) = (self.is_exact().then(Evidence::default), self.naming);
         let rendered = inner.expr(&file.template);
         self.budget = inner.budget;
         if let Some(first) = inner.evidence.iter().flat_map(|evidence| &evidence.failures).next() {

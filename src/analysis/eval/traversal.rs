@@ -145,20 +145,34 @@ impl<'a> Evaluator<'a> {
 
     fn follow(&mut self, mut value: Value, mut base: Span, steps: &[Step]) -> Value {
         for step in steps {
-            let result = match &step.kind {
-                StepKind::Attribute(name) if name.name.is_empty() => Ok(Value::ANY),
-                StepKind::Attribute(name) => types::attribute(&value, &name.name),
-                StepKind::Index { key, .. } => {
-                    let key = self.expr(key);
-                    if self.speculates() { types::planned_index(&value, &key) } else { types::index(&value, &key) }
-                }
-                StepKind::Splat { each, .. } => Ok(self.splat(&value, base, step, each)),
-            };
-            value = result.unwrap_or_else(|error| self.refuse_access(&value, base, step, &error));
+            value = self.named_step(&value, |this| {
+                this.step(&value, base, step).unwrap_or_else(|error| this.refuse_access(&value, base, step, &error))
+            });
             base = base.cover(step.span);
             self.record(base, &value);
         }
         value
+    }
+
+    fn step(&mut self, value: &Value, base: Span, step: &Step) -> Result<Value, AccessError> {
+        match &step.kind {
+            StepKind::Attribute(name) if name.name.is_empty() => Ok(Value::ANY),
+            StepKind::Attribute(name) => {
+                // The same as the index with that key.
+                if self.naming.is_some() {
+                    self.mention_value(&Value::string(name.name.clone()));
+                }
+                types::attribute(value, &name.name)
+            }
+            StepKind::Index { key, .. } => {
+                let key = self.expr(key);
+                if self.speculates() { types::planned_index(value, &key) } else { types::index(value, &key) }
+            }
+            StepKind::Splat { each, .. } => {
+                self.mention(each.len());
+                Ok(self.splat(value, base, step, each))
+            }
+        }
     }
 
     fn refuse_access(&mut self, value: &Value, base: Span, step: &Step, error: &AccessError) -> Value {

@@ -6,24 +6,31 @@ use serde::Serialize;
 use serde::ser::{SerializeMap, Serializer};
 use serde_json::value::RawValue;
 
-use super::is_unknown_offline;
+use super::{is_unknown_offline, unsure_blocks};
 use crate::analysis::Target;
 use crate::cli::report::{Report, json, write_json};
-use crate::plan::{self, Action, Address, Changes, Key, Unexpanded};
+use crate::plan::{self, Action, Address, Key};
 use crate::types::{Data, Value};
+use crate::workspace::Preview;
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Document<'a> {
     #[serde(flatten)]
-    report: json::Document<'a>,
+    report: Option<json::Document<'a>>,
     resource_changes: Vec<ResourceChange<'a>>,
-    output_changes: indexmap::IndexMap<&'a str, Change<'a>>,
-    unexpanded: Vec<UnexpandedBlock>,
+    output_changes: indexmap::IndexMap<String, Change<'a>>,
+    unexpanded: Vec<Block<'a>>,
+    may_change: Vec<Block<'a>>,
+    likely_moves: Vec<Move<'a>>,
 }
 
 #[derive(Serialize)]
 struct ResourceChange<'a> {
     address: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    previous_address: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    environment: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     module_address: Option<String>,
     mode: &'static str,
@@ -38,6 +45,9 @@ struct ResourceChange<'a> {
 #[derive(Serialize)]
 struct Change<'a> {
     actions: [&'static str; 1],
+    /// The update may turn out to be none.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    uncertain: bool,
     before: Option<Shown<'a>>,
     after: Option<Shown<'a>>,
     after_unknown: Flags<'a>,
@@ -48,9 +58,20 @@ struct Change<'a> {
 }
 
 #[derive(Serialize)]
-struct UnexpandedBlock {
+struct Block<'a> {
     address: String,
-    reason: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    environment: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+struct Move<'a> {
+    from: String,
+    to: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    environment: Option<&'a str>,
 }
 
 /// What is unknown is left out of an object, and is null in an array. What is secret is null.
@@ -94,22 +115,36 @@ impl Serialize for Flags<'_> {
     }
 }
 
-pub fn write(out: &mut dyn Write, report: &Report, changes: &Changes, unexpanded: &[Unexpanded]) -> io::Result<()> {
-    let listed = |it: &Unexpanded| UnexpandedBlock { address: it.address.to_string(), reason: it.reason.sentence() };
-    let document = Document {
-        report: json::document(report),
-        resource_changes: changes.resources.iter().map(resource_change).collect(),
-        output_changes: changes.outputs.iter().map(|(name, it)| (name.as_str(), change(it))).collect(),
-        unexpanded: unexpanded.iter().map(listed).collect(),
-    };
+pub fn write(out: &mut dyn Write, report: &Report, previews: &[Preview]) -> io::Result<()> {
+    let mut document = Document { report: Some(json::document(report)), ..Document::default() };
+    for preview in previews {
+        let (environment, changes) = (preview.environment.as_deref(), &preview.changes);
+        let known = changes.resources.iter().filter(|it| !it.address.is_of_any());
+        document.resource_changes.extend(known.map(|it| resource_change(it, environment)));
+        let key =
+            |name: &str| environment.map_or_else(|| name.to_owned(), |environment| format!("{environment}/{name}"));
+        document.output_changes.extend(changes.outputs.iter().map(|(name, it)| (key(name), change(it))));
+        let block = |address: &Address, reason| Block { address: address.to_string(), environment, reason };
+        let unexpanded = preview.unexpanded.iter().filter(|it| !it.address.is_of_any());
+        document.unexpanded.extend(unexpanded.map(|it| block(&it.address, Some(it.reason.sentence()))));
+        document.may_change.extend(unsure_blocks(preview).map(|address| block(address, None)));
+        let moves = changes.likely_moves.iter();
+        document.likely_moves.extend(moves.map(|(from, to)| Move {
+            from: from.to_string(),
+            to: to.to_string(),
+            environment,
+        }));
+    }
     write_json(out, &document)
 }
 
-fn resource_change(planned: &plan::ResourceChange) -> ResourceChange<'_> {
+fn resource_change<'a>(planned: &'a plan::ResourceChange, environment: Option<&'a str>) -> ResourceChange<'a> {
     let calls = planned.address.0.iter().filter(|(target, _)| matches!(target, Target::Call(_)));
     let module = Address(calls.cloned().collect());
     ResourceChange {
         address: planned.address.to_string(),
+        previous_address: planned.previous.as_ref().map(Address::to_string),
+        environment,
         module_address: (!module.is_root()).then(|| module.to_string()),
         mode: "managed",
         ty: &planned.resource.ty,
@@ -128,8 +163,13 @@ fn change(plan::Change { action, before, after }: &plan::Change) -> Change<'_> {
     let is_secret = |value: &Value| value.marks.is_secret();
     Change {
         actions: [match action {
+            Action::NoOp => "no-op",
             Action::Create => "create",
+            Action::Update | Action::MayUpdate => "update",
+            Action::Delete => "delete",
+            Action::Forget => "forget",
         }],
+        uncertain: *action == Action::MayUpdate,
         before: before.map(Shown),
         after: after.map(Shown),
         after_unknown: Flags(after, |value| !value.is_known()),

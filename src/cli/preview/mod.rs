@@ -2,26 +2,35 @@
 
 mod json;
 mod text;
+mod values;
 
 use clap::ArgMatches;
+use rustc_hash::FxHashSet;
 
 use super::arguments::{Format, Preview as Arguments, PreviewFormat};
 use super::report::{Entry, Report};
 use super::{Status, terminal, trust};
-use crate::plan::Changes;
+use crate::plan::{Action, Address};
 use crate::types::{Name, Value, Why};
 use crate::workspace::{Error, Options, Preview, PreviewInputs, Setting};
 
 pub fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<Status, Error> {
     let options = Options { environment: arguments.env.clone(), ..arguments.sources.options() };
-    let (preview, batch) = Preview::of(&arguments.dir, &inputs(arguments, matches)?, options)?;
+    let (dir, inputs) = (&arguments.dir, inputs(arguments, matches)?);
+    let (previews, batch) = match &arguments.since {
+        Some(revision) => Preview::since(revision, dir, &inputs, options)?,
+        None => Preview::of(dir, &inputs, options).map(|(preview, batch)| (vec![preview], batch))?,
+    };
     trust::note_withheld(batch.providers());
-    let entries = preview.modules.iter().flat_map(|it| Entry::of_module(it, &it.diagnostics, Format::Github));
+    let mut seen = FxHashSet::default();
+    let entries = previews.iter().flat_map(|preview| &preview.modules).flat_map(|module| {
+        let new = module.diagnostics.iter().filter(|it| seen.insert((it.code, &it.location)));
+        Entry::of_module(module, &new.cloned().collect::<Vec<_>>(), Format::Github)
+    });
     let report = Report { entries: entries.collect(), modules: 0, is_upgrade: false };
-    let changes = Changes::creating(&preview.plan);
     terminal::print(|out| match arguments.format {
-        PreviewFormat::Text => text::write(out, &report, &changes, &preview.plan.unexpanded),
-        PreviewFormat::Json => json::write(out, &report, &changes, &preview.plan.unexpanded),
+        PreviewFormat::Text => text::write(out, &report, &previews, arguments.since.as_deref()),
+        PreviewFormat::Json => json::write(out, &report, &previews),
     })?;
     Ok(report.status())
 }
@@ -48,6 +57,13 @@ fn inputs(arguments: &Arguments, matches: &ArgMatches) -> Result<PreviewInputs, 
             .clone()
             .or_else(|| std::env::var("TF_WORKSPACE").ok().filter(|it| !it.is_empty())),
     })
+}
+
+/// The blocks that may change though their instances are not known.
+fn unsure_blocks(preview: &Preview) -> impl Iterator<Item = &Address> {
+    let of_any =
+        preview.changes.resources.iter().filter(|it| it.address.is_of_any() && it.change.action != Action::NoOp);
+    of_any.map(|it| &it.address).chain(&preview.changes.opaque)
 }
 
 /// Whether a value is unknown only because tfshape has no provider and no state.

@@ -2,99 +2,115 @@
 
 use std::io::{self, Write};
 
-use annotate_snippets::renderer::{AnsiColor, Style};
+use annotate_snippets::renderer::Style;
 
-use super::is_unknown_offline;
+use super::unsure_blocks;
+use super::values::{Page, Sign};
 use crate::cli::report::{self, Report};
 use crate::cli::terminal::{self, one_line};
 use crate::diagnostic::wording::counted;
-use crate::plan::{Changes, Unexpanded};
-use crate::syntax::{is_identifier, quote};
-use crate::types::{Data, Name, SENSITIVE, Value};
+use crate::plan::{Action, Address, Change, ResourceChange};
+use crate::syntax::quote;
+use crate::workspace::Preview;
 
-pub fn write(out: &mut dyn Write, report: &Report, changes: &Changes, unexpanded: &[Unexpanded]) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, report: &Report, previews: &[Preview], since: Option<&str>) -> io::Result<()> {
     let bold = terminal::style(Style::new().bold());
-    let mut page = Page { out, colour: terminal::style(AnsiColor::Green.on_default()) };
-    for resource in &changes.resources {
-        writeln!(page.out, "  {bold}# {}{bold:#} will be created", one_line(&resource.address.to_string()))?;
-        page.start(1)?;
-        write!(page.out, "resource {} {} ", quote(&resource.resource.ty), quote(&resource.resource.name))?;
-        page.value(resource.change.after.as_ref().unwrap_or(&Value::ANY), 1)?;
-        writeln!(page.out, "\n")?;
-    }
-    let outputs: Vec<(Name, Value)> =
-        changes.outputs.iter().filter_map(|(name, it)| Some((name.clone(), it.after.clone()?))).collect();
-    if outputs.iter().any(|(_, value)| !value.is_null()) {
-        writeln!(page.out, "{bold}Outputs:{bold:#}")?;
-        page.entries(&outputs, 1)?;
-        writeln!(page.out)?;
-    }
-    if !unexpanded.is_empty() {
-        writeln!(page.out, "{bold}Not expanded:{bold:#}")?;
-        for block in unexpanded {
-            writeln!(page.out, "  ? {}: {}", one_line(&block.address.to_string()), block.reason.sentence())?;
+    for preview in previews {
+        if let Some(environment) = &preview.environment {
+            writeln!(out, "{bold}Environment {}{bold:#}\n", one_line(environment))?;
         }
-        writeln!(page.out)?;
+        let known = preview.changes.resources.iter().filter(|it| !it.address.is_of_any());
+        known.clone().try_for_each(|change| resource(out, change, bold))?;
+        let is_shown =
+            |it: &Change| it.action != Action::NoOp && it.before.iter().chain(&it.after).any(|value| !value.is_null());
+        let outputs: Vec<_> = preview.changes.outputs.iter().filter(|(_, change)| is_shown(change)).collect();
+        if !outputs.is_empty() {
+            writeln!(out, "{bold}Outputs:{bold:#}")?;
+            Page(out)
+                .entries(outputs.iter().map(|(name, it)| (name, it.before.as_ref(), it.after.as_ref())).collect(), 1)?;
+            writeln!(out)?;
+        }
+        let unexpanded = preview.unexpanded.iter().filter(|it| !it.address.is_of_any());
+        let lines = unexpanded.map(|it| format!("{}: {}", shown(&it.address), it.reason.sentence()));
+        list(out, bold, "Not expanded:", lines.collect())?;
+        list(out, bold, "May change, in instances that are not known:", unsure_blocks(preview).map(shown).collect())?;
+        if !preview.changes.likely_moves.is_empty() {
+            writeln!(out, "{bold}If these are the same objects, keep them with:{bold:#}\n")?;
+        }
+        for (from, to) in &preview.changes.likely_moves {
+            writeln!(out, "moved {{\n  from = {}\n  to   = {}\n}}\n", shown(from), shown(to))?;
+        }
+        if preview.environment.is_some() {
+            writeln!(out, "{}.\n", totals(preview))?;
+        }
     }
     if !report.entries.is_empty() {
-        report::text::write(page.out, report)?;
+        report::text::write(out, report)?;
     }
-    let rest = if unexpanded.is_empty() {
-        String::new()
-    } else {
-        format!(", and {} not expanded", counted(unexpanded.len(), "block"))
+    let totals = if let [only] = previews { totals(only) } else { counted(previews.len(), "environment") };
+    match since {
+        None => writeln!(out, "{bold}Preview:{bold:#} {totals}. No state was read."),
+        Some(revision) => {
+            let rest = "No state was read, so drift is not known, nor whether a change forces replacement.";
+            writeln!(out, "{bold}Since {}:{bold:#} {totals}.\n{rest}", one_line(revision))
+        }
+    }
+}
+
+fn shown(address: &Address) -> String {
+    one_line(&address.to_string()).to_string()
+}
+
+fn list(out: &mut dyn Write, bold: Style, title: &str, lines: Vec<String>) -> io::Result<()> {
+    if lines.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "{bold}{title}{bold:#}")?;
+    lines.iter().try_for_each(|line| writeln!(out, "  ? {line}"))?;
+    writeln!(out)
+}
+
+fn resource(out: &mut dyn Write, planned: &ResourceChange, bold: Style) -> io::Result<()> {
+    let ResourceChange { address, previous, resource, change } = planned;
+    if let Some(previous) = previous {
+        writeln!(out, "  {bold}# {}{bold:#} has moved to {}", shown(previous), shown(address))?;
+    }
+    let (sign, verb) = match change.action {
+        Action::NoOp if previous.is_some() => return writeln!(out),
+        Action::NoOp => return Ok(()),
+        Action::Create => (Sign::Added, "will be created"),
+        Action::Update => (Sign::Changed, "will change"),
+        Action::MayUpdate => (Sign::Unsure, "may change"),
+        Action::Delete => (Sign::Removed, "will be destroyed"),
+        Action::Forget => {
+            return writeln!(out, "  {bold}# {}{bold:#} will be forgotten, but not destroyed\n", shown(address));
+        }
     };
-    writeln!(page.out, "{bold}Preview:{bold:#} {} to add{rest}. No state was read.", changes.resources.len())
+    writeln!(out, "  {bold}# {}{bold:#} {verb}", shown(address))?;
+    let mut page = Page(out);
+    page.start(sign, 1)?;
+    write!(page.0, "resource {} {} ", quote(&resource.ty), quote(&resource.name))?;
+    page.change(change.before.as_ref(), change.after.as_ref(), 1)?;
+    writeln!(out, "\n")
 }
 
-struct Page<'a> {
-    out: &'a mut dyn Write,
-    colour: Style,
-}
-
-impl Page<'_> {
-    fn start(&mut self, depth: usize) -> io::Result<()> {
-        write!(self.out, "{:indent$}{colour}+{colour:#} ", "", indent = 4 * depth - 2, colour = self.colour)
-    }
-
-    fn value(&mut self, value: &Value, depth: usize) -> io::Result<()> {
-        let close = |page: &mut Self, bracket: char| write!(page.out, "{:indent$}{bracket}", "", indent = 4 * depth);
-        match &value.data {
-            _ if value.marks.is_secret() => write!(self.out, "{SENSITIVE}"),
-            Data::Unknown(_) if is_unknown_offline(value) => write!(self.out, "(not known offline)"),
-            Data::Unknown(_) => write!(self.out, "(known after apply)"),
-            Data::Elements(elements) if !elements.is_empty() => {
-                writeln!(self.out, "[")?;
-                for element in elements.iter() {
-                    self.start(depth + 1)?;
-                    self.value(element, depth + 1)?;
-                    writeln!(self.out, ",")?;
-                }
-                close(self, ']')
-            }
-            Data::Entries(entries) if !entries.is_empty() => {
-                writeln!(self.out, "{{")?;
-                self.entries(entries, depth + 1)?;
-                close(self, '}')
-            }
-            _ => write!(self.out, "{}", one_line(&value.short(usize::MAX))),
-        }
-    }
-
-    /// Leaves out what is null, and the kinds of block that a resource has none of.
-    fn entries(&mut self, entries: &[(Name, Value)], depth: usize) -> io::Result<()> {
-        let is_absent =
-            |value: &Value| value.is_null() || (depth == 2 && value.elements().is_some_and(<[_]>::is_empty));
-        let key = |key: &Name| if is_identifier(key) { key.to_string() } else { one_line(&quote(key)).to_string() };
-        let shown: Vec<_> =
-            entries.iter().filter(|(_, value)| !is_absent(value)).map(|(name, value)| (key(name), value)).collect();
-        let width = shown.iter().map(|(key, _)| key.chars().count()).max().unwrap_or(0).min(60);
-        for (key, value) in shown {
-            self.start(depth)?;
-            write!(self.out, "{key:width$} = ")?;
-            self.value(value, depth)?;
-            writeln!(self.out)?;
-        }
-        Ok(())
+/// "3 to add, 1 to destroy"
+fn totals(preview: &Preview) -> String {
+    let known = || preview.changes.resources.iter().filter(|it| !it.address.is_of_any());
+    let count = |action: Action| known().filter(|it| it.change.action == action).count();
+    let counts = [
+        (count(Action::Create), "to add"),
+        (count(Action::Update), "to change"),
+        (count(Action::MayUpdate) + unsure_blocks(preview).count(), "that may change"),
+        (known().filter(|it| it.previous.is_some()).count(), "to move"),
+        (count(Action::Delete), "to destroy"),
+        (count(Action::Forget), "to forget"),
+    ];
+    let phrases: Vec<String> =
+        counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")).collect();
+    let totals = if phrases.is_empty() { "No resource changes".to_owned() } else { phrases.join(", ") };
+    match preview.unexpanded.iter().filter(|it| !it.address.is_of_any()).count() {
+        0 => totals,
+        unexpanded => format!("{totals}, and {} not expanded", counted(unexpanded, "block")),
     }
 }

@@ -1,0 +1,129 @@
+//! Values, and the differences between two, with a sign before each line.
+
+use std::io::{self, Write};
+
+use annotate_snippets::renderer::AnsiColor;
+
+use super::is_unknown_offline;
+use crate::cli::terminal::{self, one_line};
+use crate::plan::Action;
+use crate::syntax::{is_identifier, quote};
+use crate::types::{Data, Name, SENSITIVE, Value};
+
+#[derive(Clone, Copy)]
+pub enum Sign {
+    Added,
+    Removed,
+    Changed,
+    Unsure,
+}
+
+/// A key, with its value before and after.
+pub type Entry<'v> = (&'v Name, Option<&'v Value>, Option<&'v Value>);
+
+pub struct Page<'a>(pub &'a mut dyn Write);
+
+impl Page<'_> {
+    pub fn start(&mut self, sign: Sign, depth: usize) -> io::Result<()> {
+        let (sign, colour) = match sign {
+            Sign::Added => ('+', AnsiColor::Green),
+            Sign::Removed => ('-', AnsiColor::Red),
+            Sign::Changed => ('~', AnsiColor::Yellow),
+            Sign::Unsure => ('?', AnsiColor::Yellow),
+        };
+        let colour = terminal::style(colour.on_default());
+        write!(self.0, "{:indent$}{colour}{sign}{colour:#} ", "", indent = 4 * depth - 2)
+    }
+
+    /// One value, or what differs between two.
+    pub fn change(&mut self, before: Option<&Value>, after: Option<&Value>, depth: usize) -> io::Result<()> {
+        let sides = || before.into_iter().chain(after);
+        let is_open = sides().all(|it| !it.marks.is_secret()) && sides().any(|it| it.size() > 1);
+        if is_open && sides().all(|it| it.entries().is_some()) {
+            let mut keys: Vec<&Name> =
+                sides().flat_map(|it| it.entries().unwrap_or_default()).map(|(key, _)| key).collect();
+            keys.sort();
+            keys.dedup();
+            writeln!(self.0, "{{")?;
+            self.entries(
+                keys.into_iter()
+                    .map(|key| (key, before.and_then(|it| it.get(key)), after.and_then(|it| it.get(key))))
+                    .collect(),
+                depth + 1,
+            )?;
+            return write!(self.0, "{:indent$}}}", "", indent = 4 * depth);
+        }
+        if is_open && sides().all(|it| it.elements().is_some()) {
+            writeln!(self.0, "[")?;
+            let [old, new] = [before, after].map(|side| side.and_then(Value::elements).unwrap_or_default());
+            for (old, new) in aligned(old, new) {
+                let Some(sign) = sign(old, new) else { continue };
+                self.start(sign, depth + 1)?;
+                self.change(old, new, depth + 1)?;
+                writeln!(self.0, ",")?;
+            }
+            return write!(self.0, "{:indent$}]", "", indent = 4 * depth);
+        }
+        match before.zip(after) {
+            Some((before, after)) => {
+                self.change(Some(before), None, depth)?;
+                write!(self.0, " -> ")?;
+                self.change(None, Some(after), depth)
+            }
+            None => sides().try_for_each(|value| write!(self.0, "{}", word(value))),
+        }
+    }
+
+    /// Leaves out what is the same, what is null, and the kinds of block that a resource has none of.
+    pub fn entries(&mut self, entries: Vec<Entry>, depth: usize) -> io::Result<()> {
+        let is_there =
+            |value: &&Value| !(value.is_null() || (depth == 2 && value.elements().is_some_and(<[_]>::is_empty)));
+        let key = |key: &Name| if is_identifier(key) { key.to_string() } else { one_line(&quote(key)).to_string() };
+        let present = entries.into_iter().map(|(name, old, new)| (name, old.filter(is_there), new.filter(is_there)));
+        let shown: Vec<_> =
+            present.filter_map(|(name, old, new)| Some((sign(old, new)?, key(name), old, new))).collect();
+        let width = shown.iter().map(|(_, key, ..)| key.chars().count()).max().unwrap_or(0).min(60);
+        for (sign, key, old, new) in shown {
+            self.start(sign, depth)?;
+            write!(self.0, "{key:width$} = ")?;
+            self.change(old, new, depth)?;
+            writeln!(self.0)?;
+        }
+        Ok(())
+    }
+}
+
+/// Nothing where there is no difference.
+fn sign(before: Option<&Value>, after: Option<&Value>) -> Option<Sign> {
+    match (before, after) {
+        (None, None) => None,
+        (None, Some(_)) => Some(Sign::Added),
+        (Some(_), None) => Some(Sign::Removed),
+        (Some(before), Some(after)) => match Action::between(before, after) {
+            Action::NoOp => None,
+            Action::MayUpdate => Some(Sign::Unsure),
+            _ => Some(Sign::Changed),
+        },
+    }
+}
+
+/// Pairs the elements that are left once a common start and end are set aside, if they are as many on each side.
+fn aligned<'v>(old: &'v [Value], new: &'v [Value]) -> Vec<(Option<&'v Value>, Option<&'v Value>)> {
+    let is_same = |(old, new): &(&Value, &Value)| Action::between(old, new) == Action::NoOp;
+    let start = old.iter().zip(new).take_while(is_same).count();
+    let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(is_same).count();
+    let (old, new) = (&old[start..old.len() - end], &new[start..new.len() - end]);
+    if old.len() == new.len() {
+        return old.iter().map(Some).zip(new.iter().map(Some)).collect();
+    }
+    old.iter().map(|it| (Some(it), None)).chain(new.iter().map(|it| (None, Some(it)))).collect()
+}
+
+fn word(value: &Value) -> String {
+    match &value.data {
+        _ if value.marks.is_secret() => SENSITIVE.to_owned(),
+        Data::Unknown(_) if is_unknown_offline(value) => "(not known offline)".to_owned(),
+        Data::Unknown(_) => "(known after apply)".to_owned(),
+        _ => one_line(&value.short(usize::MAX)).to_string(),
+    }
+}

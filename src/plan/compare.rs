@@ -1,0 +1,232 @@
+//! Compares the plans of two versions of a root, as if the first had been applied.
+
+use indexmap::IndexMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Action, Address, Change, Changes, Key, Plan, PlannedResource, Reason, ResourceChange, objects};
+use crate::analysis::Target;
+use crate::schema::ResourceKind;
+use crate::types::{Data, Marks, Name, PathStep, Symbol, Type, Value};
+
+impl Changes {
+    /// Both plans must have symbols. An update's values hold only what the configuration sets.
+    pub fn between(before: &Plan, after: &Plan) -> Self {
+        let moved = |address: &Address| after.relocations.moved(address);
+        let mut old: IndexMap<Address, (&PlannedResource, Address)> = IndexMap::new();
+        for resource in managed(before) {
+            let destination = moved(&resource.address);
+            // Terraform moves nothing onto an object that is there.
+            let destination =
+                if old.contains_key(&pairing(&destination)) { resource.address.clone() } else { destination };
+            old.insert(pairing(&destination), (resource, destination));
+        }
+        let unsure_before: FxHashSet<Address> = before.unexpanded.iter().map(|it| moved(&it.address)).collect();
+        let unsure_after: FxHashSet<Address> = after.unexpanded.iter().map(|it| it.address.clone()).collect();
+
+        let mut resources = Vec::new();
+        for new in managed(after) {
+            let (previous, change) = match old.swap_remove(&pairing(&new.address)) {
+                Some((was, destination)) => {
+                    let name = &new.provider.name;
+                    let is_alike = destination.without_implied_key() == new.address.without_implied_key()
+                        && was.provider == new.provider
+                        && before.providers.get(name) == after.providers.get(name);
+                    let mut change = Change::between(was.compared(), new.compared());
+                    change.action = if is_alike { change.action } else { graver(change.action, Action::MayUpdate) };
+                    (Some(was.address.clone()).filter(|it| it.to_string() != new.address.to_string()), change)
+                }
+                None => {
+                    let action =
+                        if is_unsure(&unsure_before, &new.address) { Action::MayUpdate } else { Action::Create };
+                    (None, Change { action, before: None, after: Some(new.after()) })
+                }
+            };
+            resources.push(ResourceChange {
+                address: new.address.clone(),
+                previous,
+                resource: new.resource.clone(),
+                change,
+            });
+        }
+        let mut vanished = Vec::new();
+        for (was, destination) in old.into_values() {
+            let action = match () {
+                () if after.relocations.forgets(&destination) => Action::Forget,
+                () if is_unsure(&unsure_after, &destination) => Action::MayUpdate,
+                () => Action::Delete,
+            };
+            vanished.extend((action == Action::Delete).then_some(was));
+            let change = Change { action, before: Some(was.compared()), after: None };
+            resources.push(ResourceChange {
+                address: was.address.clone(),
+                previous: None,
+                resource: was.resource.clone(),
+                change,
+            });
+        }
+        resources.sort_by(|a, b| a.address.order().cmp(b.address.order()));
+        let created: FxHashSet<&Address> =
+            resources.iter().filter(|it| it.change.action == Action::Create).map(|it| &it.address).collect();
+        let appeared = managed(after).filter(|it| created.contains(&it.address)).collect();
+        let likely_moves = likely_moves(vanished, appeared);
+        Self { outputs: outputs(before, after), opaque: opaque(before, after), likely_moves, resources }
+    }
+}
+
+fn managed(plan: &Plan) -> impl Iterator<Item = &PlannedResource> {
+    plan.resources.iter().filter(|it| it.resource.kind == ResourceKind::Managed)
+}
+
+/// What is the same in the addresses of one object.
+fn pairing(address: &Address) -> Address {
+    let key = |key: &Key| if matches!(key, Key::Any(_)) { Key::Any(Symbol::NONE) } else { key.clone() };
+    Address(address.0.iter().map(|(target, it)| (target.clone(), key(it))).collect()).without_implied_key()
+}
+
+/// Whether the other plan, with these blocks unexpanded, may have the instance after all.
+fn is_unsure(unexpanded: &FxHashSet<Address>, address: &Address) -> bool {
+    let is_listed = |length: usize| {
+        let whole = Address(address.0[..length - 1].into()).with(address.0[length - 1].0.clone(), Key::None);
+        unexpanded.contains(&whole) || unexpanded.contains(&Address(address.0[..length].into()))
+    };
+    address.is_of_any() || (1..=address.0.len()).any(is_listed)
+}
+
+fn outputs(before: &Plan, after: &Plan) -> Vec<(Name, Change)> {
+    let mut old: IndexMap<&Name, &Value> = before.outputs.iter().map(|(name, value)| (name, value)).collect();
+    let mut changes = Vec::new();
+    for (name, value) in &after.outputs {
+        let created = || Change { action: Action::Create, before: None, after: Some(value.clone()) };
+        changes.push((
+            name.clone(),
+            old.swap_remove(name).map_or_else(created, |was| Change::between(was.clone(), value.clone())),
+        ));
+    }
+    changes.extend(
+        old.into_iter().map(|(name, was)| {
+            (name.clone(), Change { action: Action::Delete, before: Some(was.clone()), after: None })
+        }),
+    );
+    changes.sort_by(|a, b| a.0.cmp(&b.0));
+    changes
+}
+
+fn opaque(before: &Plan, after: &Plan) -> Vec<Address> {
+    let listed = |plan: &'_ Plan, is_old: bool| -> FxHashSet<(Address, Symbol)> {
+        let place = |address: &Address| if is_old { after.relocations.moved(address) } else { address.clone() };
+        let unloaded = plan.unloaded.iter().map(|(address, body)| (place(address), objects::loose(body).symbol()));
+        let others = plan.unexpanded.iter().filter_map(|it| match it.reason {
+            Reason::Failed => Some((place(&it.address), Symbol::NONE)),
+            Reason::Limit => Some((place(&it.address), Symbol::of(is_old))),
+            Reason::Unknown(_) | Reason::NotLoaded => None,
+        });
+        unloaded.chain(others).collect()
+    };
+    let mut differing: Vec<Address> =
+        listed(before, true).symmetric_difference(&listed(after, false)).map(|(it, _)| it.clone()).collect();
+    differing.sort_by(|a, b| a.order().cmp(b.order()));
+    differing.dedup_by_key(|address| address.to_string());
+    differing
+}
+
+/// Pairs instances of one type that have the same known arguments, or that are the only ones left of their name.
+fn likely_moves<'p>(
+    mut vanished: Vec<&'p PlannedResource>,
+    mut appeared: Vec<&'p PlannedResource>,
+) -> Vec<(Address, Address)> {
+    fn known(value: &Value) -> Value {
+        if value.is_known() { value.with_parts(|_, part| known(part)) } else { value.clone().renamed(Symbol::NONE) }
+    }
+    let by_arguments = |it: &PlannedResource| known(&it.compared()).symbol().and(&it.resource.ty);
+    let by_name = |it: &PlannedResource| Symbol::of(&it.resource);
+    vanished.sort_by(|a, b| a.address.order().cmp(b.address.order()));
+    appeared.sort_by(|a, b| b.address.order().cmp(a.address.order()));
+    let mut moves = Vec::new();
+    for (likeness, must_be_sole) in [(&by_arguments as &dyn Fn(&PlannedResource) -> Symbol, false), (&by_name, true)] {
+        let mut candidates: FxHashMap<Symbol, (Vec<&PlannedResource>, usize)> = FxHashMap::default();
+        appeared.iter().for_each(|it| candidates.entry(likeness(it)).or_default().0.push(it));
+        vanished.iter().for_each(|it| candidates.entry(likeness(it)).or_default().1 += 1);
+        vanished.retain(|was| {
+            let (like, rivals) = candidates.entry(likeness(was)).or_default();
+            // Under one name, another key is another object, unless the kind of key has changed with it.
+            let is_rekeyed = |new: &PlannedResource| kinds_of_keys(&new.address) != kinds_of_keys(&was.address);
+            let is_match = !must_be_sole || (*rivals == 1 && matches!(like[..], [only] if is_rekeyed(only)));
+            let new = like.pop_if(|_| is_match);
+            moves.extend(new.map(|new| (was.address.clone(), new.address.clone())));
+            new.is_none()
+        });
+        appeared = candidates.into_values().flat_map(|(like, _)| like).collect();
+    }
+    moves
+}
+
+fn kinds_of_keys(address: &Address) -> Vec<(&Target, std::mem::Discriminant<Key>)> {
+    address.0.iter().map(|(target, key)| (target, std::mem::discriminant(key))).collect()
+}
+
+fn graver(one: Action, other: Action) -> Action {
+    [Action::Update, Action::MayUpdate].into_iter().find(|it| [one, other].contains(it)).unwrap_or(Action::NoOp)
+}
+
+impl Change {
+    fn between(before: Value, after: Value) -> Self {
+        let action = Action::between(&before, &after);
+        Self { action, before: Some(as_secret_as(&before, &after)), after: Some(as_secret_as(&after, &before)) }
+    }
+}
+
+impl Action {
+    /// `NoOp`, `Update` or `MayUpdate`.
+    pub fn between(before: &Value, after: &Value) -> Action {
+        let is_same_symbol = before.symbol() == after.symbol() && before.symbol() != Symbol::NONE;
+        let of_parts = |pairs: &mut dyn Iterator<Item = (&Value, &Value)>| {
+            pairs.map(|(a, b)| Action::between(a, b)).fold(Action::NoOp, graver)
+        };
+        match (&before.data, &after.data) {
+            (Data::Unknown(_), _) | (_, Data::Unknown(_)) => {
+                if is_same_symbol {
+                    Action::NoOp
+                } else {
+                    Action::MayUpdate
+                }
+            }
+            (Data::Elements(old), Data::Elements(new)) if old.len() == new.len() => {
+                of_parts(&mut old.iter().zip(new.iter()))
+            }
+            (Data::Entries(old), Data::Entries(new)) => {
+                // An attribute that one version of a schema lacks is null.
+                let null = Value::null(Type::Any);
+                let absent = matches!((&before.ty, &after.ty), (Type::Object(_), Type::Object(_))).then_some(&null);
+                let pairs = old.iter().chain(new.iter().filter(|(key, _)| before.get(key).is_none()));
+                let pairs: Option<Vec<_>> =
+                    pairs.map(|(key, _)| before.get(key).or(absent).zip(after.get(key).or(absent))).collect();
+                pairs.map_or(Action::Update, |pairs| of_parts(&mut pairs.into_iter()))
+            }
+            _ => {
+                if is_same_symbol {
+                    Action::NoOp
+                } else {
+                    Action::Update
+                }
+            }
+        }
+    }
+}
+
+/// What is secret in one version is secret in the other too.
+fn as_secret_as(value: &Value, other: &Value) -> Value {
+    let counterpart = |step: &PathStep| if let PathStep::Key(key) = step { other.get(key) } else { None };
+    match (&value.data, &other.data) {
+        _ if !other.deep_marks().is_secret() || value.is_null() => value.clone(),
+        (Data::Entries(_), Data::Entries(_)) if !other.marks.is_secret() => value.with_parts(|step, part| {
+            counterpart(&step).map_or_else(|| part.clone(), |other| as_secret_as(part, other))
+        }),
+        // An element may have moved, so it is held against them all.
+        (Data::Elements(_), Data::Elements(others))
+            if !other.marks.is_secret() && value.size() * others.len() < 1 << 20 =>
+        {
+            value.with_parts(|_, part| others.iter().fold(part.clone(), |part, other| as_secret_as(&part, other)))
+        }
+        _ => value.clone().marked(Marks::SENSITIVE),
+    }
+}

@@ -1,0 +1,91 @@
+//! A repository as it was at a revision, laid out in a scratch folder. The checkout is not touched.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+use tempfile::TempDir;
+
+use super::Error;
+use super::disk::Disk;
+use super::paths::{folder_of, real_folder};
+use crate::diagnostic::FilePath;
+use crate::limits::FILE_BYTES;
+use crate::providers::git::{self, EntryKind, TreeEntry};
+
+pub struct Revision {
+    _scratch: TempDir,
+    /// The real paths of the scratch folder and of the checkout.
+    top: FilePath,
+    work_tree: FilePath,
+    tracked: FxHashSet<PathBuf>,
+}
+
+impl Revision {
+    /// `dir` is any folder of the repository.
+    pub fn read(dir: &Path, revision: &str) -> Result<Self, Error> {
+        let work_tree = Disk::default().repository(dir);
+        let work_tree =
+            work_tree.ok_or_else(|| Error::at(dir, "`--since` needs a git repository; run it in a clone"))?;
+        let entries = git::tree(&work_tree, revision).map_err(|why| {
+            Error(format!("git finds no revision `{revision}` ({why}); a shallow clone needs `git fetch --unshallow`, or a fetch of that revision"))
+        })?;
+        let failed = |error: &dyn std::fmt::Display| Error(format!("cannot read the revision `{revision}`: {error}"));
+        let tracked =
+            git::tracked_files(&work_tree).map_err(|why| failed(&why))?.into_iter().map(PathBuf::from).collect();
+        let scratch = tempfile::Builder::new().prefix("tfshape-").tempdir().map_err(|error| failed(&error))?;
+        let laid = Self { top: real_folder(scratch.path()), _scratch: scratch, work_tree, tracked };
+        laid.lay(&entries).map_err(|error| failed(&error))?;
+        Ok(laid)
+    }
+
+    fn lay(&self, entries: &[TreeEntry]) -> io::Result<()> {
+        // It bounds the project, and so what a plan may read.
+        fs::create_dir(self.top.join(".git"))?;
+        let is_plain = |part: Component| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));
+        let entries: Vec<_> =
+            entries.iter().filter(|entry| Path::new(&entry.path).components().all(is_plain)).collect();
+        entries.iter().try_for_each(|entry| fs::create_dir_all(folder_of(&self.top.join(&entry.path))))?;
+        let (submodules, blobs): (Vec<_>, Vec<_>) =
+            entries.into_iter().partition(|entry| entry.kind == EntryKind::Submodule);
+        // With every folder made, and no file written over another, nothing is written through a link.
+        git::read_entries(&self.work_tree, &blobs, |entry, contents| {
+            let path = self.top.join(&entry.path);
+            if entry.kind == EntryKind::Link {
+                return link(Path::new(&io::read_to_string(contents)?), &path);
+            }
+            // One byte past the limit makes it as unreadable as the whole file.
+            io::copy(&mut contents.take(FILE_BYTES as u64 + 1), &mut File::create_new(path)?).map(drop)
+        })?;
+        // Its old contents are in another repository, so it is taken as it is now.
+        submodules.iter().try_for_each(|entry| link(&self.work_tree.join(&entry.path), &self.top.join(&entry.path)))
+    }
+
+    /// Where a path of the checkout is in the revision. One outside the repository is where it is.
+    pub fn place_of(&self, path: &Path) -> PathBuf {
+        path.strip_prefix(&self.work_tree).map_or_else(|_| path.to_owned(), |inside| self.top.join(inside))
+    }
+
+    /// Lends the revision a file or a folder that git does not track, such as a developer's own values.
+    pub fn lend(&self, path: &Path) {
+        let Ok(inside) = path.strip_prefix(&self.work_tree) else { return };
+        let place = self.top.join(inside);
+        let there = folder_of(&place).ancestors().find_map(|above| dunce::canonicalize(above).ok());
+        if !self.tracked.contains(inside) && path.exists() && there.is_some_and(|it| it.starts_with(&self.top)) {
+            // It fails where the revision has its own.
+            drop(fs::create_dir_all(folder_of(&place)).and_then(|()| link(path, &place)));
+        }
+    }
+}
+
+#[cfg(unix)]
+fn link(target: &Path, path: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, path)
+}
+
+#[cfg(windows)]
+fn link(target: &Path, path: &Path) -> io::Result<()> {
+    use std::os::windows::fs::{symlink_dir, symlink_file};
+    if folder_of(path).join(target).is_dir() { symlink_dir(target, path) } else { symlink_file(target, path) }
+}
