@@ -12,10 +12,12 @@ impl Changes {
     /// Both plans must have symbols. An update's values hold only what the configuration sets.
     pub fn between(before: &Plan, after: &Plan) -> Self {
         let moved = |address: &Address| after.relocations.moved(address);
+        let pairing = |address: &Address| after.relocations.without_implied_key(&without_symbols(address));
         let mut old: IndexMap<Address, (&PlannedResource, Address)> = IndexMap::new();
-        for resource in managed(before) {
-            let destination = moved(&resource.address);
-            // Terraform moves nothing onto an object that is there.
+        let mut travels: Vec<_> = managed(before).map(|resource| (resource, moved(&resource.address))).collect();
+        // Terraform moves nothing onto an object that stays where it is.
+        travels.sort_by_key(|(resource, destination)| resource.address != *destination);
+        for (resource, destination) in travels {
             let destination =
                 if old.contains_key(&pairing(&destination)) { resource.address.clone() } else { destination };
             old.insert(pairing(&destination), (resource, destination));
@@ -23,7 +25,7 @@ impl Changes {
         let unsure_before: FxHashSet<Address> = before.unexpanded.iter().map(|it| moved(&it.address)).collect();
         let unsure_after: FxHashSet<Address> = after.unexpanded.iter().map(|it| it.address.clone()).collect();
 
-        let mut resources = Vec::new();
+        let (mut resources, mut changed) = (Vec::new(), FxHashSet::default());
         for new in managed(after) {
             let (previous, change) = match old.swap_remove(&pairing(&new.address)) {
                 Some((was, destination)) => {
@@ -31,16 +33,24 @@ impl Changes {
                     let is_alike = destination.without_implied_key() == new.address.without_implied_key()
                         && was.provider == new.provider
                         && before.providers.get(name) == after.providers.get(name);
-                    let mut change = Change::between(was.compared(), new.compared());
-                    change.action = if is_alike { change.action } else { graver(change.action, Action::MayUpdate) };
+                    let is_triggered = || {
+                        new.lifecycle.triggers.iter().any(|it| changed.contains(&(module_of(&new.address), it.clone())))
+                    };
+                    let (arguments, action) = new.lifecycle.update(&was.compared(), &new.compared());
+                    let action = if is_alike && !is_triggered() { action } else { graver(action, Action::MayUpdate) };
+                    let change = Change { action, ..Change::between(was.compared(), arguments) };
                     (Some(was.address.clone()).filter(|it| it.to_string() != new.address.to_string()), change)
                 }
                 None => {
-                    let action =
-                        if is_unsure(&unsure_before, &new.address) { Action::MayUpdate } else { Action::Create };
+                    let may_exist = new.lifecycle.is_imported || is_unsure(&unsure_before, &new.address);
+                    let action = if may_exist { Action::MayUpdate } else { Action::Create };
                     (None, Change { action, before: None, after: Some(new.after()) })
                 }
             };
+            // A resource is planned after those that trigger it.
+            if change.action != Action::NoOp {
+                changed.insert((module_of(&new.address), Target::Resource(new.resource.clone())));
+            }
             resources.push(ResourceChange {
                 address: new.address.clone(),
                 previous,
@@ -77,10 +87,13 @@ fn managed(plan: &Plan) -> impl Iterator<Item = &PlannedResource> {
     plan.resources.iter().filter(|it| it.resource.kind == ResourceKind::Managed)
 }
 
-/// What is the same in the addresses of one object.
-fn pairing(address: &Address) -> Address {
+fn module_of(resource: &Address) -> &[(Target, Key)] {
+    &resource.0[..resource.0.len() - 1]
+}
+
+fn without_symbols(address: &Address) -> Address {
     let key = |key: &Key| if matches!(key, Key::Any(_)) { Key::Any(Symbol::NONE) } else { key.clone() };
-    Address(address.0.iter().map(|(target, it)| (target.clone(), key(it))).collect()).without_implied_key()
+    Address(address.0.iter().map(|(target, it)| (target.clone(), key(it))).collect())
 }
 
 /// Whether the other plan, with these blocks unexpanded, may have the instance after all.
@@ -191,7 +204,12 @@ impl Action {
                 }
             }
             (Data::Elements(old), Data::Elements(new)) if old.len() == new.len() => {
-                of_parts(&mut old.iter().zip(new.iter()))
+                // Where any type is taken, a set is another value than a list.
+                let is_retyped = matches!(before.ty, Type::Set(_)) != matches!(after.ty, Type::Set(_));
+                graver(
+                    of_parts(&mut old.iter().zip(new.iter())),
+                    if is_retyped { Action::MayUpdate } else { Action::NoOp },
+                )
             }
             (Data::Entries(old), Data::Entries(new)) => {
                 // An attribute that one version of a schema lacks is null.

@@ -8,6 +8,7 @@ mod graph;
 mod history;
 mod inputs;
 mod instances;
+mod lifecycle;
 mod objects;
 mod origins;
 mod relocation;
@@ -111,6 +112,7 @@ pub struct PlannedResource {
     schema: Option<Arc<BlockSchema>>,
     pub written: WrittenBody,
     provider: ProviderReference,
+    lifecycle: Arc<lifecycle::Lifecycle>,
 }
 
 impl PlannedResource {

@@ -6,6 +6,7 @@ use super::graph::Graph;
 use super::history::{moves_of, written_address};
 use super::instances::{Address, Key};
 use crate::analysis::Target;
+use crate::module::Module;
 use crate::syntax::{Block, ExprKind};
 
 /// By the calls that lead to a block's module, and then the first name of the address that it applies to.
@@ -17,6 +18,8 @@ pub struct Relocations {
     backward: Moves,
     /// From the root, what is removed from the state but not destroyed.
     forgotten: FxHashSet<Vec<Target>>,
+    /// From the root, both ends of every move.
+    named: FxHashSet<Vec<Target>>,
 }
 
 impl Relocations {
@@ -31,12 +34,13 @@ impl Relocations {
                 path.iter().chain(address.iter().map(|(it, _)| it)).cloned().collect::<Vec<_>>()
             };
             for (from, to, _) in moves_of(member.module()) {
+                all.named.extend([below(&from.0), below(&to.0)]);
                 all.forward.entry(below(&from.0[..1])).or_default().push((from.clone(), to.clone()));
                 all.backward.entry(below(&to.0[..1])).or_default().push((to, from));
             }
             let removals = member.module().files.iter().flat_map(|file| file.body.blocks_of("removed"));
             let kept = removals
-                .filter(|it| keeps_object(it))
+                .filter(|it| keeps_object(it, member.module()))
                 .filter_map(|it| written_address(&it.body.attribute("from")?.value));
             all.forgotten.extend(kept.map(|from| below(&from.0)));
             paths.push(path);
@@ -55,22 +59,31 @@ impl Relocations {
     }
 
     pub fn forgets(&self, address: &Address) -> bool {
-        let targets: Vec<Target> = address.0.iter().map(|(target, _)| target.clone()).collect();
+        let targets = targets(address);
         (1..=targets.len()).any(|length| self.forgotten.contains(&targets[..length]))
+    }
+
+    /// Terraform moves a resource between no key and `[0]` by itself only if no `moved` block names it.
+    pub fn without_implied_key(&self, address: &Address) -> Address {
+        if self.named.contains(&targets(address)) { address.clone() } else { address.without_implied_key() }
     }
 }
 
-/// OpenTofu lets `lifecycle` be left out, and then keeps the object.
-fn keeps_object(removal: &Block) -> bool {
+fn targets(address: &Address) -> Vec<Target> {
+    address.0.iter().map(|(target, _)| target.clone()).collect()
+}
+
+/// With no `lifecycle`, Terraform destroys the object and OpenTofu keeps it.
+fn keeps_object(removal: &Block, module: &Module) -> bool {
     let destroy = removal.body.blocks_of("lifecycle").find_map(|lifecycle| lifecycle.body.attribute("destroy"));
-    destroy.is_none_or(|destroy| destroy.value.kind == ExprKind::Bool(false))
+    destroy.map_or_else(|| module.is_for_tofu(), |destroy| destroy.value.kind == ExprKind::Bool(false))
 }
 
 /// Applies each move at most once. A module's own moves hold at its new place, so they are the first to be undone.
 fn follow(moves: &Moves, address: &Address, is_inner_first: bool) -> Address {
     let (mut address, mut applied) = (address.clone(), FxHashSet::default());
     while !moves.is_empty() {
-        let targets: Vec<Target> = address.0.iter().map(|(target, _)| target.clone()).collect();
+        let targets = targets(&address);
         let mut next = (0..targets.len()).flat_map(|depth| {
             let pending = moves
                 .get(&targets[..=depth])

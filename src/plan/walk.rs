@@ -11,6 +11,7 @@ use super::findings::Findings;
 use super::graph::{Graph, Member, Step};
 use super::inputs::{default_of, root_variables};
 use super::instances::{Address, Expanded, Key, ModuleInstance, Slot};
+use super::lifecycle::Lifecycle;
 use super::origins::Source;
 use super::relocation::Relocations;
 use super::{Assumptions, Plan, PlannedResource, Question, Reason, Request, Unexpanded, history, objects};
@@ -269,6 +270,10 @@ impl<'a> Walk<'a> {
         let of_any_version =
             || Some(head.provider.as_ref()?.schema.as_ref()?.resource(resource.kind, &resource.ty)?.body);
         let (schema, before) = (head.schema.clone().or_else(of_any_version), self.findings.count());
+        let lifecycle = Arc::new(match self.state.request.symbols {
+            Some(_) => Lifecycle::of(declaration, self.state.imported.contains(&(member, index))),
+            None => Lifecycle::default(),
+        });
         let mut instances = Vec::with_capacity(keys.len());
         for key in keys {
             let address = self.state.instances[instance].address.with(target.clone(), Key::from(&key));
@@ -290,6 +295,7 @@ impl<'a> Walk<'a> {
                 schema: schema.clone(),
                 written,
                 provider: declaration.provider(),
+                lifecycle: lifecycle.clone(),
             });
             self.evaluate(instance, of, Some(&address), |evaluator, state| {
                 evaluator.select(&key);

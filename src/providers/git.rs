@@ -38,7 +38,7 @@ pub fn tracked_files(work_tree: &Path) -> Result<Vec<String>, String> {
 pub struct TreeEntry {
     pub path: String,
     pub kind: EntryKind,
-    object: String,
+    pub object: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

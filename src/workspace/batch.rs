@@ -48,6 +48,11 @@ impl Checked {
         self.readings.iter().find_map(|loaded| loaded.text(path)).or_else(|| self.files.text(path))
     }
 
+    /// Whether a file is Terraform's or one of the module's templates, and not data that a plan has read.
+    pub fn is_code(&self, path: &Path) -> bool {
+        FileKind::of(path).is_some() || self.readings.iter().flat_map(|it| it.paths()).any(|it| **it == *path)
+    }
+
     /// One for each set of its contexts that agree.
     pub fn analyses(&self) -> impl Iterator<Item = &Arc<Analysis>> {
         self.readings.iter().map(|loaded| &loaded.analysis)
@@ -91,6 +96,9 @@ impl Batch {
         options.var_files = inputs.files().cloned().collect();
         resolve_var_files(&mut options)?;
         let (dir, files) = (real_folder(path), Files::default());
+        if !files.is_module(&dir) {
+            return Err(Error::at(path, "there are no Terraform files in this folder; name that of a root module"));
+        }
         let selection = Selection::of_folder(dir.clone());
         // Only an environment's files need a search of the project.
         let mut survey = if needs_environments { selection.survey(&files) } else { selection.outline(&files) };

@@ -62,7 +62,7 @@ pub use index::Index;
 pub use installed::is_installed;
 pub use loaded::LoadedModule;
 pub use paths::{folder_of, real_file, real_folder};
-pub use preview::{Preview, PreviewInputs, Setting};
+pub use preview::{Preview, PreviewInputs, Previews, Setting};
 pub use read::{SavedOffsets, bytes_to_write, read_text};
 pub use snapshot::Snapshot;
 pub use store::Workspace;

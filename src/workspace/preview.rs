@@ -29,6 +29,13 @@ pub struct PreviewInputs {
     pub workspace: Option<String>,
 }
 
+pub struct Previews {
+    pub each: Vec<Preview>,
+    /// Those that an earlier revision had.
+    pub removed_environments: Vec<String>,
+    pub batch: Batch,
+}
+
 pub struct Preview {
     /// Named where several are compared.
     pub environment: Option<String>,
@@ -44,14 +51,16 @@ impl PreviewInputs {
     }
 }
 
-impl Preview {
-    pub fn of(dir: &Path, inputs: &PreviewInputs, options: Options) -> Result<(Self, Batch), Error> {
+impl Previews {
+    pub fn of(dir: &Path, inputs: &PreviewInputs, options: Options) -> Result<Self, Error> {
         let environment = options.environment.clone();
         let batch = Batch::of_root(dir, inputs, options, environment.is_some())?;
         let run =
             Run { inputs, environment: environment.as_deref(), assumptions: Assumptions::Complete, symbols: None };
         let (plan, modules) = batch.preview(&real_folder(dir), &run)?;
-        Ok((Self { environment: None, changes: Changes::creating(&plan), unexpanded: plan.unexpanded, modules }, batch))
+        let only =
+            Preview { environment: None, changes: Changes::creating(&plan), unexpanded: plan.unexpanded, modules };
+        Ok(Self { each: vec![only], removed_environments: Vec::new(), batch })
     }
 }
 
@@ -74,7 +83,8 @@ impl Batch {
         }
         let (given, workspace) = self.given(&rooted.modules[0], run)?;
         let host = snapshot.project_files(&rooted, &|| false);
-        let workspace = inputs.workspace.as_deref().or(workspace).or(Some("default"));
+        // An edit may bear on any workspace.
+        let workspace = inputs.workspace.as_deref().or(workspace).or(symbols.is_none().then_some("default"));
         let mut plan =
             plan::plan(&Request { root: &rooted.tree, given: &given, workspace, assumptions, host: &host, symbols });
         let patience = Patience { asks_providers: true, is_wanted: &|| true };

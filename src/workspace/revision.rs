@@ -36,30 +36,40 @@ impl Revision {
             git::tracked_files(&work_tree).map_err(|why| failed(&why))?.into_iter().map(PathBuf::from).collect();
         let scratch = tempfile::Builder::new().prefix("tfshape-").tempdir().map_err(|error| failed(&error))?;
         let laid = Self { top: real_folder(scratch.path()), _scratch: scratch, work_tree, tracked };
-        laid.lay(&entries).map_err(|error| failed(&error))?;
+        laid.lay(Path::new(""), &entries).map_err(|error| failed(&error))?;
         Ok(laid)
     }
 
-    fn lay(&self, entries: &[TreeEntry]) -> io::Result<()> {
+    /// `place` is where the repository of the entries lies in the outermost one.
+    fn lay(&self, place: &Path, entries: &[TreeEntry]) -> io::Result<()> {
+        let (top, work_tree) = (self.top.join(place), self.work_tree.join(place));
         // It bounds the project, and so what a plan may read.
-        fs::create_dir(self.top.join(".git"))?;
+        fs::create_dir(top.join(".git"))?;
         let is_plain = |part: Component| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));
         let entries: Vec<_> =
             entries.iter().filter(|entry| Path::new(&entry.path).components().all(is_plain)).collect();
-        entries.iter().try_for_each(|entry| fs::create_dir_all(folder_of(&self.top.join(&entry.path))))?;
+        entries.iter().try_for_each(|entry| fs::create_dir_all(folder_of(&top.join(&entry.path))))?;
         let (submodules, blobs): (Vec<_>, Vec<_>) =
             entries.into_iter().partition(|entry| entry.kind == EntryKind::Submodule);
         // With every folder made, and no file written over another, nothing is written through a link.
-        git::read_entries(&self.work_tree, &blobs, |entry, contents| {
-            let path = self.top.join(&entry.path);
+        git::read_entries(&work_tree, &blobs, |entry, contents| {
+            let path = top.join(&entry.path);
             if entry.kind == EntryKind::Link {
                 return link(Path::new(&io::read_to_string(contents)?), &path);
             }
             // One byte past the limit makes it as unreadable as the whole file.
             io::copy(&mut contents.take(FILE_BYTES as u64 + 1), &mut File::create_new(path)?).map(drop)
         })?;
-        // Its old contents are in another repository, so it is taken as it is now.
-        submodules.iter().try_for_each(|entry| link(&self.work_tree.join(&entry.path), &self.top.join(&entry.path)))
+        submodules.iter().try_for_each(|entry| {
+            // One that is not checked out is empty in both trees.
+            let own = work_tree.join(&entry.path);
+            if !own.join(".git").exists() {
+                return Ok(());
+            }
+            let lacking = |why| io::Error::other(format!("{why}; fetch the history of the submodule `{}`", entry.path));
+            fs::create_dir(top.join(&entry.path))?;
+            self.lay(&place.join(&entry.path), &git::tree(&own, &entry.object).map_err(lacking)?)
+        })
     }
 
     /// Where a path of the checkout is in the revision. One outside the repository is where it is.

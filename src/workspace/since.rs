@@ -6,7 +6,7 @@ use super::batch::Batch;
 use super::environments::load_order;
 use super::installed::data_dir;
 use super::paths::{real_file, real_folder};
-use super::preview::{Preview, PreviewInputs, Run, Setting};
+use super::preview::{Preview, PreviewInputs, Previews, Run, Setting};
 use super::revision::Revision;
 use super::{Error, Options};
 use crate::diagnostic::FilePath;
@@ -14,14 +14,9 @@ use crate::plan::{Assumptions, Changes, Plan, Symbols};
 use crate::providers::LOCK_FILE;
 use crate::syntax::FileKind;
 
-impl Preview {
+impl Previews {
     /// One for each environment, unless the user has named one or its files.
-    pub fn since(
-        revision: &str,
-        dir: &Path,
-        inputs: &PreviewInputs,
-        options: Options,
-    ) -> Result<(Vec<Self>, Batch), Error> {
+    pub fn since(revision: &str, dir: &Path, inputs: &PreviewInputs, options: Options) -> Result<Self, Error> {
         let (chosen, root) = (options.environment.clone(), real_folder(dir));
         let is_each = chosen.is_none() && inputs.files().next().is_none();
         let now = Batch::of_root(dir, inputs, options.clone(), chosen.is_some() || is_each)?;
@@ -36,10 +31,18 @@ impl Preview {
         let compare = |environment: Option<String>| {
             let (plan, modules) = now.preview(&root, &run(inputs, environment.as_deref()))?;
             let changes = Changes::between(&old.plan(environment.as_deref())?, &plan);
-            Ok(Self { environment: environment.filter(|_| has_several), changes, unexpanded: plan.unexpanded, modules })
+            Ok(Preview {
+                environment: environment.filter(|_| has_several),
+                changes,
+                unexpanded: plan.unexpanded,
+                modules,
+            })
         };
-        let previews = names.into_iter().map(compare).collect::<Result<_, Error>>()?;
-        Ok((previews, now))
+        let earlier = old.batch.iter().flat_map(|batch| batch.snapshot.environments(&old.root));
+        let named = earlier.filter(|it| is_each && !it.is_default()).map(|it| it.name.clone());
+        let removed_environments = named.filter(|name| !names.iter().flatten().any(|it| it == name)).collect();
+        let each = names.into_iter().map(compare).collect::<Result<_, Error>>()?;
+        Ok(Self { each, removed_environments, batch: now })
     }
 }
 

@@ -12,6 +12,7 @@ mod known;
 mod preview;
 mod schema;
 mod secrets;
+mod since;
 mod state;
 mod upgrade;
 

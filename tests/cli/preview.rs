@@ -177,6 +177,31 @@ output "key" {
     assert_eq!(direct["change"]["after_sensitive"]["input"], json!({ "secret": true, "whole": true }));
 }
 
+#[test]
+fn the_input_that_a_failing_secret_came_from_is_not_quoted() {
+    let child = "variable \"key\" {\n sensitive = true\n validation {\n condition = var.key == \"\"\n error_message = \"No.\"\n}\n}\n";
+    let call = |key: &str| format!("module \"m\" {{\n source = \"./m\"\n key = {key}\n}}\n");
+    let output = |value: &str| format!("output \"o\" {{\n sensitive = true\n value = {value}\n}}\n");
+    for main in [
+        call("var.plain"),
+        call("jsondecode(file(\"a.json\")).key"),
+        output("jsondecode(file(\"a.json\")).list[0]"),
+        output("yamldecode(sensitive(file(\"broken.yaml\")))"),
+    ] {
+        let project = Project::new(&[
+            ("main.tf", &format!("variable \"plain\" {{}}\n{main}")),
+            ("m/main.tf", child),
+            ("terraform.tfvars", "plain = \"opensesame\"\n"),
+            ("a.json", r#"{ "key": "opensesame", "list": [] }"#),
+            ("broken.yaml", "key: [opensesame"),
+        ]);
+        for format in ["text", "json"] {
+            let run = project.run(&["check", "--format", format]).expect_status(1);
+            assert!(!run.to_string().contains("sesame"), "{run}");
+        }
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn only_the_files_of_the_project_are_read() {

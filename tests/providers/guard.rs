@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::os::unix::fs::symlink;
-use std::process::Command;
 
 use serde_json::json;
 
@@ -10,18 +9,12 @@ use crate::client::Client;
 use crate::stand_in::{Behaviour, MISSPELT, StandIn, module};
 use crate::support::{Project, Run, briefs};
 
-fn git(project: &Project, arguments: &[&str]) {
-    let mut git = Command::new("git");
-    git.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
-    Run::of(git.current_dir(project.root()).args(arguments)).expect_status(0);
-}
-
 /// A repository that tracks the module and its lock file.
 fn repository() -> (Project, StandIn) {
     let (project, stand_in) = (module(MISSPELT), StandIn::new(Behaviour::default()));
     project.write(".terraform.lock.hcl", stand_in.lock_file());
-    git(&project, &["init", "--quiet"]);
-    git(&project, &["add", "."]);
+    project.git(&["init", "--quiet"]);
+    project.git(&["add", "."]);
     (project, stand_in)
 }
 
@@ -42,9 +35,9 @@ fn expect_run(project: &Project) {
 fn a_binary_is_run_only_if_git_does_not_track_it() {
     let (project, stand_in) = repository();
     stand_in.install(&project, "");
-    git(&project, &["add", ".terraform"]);
+    project.git(&["add", ".terraform"]);
     expect_refused(&project, &stand_in, "git tracks");
-    git(&project, &["rm", "-r", "--quiet", "--cached", ".terraform"]);
+    project.git(&["rm", "-r", "--quiet", "--cached", ".terraform"]);
     expect_run(&project);
 }
 
@@ -55,9 +48,9 @@ fn neither_a_link_on_the_way_nor_its_target_may_be_tracked() {
         stand_in.write_binary(&project.path(StandIn::package("store")));
         symlink("store/../hop", project.path(".terraform")).unwrap();
         symlink(project.path("store"), project.path("hop")).unwrap();
-        git(&project, &["add", tracked]);
+        project.git(&["add", tracked]);
         expect_refused(&project, &stand_in, "git tracks");
-        git(&project, &["rm", "-r", "--quiet", "--cached", tracked]);
+        project.git(&["rm", "-r", "--quiet", "--cached", tracked]);
         expect_run(&project);
     }
 }
@@ -66,8 +59,8 @@ fn neither_a_link_on_the_way_nor_its_target_may_be_tracked() {
 fn an_inner_repository_is_asked_too() {
     let (project, stand_in) = repository();
     stand_in.install(&project, "");
-    git(&project, &["init", "--quiet", ".terraform"]);
-    git(&project, &["-C", ".terraform", "add", "providers"]);
+    project.git(&["init", "--quiet", ".terraform"]);
+    project.git(&["-C", ".terraform", "add", "providers"]);
     expect_refused(&project, &stand_in, "git tracks");
 }
 
@@ -75,7 +68,7 @@ fn an_inner_repository_is_asked_too() {
 fn the_callers_git_variables_do_not_hide_the_index() {
     let (project, stand_in) = repository();
     stand_in.install(&project, "");
-    git(&project, &["add", ".terraform"]);
+    project.git(&["add", ".terraform"]);
     Run::of(project.command().arg("check").env("GIT_INDEX_FILE", project.path("absent"))).expect_status(0);
     assert_eq!(stand_in.starts(), 0);
 }
@@ -84,7 +77,7 @@ fn the_callers_git_variables_do_not_hide_the_index() {
 fn a_binary_that_a_checkout_under_way_may_have_written_is_not_run() {
     for (arguments, lock) in [(&[][..], ".git/index.lock"), (&["--separate-git-dir=store"], "store/index.lock")] {
         let (project, stand_in) = repository();
-        git(&project, &[&["init", "--quiet"], arguments].concat());
+        project.git(&[&["init", "--quiet"], arguments].concat());
         project.write(lock, "");
         stand_in.install(&project, "");
         expect_refused(&project, &stand_in, "git may be checking it out");
@@ -106,10 +99,10 @@ fn nothing_is_run_when_git_cannot_tell() {
 fn asking_git_does_not_run_the_repositorys_file_system_monitor() {
     let (project, stand_in) = repository();
     stand_in.install(&project, "");
-    git(&project, &["config", "core.fsmonitor", "touch monitored; false"]);
+    project.git(&["config", "core.fsmonitor", "touch monitored; false"]);
     expect_run(&project);
     assert!(!project.path("monitored").exists());
-    git(&project, &["ls-files"]);
+    project.git(&["ls-files"]);
     assert!(project.path("monitored").exists(), "plain git does run it");
 }
 

@@ -50,7 +50,7 @@ fn no_command_runs_an_unpacked_binary() {
     expect_withheld(&project, &stand_in);
     assert!(project.run(&["schema"]).stdout.contains("tfshape trust"));
     assert!(project.run(&["fix", "--diff"]).stderr.contains("tfshape trust"));
-    Run::of(Command::new("git").current_dir(project.root()).args(["init", "--quiet"])).expect_status(0);
+    project.git(&["init", "--quiet"]);
     expect_withheld(&project, &stand_in);
     set_modified(&binary(&project), SystemTime::now() + DAY);
     expect_withheld(&project, &stand_in);

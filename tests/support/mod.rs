@@ -88,6 +88,15 @@ impl Project {
         fs::write(path, content).unwrap();
     }
 
+    /// Runs git in the project, with none of the user's settings.
+    #[track_caller]
+    pub fn git(&self, arguments: &[&str]) -> Run {
+        let mut git = Command::new("git");
+        git.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]);
+        Run::of(git.current_dir(self.root()).args(arguments)).expect_status(0)
+    }
+
     pub fn read(&self, path: impl AsRef<Path>) -> String {
         let path = self.path(path);
         fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))

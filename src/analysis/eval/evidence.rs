@@ -8,6 +8,8 @@ use crate::types::{Marks, Origin, Value, Why};
 
 /// The longest reference, and the longest value, that a finding quotes.
 const WIDTH: usize = 60;
+/// What wording a failure takes of the budget.
+const ELEMENTS_PER_FAILURE: usize = 64;
 
 #[derive(Default)]
 pub struct Evidence {
@@ -71,6 +73,7 @@ impl Evaluator<'_> {
 
     pub(super) fn explain(&mut self, fault: Fault, finding: Finding) {
         let values = self.values_read();
+        self.budget.elements = self.budget.elements.saturating_sub(ELEMENTS_PER_FAILURE);
         let Some(evidence) = &mut self.evidence else { return };
         // What does not fit by its type alone may yet be null or empty.
         if fault == Fault::Type && ![Why::NONE, Why::AFTER_APPLY].contains(&evidence.operands.why) {
@@ -81,8 +84,10 @@ impl Evaluator<'_> {
             diagnostic = Diagnostic::error(diagnostic.code, diagnostic.location, "This fails in a plan")
                 .with_detail("The reason is withheld, since it rests on a sensitive value.");
         }
-        let values = if evidence.has_secret { Vec::new() } else { values };
-        evidence.failures.push(Failure { diagnostic, values, origin: evidence.operands.origin });
+        // The input may be a secret only in the module that it is passed to, so its own file would show it.
+        let (values, origin) =
+            if evidence.has_secret { (Vec::new(), Origin::NONE) } else { (values, evidence.operands.origin) };
+        evidence.failures.push(Failure { diagnostic, values, origin });
     }
 
     /// "`var.site` is `"meadow"`", for the last references of the expression in hand.

@@ -29,7 +29,7 @@ impl Rendered {
     }
 
     fn lose(&mut self, why: Why) {
-        self.has_prefix |= self.text.take().is_some_and(|text| !text.is_empty());
+        self.has_prefix |= self.text.take().is_some_and(|text| is_prefix(&text));
         self.why |= why;
     }
 
@@ -40,6 +40,11 @@ impl Rendered {
             None => {}
         }
     }
+}
+
+/// What follows may combine with a last letter, so Terraform does not count on that one.
+fn is_prefix(text: &str) -> bool {
+    !text.strip_suffix(char::is_alphanumeric).unwrap_or(text).is_empty()
 }
 
 impl Evaluator<'_> {

@@ -246,8 +246,11 @@ impl<'a> Evaluator<'a> {
             self.perhaps(Voice::Quiet, of_any);
         }
         let before = self.failures;
-        let results: Vec<Value> =
-            items.into_iter().map(|value| self.for_one_turn(|this| this.follow(value, item, each))).collect();
+        let follow = |value| {
+            let has_failed = self.is_exact() && self.failures != before;
+            (!has_failed).then(|| self.for_one_turn(|this| this.follow(value, item, each)))
+        };
+        let results: Vec<Value> = items.into_iter().map_while(follow).collect();
         let result = match (&source.ty, results.first()) {
             _ if self.failures != before => Value::FAILED,
             (Type::List(_) | Type::Set(_), Some(first)) if results.iter().all(|result| result.ty == first.ty) => {

@@ -11,7 +11,7 @@ use crate::analysis::Target;
 use crate::cli::report::{Report, json, write_json};
 use crate::plan::{self, Action, Address, Key};
 use crate::types::{Data, Value};
-use crate::workspace::Preview;
+use crate::workspace::Previews;
 
 #[derive(Default, Serialize)]
 struct Document<'a> {
@@ -22,6 +22,7 @@ struct Document<'a> {
     unexpanded: Vec<Block<'a>>,
     may_change: Vec<Block<'a>>,
     likely_moves: Vec<Move<'a>>,
+    removed_environments: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -115,9 +116,13 @@ impl Serialize for Flags<'_> {
     }
 }
 
-pub fn write(out: &mut dyn Write, report: &Report, previews: &[Preview]) -> io::Result<()> {
-    let mut document = Document { report: Some(json::document(report)), ..Document::default() };
-    for preview in previews {
+pub fn write(out: &mut dyn Write, report: &Report, previews: &Previews) -> io::Result<()> {
+    let mut document = Document {
+        report: Some(json::document(report)),
+        removed_environments: &previews.removed_environments,
+        ..Document::default()
+    };
+    for preview in &previews.each {
         let (environment, changes) = (preview.environment.as_deref(), &preview.changes);
         let known = changes.resources.iter().filter(|it| !it.address.is_of_any());
         document.resource_changes.extend(known.map(|it| resource_change(it, environment)));

@@ -12,18 +12,18 @@ use super::report::{Entry, Report};
 use super::{Status, terminal, trust};
 use crate::plan::{Action, Address};
 use crate::types::{Name, Value, Why};
-use crate::workspace::{Error, Options, Preview, PreviewInputs, Setting};
+use crate::workspace::{Error, Options, Preview, PreviewInputs, Previews, Setting};
 
 pub fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<Status, Error> {
     let options = Options { environment: arguments.env.clone(), ..arguments.sources.options() };
     let (dir, inputs) = (&arguments.dir, inputs(arguments, matches)?);
-    let (previews, batch) = match &arguments.since {
-        Some(revision) => Preview::since(revision, dir, &inputs, options)?,
-        None => Preview::of(dir, &inputs, options).map(|(preview, batch)| (vec![preview], batch))?,
+    let previews = match &arguments.since {
+        Some(revision) => Previews::since(revision, dir, &inputs, options)?,
+        None => Previews::of(dir, &inputs, options)?,
     };
-    trust::note_withheld(batch.providers());
+    trust::note_withheld(previews.batch.providers());
     let mut seen = FxHashSet::default();
-    let entries = previews.iter().flat_map(|preview| &preview.modules).flat_map(|module| {
+    let entries = previews.each.iter().flat_map(|preview| &preview.modules).flat_map(|module| {
         let new = module.diagnostics.iter().filter(|it| seen.insert((it.code, &it.location)));
         Entry::of_module(module, &new.cloned().collect::<Vec<_>>(), Format::Github)
     });

@@ -11,9 +11,10 @@ use crate::cli::terminal::{self, one_line};
 use crate::diagnostic::wording::counted;
 use crate::plan::{Action, Address, Change, ResourceChange};
 use crate::syntax::quote;
-use crate::workspace::Preview;
+use crate::workspace::{Preview, Previews};
 
-pub fn write(out: &mut dyn Write, report: &Report, previews: &[Preview], since: Option<&str>) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, report: &Report, previews: &Previews, since: Option<&str>) -> io::Result<()> {
+    let Previews { each: previews, removed_environments, .. } = previews;
     let bold = terminal::style(Style::new().bold());
     for preview in previews {
         if let Some(environment) = &preview.environment {
@@ -44,14 +45,17 @@ pub fn write(out: &mut dyn Write, report: &Report, previews: &[Preview], since: 
             writeln!(out, "{}.\n", totals(preview))?;
         }
     }
+    let removed = removed_environments.iter().map(|name| one_line(name).to_string());
+    list(out, bold, "Environments that are gone, and not compared:", removed.collect())?;
     if !report.entries.is_empty() {
         report::text::write(out, report)?;
     }
-    let totals = if let [only] = previews { totals(only) } else { counted(previews.len(), "environment") };
+    let totals = if let [only] = &previews[..] { totals(only) } else { counted(previews.len(), "environment") };
     match since {
         None => writeln!(out, "{bold}Preview:{bold:#} {totals}. No state was read."),
         Some(revision) => {
-            let rest = "No state was read, so drift is not known, nor whether a change forces replacement.";
+            let rest = "No state was read, so drift is not known, nor whether a change forces replacement.\n\
+                        Data sources, unset variables and files that cannot be read are taken to be as they were.";
             writeln!(out, "{bold}Since {}:{bold:#} {totals}.\n{rest}", one_line(revision))
         }
     }

@@ -104,7 +104,8 @@ impl Entry {
         let (mut entries, mut rest) = (Vec::new(), diagnostics);
         for (analysis, count) in runs {
             let (secrets, run) = (Secrets::new(Some(&analysis), &text_of), rest.split_off(..count).unwrap_or_default());
-            entries.extend(Self::build(run, fixes_of, text_of, Some(&secrets), |at| block_header(&analysis, at)));
+            let (is_code, context_of) = (|path: &Path| checked.is_code(path), |at: &_| block_header(&analysis, at));
+            entries.extend(Self::build(run, fixes_of, text_of, Some(&secrets), is_code, context_of));
         }
         entries
     }
@@ -112,12 +113,12 @@ impl Entry {
     pub fn of_syntax_errors(file: &SourceFile, secrets: &Secrets) -> Vec<Self> {
         let mut errors = file.errors.clone();
         errors.iter_mut().for_each(|error| secrets.conceal(error));
-        Self::build(&errors, |_| Vec::new(), |_| Some(file.text.clone()), Some(secrets), |_| None)
+        Self::build(&errors, |_| Vec::new(), |_| Some(file.text.clone()), Some(secrets), |_| true, |_| None)
     }
 
     /// With no excerpts, for files whose content must not be shown.
     pub fn locate(diagnostics: &[Diagnostic], text_of: impl Fn(&Path) -> Option<Arc<str>>) -> Vec<Self> {
-        Self::build(diagnostics, |_| Vec::new(), text_of, None, |_| None)
+        Self::build(diagnostics, |_| Vec::new(), text_of, None, |_| false, |_| None)
     }
 
     /// All source text that a report holds passes here, and only through `secrets`.
@@ -126,13 +127,15 @@ impl Entry {
         fixes_of: impl Fn(&Diagnostic) -> Vec<crate::diagnostic::Fix>,
         text_of: impl Fn(&Path) -> Option<Arc<str>>,
         secrets: Option<&Secrets>,
+        is_code: impl Fn(&Path) -> bool,
         context_of: impl Fn(&Location) -> Option<(Span, String)>,
     ) -> Vec<Self> {
         let shown = diagnostics.iter().filter(|diagnostic| diagnostic.severity != Severity::Hint);
         let shown: Vec<_> = shown.map(|diagnostic| (diagnostic, fixes_of(diagnostic))).collect();
         let ranges =
             FileRanges::new(shown.iter().flat_map(|(diagnostic, fixes)| locations(diagnostic, fixes)), text_of);
-        let excerpt = |location: &Location| ranges.excerpt(location, &secrets?.mask(&location.path));
+        // Nothing tells which parts of a file of data are secret.
+        let excerpt = |at: &Location| ranges.excerpt(at, &secrets.filter(|_| is_code(&at.path))?.mask(&at.path));
         let context = |location: &Location| {
             let (span, header) = context_of(location)?;
             (!secrets?.mask(&location.path).hides(span)).then_some(header)

@@ -5,22 +5,14 @@ use std::process::Command;
 use crate::support::{Project, Run, briefs};
 use crate::{BROKEN, MENDED, assert_refused};
 
-fn git(project: &Project, arguments: &[&str]) {
-    let mut git = Command::new("git");
-    for name in ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"] {
-        git.env_remove(name);
-    }
-    Run::of(git.current_dir(project.root()).args(arguments)).expect_status(0);
-}
-
 #[test]
 fn what_git_tracks_is_checked_though_an_ignore_rule_matches_it() {
     let project = Project::new(&[(".gitignore", "env/\n*.gen.tf\n"), ("main.tf", MENDED)]);
     for path in ["env/live/main.tf", "env/scratch/main.tf", "a/x.gen.tf", "b/x.gen.tf"] {
         project.write(path, BROKEN);
     }
-    git(&project, &["init", "--quiet"]);
-    git(&project, &["add", "--force", "env/live", "a"]);
+    project.git(&["init", "--quiet"]);
+    project.git(&["add", "--force", "env/live", "a"]);
     let files: Vec<String> = project.check(&[]).into_iter().map(|found| found.range.filename).collect();
     assert_eq!(files, ["a/x.gen.tf", "env/live/main.tf"]);
 }

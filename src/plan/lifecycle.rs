@@ -1,0 +1,71 @@
+//! What a resource's `lifecycle` says of its changes.
+
+use super::Action;
+use crate::analysis::{Target, segments};
+use crate::module::Declaration;
+use crate::syntax::{Expr, ExprKind};
+use crate::types::{Name, PathStep, Value};
+
+#[derive(Default)]
+pub struct Lifecycle {
+    ignores_all: bool,
+    /// Each argument in `ignore_changes`, and whether all of it is ignored.
+    ignored: Vec<(Name, bool)>,
+    /// What `replace_triggered_by` names.
+    pub triggers: Vec<Target>,
+    pub is_imported: bool,
+}
+
+impl Lifecycle {
+    pub fn of(declaration: &Declaration, is_imported: bool) -> Self {
+        let setting = |name: &str| {
+            let blocks = declaration.layers().flat_map(|(_, block)| block.body.blocks_of("lifecycle"));
+            blocks.filter_map(|block| Some(&block.body.attribute(name)?.value)).last()
+        };
+        let listed = |name: &str| match setting(name).map(|it| &it.kind) {
+            Some(ExprKind::Tuple(entries)) => &entries[..],
+            _ => &[],
+        };
+        let argument = |entry: &Expr| match &entry.kind {
+            ExprKind::Variable(name) | ExprKind::String(name) => Some((name.clone(), true)),
+            ExprKind::Traversal(base, _) => {
+                if let ExprKind::Variable(name) = &base.kind {
+                    Some((name.clone(), false))
+                } else {
+                    None
+                }
+            }
+            _ => None,
+        };
+        let trigger = |entry: &Expr| segments(entry).0.pop().map(|segment| segment.target);
+        Self {
+            ignores_all: setting("ignore_changes").is_some_and(|it| matches!(it.kind, ExprKind::Variable(_))),
+            ignored: listed("ignore_changes").iter().filter_map(argument).collect(),
+            triggers: listed("replace_triggered_by").iter().filter_map(trigger).collect(),
+            is_imported,
+        }
+    }
+
+    /// The new arguments, with the old value of each that is ignored. `is_strict` spares those that are so only in part.
+    fn heeded(&self, before: &Value, after: &Value, is_strict: bool) -> Value {
+        let is_ignored = |name: &Name| {
+            self.ignores_all || self.ignored.iter().any(|(it, is_whole)| it == name && (*is_whole || !is_strict))
+        };
+        after.with_parts(|step, part| match step {
+            PathStep::Key(name) if is_ignored(&name) => before.get(&name).unwrap_or(part).clone(),
+            _ => part.clone(),
+        })
+    }
+
+    /// What becomes of the arguments, and whether that is a change.
+    pub fn update(&self, before: &Value, after: &Value) -> (Value, Action) {
+        let heeded = self.heeded(before, after, true);
+        let action = match Action::between(before, &heeded) {
+            Action::Update if Action::between(before, &self.heeded(before, after, false)) != Action::Update => {
+                Action::MayUpdate
+            }
+            action => action,
+        };
+        (heeded, action)
+    }
+}

@@ -1,0 +1,228 @@
+//! `tfshape preview --since`.
+
+use serde_json::{Value, json};
+
+use crate::assert_refused;
+use crate::support::Project;
+
+fn committed(files: &[(&str, &str)]) -> Project {
+    let project = Project::new(files);
+    for arguments in [&["init", "--quiet"][..], &["add", "."], &["commit", "--quiet", "--message", "first"]] {
+        project.git(arguments);
+    }
+    project
+}
+
+fn edited(before: &str, after: &str) -> Project {
+    let project = committed(&[("main.tf", before)]);
+    project.write("main.tf", after);
+    project
+}
+
+#[track_caller]
+fn since(project: &Project, arguments: &[&str]) -> Value {
+    project.run(&[&["preview", "--since", "HEAD", "--format", "json"], arguments].concat()).expect_status(0).json()
+}
+
+/// Such as `live: update? terraform_data.b from terraform_data.a`. What stays as it is is left out.
+fn actions(report: &Value) -> Vec<String> {
+    let line = |it: &Value| {
+        let environment = it["environment"].as_str().map(|name| format!("{name}: ")).unwrap_or_default();
+        let previous = it["previous_address"].as_str().map(|address| format!(" from {address}")).unwrap_or_default();
+        let (action, doubt) = (it["change"]["actions"][0].as_str().unwrap(), it["change"]["uncertain"] == true);
+        let (address, doubt) = (it["address"].as_str().unwrap(), if doubt { "?" } else { "" });
+        (action != "no-op" || !previous.is_empty()).then(|| format!("{environment}{action}{doubt} {address}{previous}"))
+    };
+    report["resource_changes"].as_array().unwrap().iter().filter_map(line).collect()
+}
+
+fn data(name: &str, input: &str) -> String {
+    format!("resource \"terraform_data\" \"{name}\" {{\n  input = {input}\n}}\n")
+}
+
+#[test]
+fn instances_are_created_changed_and_destroyed() {
+    let each =
+        |map: &str| format!("resource \"terraform_data\" \"a\" {{\n for_each = {map}\n input = each.value\n}}\n");
+    let project = edited(&each("{ same = 1, other = 2, gone = 3 }"), &each("{ same = 1, other = 4, new = 5 }"));
+    let report = since(&project, &[]);
+    let wanted = [("delete", "gone"), ("create", "new"), ("update", "other")];
+    assert_eq!(actions(&report), wanted.map(|(action, key)| format!("{action} terraform_data.a[\"{key}\"]")));
+    let change = &report["resource_changes"][2]["change"];
+    assert_eq!((&change["before"]["input"], &change["after"]["input"]), (&json!(2), &json!(4)));
+
+    let text = project.run(&["preview", "--since", "HEAD"]).expect_status(0).stdout;
+    for line in ["~ input = 2 -> 4", "1 to add, 1 to change, 1 to destroy", "drift is not known"] {
+        assert!(text.contains(line), "{text}");
+    }
+    assert_eq!(project.git(&["status", "--porcelain"]).stdout, " M main.tf\n");
+}
+
+#[test]
+fn moved_and_removed_blocks_are_honoured() {
+    let call = "module \"m\" {\n  source = \"./m\"\n}\n";
+    let before = [data("old", "1"), data("reader", "terraform_data.old.id"), data("left", "2"), data("inner", "3")];
+    let project = committed(&[("main.tf", &before.concat())]);
+    let history = "moved {\n from = terraform_data.old\n to = terraform_data.new\n}\n\
+                   moved {\n from = terraform_data.inner\n to = module.m.terraform_data.inner\n}\n\
+                   removed {\n from = terraform_data.left\n lifecycle { destroy = false }\n}\n";
+    project.write("main.tf", [&data("new", "1"), &data("reader", "terraform_data.new.id"), call, history].concat());
+    project.write("m/main.tf", data("inner", "4"));
+    let wanted = [
+        "forget terraform_data.left",
+        "no-op terraform_data.new from terraform_data.old",
+        "update module.m.terraform_data.inner from terraform_data.inner",
+    ];
+    assert_eq!(actions(&since(&project, &[])), wanted);
+}
+
+#[test]
+fn what_a_move_does_not_keep_is_destroyed() {
+    let block = |name: &str, body: &str| format!("resource \"terraform_data\" \"{name}\" {{ {body} }}\n");
+    let moved =
+        |from: &str, to: &str| format!("moved {{\n from = terraform_data.{from}\n to = terraform_data.{to}\n}}\n");
+    let cases = [
+        (block("a", "") + &block("b", ""), block("b", "") + &moved("a", "b"), "delete a"),
+        (block("a", ""), block("b", "count = 1") + &moved("a", "b"), "delete a, create b[0]"),
+        (block("a", "count = 2"), block("a", "") + &moved("a[1]", "a"), "no-op a from a[1], delete a[0]"),
+        (block("a", ""), block("a", "count = 1"), "no-op a[0] from a"),
+        (block("a", ""), "removed { from = terraform_data.a }\n".to_owned(), "delete a"),
+    ];
+    for (before, after, wanted) in cases {
+        assert_eq!(actions(&since(&edited(&before, &after), &[])).join(", ").replace("terraform_data.", ""), wanted);
+    }
+}
+
+#[test]
+fn lifecycles_and_imports_are_honoured() {
+    let version = |value: u8| {
+        let block = |name: &str, input: &str, rule: &str| {
+            format!("resource \"terraform_data\" \"{name}\" {{\n input = {input}\n lifecycle {{ {rule} }}\n}}\n")
+        };
+        let changing = format!("{{ a = {value} }}");
+        block("all", &changing, "ignore_changes = all")
+            + &block("named", &changing, "ignore_changes = [input]")
+            + &block("part", &changing, "ignore_changes = [input.a]")
+            + &block("source", &changing, "ignore_changes = [triggers_replace]")
+            + &block("after", "0", "replace_triggered_by = [terraform_data.source.input]")
+    };
+    let import = "import {\n to = terraform_data.taken\n id = \"a\"\n}\n";
+    let project = edited(&version(1), &(version(2) + &data("taken", "1") + import));
+    let found = actions(&since(&project, &[])).join(", ").replace("terraform_data.", "");
+    assert_eq!(found, "update? after, update? part, update source, update? taken");
+}
+
+#[test]
+fn an_edit_for_any_workspace_is_seen() {
+    let version = |size: u8| data("a", &format!("terraform.workspace == \"live\" ? {size} : 0"));
+    let project = edited(&version(1), &version(2));
+    assert_eq!(actions(&since(&project, &[])), ["update? terraform_data.a"]);
+    assert_eq!(actions(&since(&project, &["--workspace", "live"])), ["update terraform_data.a"]);
+}
+
+#[test]
+fn a_submodule_is_read_as_it_was() {
+    let project =
+        Project::new(&[("main.tf", "module \"m\" {\n  source = \"./m\"\n}\n"), ("m/main.tf", &data("a", "1"))]);
+    for folder in ["m", "."] {
+        for arguments in [&["init", "--quiet"][..], &["add", "."], &["commit", "--quiet", "--message", "first"]] {
+            project.git(&[&["-C", folder], arguments].concat());
+        }
+    }
+    project.write("m/main.tf", data("a", "2"));
+    assert_eq!(actions(&since(&project, &[])), ["update module.m.terraform_data.a"]);
+}
+
+#[test]
+fn an_unknown_is_the_same_only_if_it_is_computed_alike() {
+    let version = |same: &str, other: &str, count: &str| {
+        let many = format!("resource \"terraform_data\" \"many\" {{\n  count = {count}\n}}\n");
+        ["variable \"v\" {}\nlocals { l = upper(var.v) }\n", &data("same", same), &data("other", other), &many].concat()
+    };
+    let project =
+        edited(&version("upper(var.v)", "upper(var.v)", "var.v"), &version("local.l", "lower(var.v)", "var.v"));
+    let report = since(&project, &[]);
+    assert_eq!(actions(&report), ["update? terraform_data.other"]);
+    assert_eq!(report["may_change"], json!([]));
+    project.write("main.tf", version("local.l", "local.l", "var.v + 1"));
+    assert_eq!(since(&project, &[])["may_change"], json!([{ "address": "terraform_data.many" }]));
+}
+
+#[test]
+fn a_module_that_is_not_installed_may_change_with_its_call() {
+    let call =
+        |version: &str| format!("module \"m\" {{\n  source = \"example/network/aws\"\n  version = \"{version}\"\n}}\n");
+    assert_eq!(since(&edited(&call("1.0.0"), &call("1.0.0")), &[])["may_change"], json!([]));
+    assert_eq!(since(&edited(&call("1.0.0"), &call("2.0.0")), &[])["may_change"], json!([{ "address": "module.m" }]));
+}
+
+#[test]
+fn the_moved_blocks_that_are_printed_keep_the_objects() {
+    let before = "resource \"terraform_data\" \"a\" {\n count = 2\n input = [\"x\", \"$${y}\"][count.index]\n}\n";
+    let after = "resource \"terraform_data\" \"b\" {\n for_each = toset([\"x\", \"$${y}\"])\n input = each.key\n}\n";
+    let project = edited(before, after);
+    let text = project.run(&["preview", "--since", "HEAD"]).expect_status(0).stdout;
+    project.write("moved.tf", &text[text.find("moved {").unwrap()..=text.rfind('}').unwrap()]);
+    let wanted = [
+        "no-op terraform_data.b[\"$${y}\"] from terraform_data.a[1]",
+        "no-op terraform_data.b[\"x\"] from terraform_data.a[0]",
+    ];
+    assert_eq!(actions(&since(&project, &[])), wanted);
+}
+
+#[test]
+fn each_environment_is_compared_with_its_own_past() {
+    let settings =
+        "[environments.live]\nvar-files = [\"live.tfvars\"]\n[environments.test]\nvar-files = [\"test.tfvars\"]\n";
+    let main = format!("variable \"v\" {{}}\n{}", data("a", "var.v"));
+    let project = committed(&[
+        ("main.tf", &main),
+        ("tfshape.toml", settings),
+        ("live.tfvars", "v = 1"),
+        ("test.tfvars", "v = 2"),
+    ]);
+    project.write("live.tfvars", "v = 3");
+    assert_eq!(actions(&since(&project, &[])), ["live: update terraform_data.a"]);
+    assert_eq!(actions(&since(&project, &["--env", "test"])), [""; 0]);
+    assert_eq!(actions(&since(&project, &["--var-file", "live.tfvars"])), ["update terraform_data.a"]);
+    project.write("tfshape.toml", settings.replace(".test]", ".stage]"));
+    assert_eq!(since(&project, &[])["removed_environments"], json!(["test"]));
+}
+
+#[test]
+fn files_are_read_as_they_were_and_untracked_values_as_they_are() {
+    let main =
+        format!("variable \"v\" {{ default = 1 }}\n{}{}", data("a", "var.v"), data("b", "file(\"../note.txt\")"));
+    let project = committed(&[("app/main.tf", &main), ("note.txt", "old"), (".gitignore", "*.tfvars\n")]);
+    project.write("app/terraform.tfvars", "v = 2\n");
+    project.write("note.txt", "new");
+    project.write("fresh/main.tf", data("c", "1"));
+    assert_eq!(actions(&since(&project, &["app"])), ["update terraform_data.b"]);
+    assert_eq!(actions(&since(&project, &["fresh"])), ["create terraform_data.c"]);
+}
+
+#[test]
+fn no_secret_of_either_version_is_printed() {
+    let version = |key: &str, is_sensitive: bool| {
+        let variable = format!("variable \"key\" {{\n default = \"{key}\"\n sensitive = {is_sensitive}\n}}\n");
+        variable + &data("a", "{ key = var.key }")
+    };
+    for (was, is) in [(true, true), (false, true), (true, false)] {
+        let project = edited(&version("sesame1", was), &version("sesame2", is));
+        assert_eq!(actions(&since(&project, &[])), ["update terraform_data.a"]);
+        for format in ["text", "json"] {
+            let run = project.run(&["preview", "--since", "HEAD", "--format", format]);
+            assert!(!run.to_string().contains("sesame"), "{run}");
+        }
+    }
+}
+
+#[test]
+fn a_missing_repository_or_revision_is_refused() {
+    assert_refused(Project::main(&data("a", "1")).run(&["preview", "--since", "HEAD"]), "needs a git repository");
+    let project = committed(&[("main.tf", &data("a", "1"))]);
+    assert_refused(project.run(&["preview", "--since", "HEAD~1"]), "git fetch --unshallow");
+    project.write("docs/notes.md", "");
+    assert_refused(project.run(&["preview", "--since", "HEAD", "docs"]), "no Terraform files");
+    assert_refused(project.run(&["preview", "--since=--output=x"]), "no revision");
+}
