@@ -93,7 +93,7 @@ fn an_output_is_renamed_in_all_its_readers() {
 }
 module "list" {
   source = "../child"
-  count  = 2
+  count  = 1
 }
 module "map" {
   source     = "../child"
