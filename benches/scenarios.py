@@ -15,6 +15,7 @@ Figures = dict[str, float]
 
 NO_PROVIDERS: Json = {"runProviders": False}
 TYPING_PAUSE_SECONDS = 0.2
+LOCAL_SOURCE = re.compile(r'^\s*source\s*=\s*"(\.\.?/[^"]*)"', re.MULTILINE)
 RESOURCE = re.compile(r'^resource ".*\{\n', re.MULTILINE)
 
 
@@ -155,7 +156,30 @@ def planning(tfshape: str, terraform: str | None, root: Path, runs: int) -> Figu
     """The root must hold a test file that plans it with mock providers."""
     commands = {f"`tfshape {name}`": [tfshape, name, "--no-providers"] for name in ("preview", "check")}
     commands |= {"`terraform test`": [terraform, "test"]} if terraform else {}
-    return {f"{name}, ms": command(arguments, root, runs)[0] for name, arguments in commands.items()}
+    figures = {f"{name}, ms": command(arguments, root, runs)[0] for name, arguments in commands.items()}
+    return figures | typing_to_plan(tfshape, root, runs)
+
+
+def typing_to_plan(tfshape: str, root: Path, runs: int) -> Figures:
+    """Each file is an unsaved buffer, with a key that only a plan knows to be absent."""
+    sources = (LOCAL_SOURCE.findall(path.read_text()) for path in sorted(root.glob("*.tf")))
+    children = [(root / source).resolve() for found in sources for source in found]
+    if not children:
+        raise BenchmarkError(f"{root} calls no local module")
+    lookup = 'output "probe" {{\n  value = {{ a = 1 }}[{}]\n}}\n'.format
+    figures = {}
+    for name, path, text in [
+        ("a tfvars file", root / "probe.auto.tfvars", 'probe = "PROBE"\n'),
+        ("a child module", children[0] / "probe.tf", lookup('"${path.root}PROBE"')),
+    ]:
+        with serve([tfshape, "serve"], Path(os.path.commonpath([root, children[0]])), NO_PROVIDERS) as server:
+            reader = 'variable "probe" {\n  default = "a"\n}\n' + lookup("var.probe")
+            document = {"uri": (root / "probe.tf").as_uri(), "languageId": "terraform", "version": 1, "text": reader}
+            server.send(method="textDocument/didOpen", params={"textDocument": document})
+            buffer = Buffer(server, path, text)
+            server.settle()
+            figures[f"Keystroke in {name} to the plan's finding, p95, ms"] = typing(buffer, 10 * runs)
+    return figures
 
 
 def large_files(tfshape: str, scratch: Path, runs: int) -> Figures:

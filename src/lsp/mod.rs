@@ -13,6 +13,8 @@ mod fetch;
 mod frames;
 mod params;
 mod pause;
+mod planned;
+mod planner;
 mod positions;
 mod publish;
 mod reply;

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use tower_lsp::lsp_types::notification::Notification;
 
 use super::session::{Session, surviving};
-use crate::workspace::LoadedModule;
+use crate::workspace::{LoadedModule, Snapshot};
 
 const PAUSE: Duration = Duration::from_millis(150);
 
@@ -28,6 +28,7 @@ impl Notification for SchemasChanged {
 
 pub fn run(session: &Session, inbox: &Receiver<Work>) {
     let mut validated: Vec<Weak<LoadedModule>> = Vec::new();
+    let mut planned: Weak<Snapshot> = Weak::new();
     let mut origins = Vec::new();
     while let Ok(mut work) = inbox.recv() {
         while let Ok(newer) = inbox.recv_timeout(PAUSE) {
@@ -53,6 +54,14 @@ pub fn run(session: &Session, inbox: &Receiver<Work>) {
                 validated.push(Arc::downgrade(module));
             }
         }
+        let snapshot = session.view().snapshot;
+        if work.may_run && planned.as_ptr() != Arc::as_ptr(&snapshot) {
+            planned = Arc::downgrade(&snapshot);
+            let ask = || snapshot.ask_about_instances(&snapshot.open_roots(), &|| is_current(session, &snapshot));
+            if surviving(ask) == Some(true) {
+                session.change(|state| state.validations += 1);
+            }
+        }
     }
 }
 
@@ -60,14 +69,15 @@ pub fn run(session: &Session, inbox: &Receiver<Work>) {
 /// can land on a block that has changed. False if a change cut it short.
 fn validate(session: &Session, module: &LoadedModule) -> bool {
     let snapshot = session.view().snapshot;
-    let is_current = || {
-        let state = session.state();
-        Arc::ptr_eq(state.workspace.snapshot(), &snapshot) && state.settings.run_providers
-    };
-    module.validated_diagnostics(snapshot.providers(), &is_current);
-    let is_complete = is_current();
+    module.validated_diagnostics(snapshot.providers(), &|| is_current(session, &snapshot));
+    let is_complete = is_current(session, &snapshot);
     session.change(|state| state.validations += 1);
     is_complete
+}
+
+fn is_current(session: &Session, snapshot: &Arc<Snapshot>) -> bool {
+    let state = session.state();
+    Arc::ptr_eq(state.workspace.snapshot(), snapshot) && state.settings.run_providers
 }
 
 /// Has the client ask again for what it draws over the text.

@@ -1,8 +1,8 @@
-//! Pushes the diagnostics of every module with an open file. One thread does it, so they never arrive out of order.
+//! Pushes the diagnostics of every module with an open file. They go out under one lock, so never out of order.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
-use std::sync::mpsc::Sender;
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,10 +11,13 @@ use tower_lsp::lsp_types as lsp;
 
 use super::fetch::Fetcher;
 use super::pause::Work;
+use super::planned::PlannedFindings;
+use super::planner::{self, Job};
 use super::session::{Session, surviving};
 use super::view::View;
 use super::{consent, diagnostics, frames, watch};
-use crate::diagnostic::{Code, FilePath};
+use crate::diagnostic::{Code, Diagnostic, FilePath};
+use crate::plan;
 use crate::workspace::{Dependencies, Error, LoadedModule, Verdict};
 
 /// How long the first diagnostics wait for the client's settings, which may name a schema.
@@ -36,8 +39,12 @@ struct Report {
     has_answers: bool,
     /// The versions of the open files that it speaks of.
     versions: Vec<Option<i32>>,
-    by_file: BTreeMap<FilePath, Vec<lsp::Diagnostic>>,
+    /// Without the findings of plans.
+    found: Vec<Diagnostic>,
+    by_file: ByFile,
 }
+
+type ByFile = BTreeMap<FilePath, Vec<lsp::Diagnostic>>;
 
 /// What the client has of one file.
 #[derive(PartialEq, Serialize)]
@@ -65,6 +72,9 @@ pub struct Publisher {
     pause: Sender<Work>,
     watcher: Sender<watch::Notice>,
     reports: BTreeMap<FilePath, Report>,
+    planned: PlannedFindings,
+    /// Those of them that lie in modules with no open file.
+    planned_elsewhere: ByFile,
     shown: FxHashMap<FilePath, Shown>,
     problems: FxHashSet<Error>,
     dependencies: Dependencies,
@@ -81,6 +91,8 @@ impl Publisher {
             pause,
             watcher,
             reports: BTreeMap::new(),
+            planned: PlannedFindings::default(),
+            planned_elsewhere: ByFile::new(),
             shown: FxHashMap::default(),
             problems: FxHashSet::default(),
             dependencies: Dependencies::default(),
@@ -88,25 +100,31 @@ impl Publisher {
         }
     }
 
-    pub fn run(mut self) {
-        let session = self.session.clone();
+    pub fn run(self) {
+        let (session, publisher) = (self.session.clone(), Arc::new(Mutex::new(self)));
+        let (planner, jobs) = mpsc::channel();
+        let shared = (session.clone(), publisher.clone());
+        session.spawn("plans", move || planner::run(&shared.0, &shared.1, &jobs));
         session.wait_for_settings(SETTINGS_WAIT);
         let mut seen = 0;
         loop {
             let mut state = session.wait_for_change(seen);
-            // An editor drops the diagnostics of a buffer that it closes, even if it opens the same text again at once.
-            for path in state.opened.drain(..) {
-                self.shown.entry(path).and_modify(|shown| shown.version = None);
-            }
-            let (view, edited) = (state.view(), state.last_edited.clone());
+            let (view, edited, opened) = (state.view(), state.last_edited.clone(), std::mem::take(&mut state.opened));
             let (validations, may_run) = (state.validations, state.is_configured && state.settings.run_providers);
             seen = state.revision;
             drop(state);
-            surviving(|| {
-                if self.publish_all(&view, edited, validations, seen) {
-                    self.follow_up(&view, may_run);
-                }
+            let mut this = publisher.lock().unwrap_or_else(PoisonError::into_inner);
+            // An editor drops the diagnostics of a buffer that it closes, even if it opens the same text again at once.
+            for path in opened {
+                this.shown.entry(path).and_modify(|shown| shown.version = None);
+            }
+            let is_out = surviving(|| {
+                this.planned.follow(&view.snapshot);
+                this.publish_all(&view, edited, validations, seen)
             });
+            if is_out == Some(true) {
+                drop(planner.send(Job { view, revision: seen, may_run }));
+            }
         }
     }
 
@@ -116,6 +134,10 @@ impl Publisher {
         let closed: Vec<_> = self.reports.extract_if(.., |dir, _| dirs.binary_search(dir).is_err()).collect();
         let first = edited.map(|path| view.snapshot.owner_of(&path));
         dirs.sort_by_key(|dir| Some(dir) != first.as_ref());
+        for (dir, _) in &closed {
+            // Its root may still be open.
+            self.planned_elsewhere.extend(listed(view, &[], self.planned.by_folder.get(dir), BTreeSet::new()));
+        }
         for path in closed.iter().flat_map(|(_, report)| report.by_file.keys()) {
             self.show(view, path);
         }
@@ -146,6 +168,29 @@ impl Publisher {
         true
     }
 
+    /// Unless `is_whole`, roots that had findings are still to be planned, and what they found stays.
+    pub fn show_planned(&mut self, view: &View, mut planned: PlannedFindings, is_whole: bool) {
+        if !is_whole {
+            planned.keep_others_of(&self.planned);
+        }
+        let old = std::mem::replace(&mut self.planned, planned);
+        let mut paths: BTreeSet<FilePath> = self.planned_elsewhere.keys().cloned().collect();
+        for (dir, report) in &mut self.reports {
+            let findings = self.planned.by_folder.get(dir);
+            if findings.is_some() || old.by_folder.contains_key(dir) {
+                let open = report.by_file.keys().filter(|path| view.version(path).is_some()).cloned().collect();
+                let by_file = listed(view, &report.found, findings, open);
+                paths.extend(report.by_file.keys().chain(by_file.keys()).cloned());
+                report.by_file = by_file;
+            }
+        }
+        let closed = self.planned.by_folder.iter().filter(|(dir, _)| !self.reports.contains_key(*dir));
+        let findings: Vec<Diagnostic> = closed.flat_map(|(_, findings)| findings).cloned().collect();
+        self.planned_elsewhere = listed(view, &findings, None, BTreeSet::new());
+        paths.extend(self.planned_elsewhere.keys().cloned());
+        paths.iter().for_each(|path| self.show(view, path));
+    }
+
     /// Nothing if the last report stands. Unless `is_whole`, only the module's first context is asked.
     fn report(&mut self, view: &View, dir: &FilePath, validations: u64, is_whole: bool) -> Option<Report> {
         let (snapshot, last) = (&view.snapshot, self.reports.get(dir));
@@ -172,31 +217,26 @@ impl Publisher {
         let first = snapshot.first_verdict(dir, &said)?;
         let whole = if is_whole && is_shared { snapshot.verdict(dir, &said) } else { None };
         let mut contested = whole.as_ref().map(|whole| whole.files_unlike(&first)).unwrap_or_default();
-        let Verdict { diagnostics: mut found, readings } = whole.unwrap_or(first);
+        let Verdict { diagnostics: found, readings } = whole.unwrap_or(first);
         let (open, versions) = open_files(&readings);
         let answers = [Code::ProviderValidation, Code::ProviderDefect, Code::ProviderFailed];
         let has_answers = found.iter().any(|diagnostic| answers.contains(&diagnostic.code));
-        found.sort_by_key(|diagnostic| diagnostic.severity);
-        let mut by_file: BTreeMap<_, Vec<_>> = open.into_iter().map(|path| (path, Vec::new())).collect();
-        for diagnostic in &found {
-            let listed = by_file.entry(diagnostic.location.path.clone()).or_default();
-            if listed.len() < MOST_DIAGNOSTICS {
-                listed.extend(diagnostics::convert(view, diagnostic));
-            }
-        }
+        let mut by_file = listed(view, &found, self.planned.by_folder.get(dir), open);
         if let Some(last) = last.filter(|_| !is_whole) {
             contested.clone_from(&last.contested);
             by_file.retain(|path, _| !contested.contains(path));
             by_file.extend(contested.iter().filter_map(|path| Some((path.clone(), last.by_file.get(path)?.clone()))));
         }
         let validations = (is_whole || last.is_some()).then_some(validations);
-        Some(Report { readings, is_shared, contested, validations, has_answers, versions, by_file })
+        Some(Report { readings, is_shared, contested, validations, has_answers, versions, found, by_file })
     }
 
     /// Sends what all modules say of a file, unless the client has that already.
     fn show(&mut self, view: &View, path: &FilePath) {
         let mut diagnostics: Vec<lsp::Diagnostic> = Vec::new();
-        for listed in self.reports.values().filter_map(|report| report.by_file.get(path)) {
+        let mut lists: Vec<_> = self.reports.values().filter_map(|report| report.by_file.get(path)).collect();
+        lists.extend(self.planned_elsewhere.get(path).filter(|_| lists.is_empty()));
+        for listed in lists {
             let new: Vec<_> = listed.iter().filter(|diagnostic| !diagnostics.contains(diagnostic)).cloned().collect();
             diagnostics.extend(new);
         }
@@ -216,7 +256,7 @@ impl Publisher {
     }
 
     /// Starts all that may follow the diagnostics and must not delay them.
-    fn follow_up(&mut self, view: &View, may_run: bool) {
+    pub fn follow_up(&mut self, view: &View, dependencies: Dependencies, may_run: bool) {
         let used = view.snapshot.used();
         let problems: FxHashSet<Error> = used.iter().flat_map(|loaded| loaded.problems()).cloned().collect();
         problems.difference(&self.problems).for_each(|problem| self.session.warn(problem.to_string()));
@@ -229,11 +269,29 @@ impl Publisher {
         let modules = self.reports.values().flat_map(|report| report.readings.clone()).collect();
         drop(self.pause.send(Work { modules, may_run, needs_refresh: std::mem::take(&mut self.needs_refresh) }));
 
-        let dependencies = view.snapshot.dependencies();
         if dependencies != self.dependencies {
             self.dependencies = dependencies.clone();
             drop(self.watcher.send(watch::Notice::Needed(dependencies)));
         }
         view.snapshot.drop_unused();
     }
+}
+
+/// A module's diagnostics in the client's terms. Each open file has a list, if only an empty one.
+fn listed(view: &View, own: &[Diagnostic], planned: Option<&Vec<Diagnostic>>, open: BTreeSet<FilePath>) -> ByFile {
+    let merged = planned.map(|planned| {
+        let mut merged = own.to_vec();
+        plan::merge_into(&mut merged, planned.iter().cloned());
+        merged
+    });
+    let mut found: Vec<&Diagnostic> = merged.as_deref().unwrap_or(own).iter().collect();
+    found.sort_by_key(|diagnostic| diagnostic.severity);
+    let mut by_file: ByFile = open.into_iter().map(|path| (path, Vec::new())).collect();
+    for diagnostic in found {
+        let listed = by_file.entry(diagnostic.location.path.clone()).or_default();
+        if listed.len() < MOST_DIAGNOSTICS {
+            listed.extend(diagnostics::convert(view, diagnostic));
+        }
+    }
+    by_file
 }

@@ -113,6 +113,7 @@ impl Follower {
                 needed.add_link_targets();
                 // These were read before they were watched.
                 round.changed.extend(needed.files.difference(&self.needed.files).cloned());
+                round.changed.extend(needed.folders.difference(&self.needed.folders).cloned());
                 round.changed.extend(
                     needed.roots.difference(&self.needed.roots).flat_map(|root| Providers::watched_paths(root)),
                 );
@@ -132,7 +133,8 @@ impl Follower {
         let is_surveyed = matches!(kind, Some(FileKind::Config | FileKind::Values));
         let moves_modules = is_folder || is_surveyed && !(self.survey.covers(&path) && path.exists());
         round.needs_walk |= moves_modules && !is_installed(&path) || shapes_the_index(&path);
-        let is_needed = self.needed.files.range(path.clone()..).next().is_some_and(|file| file.starts_with(&path));
+        let is_needed = self.needed.files.range(path.clone()..).next().is_some_and(|file| file.starts_with(&path))
+            || self.needed.folders.contains(folder_of(&path));
         let is_hcl = kind.is_some() || path.extension().is_some_and(|extension| extension == "hcl");
         if is_folder || is_hcl || is_needed || self.is_written_by_init(&path) || shapes_the_index(&path) {
             round.changed.insert(path);
@@ -184,6 +186,7 @@ impl Follower {
             }
         }
         let mut holders: Vec<&Path> = self.needed.files.iter().chain(&installed).map(|path| folder_of(path)).collect();
+        holders.extend(self.needed.folders.iter().map(PathBuf::as_path));
         holders.sort();
         holders.dedup();
         for holder in holders {

@@ -17,6 +17,8 @@ use crate::providers::Providers;
 pub struct Dependencies {
     /// Files that were read, or would be if they were there.
     pub files: BTreeSet<PathBuf>,
+    /// Folders whose entries a function lists.
+    pub folders: BTreeSet<PathBuf>,
     /// The root modules whose installed providers are used.
     pub roots: BTreeSet<FilePath>,
 }
@@ -37,7 +39,7 @@ pub fn shapes_the_index(path: &Path) -> bool {
 
 impl Snapshot {
     /// Those of the analyses that were needed so far.
-    pub fn dependencies(&self) -> Dependencies {
+    pub(super) fn dependencies(&self) -> Dependencies {
         let mut files = BTreeSet::from_iter(self.options.schema_files.iter().cloned());
         let roots = self.used_roots();
         files.extend(roots.iter().map(|root| Manifest::path(root)));
@@ -50,7 +52,7 @@ impl Snapshot {
             let called = module.calls.values().filter_map(|call| local_path(&module.dir, call.source()?));
             files.extend(called.map(|dir| dir.join(config::FILE_NAME)));
         }
-        Dependencies { files, roots }
+        Dependencies { files, folders: BTreeSet::new(), roots }
     }
 
     /// Drops what was read at or below some paths. Snapshots that are made after this read them again.

@@ -74,7 +74,8 @@ struct Folder {
 fn grouped(disk: &Disk, root: &Path, files: Vec<File>) -> Vec<Environment> {
     let mut folders: BTreeMap<FilePath, Folder> = BTreeMap::new();
     let mut stems: FxHashMap<String, usize> = FxHashMap::default();
-    for file in files.into_iter().filter(|(_, role)| *role != ValueFileRole::Doubtful) {
+    let is_input = |(path, role): &File| role.is_certain() || *role == ValueFileRole::Found && !is_sample(path);
+    for file in files.into_iter().filter(is_input) {
         let (stem, folder) = (stem_of(&file.0), folders.entry(folder_of(&file.0).into()).or_default());
         *stems.entry(stem.to_owned()).or_default() += 1;
         if is_common(&file.0) {
@@ -86,6 +87,9 @@ fn grouped(disk: &Disk, root: &Path, files: Vec<File>) -> Vec<Environment> {
         }
     }
     let parents: FxHashSet<&Path> = folders.keys().flat_map(|dir| dir.ancestors().skip(1)).collect();
+    let has_own_files = |folder: &Folder| !folder.for_root.is_empty() || !folder.others.is_empty();
+    // A root that has files of its own is not run where it has none.
+    let common_is_enough = !folders.values().any(has_own_files);
     let mut found: Vec<(&str, String, Vec<File>)> = Vec::new();
     for (dir, folder) in &folders {
         let above: Vec<&Folder> = dir.ancestors().filter_map(|above| folders.get(above)).collect();
@@ -101,7 +105,7 @@ fn grouped(disk: &Disk, root: &Path, files: Vec<File>) -> Vec<Environment> {
                 let (stem, files) = (stem_of(&file.0), base.iter().chain([file]).cloned().collect());
                 found.push((stem, format!("{}/{stem}", name_of(dir)), files));
             }
-        } else if !folder.for_root.is_empty() || !folder.others.is_empty() || !parents.contains(&**dir) {
+        } else if has_own_files(folder) || common_is_enough && !parents.contains(&**dir) {
             let is_named_for_root = **dir == *root || name_of(dir) == name_of(root);
             let name =
                 if **dir == *root { DEFAULT } else { name_of(if is_named_for_root { folder_of(dir) } else { dir }) };
@@ -109,6 +113,11 @@ fn grouped(disk: &Disk, root: &Path, files: Vec<File>) -> Vec<Environment> {
         }
     }
     with_distinct_names(found)
+}
+
+fn is_sample(path: &Path) -> bool {
+    let mut words = name_of(path).split(['.', '-', '_']);
+    words.any(|word| ["example", "sample", "template", "dist"].iter().any(|it| word.eq_ignore_ascii_case(it)))
 }
 
 /// Each has a short name, and a longer one for when another has that too.

@@ -28,8 +28,15 @@ pub struct ProjectFiles<'a> {
     is_cancelled: &'a dyn Fn() -> bool,
     /// Nothing for a folder that git leaves out.
     rules: RefCell<FxHashMap<PathBuf, Option<GitRules>>>,
-    /// All that was asked for, be it there or not.
-    asked: RefCell<BTreeSet<FilePath>>,
+    asked: RefCell<DataRead>,
+}
+
+/// All that plans have asked for, be it there or not.
+#[derive(Clone, Default)]
+pub struct DataRead {
+    pub files: BTreeSet<FilePath>,
+    /// Those whose entries were listed.
+    pub folders: BTreeSet<FilePath>,
 }
 
 impl<'a> ProjectFiles<'a> {
@@ -42,7 +49,7 @@ impl<'a> ProjectFiles<'a> {
         Self { files, project, installed, is_cancelled, rules: RefCell::default(), asked: RefCell::default() }
     }
 
-    pub fn into_asked(self) -> BTreeSet<FilePath> {
+    pub fn into_asked(self) -> DataRead {
         self.asked.into_inner()
     }
 
@@ -80,6 +87,7 @@ impl<'a> ProjectFiles<'a> {
 
     /// False if the list cannot be whole.
     fn gather(&self, dir: &Path, prefix: &str, found: &mut Vec<String>) -> bool {
+        self.asked.borrow_mut().folders.insert(dir.into());
         let entries = match std::fs::read_dir(dir) {
             Ok(entries) => entries,
             Err(error) => return error.kind() == ErrorKind::NotFound,
@@ -109,7 +117,7 @@ impl<'a> ProjectFiles<'a> {
 impl Host for ProjectFiles<'_> {
     fn read(&self, path: &FilePath) -> FileContents {
         let Some(real) = self.allowed(path, false) else { return FileContents::Unknown };
-        self.asked.borrow_mut().insert(path.clone());
+        self.asked.borrow_mut().files.insert(path.clone());
         if let Some(document) = self.files.documents.get(real.as_path()) {
             return document.text().map_or(FileContents::Unknown, |text| FileContents::Bytes(text.as_bytes().into()));
         }
@@ -123,7 +131,6 @@ impl Host for ProjectFiles<'_> {
 
     fn list(&self, folder: &Path) -> Option<Arc<[String]>> {
         let (real, mut found) = (self.allowed(folder, true)?, Vec::new());
-        self.asked.borrow_mut().insert(folder.into());
         self.gather(&real, "", &mut found).then(|| {
             found.sort();
             found.into()
@@ -131,6 +138,7 @@ impl Host for ProjectFiles<'_> {
     }
 
     fn template(&self, path: &FilePath) -> Option<Arc<TemplateFile>> {
+        self.asked.borrow_mut().files.insert(path.clone());
         self.files.template(path)
     }
 

@@ -9,17 +9,19 @@ use rustc_hash::FxHashMap;
 
 use super::Error;
 use super::contexts::Context;
+use super::dependencies::Dependencies;
 use super::environments::Environment;
 use super::graph::Purpose;
-use super::host::ProjectFiles;
+use super::host::{DataRead, ProjectFiles};
 use super::installed::is_installed;
 use super::loaded::LoadedModule;
 use super::snapshot::Snapshot;
 use super::usage::Reading;
 use super::verdict::where_it_holds;
 use crate::diagnostic::wording::quoted_list;
-use crate::diagnostic::{Code, Diagnostic, FilePath, Location};
+use crate::diagnostic::{Code, Diagnostic, FilePath, Location, normalise};
 use crate::plan::{self, ModuleTree, Question};
+use crate::syntax::FileKind;
 
 /// A root with all that it calls, ready to be planned.
 pub struct Rooted {
@@ -66,8 +68,7 @@ impl Rooted {
 pub struct Planned {
     /// By the folder of a module.
     findings: BTreeMap<FilePath, Vec<Diagnostic>>,
-    /// The files and folders that its functions asked for.
-    pub read: BTreeSet<FilePath>,
+    read: DataRead,
 }
 
 /// How far the providers are asked, and how long the result is wanted.
@@ -104,21 +105,57 @@ impl Snapshot {
         self.providers().validate_each(&blocks, patience.asks_providers.then_some(patience.is_wanted))
     }
 
-    /// Plans a context in each of its environments, once for each snapshot. A library's has no findings.
-    fn planned(&self, tree: usize, patience: Patience) -> Arc<Planned> {
-        let context = &self.contexts().trees[tree].context;
-        let Some(at) = self.graph().find(&context.root).filter(|&at| self.graph().nodes[at].purpose == Purpose::Root)
-        else {
-            return Arc::default();
-        };
-        self.plans[context.dialect as usize].get_or(&context.root, || {
-            let rooted = Rooted::new(&self.load(at, tree));
-            let is_cancelled = || !(patience.is_wanted)();
-            let host = self.project_files(&rooted, &is_cancelled);
-            let validate = |questions: &[Question]| self.validate_instances(questions, patience);
-            let findings = plan::judge(&rooted.tree, &self.planned_environments(&rooted), &host, &validate);
-            Arc::new(Planned { findings: rooted.by_module(findings), read: host.into_asked() })
-        })
+    /// Plans a context in each of its environments. A library's has no findings.
+    fn plan(&self, tree: usize, patience: Patience) -> Planned {
+        let Some(at) = self.root_of(&self.contexts().trees[tree].context) else { return Planned::default() };
+        let rooted = Rooted::new(&self.load(at, tree));
+        let is_cancelled = || !(patience.is_wanted)();
+        let host = self.project_files(&rooted, &is_cancelled);
+        let validate = |questions: &[Question]| self.validate_instances(questions, patience);
+        let findings = plan::judge(&rooted.tree, &self.planned_environments(&rooted), &host, &validate);
+        Planned { findings: rooted.by_module(findings), read: host.into_asked() }
+    }
+
+    fn root_of(&self, context: &Context) -> Option<usize> {
+        self.graph().find(&context.root).filter(|&at| self.graph().nodes[at].purpose == Purpose::Root)
+    }
+
+    fn tree_of(&self, context: &Context) -> Option<usize> {
+        let contexts = self.contexts();
+        contexts.rooted_in(self.graph(), &context.root).find(|&tree| contexts.trees[tree].context == *context)
+    }
+
+    /// The roots whose plans an open file may bear on. None until the callers are known, since a library would pass for one.
+    pub fn open_roots(&self) -> Vec<Context> {
+        let mut found: IndexSet<&Context> = IndexSet::new();
+        for path in self.files.documents.keys().filter(|path| self.is_indexed && !is_installed(path)) {
+            found.extend(self.contexts_of(path));
+            // A data file is most likely read by the module that it lies in.
+            let is_module = |at: &usize| self.graph().nodes[*at].purpose != Purpose::Storage;
+            let mut above = path.ancestors().filter(|_| FileKind::of(path).is_none());
+            let reader = above.find_map(|dir| self.graph().find(dir).filter(is_module));
+            found.extend(
+                reader.iter().flat_map(|&at| self.contexts().of(at)).map(|&it| &self.contexts().trees[it].context),
+            );
+        }
+        found.into_iter().filter(|context| self.root_of(context).is_some()).cloned().collect()
+    }
+
+    /// Has the installed providers validate the instances of some roots, so that a later plan finds their answers. False
+    /// if there is none to ask.
+    pub fn ask_about_instances(&self, roots: &[Context], is_wanted: &(dyn Fn() -> bool + Sync)) -> bool {
+        let is_runnable =
+            |it: &Arc<LoadedModule>| it.analysis.inputs.providers.values().any(|provider| provider.runnable);
+        let mut has_asked = false;
+        for (at, tree) in
+            roots.iter().take_while(|_| is_wanted()).filter_map(|it| self.root_of(it).zip(self.tree_of(it)))
+        {
+            if Rooted::new(&self.load(at, tree)).modules.iter().any(is_runnable) {
+                self.plan(tree, Patience { asks_providers: true, is_wanted });
+                has_asked = true;
+            }
+        }
+        has_asked
     }
 
     fn planned_environments(&self, rooted: &Rooted) -> Vec<plan::Environment> {
@@ -168,13 +205,26 @@ impl Snapshot {
             && !self.chosen_environments(root).any(has)
     }
 
-    /// Adds to a module's diagnostics what the plans of its readings find in it.
+    /// Adds to a module's diagnostics what the plans of its readings find in it. Each is made once for a snapshot.
     pub(super) fn add_planned(&self, diagnostics: &mut Vec<Diagnostic>, readings: &[Reading], patience: Patience) {
+        let planned = |tree: usize| {
+            let context = &self.contexts().trees[tree].context;
+            self.plans[context.dialect as usize].get_or(&context.root, || Arc::new(self.plan(tree, patience)))
+        };
+        self.add_findings(diagnostics, readings, &planned);
+    }
+
+    fn add_findings(
+        &self,
+        diagnostics: &mut Vec<Diagnostic>,
+        readings: &[Reading],
+        planned: &dyn Fn(usize) -> Arc<Planned>,
+    ) {
         let contexts = self.contexts();
         let mut found: IndexMap<(Code, Location), (Diagnostic, IndexSet<&Context>)> = IndexMap::new();
         for reading in readings {
             for &tree in &reading.trees {
-                let planned = self.planned(tree, patience);
+                let planned = planned(tree);
                 let Some(own) = planned.findings.get(&self.graph().nodes[reading.at].dir) else { continue };
                 for finding in reading.loaded.settle(own.iter()) {
                     let key = (finding.code, finding.location.clone());
@@ -194,5 +244,57 @@ impl Snapshot {
         };
         plan::merge_into(diagnostics, found.into_values().map(named));
         diagnostics.sort_by(|a, b| a.location.cmp(&b.location));
+    }
+}
+
+/// The plans that an editor has of one snapshot so far. None of them was cut short.
+pub struct PlanRound<'a> {
+    snapshot: &'a Snapshot,
+    by_tree: BTreeMap<usize, Arc<Planned>>,
+}
+
+impl<'a> PlanRound<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        Self { snapshot, by_tree: BTreeMap::new() }
+    }
+
+    /// False if they are no longer wanted.
+    pub fn add(&mut self, roots: &[Context], patience: Patience) -> bool {
+        for tree in roots.iter().filter_map(|root| self.snapshot.tree_of(root)) {
+            let planned = (patience.is_wanted)().then(|| self.snapshot.plan(tree, patience));
+            let Some(planned) = planned.filter(|_| (patience.is_wanted)()) else { return false };
+            self.by_tree.insert(tree, Arc::new(planned));
+        }
+        true
+    }
+
+    /// By the folder of the module that they lie in.
+    pub fn findings(&self) -> BTreeMap<FilePath, Vec<Diagnostic>> {
+        let mut trees: BTreeMap<&FilePath, Vec<usize>> = BTreeMap::new();
+        for (&tree, planned) in &self.by_tree {
+            planned.findings.keys().for_each(|dir| trees.entry(dir).or_default().push(tree));
+        }
+        let of_folder = |(dir, trees): (&FilePath, Vec<usize>)| {
+            let (readings, mut found) =
+                (self.snapshot.readings_in(self.snapshot.graph().find(dir)?, &trees), Vec::new());
+            self.snapshot.add_findings(&mut found, &readings, &|tree| self.by_tree[&tree].clone());
+            Some((dir.clone(), found))
+        };
+        trees.into_iter().filter_map(of_folder).collect()
+    }
+
+    pub fn roots_with_findings(&self) -> impl Iterator<Item = &Context> {
+        let trees = self.by_tree.iter().filter(|(_, planned)| !planned.findings.is_empty());
+        trees.map(|(&tree, _)| &self.snapshot.contexts().trees[tree].context)
+    }
+
+    /// All that the snapshot's analyses and these plans rest on.
+    pub fn dependencies(&self) -> Dependencies {
+        let mut dependencies = self.snapshot.dependencies();
+        for DataRead { files, folders } in self.by_tree.values().map(|planned| &planned.read) {
+            dependencies.files.extend(files.iter().map(|file| normalise(file)));
+            dependencies.folders.extend(folders.iter().map(|folder| folder.to_path_buf()));
+        }
+        dependencies
     }
 }

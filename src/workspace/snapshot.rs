@@ -70,6 +70,8 @@ pub struct Basis {
     pub(super) named_roots: Arc<FxHashSet<FilePath>>,
     /// What is known beside the documents.
     pub(super) survey: Arc<Survey>,
+    /// An editor has been given the survey.
+    pub(super) is_indexed: bool,
     pub(super) schemas: Arc<Schemas>,
     /// Nothing in a batch.
     pub(super) memory: Option<Arc<Memory>>,

@@ -46,7 +46,7 @@ impl Workspace {
 
     /// Names the user's modules and value files, open or not.
     pub fn set_survey(&mut self, survey: Arc<Survey>) {
-        self.change(true, |basis| basis.survey = survey);
+        self.change(true, |basis| (basis.survey, basis.is_indexed) = (survey, true));
     }
 
     /// Takes note that the disk has changed, once [`Snapshot::forget`] has been told where.

@@ -30,13 +30,6 @@ impl Reading {
 }
 
 impl Snapshot {
-    /// The contexts in which Terraform or OpenTofu is really run: none is a library's. In order of path.
-    pub fn roots(&self) -> Vec<&Context> {
-        let (graph, contexts) = (self.graph(), self.contexts());
-        let roots = graph.nodes.iter().filter(|node| node.purpose == Purpose::Root);
-        roots.flat_map(|node| contexts.rooted_in(graph, &node.dir)).map(|tree| &contexts.trees[tree].context).collect()
-    }
-
     /// The sets of inputs of a root: at least one. A library has none, unless the user gave it value files.
     pub fn environments(&self, root: &Path) -> &[Environment] {
         self.graph().find(root).map_or(&[], |at| &self.placements().of_module[at].environments)
@@ -51,13 +44,6 @@ impl Snapshot {
             found.extend(around.filter(|context| context.dialect.reads(&path, |other| listing.has(other))));
         }
         found.into_iter().collect()
-    }
-
-    /// A module as one context has it. Nothing if it is no part of that.
-    pub fn loaded_in(&self, dir: &Path, context: &Context) -> Option<Arc<LoadedModule>> {
-        let (at, contexts) = (self.graph().find(dir)?, self.contexts());
-        let tree = contexts.of(at).iter().find(|&&tree| contexts.trees[tree].context == *context)?;
-        Some(self.load(at, *tree))
     }
 
     /// A module in its first context. Nothing for a folder that is not open, indexed or called from one that is.
@@ -151,27 +137,28 @@ mod tests {
     #[test]
     fn roots_that_agree_share_one_analysis_of_a_child() {
         with_project(&[], |snapshot, top| {
-            let roots = snapshot.roots();
+            let contexts = snapshot.contexts_of(&top.join("modules/m/main.tf").into());
             assert_eq!(
-                roots.iter().map(|it| it.root.to_path_buf()).collect::<Vec<_>>(),
+                contexts.iter().map(|it| it.root.to_path_buf()).collect::<Vec<_>>(),
                 [top.join("app"), top.join("db")]
             );
-            assert_eq!(snapshot.contexts_of(&top.join("modules/m/main.tf").into()), roots);
-            let child =
-                |root: &Context| snapshot.loaded_in(&root.root, root).unwrap().child(&"m".into()).cloned().unwrap();
-            assert!(Arc::ptr_eq(&child(roots[0]), &child(roots[1])));
+            let child = |it: &Context| snapshot.loaded(&it.root).unwrap().child(&"m".into()).cloned().unwrap();
+            assert!(Arc::ptr_eq(&child(contexts[0]), &child(contexts[1])));
+            assert_eq!(snapshot.environments(&top.join("modules/n")), []);
             assert_eq!(environments(snapshot, top), ["default: "]);
         });
     }
 
     #[test]
     fn each_set_of_found_files_is_an_environment() {
-        let cases: [(&[&str], &[&str]); 4] = [
+        let cases: [(&[&str], &[&str]); 6] = [
             (&["app/dev.tfvars", "app/live.tfvars"], &["dev: app/dev.tfvars", "live: app/live.tfvars"]),
             (
                 &["v/common.tfvars", "v/live/app.tfvars", "v/live/common.tfvars", "v/live/db.tfvars"],
                 &["live: v/common.tfvars v/live/common.tfvars v/live/app.tfvars"],
             ),
+            (&["v/live/app.tfvars", "v/test/common.tfvars"], &["live: v/live/app.tfvars"]),
+            (&["app/terraform.example.tfvars", "app/sample-live.tfvars"], &["default: "]),
             (&["app/envs/live/terraform.tfvars"], &["live: app/envs/live/terraform.tfvars"]),
             (&["app/eu/live.tfvars", "app/us/live.tfvars"], &["eu: app/eu/live.tfvars", "us: app/us/live.tfvars"]),
         ];

@@ -105,7 +105,7 @@ fn references_and_rename_reach_callers_that_are_not_open_in_any_workspace_folder
     let found = client.request("textDocument/references", params.clone());
     let mut files: Vec<_> = found.as_array().unwrap().iter().map(|found| client.file_of(&found["uri"])).collect();
     files.sort();
-    assert_eq!(files, ["live/a/main.tf", "library/child/main.tf"]);
+    assert_eq!(files, ["library/child/main.tf", "live/a/main.tf"]);
 
     client.notify("workspace/didChangeWorkspaceFolders", json!({ "event": { "added": [later], "removed": [] } }));
     let range = client.request("textDocument/prepareRename", params.clone());

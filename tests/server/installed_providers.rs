@@ -50,3 +50,17 @@ fn validators_follow_the_text_and_the_setting() {
     client.notify("workspace/didChangeConfiguration", json!({ "settings": { "tfshape": { "runProviders": false } } }));
     client.expect("main.tf", &[]);
 }
+
+#[test]
+#[ignore = "needs the lab: run tests/run-lab"]
+fn validators_are_given_the_values_of_each_instance() {
+    let main = "variable \"n\" {}\nresource \"random_string\" \"a\" {\n  length = var.n\n}\n";
+    let versions = requiring("random", ">= 3.0");
+    let project = Project::new(&[("main.tf", main), ("versions.tf", &versions), ("terraform.tfvars", "n = 0\n")]);
+    project.terraform_init();
+    let mut client = Client::start(&project);
+    client.open("terraform.tfvars");
+    client.expect("main.tf", &["3 provider-validation"]);
+    client.replace("terraform.tfvars", "0", "8");
+    client.expect("main.tf", &[]);
+}

@@ -99,7 +99,10 @@ fn calls_that_fan_out_are_followed_once_each_and_only_so_deep() {
         let call = |name: &str| format!("module \"{name}\" {{ source = \"../m{}\" }}\n", level + 1);
         project.write(format!("m{level}/main.tf"), call("left") + &call("right"));
     }
-    assert_found(&project, &[], &["m1/main.tf:1 warning limit-exceeded", "m1/main.tf:2 warning limit-exceeded"]);
+    let (too_deep, of_plan): (Vec<_>, Vec<_>) =
+        project.check(&[]).into_iter().partition(|it| it.summary.contains("nest deeper"));
+    assert_eq!(briefs(&too_deep), ["m1/main.tf:1 warning limit-exceeded", "m1/main.tf:2 warning limit-exceeded"]);
+    assert!(matches!(&of_plan[..], [note] if note.code == "limit-exceeded"), "{of_plan:?}");
 }
 
 fn with_installed_modules(data: &str, source: &str, version: &str) -> Project {

@@ -11,6 +11,7 @@ mod features;
 mod incremental;
 mod installed_providers;
 mod loading;
+mod plans;
 mod project_settings;
 mod protocol;
 mod settings;
