@@ -8,7 +8,6 @@ use crate::types::{Marks, Name, Phase, Refinement, Type, Value, Why, common};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Availability {
     Both,
-    TerraformOnly,
     OpenTofuOnly,
     /// `list` and `map`, which every call rejects.
     Removed,

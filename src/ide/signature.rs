@@ -49,7 +49,6 @@ impl Callee<'_> {
     pub fn notes(&self) -> String {
         let availability = match self.availability {
             Availability::Both => "",
-            Availability::TerraformOnly => "Terraform only",
             Availability::OpenTofuOnly => "OpenTofu only",
             Availability::Removed => "Removed in Terraform 0.15",
         };

@@ -9,6 +9,7 @@ mod fix;
 mod fmt;
 mod formats;
 mod known;
+mod oracle;
 mod preview;
 mod schema;
 mod secrets;

@@ -3,6 +3,8 @@
 // Each test target uses its own part of this.
 #![allow(dead_code)]
 
+pub mod dice;
+
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
