@@ -53,16 +53,9 @@ impl Analysis {
     /// The provider blocks, resources, data sources and ephemeral resources of runnable providers that have no error
     /// of ours, as `validate` sends them.
     pub fn configurations(&self) -> Vec<Configuration> {
-        let ours = self.findings.iter().map(|finding| &finding.diagnostic);
-        let syntax = self.files().flat_map(|file| &file.errors);
-        let errors = ours.filter(|diagnostic| diagnostic.severity == Severity::Error).chain(syntax);
-        let errors = Stretches::new(errors.map(|error| error.location.clone()));
         let env = Declared::new(&self.inputs, &self.program, Phase::Validate, &self.values[Phase::Validate as usize]);
         let of_unit = |node: Option<Node>, placed: &Placed, unit: &Unit| {
             let askable = self.askable(node, unit.kind)?;
-            if askable.declaration.layers().any(|(file, block)| errors.meets(&file.location(block.span))) {
-                return None;
-            }
             let of = PartOfModule {
                 inputs: &self.inputs,
                 program: &self.program,
@@ -98,6 +91,16 @@ impl Analysis {
             }
             _ => return None,
         };
-        provider.runnable.then_some(Askable { declaration, provider, resource, schema })
+        let has_error = || declaration.layers().any(|(file, block)| self.errors().meets(&file.location(block.span)));
+        (provider.runnable && !has_error()).then_some(Askable { declaration, provider, resource, schema })
+    }
+
+    fn errors(&self) -> &Stretches {
+        self.errors.get_or_init(|| {
+            let ours = self.findings.iter().map(|finding| &finding.diagnostic);
+            let syntax = self.files().flat_map(|file| &file.errors);
+            let errors = ours.filter(|diagnostic| diagnostic.severity == Severity::Error).chain(syntax);
+            Stretches::new(errors.map(|error| error.location.clone()))
+        })
     }
 }

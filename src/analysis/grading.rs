@@ -86,6 +86,7 @@ impl Ungraded {
 }
 
 /// Stretches of files, sorted and merged for quick look-up.
+#[derive(Debug)]
 pub struct Stretches(Vec<Location>);
 
 impl Stretches {

@@ -67,6 +67,7 @@ pub struct Analysis {
     /// The parts whose text has moved, bound again, by the number of their node.
     moved: OnceLock<FxHashMap<usize, Bound>>,
     uses: OnceLock<FxHashMap<Target, Vec<(Arc<SourceFile>, Reference)>>>,
+    errors: OnceLock<grading::Stretches>,
 }
 
 pub fn analyse(inputs: Inputs, templates: TemplateReader<'_>) -> Analysis {
@@ -97,6 +98,7 @@ impl Analysis {
             tables,
             moved: OnceLock::new(),
             uses: OnceLock::new(),
+            errors: OnceLock::new(),
         }
     }
 

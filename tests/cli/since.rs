@@ -145,7 +145,7 @@ fn an_unknown_is_the_same_only_if_it_is_computed_alike() {
     assert_eq!(actions(&report), ["update? terraform_data.other"]);
     assert_eq!(report["may_change"], json!([]));
     project.write("main.tf", version("local.l", "local.l", "var.v + 1"));
-    assert_eq!(since(&project, &[])["may_change"], json!([{ "address": "terraform_data.many" }]));
+    assert_eq!(since(&project, &[])["may_change"], json!([{ "address": "terraform_data.many[*]" }]));
 }
 
 #[test]

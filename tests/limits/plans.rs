@@ -28,3 +28,10 @@ fn modules_whose_instances_multiply_at_each_level() {
     project.write("m20/main.tf", "");
     assert_cut_short(&project);
 }
+
+#[test]
+fn instances_that_each_fail_on_every_element_of_a_splat() {
+    let main = "resource \"terraform_data\" \"a\" {\n  count = 2000\n}\n\
+                resource \"terraform_data\" \"b\" {\n  count = 2000\n  input = terraform_data.a[*].id[count.index]\n}\n";
+    assert!(codes(&Project::main(main)).contains(&"invalid-index".to_owned()));
+}

@@ -6,6 +6,14 @@ fn chain(length: usize, first: &str, step: &str) -> Project {
     beside_a_mistake(&format!("locals {{\n  l0 = {first}\n{steps}}}\noutput \"o\" {{\n  value = local.l{length}\n}}\n"))
 }
 
+const CUT_SHORT: &str = "limit-exceeded";
+
+/// For work that the plan may or may not finish.
+fn but_a_limit(mut codes: Vec<String>) -> Vec<String> {
+    codes.retain(|code| code != CUT_SHORT);
+    codes
+}
+
 #[test]
 fn ten_thousand_locals_in_a_chain() {
     for step in ["@", "[@]", "{ a = @ }"] {
@@ -15,8 +23,8 @@ fn ten_thousand_locals_in_a_chain() {
 
 #[test]
 fn ten_thousand_locals_that_each_add_to_the_last() {
-    assert_eq!(codes(&chain(10_000, "[]", "concat(@, [1])")), [FOUND]);
-    assert_eq!(codes(&chain(10_000, "\"\"", &format!("\"${{@}}{}\"", "a".repeat(100)))), [FOUND]);
+    assert_eq!(codes(&chain(10_000, "[]", "concat(@, [1])")), [CUT_SHORT, FOUND]);
+    assert_eq!(codes(&chain(10_000, "\"\"", &format!("\"${{@}}{}\"", "a".repeat(100)))), [CUT_SHORT, FOUND]);
 }
 
 #[test]
@@ -52,7 +60,7 @@ fn functions_and_loops_that_blow_up() {
         "indent(999999999, \"a\\nb\")",
         "pow(9, 300) + 1e99999999",
     ] {
-        assert_eq!(codes(&chain(1, "range(1000)", value)), [FOUND], "{value}");
+        assert_eq!(but_a_limit(codes(&chain(1, "range(1000)", value))), [FOUND], "{value}");
     }
     assert!(codes(&chain(1, "1e18", "range(@)")).contains(&FOUND.to_owned()));
 }
@@ -76,7 +84,7 @@ fn functions_of_a_long_text() {
         ("aa", r#"csvdecode("${@}${replace(substr(@, 0, 100000), "a", "\n1")}")"#),
         ("aa", "toset([for map in [tomap({ (@) = 1 })] : [for n in range(1000) : [map, map, map, map, map]]][0])"),
     ] {
-        assert_eq!(codes(&doubled(text, value)), [FOUND], "{value}");
+        assert_eq!(but_a_limit(codes(&doubled(text, value))), [FOUND], "{value}");
     }
 }
 

@@ -44,11 +44,13 @@ fn answers_land_on_the_element_at_fault_in_lists_sets_and_dynamic_blocks() {
 }
 
 #[test]
-fn variables_are_unknown_and_constants_are_not() {
+fn a_rejected_default_is_a_warning_and_a_rejected_constant_an_error() {
     let declarations = "variable \"colour\" {\n  default = \"blue\"\n}\nlocals {\n  shade = \"dim\"\n}\n";
     let project = module(&(thing("  colour = var.colour\n  shades = [local.shade]") + declarations));
     let _stand_in = StandIn::in_project(&project);
-    assert_eq!(spans(&project, &project.check(&[])), ["local.shade"]);
+    let found = project.check(&[]);
+    assert_eq!(spans(&project, &found), ["var.colour", "local.shade"]);
+    assert_eq!([found[0].is_error(), found[1].is_error()], [false, true]);
 }
 
 #[test]

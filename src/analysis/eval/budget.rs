@@ -16,16 +16,18 @@ pub struct Budget {
     turns: usize,
     /// What is left of [`limits::MODULE_ELEMENTS`].
     pub elements: usize,
+    /// The elements that a turn takes.
+    price: usize,
 }
 
 impl Budget {
     pub fn of(elements: usize) -> Self {
-        Self { turns: limits::UNROLLED_TURNS, elements }
+        Self { turns: limits::UNROLLED_TURNS, elements, price: 1 }
     }
 
-    /// For one instance in a plan, whose loops must all run.
+    /// For one instance in a plan, whose loops must all run. Only the price bounds its turns.
     pub fn of_instance(elements: usize) -> Self {
-        Self { turns: elements, elements }
+        Self { turns: elements, elements, price: 16 }
     }
 
     pub fn has_turns(self) -> bool {
@@ -37,8 +39,8 @@ impl Budget {
         if count > self.turns {
             return false;
         }
-        let is_affordable = count <= self.elements;
-        (self.turns, self.elements) = (self.turns - count, self.elements.saturating_sub(count));
+        let is_affordable = count * self.price <= self.elements;
+        (self.turns, self.elements) = (self.turns - count, self.elements.saturating_sub(count * self.price));
         is_affordable
     }
 

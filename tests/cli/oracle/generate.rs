@@ -129,7 +129,8 @@ fn module(dice: &mut Dice, calls: bool) -> String {
                 module.repeated(&format!("module \"m{number}\""), &body, &format!("module.m{number}"), &["text"]);
             }
             _ => {
-                let rule = "lifecycle {\nprecondition {\ncondition = @N + @N < 6\nerror_message = \"Too many.\"\n}\n}";
+                let rule =
+                    "lifecycle {\nprecondition {\ncondition = var.N + @N < 6\nerror_message = \"Too many.\"\n}\n}";
                 let body = format!("input = {{ text = @T, other = @{} }}\n{rule}", KINDS[kind]);
                 let (header, address) =
                     (format!("resource \"terraform_data\" \"r{number}\""), format!("terraform_data.r{number}"));
