@@ -51,6 +51,8 @@ pub use self::written::{Assembly, Written, WrittenBody};
 use crate::syntax::{Expr, SourceFile};
 use crate::types::{Phase, Value};
 
+type ReferenceInFile = (Arc<SourceFile>, Reference);
+
 #[derive(Debug)]
 pub struct Analysis {
     pub inputs: Inputs,
@@ -66,7 +68,7 @@ pub struct Analysis {
     tables: Vec<FileTables>,
     /// The parts whose text has moved, bound again, by the number of their node.
     moved: OnceLock<FxHashMap<usize, Bound>>,
-    uses: OnceLock<FxHashMap<Target, Vec<(Arc<SourceFile>, Reference)>>>,
+    uses: OnceLock<FxHashMap<Target, Vec<ReferenceInFile>>>,
     errors: OnceLock<grading::Stretches>,
 }
 
@@ -125,7 +127,7 @@ impl Analysis {
     }
 
     /// Every reference to a target, in configuration, value and test files. The index is built on first use.
-    pub fn uses(&self, target: &Target) -> &[(Arc<SourceFile>, Reference)] {
+    pub fn uses(&self, target: &Target) -> &[ReferenceInFile] {
         let index = self.uses.get_or_init(|| {
             let mut index: FxHashMap<Target, Vec<_>> = FxHashMap::default();
             for file in self.files() {

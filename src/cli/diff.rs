@@ -21,7 +21,10 @@ const USUAL_CONTEXT: usize = 3;
 const LEAST_CONTEXT: usize = 1;
 
 /// Writes the diffs of the changes that it was made from.
-pub struct Differ(FxHashMap<FilePath, Vec<(Arc<Mask>, Arc<Words>)>>);
+pub struct Differ(FxHashMap<FilePath, Vec<Reading>>);
+
+/// What one module that reads a file keeps secret.
+type Reading = (Arc<Mask>, Arc<Words>);
 
 impl Differ {
     /// `batch` holds the files as they are before the changes.

@@ -117,9 +117,7 @@ fn both_views_agree_with_terraform() {
     tally.faults.extend(shortfalls.into_iter().flatten());
     assert_no_faults(&tally.faults);
 
-    let in_terraform = functions::all()
-        .iter()
-        .filter(|it| matches!(it.availability, Availability::Both | Availability::TerraformOnly));
+    let in_terraform = functions::all().iter().filter(|it| it.availability == Availability::Both);
     let is_covered = |name: &&str| [true, false].iter().all(|passes| called.contains(&(name.to_string(), *passes)));
     let uncovered: Vec<&str> = in_terraform.map(|it| it.name).filter(|name| !is_covered(name)).collect();
     assert_eq!(uncovered, [""; 0], "each function needs a call that Terraform accepts, and one that it rejects");
@@ -140,7 +138,7 @@ fn the_functions_of_opentofu_agree_with_it() {
 #[test]
 #[ignore = "needs the lab: run tests/run-lab"]
 fn the_functions_are_those_of_terraform_and_opentofu() {
-    for (program, own) in [("terraform", Availability::TerraformOnly), ("tofu", Availability::OpenTofuOnly)] {
+    for (program, own) in [("terraform", Availability::Both), ("tofu", Availability::OpenTofuOnly)] {
         let ours =
             functions::all().iter().filter(|function| [Availability::Both, own].contains(&function.availability));
         // These came with OpenTofu 1.13, which is newer than the lab's.

@@ -116,14 +116,12 @@ impl Binder<'_> {
             }
         }
         self.note_reference(file, span, expr.span, Target::Provider { name: name.clone(), alias: alias.clone() });
-        if let Some(alias) = alias.as_ref().filter(|alias| !self.has_alias(&name, alias)) {
-            if !self.may_declare(alias) {
-                let nearest = if span == expr.span { Vec::new() } else { suggestions(alias, self.aliases_of(&name)) };
-                let summary = format!("This module has no provider configuration `{name}.{alias}`");
-                let finding = words::unknown_name(Code::UndeclaredReference, file.location(span), summary, nearest);
-                // A caller may pass it in, though the module should then list it in `configuration_aliases`.
-                self.report(if self.inputs.is_root { finding } else { finding.softened() });
-            }
+        if let Some(alias) = alias.as_ref().filter(|alias| !self.has_alias(&name, alias) && !self.may_declare(alias)) {
+            let nearest = if span == expr.span { Vec::new() } else { suggestions(alias, self.aliases_of(&name)) };
+            let summary = format!("This module has no provider configuration `{name}.{alias}`");
+            let finding = words::unknown_name(Code::UndeclaredReference, file.location(span), summary, nearest);
+            // A caller may pass it in, though the module should then list it in `configuration_aliases`.
+            self.report(if self.inputs.is_root { finding } else { finding.softened() });
         }
         self.part.providers.push((name, alias));
     }

@@ -52,6 +52,8 @@ pub enum Repeats {
     Unknown(Repetition, Value, Location),
 }
 
+type KeyedTarget = (Target, Option<Value>);
+
 impl Evaluator<'_> {
     pub fn take_failures(&mut self) -> Vec<Failure> {
         self.evidence.as_mut().map(|evidence| std::mem::take(&mut evidence.failures)).unwrap_or_default()
@@ -193,7 +195,7 @@ impl Evaluator<'_> {
     }
 
     /// The address of each import that the unit stands for, with its keys. Nothing for one that is not known.
-    pub fn destinations(&mut self, unit: &Unit) -> Vec<(Location, Vec<(Target, Option<Value>)>)> {
+    pub fn destinations(&mut self, unit: &Unit) -> Vec<(Location, Vec<KeyedTarget>)> {
         self.bound.clear();
         let Some(to) =
             unit.tasks.iter().find_map(|task| if let Task::Destination(to) = task { Some(to) } else { None })

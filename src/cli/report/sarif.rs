@@ -17,7 +17,7 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let rules = codes.into_iter().map(|code| {
         json!({
             "id": code.name(),
-            "shortDescription": { "text": without_placeholders(&explain::meaning(code)) },
+            "shortDescription": { "text": without_placeholders(explain::meaning(code)) },
             "help": { "text": without_placeholders(&explain::explanation(code)) },
         })
     });

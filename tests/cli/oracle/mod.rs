@@ -46,7 +46,10 @@ fn compare(place: &str, ours: Planned, theirs: Planned, values: &mut Share) {
     if ours.unknown == true || theirs.unknown == true {
         assert!(ours.unknown == true, "{place}: only the apply knows {}", ours.value);
         assert!(theirs.unknown == true || ours.unknown_offline == true, "{place}: a plan knows {}", theirs.value);
-        return (theirs.unknown != true).then(|| values.count(false)).unwrap_or_default();
+        if theirs.unknown != true {
+            values.count(false);
+        }
+        return;
     }
     match (ours.value, theirs.value) {
         (Value::Array(own), Value::Array(other)) if own.len() == other.len() => {
