@@ -18,6 +18,7 @@ CAPABILITIES: Json = {
     "workspace": {"workspaceFolders": True},
     "textDocument": {
         "publishDiagnostics": {"versionSupport": True},
+        "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": [""]}}},
         "hover": {"contentFormat": ["markdown"]},
         "completion": {"completionItem": {"snippetSupport": True}},
     },

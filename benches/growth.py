@@ -70,6 +70,13 @@ def misspelt_arguments(tfshape: str, folder: Path, size: int) -> float:
     return run(tfshape, folder, ["fix", "--unsafe"], f"Applied {size} fixes")
 
 
+def verified_fixes(tfshape: str, folder: Path, size: int) -> float:
+    mistake = 'resource "terraform_data" "rNUMBER" {\n  for_each = var.zones\n  input    = each.key\n}\n'
+    variable = 'variable "zones" {\n  type    = list(string)\n  default = ["a", "b"]\n}\n'
+    write(folder, {"main.tf": variable + repeated(size, mistake)})
+    return run(tfshape, folder, ["fix"], f"Applied {size} fixes")
+
+
 def rename_with_callers(tfshape: str, folder: Path, size: int) -> float:
     child = 'variable "name" {}\n\nresource "terraform_data" "it" {\n  PROBE = var.name\n}\n'
     call = 'module "child" {\n  source = "../../child"\n  name   = "a"\n}\n'
@@ -93,5 +100,6 @@ JOBS: dict[str, tuple[Job, int]] = {
     "`check`: undeclared variables": (undeclared_variables, 1000),
     "`check`: lines of a template, and as many calls": (template_calls, 200),
     "`fix --unsafe`: misspelt arguments": (misspelt_arguments, 1000),
+    "`fix`: safe fixes in one module, verified": (verified_fixes, 1000),
     "Rename of a variable: callers": (rename_with_callers, 200),
 }

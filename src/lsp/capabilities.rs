@@ -21,6 +21,8 @@ pub struct Capabilities {
     pub versioned_edits: bool,
     /// Nothing if the client could not apply an action's edit.
     pub actions: Option<ActionForm>,
+    pub resolves_actions: bool,
+    pub disabled_actions: bool,
     /// Kinds above 18 are only for clients that list them.
     pub folder_completions: bool,
     pub struct_completions: bool,
@@ -63,6 +65,9 @@ impl Capabilities {
                 Some(Value::Object(_)) => Some(ActionForm::Literal),
                 _ => has("/workspace/applyEdit").then_some(ActionForm::Command),
             },
+            resolves_actions: has("/textDocument/codeAction/dataSupport")
+                && lists("/textDocument/codeAction/resolveSupport/properties", "edit"),
+            disabled_actions: has("/textDocument/codeAction/disabledSupport"),
             folder_completions: holds(completion_kinds, json!(CompletionItemKind::FOLDER)),
             struct_completions: holds(completion_kinds, json!(CompletionItemKind::STRUCT)),
             struct_symbols: holds("/textDocument/documentSymbol/symbolKind/valueSet", json!(SymbolKind::STRUCT)),
@@ -131,9 +136,12 @@ impl Capabilities {
             }),
             code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
             code_action_provider: self.actions.map(|form| match form {
-                ActionForm::Literal => {
-                    CodeActionOptions { code_action_kinds: Some(ACTION_KINDS.to_vec()), ..Default::default() }.into()
+                ActionForm::Literal => CodeActionOptions {
+                    code_action_kinds: Some(ACTION_KINDS.to_vec()),
+                    resolve_provider: self.resolves_actions.then_some(true),
+                    ..Default::default()
                 }
+                .into(),
                 ActionForm::Command => true.into(),
             }),
             execute_command_provider: (self.actions == Some(ActionForm::Command))

@@ -268,6 +268,10 @@ impl LanguageServer for Server {
         self.answer_from(self.indexed_view().await, actions).await
     }
 
+    async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
+        self.work_on(self.indexed_view().await, move |view| features::resolve_action(view, action)).await?
+    }
+
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
         let edit =
             features::edit_of(params).ok_or_else(|| Error::invalid_params("This is no command of tfshape's."))?;

@@ -14,6 +14,7 @@ pub use declaration::{Declaration, InFile, Repetition, ResourceAddress};
 pub use requirements::{ProviderReference, Requirement};
 
 use crate::diagnostic::{Diagnostic, FilePath};
+use crate::schema::Constraints;
 use crate::syntax::{Attribute, Name, SourceFile};
 
 /// In the order of declaration.
@@ -86,6 +87,15 @@ impl Module {
     /// Whether it holds what only OpenTofu reads: a `.tofu` file or a `language` block.
     pub fn is_for_tofu(&self) -> bool {
         self.files.iter().any(|file| collect::is_tofu(file) || file.body.blocks_of("language").next().is_some())
+    }
+
+    /// The versions of Terraform that it allows.
+    pub fn required_version(&self) -> Constraints {
+        let settings = self.files.iter().flat_map(|file| file.body.blocks_of("terraform"));
+        let written = settings.filter_map(|block| block.body.attribute("required_version")?.value.as_string());
+        let mut all = Constraints::default();
+        written.filter_map(|text| Constraints::parse(text).ok()).for_each(|it| all.extend(&it));
+        all
     }
 
     /// The local name of the provider that serves a resource.

@@ -12,7 +12,7 @@ use super::origins::Origins;
 use super::relocation::Relocations;
 use super::{Assumptions, PlannedResource, Request, objects};
 use crate::analysis::{BuiltIn, Env, InstanceKey, Node, NodeValue, Target, TemplateFile};
-use crate::diagnostic::{FilePath, normalise};
+use crate::diagnostic::{FilePath, Span, normalise};
 use crate::functions::{FileContents, Files};
 use crate::limits;
 use crate::module::Module;
@@ -224,6 +224,10 @@ impl Env for InstanceEnv<'_, '_> {
     fn note_rendered(&self, template: &TemplateFile, variables: &Type) {
         let key = (template.path.clone(), variables.clone());
         *self.state.files.borrow_mut().rendered.entry(key).or_default() += template.template.span.len();
+    }
+
+    fn observe(&self, path: &FilePath, span: Span, value: &Value) {
+        self.state.request.host.observe(path, span, value);
     }
 
     fn file_with(&self, text: &Name) -> Option<FilePath> {

@@ -23,9 +23,9 @@ pub use self::change::{Action, Change, Changes, ResourceChange};
 pub use self::findings::PlanFinding;
 pub use self::inputs::Given;
 pub use self::instances::{Address, Key};
-pub use self::verdict::{Environment, judge, merge_into};
+pub use self::verdict::{Environment, is_failure, judge, merge_into};
 use crate::analysis::{Analysis, Configuration, TemplateFile, WrittenBody};
-use crate::diagnostic::{FilePath, Location};
+use crate::diagnostic::{FilePath, Location, Span};
 use crate::functions::FileContents;
 use crate::module::{ProviderReference, ResourceAddress};
 use crate::schema::BlockSchema;
@@ -49,6 +49,9 @@ pub trait Host {
     fn list(&self, folder: &Path) -> Option<Arc<[String]>>;
 
     fn template(&self, path: &FilePath) -> Option<Arc<TemplateFile>>;
+
+    /// Is told the value of each expression, each time that it is evaluated.
+    fn observe(&self, _path: &FilePath, _span: Span, _value: &Value) {}
 
     /// Whether nobody waits for the result any more. The plan then ends early, and is incomplete.
     fn is_cancelled(&self) -> bool {

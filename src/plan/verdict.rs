@@ -119,7 +119,7 @@ pub fn judge(
 }
 
 /// Whether a diagnostic says that evaluation fails, and not that something which works is unwise.
-fn is_failure(diagnostic: &Diagnostic) -> bool {
+pub fn is_failure(diagnostic: &Diagnostic) -> bool {
     use Code::*;
     diagnostic.severity == Severity::Error
         || diagnostic.severity == Severity::Warning

@@ -1,9 +1,11 @@
 //! A block written as an argument, an argument as a block, and a map as either where the schema has key/value blocks.
 
-use crate::diagnostic::Span;
-use crate::rewrite::{self, Proposal, Site};
-use crate::schema::{AttributeSchema, NestedBlock};
+use crate::analysis::Analysis;
+use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::rewrite::{self, Confidence, Proposal, Site};
+use crate::schema::{AttributeSchema, NestedBlock, Provider};
 use crate::syntax::Block;
+use crate::types::Type;
 
 pub fn from_argument<'a>(site: Site<'a>, attribute: Span, schema: &NestedBlock) -> Option<Vec<Proposal<'a>>> {
     Some(rewrite::argument_to_blocks(site, site.attribute_around(attribute)?, schema))
@@ -11,7 +13,22 @@ pub fn from_argument<'a>(site: Site<'a>, attribute: Span, schema: &NestedBlock) 
 
 pub fn to_argument<'a>(site: Site<'a>, blocks: &[Span], schema: &AttributeSchema) -> Option<Vec<Proposal<'a>>> {
     let blocks: Vec<&Block> = blocks.iter().map(|span| site.blocks_around(*span).next()).collect::<Option<_>>()?;
-    Some(rewrite::blocks_to_argument(site, &blocks, schema))
+    let provider = provider_of_former_block(site, blocks.first()?);
+    let most = Confidence::certain_if(!provider.is_some_and(Provider::admits_older_major));
+    Some(rewrite::blocks_to_argument(site, &blocks, schema).into_iter().map(|it| it.at_most(most)).collect())
+}
+
+/// The provider of an argument that is written as a block and holds objects, as one that was a block once does.
+pub fn provider_that_may_have_had_block<'a>(analysis: &'a Analysis, found: &Diagnostic) -> Option<&'a Provider> {
+    let site = Site::of(analysis, &found.location.path).filter(|_| found.code == Code::ArgumentAsBlock)?;
+    provider_of_former_block(site, site.blocks_around(found.location.span).next()?)
+}
+
+fn provider_of_former_block<'a>(site: Site<'a>, block: &Block) -> Option<&'a Provider> {
+    let name = block.generated_kind();
+    let body = site.tables()?.body_at(name.span)?;
+    let ty = &body.schema.as_ref()?.attribute(&name.name)?.ty;
+    body.provider.as_deref().filter(|_| matches!(ty.element().unwrap_or(ty), Type::Object(_)))
 }
 
 pub fn from_map_like<'a>(site: Site<'a>, block: Span, schema: &NestedBlock) -> Option<Vec<Proposal<'a>>> {

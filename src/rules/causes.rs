@@ -4,6 +4,7 @@ use super::{access, blocks, calls, conditionals, instances, language, legacy, mi
 use crate::analysis::Cause;
 use crate::diagnostic::{Code, Span};
 use crate::rewrite::{Proposal, Site};
+use crate::types::Type;
 
 pub fn proposals<'a>(site: Site<'a>, code: Code, span: Span, cause: &Cause) -> Option<Vec<Proposal<'a>>> {
     // A value that is still being typed gets no fix, unless its syntax errors come from the mistake itself.
@@ -29,6 +30,10 @@ pub fn proposals<'a>(site: Site<'a>, code: Code, span: Span, cause: &Cause) -> O
         Cause::ArgumentAsBlock { blocks, schema } => blocks::to_argument(site, blocks, schema)?,
         Cause::MapLikeBlock { block, schema } => blocks::from_map_like(site, *block, schema)?,
         Cause::Mismatch { expr, wanted, culprit, culprit_wanted, mismatch } => {
+            // A parameter that takes any type may still need one that follows from the call.
+            let needed =
+                |declared| if declared == &Type::Any && mismatch.path.is_empty() { &mismatch.wanted } else { declared };
+            let (wanted, culprit_wanted) = (needed(wanted), needed(culprit_wanted));
             mismatch::mend(site, (site.expr(*expr)?, wanted), (site.expr(*culprit)?, culprit_wanted), mismatch)
         }
         Cause::ForEach { expr } => repetition::for_each(site, site.expr(*expr)?),

@@ -24,6 +24,9 @@ impl Doubt {
             proposals.sort_by_key(|proposal| std::cmp::Reverse(proposal.confidence));
             proposals.iter_mut().for_each(|proposal| proposal.confidence = Confidence::Possible);
         }
+        if self.disagreeing.is_some() {
+            proposals = proposals.into_iter().map(|proposal| proposal.at_most(Confidence::Likely)).collect();
+        }
         proposals.extend(self.disagreeing.and_then(|(ty, default)| {
             let rewrite = site.rewrite().replace(ty, constraint(&site.type_of(site.expr(default)?)));
             Some(rewrite.propose(Confidence::likely_if(self.blames_type), "Change the type to that of the default"))

@@ -40,7 +40,9 @@ pub fn mend<'a>(site: Site<'a>, code: Code, span: Span) -> Option<Proposal<'a>> 
             Some(site.rewrite().replace(attribute.value.span, "all").propose(Certain, "Change to `all`"))
         }
         ("depends_on", ExprKind::Traversal(_, steps)) if code == Code::InvalidReference => {
-            let names_in_address = if ResourceKind::from_keyword(expr.as_reference()?.0).is_some() { 2 } else { 1 };
+            // To depend on more of a module than one output may close a cycle.
+            let root = expr.as_reference()?.0;
+            let names_in_address = if root == "module" || ResourceKind::from_keyword(root).is_some() { 2 } else { 1 };
             let attribute = steps.iter().filter(|step| step.attribute().is_some()).nth(names_in_address)?;
             let rewrite = site.rewrite().replace(Span { start: attribute.span.start, ..expr.span }, "");
             Some(rewrite.propose(Certain, "Depend on the whole object"))

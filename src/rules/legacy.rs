@@ -4,25 +4,42 @@ use crate::diagnostic::Span;
 use crate::functions;
 use crate::rewrite::Confidence::{Certain, Possible};
 use crate::rewrite::{Proposal, Site};
-use crate::syntax::{self, Expr, ExprKind};
+use crate::schema::Version;
+use crate::syntax::{self, BinaryOperator, Expr, ExprKind};
 use crate::types::Type;
 
 pub fn removed_function<'a>(site: Site<'a>, expr: &Expr) -> Option<Vec<Proposal<'a>>> {
     let ExprKind::Call(call) = &expr.kind else { return None };
-    let (rewrite, title) = match functions::name_in(call) {
+    let (rewrite, title, conversion, stride) = match functions::name_in(call) {
         _ if call.expands_last => return None,
         "list" => {
             let open = Span { start: expr.span.start, end: call.parentheses.start + 1 };
             let close = Span { start: expr.span.end - 1, end: expr.span.end };
-            (site.rewrite().replace(open, "[").replace(close, "]"), "Write the list in brackets")
+            (site.rewrite().replace(open, "[").replace(close, "]"), "Write the list in brackets", "tolist", 1)
         }
         _ => {
             let (pairs, []) = call.arguments.as_chunks() else { return None };
             let pairs: Vec<_> = pairs.iter().map(|[key, value]| (key.span.cover(value.span), key, value)).collect();
-            (site.pairs_to_object(expr.span, call.parentheses, &pairs), "Write the map in braces")
+            (site.pairs_to_object(expr.span, call.parentheses, &pairs), "Write the map in braces", "tomap", 2)
         }
     };
-    Some(vec![rewrite.propose(Certain, title)])
+    let values = call.arguments.iter().skip(stride - 1).step_by(stride);
+    if site.is_constant(expr.span) || !shows_its_type(site, expr, values) {
+        return Some(vec![rewrite.propose(Certain, title)]);
+    }
+    let converted = site.rewrite().wrap(expr, &format!("{conversion}("), ")").and(rewrite);
+    Some(vec![converted.propose(Certain, format!("{title}, inside `{conversion}`"))])
+}
+
+/// `list()` and `map()` gave their values one type, and their results never equal a literal.
+fn shows_its_type<'e>(site: Site<'_>, call: &Expr, values: impl Iterator<Item = &'e Expr>) -> bool {
+    let mut types = values.map(|value| site.type_of(value)).filter(Type::is_primitive);
+    let is_mixed = types.next().is_some_and(|first| types.any(|other| other != first));
+    let is_compared = site
+        .exprs_around(call.span)
+        .any(|outer| matches!(outer.kind, ExprKind::Binary(BinaryOperator::Equal | BinaryOperator::NotEqual, ..)));
+    let required = site.analysis.inputs.module.required_version();
+    is_mixed || is_compared || Version::parse("0.15").is_some_and(|removal| required.starts_before(&removal))
 }
 
 pub fn type_constraint<'a>(site: Site<'a>, expr: &Expr) -> Option<Vec<Proposal<'a>>> {

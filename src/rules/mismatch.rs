@@ -1,5 +1,6 @@
 //! A value that does not convert to the type wanted of it: finds the part to mend, and those with the same fault.
 
+use super::opposites::are_opposed;
 use super::{calls, checks, shapes};
 use crate::diagnostic::wording::{nearest, quoted_list};
 use crate::rewrite::{self, Confidence, Proposal, Site, object_key, placeholder};
@@ -90,7 +91,11 @@ fn complete_object<'a>(site: Site<'a>, (expr, wanted): Wanted<'_>, missing: &[Na
     let respell = entries.iter().find_map(|entry| {
         let key = entry.key.as_string().filter(|key| object.field(key).is_none())?;
         let meant = *nearest(key, missing.iter().map(Name::as_str)).first()?;
-        Some(site.rewrite().rename(entry.key.span, meant).propose(Confidence::Likely, format!("Change to `{meant}`")))
+        Some(
+            site.rewrite()
+                .rename(entry.key.span, meant)
+                .propose(Confidence::likely_if(!are_opposed(key, meant)), format!("Change to `{meant}`")),
+        )
     });
     let added = fields.iter().map(|field| format!("{} = {}", object_key(&field.name), placeholder(&field.ty)));
     let title = format!("Add {}, to be filled in", quoted_list(missing, "and"));

@@ -1,5 +1,6 @@
 //! Names that are misspelt or not declared, and arguments that are missing.
 
+use super::opposites::are_opposed;
 use super::repetition;
 use crate::analysis::Target;
 use crate::diagnostic::Span;
@@ -11,8 +12,8 @@ use crate::schema::ResourceKind;
 use crate::syntax::{Block, ExprKind, Name};
 use crate::types::Type;
 
-fn change_to<'a>(nearest: &[&Name], rename: impl Fn(&str) -> Rewrite<'a>) -> Vec<Proposal<'a>> {
-    let confidence = Confidence::likely_if(nearest.len() == 1);
+fn change_to<'a>(written: &str, nearest: &[&Name], rename: impl Fn(&str) -> Rewrite<'a>) -> Vec<Proposal<'a>> {
+    let confidence = Confidence::likely_if(matches!(nearest, [only] if !are_opposed(written, only)));
     nearest.iter().map(|name| rename(name).propose(confidence, format!("Change to `{name}`"))).collect()
 }
 
@@ -22,7 +23,7 @@ pub fn respell_item<'a>(site: Site<'a>, name: Span, nearest: &[Name]) -> Vec<Pro
     let is_dynamic = |block: &&Block| block.kind.name == "dynamic" && block.generated_kind().span == name;
     let dynamic = site.blocks_around(name).next().filter(is_dynamic);
     let unset: Vec<&Name> = nearest.iter().filter(|meant| body.attribute(meant).is_none()).collect();
-    change_to(&unset, |meant| {
+    change_to(site.file.slice(name), &unset, |meant| {
         let rewrite = site.rewrite().rename(name, meant);
         // The label of a `dynamic` block names its iterator too.
         let Some(block) = dynamic.filter(|block| block.body.attribute("iterator").is_none()) else { return rewrite };
@@ -49,7 +50,7 @@ pub fn respell<'a>(site: Site<'a>, name: Span, nearest: &[Name]) -> Vec<Proposal
     let mut proposals = Vec::from_iter(repetition::iterator_for_each_value(site, name));
     proposals.extend(repetition::missing_value_step(site, name));
     proposals.extend(repetition::renamed_iterator(site, name));
-    proposals.extend(change_to(&nearest, |meant| with_references(site, name, meant)));
+    proposals.extend(change_to(site.file.slice(name), &nearest, |meant| with_references(site, name, meant)));
     proposals
 }
 

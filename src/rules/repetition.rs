@@ -124,7 +124,12 @@ fn reads_key_as_position(site: Site<'_>, for_each: &Expr, element: &Type) -> boo
     use BinaryOperator::{Add, Divide, Modulo, Multiply, Subtract};
     let is_position = |key: &Expr| match site.parent(key).map(|parent| (parent, &parent.kind)) {
         Some((_, ExprKind::Binary(Add | Subtract | Multiply | Divide | Modulo, ..))) => *element == Type::String,
-        Some((_, ExprKind::Call(call))) => functions::name_in(call) == "element",
+        Some((_, ExprKind::Call(call))) => match functions::name_in(call) {
+            "cidrsubnet" | "cidrhost" => {
+                *element == Type::String && call.arguments.first().is_some_and(|it| it.span != key.span)
+            }
+            name => name == "element",
+        },
         Some((parent, ExprKind::Traversal(..))) => {
             let indexed = Span { end: key.span.start.saturating_sub(1).max(parent.span.start), ..parent.span };
             let value = site.tables().and_then(|tables| tables.value(indexed));
@@ -209,11 +214,48 @@ pub fn stray_reference(site: Site<'_>, root: Span) -> Option<Vec<Proposal<'_>>> 
             meant.extend(list.map(|list| format!("{}[count.index]", site.text(list))));
         }
     }
-    let confidence = Confidence::certain_if(is_sure && meant.len() == before);
+    let is_dummy =
+        |(_, block): (&Name, &Block)| block.body.attribute("for_each").is_some_and(|it| is_switch(site, &it.value));
+    let confidence = match is_sure && site.iterators(root).any(is_dummy) {
+        true => Possible,
+        false => Confidence::certain_if(is_sure && meant.len() == before),
+    };
     let change = |text: String| {
         site.rewrite().replace(root.cover(step.span), &text).propose(confidence, format!("Change to `{text}`"))
     };
     Some(meant.into_iter().map(change).collect())
+}
+
+/// Whether the expression at `span` is the key or the value of a `for_each` that only switches its block on and off.
+pub fn reads_dummy(site: Site<'_>, span: Span) -> bool {
+    let reference = site.expr(span).and_then(|expr| site.source(expr).1.as_reference());
+    let Some((root, [_])) = reference else { return false };
+    let for_each = match site.iterators(span).find(|(iterator, _)| *iterator == root) {
+        Some((_, block)) => block.body.attribute("for_each").map(|it| &it.value),
+        None => site.repeated_by(span, "for_each").filter(|_| root == "each"),
+    };
+    for_each.is_some_and(|it| is_switch(site, it))
+}
+
+/// `on ? [1] : []`, `toset(on ? ["x"] : [])`, `range(on ? 1 : 0)` or `[true]`: one constant at most, which means nothing.
+fn is_switch(site: Site<'_>, for_each: &Expr) -> bool {
+    let (mut is_constant, mut is_chosen, mut has_text) = (true, false, false);
+    site.trace(for_each, (), |site, expr, (), leads| match &expr.kind {
+        ExprKind::Conditional(choice) => {
+            is_chosen = true;
+            leads.extend([&choice.when_true, &choice.when_false].map(|branch| (site, branch, ())));
+        }
+        ExprKind::Call(call) if ["toset", "tolist", "tomap", "range"].contains(&functions::name_in(call)) => {
+            leads.extend(call.arguments.iter().map(|argument| (site, argument, ())));
+        }
+        ExprKind::Tuple(elements) if elements.len() <= 1 => leads.extend(elements.iter().map(|it| (site, it, ()))),
+        ExprKind::Object(entries) if entries.len() <= 1 => leads.extend(entries.iter().map(|it| (site, &it.value, ()))),
+        ExprKind::Number(digits) => is_constant &= digits == "0" || digits == "1",
+        ExprKind::String(_) => has_text = true,
+        ExprKind::Bool(_) | ExprKind::Null => {}
+        _ => is_constant = false,
+    });
+    is_constant && (is_chosen || !has_text)
 }
 
 fn reads_each_outside_content(body: &Body) -> bool {

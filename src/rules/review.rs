@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{causes, defaults};
+use super::{causes, defaults, repetition};
 use crate::analysis::{Analysis, Finding};
 use crate::diagnostic::{Diagnostic, Location, Remedy};
 use crate::rewrite::{Confidence, Proposal, Site, offer};
@@ -22,6 +22,7 @@ impl<'a> Review<'a> {
             let (code, span, cause) = (diagnostic.code, diagnostic.location.span, cause.clone());
             let most = Confidence::certain_if(!*rests_on_guess);
             diagnostic.remedy = remedy(analysis, &diagnostic.location, move |site| {
+                let most = if repetition::reads_dummy(site, span) { Confidence::Possible } else { most };
                 let proposals = causes::proposals(site, code, span, &cause).into_iter().flatten();
                 Some(doubt.weigh(site, proposals.map(|proposal| proposal.at_most(most)).collect()))
             });

@@ -2,7 +2,7 @@
 
 use super::{instances, text};
 use crate::functions;
-use crate::rewrite::Confidence::{self, Certain, Likely, Possible};
+use crate::rewrite::Confidence::{self, Likely, Possible};
 use crate::rewrite::{Precedence, Proposal, Rewrite, Site};
 use crate::syntax::{Expr, ExprKind};
 use crate::types::{self, Type, Value};
@@ -85,7 +85,13 @@ impl<'a> Candidates<'a, '_> {
                 if matches!(self.wanted, Type::Map(_)) && self.pairs_to_map(elements).is_some() => {}
             _ if self.is_among_longer_lists() => return false,
             _ if let Some(inner) = only_elements(expr).find(|inner| self.accepts(&site.value(inner))) => {
-                self.add(site.unwrap_list(expr, inner), Certain, "Remove the brackets round the value");
+                let found = site.type_of(inner);
+                // `{ key = "a", value = 1, more = true }` is one entry of a map, and not the map.
+                let confidence = match matches!(self.wanted, Type::Map(_)) && key_and_value(&found).is_some() {
+                    true => Possible,
+                    false => Confidence::certain_if(!drops_attribute(&found, self.wanted)),
+                };
+                self.add(site.unwrap_list(expr, inner), confidence, "Remove the brackets round the value");
             }
             _ => return false,
         }
@@ -149,14 +155,23 @@ impl<'a> Candidates<'a, '_> {
         let is_lone = match &self.found.ty {
             ty if ty.is_list_like() && takes_anything => return,
             Type::Map(_) | Type::Mapping(_) => false,
-            Type::Object(_) => !takes_anything || site.function_taking(expr) == Some("concat"),
+            Type::Object(_) => match self.wanted.element() {
+                Some(element @ Type::Object(_)) => !drops_attribute(&self.found.ty, element),
+                _ => site.function_taking(expr) == Some("concat"),
+            },
             _ => !text::may_hold_several(site, expr, &self.found),
         };
         // `["a", "b"]` may as well be one inner list as two.
         let may_be_one_list = matches!(site.parent(expr).map(|it| &it.kind), Some(ExprKind::Tuple(elements))
             if elements.len() > 1 && self.found.ty.is_primitive() && site.type_of(&elements[0]).is_primitive());
-        let confidence =
-            if self.has_best_guess() { Possible } else { Confidence::certain_if(is_lone && !may_be_one_list) };
+        // Nothing is left of a map of such objects, where all their attributes are optional.
+        let is_emptied = matches!((&self.found.ty, self.wanted.element()), (Type::Object(found), Some(Type::Object(wanted)))
+            if !found.fields.is_empty() && found.fields.iter().all(|it| wanted.field(&it.name).is_none()));
+        let confidence = if self.has_best_guess() || is_emptied {
+            Possible
+        } else {
+            Confidence::certain_if(is_lone && !may_be_one_list)
+        };
         match self.can_compute && site.may_be_null(expr) {
             false => self.add(site.wrap_in_list(expr), confidence, "Wrap the value in a list"),
             true if expr.as_reference().is_some() => {
@@ -280,13 +295,23 @@ pub fn is_empty_literal(expr: &Expr) -> bool {
     }
 }
 
-/// The attributes of an object that is one entry of a map.
-fn pair_names(ty: &Type) -> Option<(types::Name, types::Name)> {
+/// Whether the conversion of one object to another type leaves an attribute out.
+fn drops_attribute(found: &Type, wanted: &Type) -> bool {
+    matches!((found, wanted), (Type::Object(found), Type::Object(wanted))
+        if found.fields.iter().any(|field| wanted.field(&field.name).is_none()))
+}
+
+fn key_and_value(ty: &Type) -> Option<(types::Name, types::Name)> {
     let Type::Object(object) = ty else { return None };
     let either = |names: [&str; 2]| {
         let field = object.fields.iter().find(|field| names.iter().any(|name| field.name.eq_ignore_ascii_case(name)));
         field.map(|field| field.name.clone())
     };
-    let (key, value) = either(["key", "name"]).zip(either(["value", "values"]))?;
+    either(["key", "name"]).zip(either(["value", "values"]))
+}
+
+/// The attributes of an object that is one entry of a map, and nothing more.
+fn pair_names(ty: &Type) -> Option<(types::Name, types::Name)> {
+    let (Type::Object(object), (key, value)) = (ty, key_and_value(ty)?) else { return None };
     object.fields.iter().all(|field| field.optional || field.name == key || field.name == value).then_some((key, value))
 }

@@ -193,6 +193,12 @@ impl Constraints {
         self.0.iter().all(|bound| matches!(bound.operator, Less | AtMost | NotEqual) || bound.version < *version)
     }
 
+    /// As [`Self::allows_before`], but only if a bound shows that such a version is meant.
+    pub fn starts_before(&self, version: &Version) -> bool {
+        let first = Version { numbers: [0; 3], prerelease: Name::default() };
+        self.allows_before(version) && !(self.allows(&first) && self.allows_from(version))
+    }
+
     /// Whether the highest lower bound lies in a major version before that of `version`.
     pub fn admits_major_before(&self, version: &Version) -> bool {
         use Operator::{AtMost, Less, NotEqual};

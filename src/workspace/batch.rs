@@ -34,18 +34,19 @@ pub struct Checked {
     pub diagnostics: Vec<Diagnostic>,
     pub(super) loaded: Arc<LoadedModule>,
     readings: Vec<Arc<LoadedModule>>,
-    files: Files,
+    /// Where its fixes are tried.
+    pub(super) branch: Snapshot,
 }
 
 impl Checked {
     pub(super) fn new(snapshot: &Snapshot, readings: Vec<Arc<LoadedModule>>, diagnostics: Vec<Diagnostic>) -> Self {
-        let (loaded, files) = (readings[0].clone(), snapshot.files.clone());
-        Self { analysis: loaded.analysis.clone(), diagnostics, loaded, readings, files }
+        let (loaded, branch) = (readings[0].clone(), snapshot.branch(snapshot.files.clone(), &[]));
+        Self { analysis: loaded.analysis.clone(), diagnostics, loaded, readings, branch }
     }
 
     /// The text that was analysed, of any file that a diagnostic or a fix of this module can point into.
     pub fn text(&self, path: &Path) -> Option<Arc<str>> {
-        self.readings.iter().find_map(|loaded| loaded.text(path)).or_else(|| self.files.text(path))
+        self.readings.iter().find_map(|loaded| loaded.text(path)).or_else(|| self.branch.text(path))
     }
 
     /// Whether a file is Terraform's or one of the module's templates, and not data that a plan has read.
@@ -225,7 +226,7 @@ fn basis(survey: Survey, options: Options) -> Result<Basis, Error> {
     Ok(Basis { options: Arc::new(options), survey: Arc::new(survey), schemas: Arc::new(schemas), ..Basis::default() })
 }
 
-fn threads(modules: usize) -> Result<ThreadPool, Error> {
+pub(super) fn threads(modules: usize) -> Result<ThreadPool, Error> {
     let count = std::thread::available_parallelism().map_or(1, usize::from).min(modules).max(1);
     let pool = ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_BYTES).build();
     pool.map_err(|error| Error(format!("cannot start a thread: {error}")))

@@ -127,11 +127,15 @@ impl LoadedModule {
         self.settled(|said| providers.validate(&self.analysis, said, wanted))
     }
 
+    pub(super) fn said(&self) -> &[Diagnostic] {
+        self.said.get_or_init(|| self.diagnose())
+    }
+
     fn settled(&self, ask_providers: impl FnOnce(&[Diagnostic]) -> Vec<Diagnostic>) -> Vec<Diagnostic> {
         if is_installed(&self.analysis.inputs.module.dir) {
             return Vec::new();
         }
-        let said = self.said.get_or_init(|| self.diagnose());
+        let said = self.said();
         self.settle(said.iter().chain(&ask_providers(said)))
     }
 

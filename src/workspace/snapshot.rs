@@ -37,6 +37,14 @@ const SPARE_MODULES: usize = 32;
 pub struct Memory {
     modules: Memo<Arc<Built>>,
     analyses: Memo<Arc<Mutex<ByContext>>>,
+    /// Is read where this has nothing, and never written.
+    trunk: Option<Arc<Memory>>,
+}
+
+impl Memory {
+    fn find<T>(&self, get: impl Fn(&Self) -> Option<T>) -> Option<T> {
+        std::iter::successors(Some(self), |memory| memory.trunk.as_deref()).find_map(get)
+    }
 }
 
 type ByContext = FxHashMap<Context, Arc<LoadedModule>>;
@@ -129,6 +137,18 @@ impl Snapshot {
         Self { structure, dialect: Some(dialect), folders, used, ..Self::new(self.basis.clone()) }
     }
 
+    /// A moment that no later snapshot follows, with other texts in some nodes. Its analyses are freed with it.
+    pub(super) fn branch(&self, files: Files, edited: &[usize]) -> Self {
+        let memory = Some(Arc::new(Memory { trunk: self.memory.clone(), ..Memory::default() }));
+        let branch = Self::new(Basis { files, memory, last_structure: Arc::default(), ..self.basis.clone() });
+        let nodes = &self.graph().nodes;
+        let outline = |dir: &FilePath| Outline::of(&branch.module(dir).0, &branch.files.listing(dir));
+        if edited.iter().all(|&at| *nodes[at].outline == outline(&nodes[at].dir)) {
+            return Self { structure: self.structure.clone(), ..branch };
+        }
+        branch
+    }
+
     pub fn providers(&self) -> &Providers {
         &self.schemas.providers
     }
@@ -209,7 +229,7 @@ impl Snapshot {
         };
         let is_current =
             |last: &Arc<Built>| last.incomplete == incomplete && pairwise(&last.files, &files, Arc::ptr_eq);
-        if let Some(last) = memory.modules.get(dir).filter(is_current) {
+        if let Some(last) = memory.find(|it| it.modules.get(dir)).filter(is_current) {
             return (last.module.clone(), unreadable);
         }
         let module = Arc::new(Module::new(dir.clone(), files.clone(), incomplete));
@@ -221,7 +241,7 @@ impl Snapshot {
         let Some(memory) = &self.memory else {
             return Arc::new(LoadedModule::new(&self.files, inputs, surroundings, None));
         };
-        let last = memory.analyses.get(&inputs.module.dir).and_then(|by_context| {
+        let last = memory.find(|it| it.analyses.get(&inputs.module.dir)).and_then(|by_context| {
             let by_context = lock(&by_context);
             by_context.get(context).or_else(|| by_context.values().next()).cloned()
         });

@@ -8,8 +8,13 @@ mod support;
 mod cases;
 mod editor;
 mod examples;
+mod gate;
+#[cfg(unix)]
+mod generate;
+mod harm;
 mod lab;
 mod page;
+mod plans;
 mod properties;
 mod scale;
 mod spelling;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::analysis::template::TemplateFile;
 use crate::analysis::uses::BuiltIn;
-use crate::diagnostic::FilePath;
+use crate::diagnostic::{FilePath, Span};
 use crate::functions::Files;
 use crate::module::Module;
 use crate::schema::Provider;
@@ -61,6 +61,9 @@ pub trait Env: Files {
     fn wants_rendered(&self, template: &TemplateFile, variables: &Type) -> bool;
 
     fn note_rendered(&self, template: &TemplateFile, variables: &Type);
+
+    /// Is told the value of each expression.
+    fn observe(&self, _path: &FilePath, _span: Span, _value: &Value) {}
 
     /// The file that has been read and holds exactly this text.
     fn file_with(&self, _text: &Name) -> Option<FilePath> {

@@ -14,6 +14,7 @@ impl Evaluator<'_> {
         let value = self.operation(|this| this.named_expr(expr, |this| this.by_kind(expr)));
         let value = if self.budget.allows(&value) { value } else { Value::ANY.because(value.why() | Why::UNSUPPORTED) };
         self.record(expr.span, &value);
+        self.env.inspect(|env| env.observe(&self.path, expr.span, &value));
         value
     }
 

@@ -14,7 +14,7 @@ use super::Status;
 use super::arguments::Format;
 use super::terminal::{self, Progress};
 use crate::analysis::Analysis;
-use crate::diagnostic::{Asked, Code, Diagnostic, Location, Safety, Severity, Span};
+use crate::diagnostic::{Code, Diagnostic, Location, Safety, Severity, Span};
 use crate::secrets::Secrets;
 use crate::syntax::SourceFile;
 use crate::workspace::{Batch, Checked, Error};
@@ -87,9 +87,13 @@ struct Fix {
 
 impl Entry {
     pub fn of_module(checked: &Checked, diagnostics: &[Diagnostic], format: Format) -> Vec<Self> {
-        let fixes_of = |diagnostic: &Diagnostic| match format {
+        let offered = match format {
             Format::Github => Vec::new(),
-            _ => checked.fixes(diagnostic, Asked::All),
+            _ => checked.fixes(diagnostics),
+        };
+        let fixes_of = |diagnostic: &Diagnostic| {
+            let fixes = diagnostics.element_offset(diagnostic).and_then(|position| offered.get(position));
+            fixes.into_iter().flatten().map(|fix| crate::diagnostic::Fix::clone(fix)).collect()
         };
         let text_of = |path: &Path| checked.text(path);
         let mut runs = Vec::new();

@@ -60,6 +60,11 @@ fn is_guarded(nodes: &[Node<'_>]) -> bool {
         || place::expressions(nodes).rev().skip(1).any(guards)
 }
 
+/// Whether a format has only verbs that no string makes fail.
+fn takes_any_text(format: &Expr) -> bool {
+    format.as_string().is_some_and(|text| text.split('%').skip(1).all(|rest| rest.starts_with(['s', 'v', 'q'])))
+}
+
 fn is_lazy(expr: &Expr) -> bool {
     functions::called_by(expr).is_some_and(Function::is_lazy)
 }
@@ -104,6 +109,9 @@ impl<'a> Doubts<'a> {
             ExprKind::Call(_) if form == Some(Form::Test) => false,
             ExprKind::Call(call) if form == Some(Form::FirstSuccess) => {
                 call.arguments.last().is_none_or(|it| self.may_fail(it))
+            }
+            ExprKind::Call(call) if calls(expr, &["format"]) && !call.arguments.first().is_some_and(takes_any_text) => {
+                true
             }
             ExprKind::Call(_) if calls(expr, &TOTAL_FUNCTIONS) => refuses(&|ty| *ty != Type::Any),
             ExprKind::Template(_) => refuses(&Type::is_primitive),

@@ -1,18 +1,20 @@
 //! Code actions: quick fixes, refactorings and "fix all".
 
-use similar::DiffTag;
+use serde_json::json;
+use tower_lsp::jsonrpc;
 use tower_lsp::lsp_types::{
-    CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, CodeActionResponse, CodeActionTriggerKind,
-    Position, Range,
+    CodeAction, CodeActionDisabled, CodeActionKind, CodeActionOrCommand, CodeActionParams, CodeActionResponse,
+    CodeActionTriggerKind, Position, Range, Url,
 };
 
-use super::edits::workspace_edit;
+use super::edits::{refusal, workspace_edit};
 use super::{Subject, View};
-use crate::diagnostic::{Asked, Code, Diagnostic, Edit, Location, Span};
+use crate::diagnostic::wording::one_line;
+use crate::diagnostic::{Diagnostic, Edit, Safety, Span};
 use crate::ide::{self, RefactoringKind};
 use crate::lsp::diagnostics;
-use crate::workspace::Change;
-use crate::{rewrite, rules};
+use crate::rules;
+use crate::workspace::{Claim, Verified};
 
 const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.tfshape");
 
@@ -38,12 +40,26 @@ pub fn code_actions(view: View, params: &CodeActionParams) -> Option<CodeActionR
     if is_wanted(&CodeActionKind::QUICKFIX) {
         actions.extend(quick_fixes(&subject, params, &found));
     }
-    if ACTION_KINDS.iter().any(|kind| is_within(kind, &CodeActionKind::REFACTOR) && is_wanted(kind)) {
-        let offered = refactorings(&subject, subject.lines.span(params.range));
-        actions.extend(offered.into_iter().filter(|action| action.kind.as_ref().is_some_and(is_wanted)));
-    }
-    // An editor that asks at each move of the cursor does not show it, and it takes rounds of analysis.
+    // An editor asks so at each move of the cursor, and does not show "fix all" then.
     let is_idle_query = only.is_none() && params.context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
+    if ACTION_KINDS.iter().any(|kind| is_within(kind, &CodeActionKind::REFACTOR) && is_wanted(kind)) {
+        let mut proposed = refactorings(&subject, subject.lines.span(params.range));
+        proposed.retain(|it| is_wanted(&it.kind));
+        let capabilities = subject.view.capabilities;
+        if is_idle_query && capabilities.resolves_actions {
+            let place: Place =
+                (params.text_document.uri.clone(), params.range, subject.view.version(&subject.file.path));
+            actions.extend(proposed.into_iter().map(|Proposed { kind, title, .. }| CodeAction {
+                title,
+                kind: Some(kind),
+                data: Some(json!(place)),
+                ..CodeAction::default()
+            }));
+        } else {
+            let is_shown = |it: &CodeAction| it.disabled.is_none() || capabilities.disabled_actions;
+            actions.extend(verified(&subject.view, proposed).filter(is_shown));
+        }
+    }
     if is_wanted(&FIX_ALL) && !is_idle_query {
         actions.extend(fix_all(&subject, &found));
     }
@@ -55,9 +71,9 @@ fn is_within(kind: &CodeActionKind, family: &CodeActionKind) -> bool {
     family.is_empty() || kind.as_str().strip_prefix(family).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
-fn action(view: &View, title: String, kind: CodeActionKind, edits: &[Edit]) -> Option<CodeAction> {
-    let edit = workspace_edit(view, edits).ok().filter(|_| !edits.is_empty())?;
-    Some(CodeAction { title, kind: Some(kind), edit: Some(edit), ..CodeAction::default() })
+fn action(view: &View, kind: CodeActionKind, fix: &Verified) -> Option<CodeAction> {
+    let edit = workspace_edit(view, fix).ok().filter(|_| !fix.edits.is_empty())?;
+    Some(CodeAction { title: fix.title.clone(), kind: Some(kind), edit: Some(edit), ..CodeAction::default() })
 }
 
 /// For the diagnostics on the selected lines, those under the cursor first.
@@ -69,12 +85,14 @@ fn quick_fixes(subject: &Subject, params: &CodeActionParams, found: &[Diagnostic
     let is_near = |found: &&Diagnostic| found.location.path == subject.file.path && meets(found.location.span, lines);
     let mut near: Vec<&Diagnostic> = found.iter().filter(is_near).collect();
     near.sort_by_key(|found| (!meets(found.location.span, selection), found.severity));
+    near.truncate(MOST_DIAGNOSTICS);
+    let Some(analysed) = &subject.analysed else { return Vec::new() };
 
     let (mut fixes, mut ignores) = (Vec::new(), Vec::new());
-    for diagnostic in near.into_iter().take(MOST_DIAGNOSTICS) {
+    for (diagnostic, built) in near.iter().zip(subject.view.snapshot.quick_fixes(analysed, &near)) {
         let shown = diagnostics::convert(&subject.view, diagnostic).map(|shown| vec![shown]);
-        let offer = |list: &mut Vec<CodeAction>, fix: &crate::diagnostic::Fix| {
-            let offered = action(&subject.view, fix.title.clone(), CodeActionKind::QUICKFIX, &fix.edits);
+        let offer = |list: &mut Vec<CodeAction>, fix: &Verified| {
+            let offered = action(&subject.view, CodeActionKind::QUICKFIX, fix);
             let offered = offered.filter(|new| list.iter().all(|old| old.edit != new.edit));
             list.extend(offered.map(|offered| CodeAction {
                 diagnostics: shown.clone(),
@@ -82,56 +100,73 @@ fn quick_fixes(subject: &Subject, params: &CodeActionParams, found: &[Diagnostic
                 ..offered
             }));
         };
-        let built = subject.analysed.iter().flat_map(|analysed| analysed.fixes(diagnostic, Asked::All));
-        built.for_each(|fix| offer(&mut fixes, &fix));
-        if diagnostic.code != Code::Syntax {
-            rewrite::ignore(&subject.file, diagnostic).iter().for_each(|fix| offer(&mut ignores, fix));
-        }
+        built.iter().for_each(|fix| offer(&mut fixes, fix));
+        Verified::ignoring(&subject.file, diagnostic).iter().for_each(|fix| offer(&mut ignores, fix));
     }
     fixes.append(&mut ignores);
     fixes
 }
 
-fn refactorings(subject: &Subject, selection: Span) -> Vec<CodeAction> {
+/// Not yet verified.
+struct Proposed {
+    kind: CodeActionKind,
+    title: String,
+    claim: Claim,
+    edits: Vec<Edit>,
+}
+
+fn refactorings(subject: &Subject, selection: Span) -> Vec<Proposed> {
     let document = subject.document();
     let Some(analysis) = document.analysis else { return Vec::new() };
-    let rewrites = rules::refactorings(analysis, &subject.file.location(selection)).into_iter();
-    let rewrites = rewrites.map(|fix| (fix.title, CodeActionKind::REFACTOR_REWRITE, fix.edits));
-    let others = ide::refactorings(document, selection).into_iter().map(|refactoring| {
-        let kind = match refactoring.kind {
-            RefactoringKind::Extract => CodeActionKind::REFACTOR_EXTRACT,
-            RefactoringKind::Inline => CodeActionKind::REFACTOR_INLINE,
-            RefactoringKind::Rewrite => CodeActionKind::REFACTOR_REWRITE,
-        };
-        (refactoring.title, kind, refactoring.edits)
+    let rewrites = rules::refactorings(analysis, &subject.file.location(selection)).into_iter().map(|fix| {
+        let claim = if fix.safety == Safety::Safe { Claim::Keeps } else { Claim::Alters };
+        Proposed { kind: CodeActionKind::REFACTOR_REWRITE, title: fix.title, claim, edits: fix.edits }
     });
-    rewrites.chain(others).filter_map(|(title, kind, edits)| action(&subject.view, title, kind, &edits)).collect()
+    let others = ide::refactorings(document, selection).into_iter().map(|refactoring| {
+        let (kind, claim) = match refactoring.kind {
+            RefactoringKind::Extract => (CodeActionKind::REFACTOR_EXTRACT, Claim::Keeps),
+            RefactoringKind::Inline => (CodeActionKind::REFACTOR_INLINE, Claim::Inlines),
+            RefactoringKind::Rewrite => (CodeActionKind::REFACTOR_REWRITE, Claim::Alters),
+        };
+        Proposed { kind, title: refactoring.title, claim, edits: refactoring.edits }
+    });
+    rewrites.chain(others).collect()
 }
+
+/// One that is refused is disabled, with the reason.
+fn verified(view: &View, proposed: Vec<Proposed>) -> impl Iterator<Item = CodeAction> {
+    let plain =
+        |it: &Proposed| CodeAction { title: it.title.clone(), kind: Some(it.kind.clone()), ..Default::default() };
+    let actions: Vec<CodeAction> = proposed.iter().map(plain).collect();
+    let results = view.snapshot.verify(proposed.into_iter().map(|it| (it.title, it.claim, it.edits)).collect());
+    actions.into_iter().zip(results).map(move |(action, result)| {
+        let edit = result.map_err(|why| format!("This is refused, since {why}."));
+        match edit.and_then(|edit| workspace_edit(view, &edit).map_err(|error| error.message.into_owned())) {
+            Ok(edit) => CodeAction { edit: Some(edit), ..action },
+            Err(reason) => CodeAction { disabled: Some(CodeActionDisabled { reason }), ..action },
+        }
+    })
+}
+
+/// The edit of a refactoring that was offered without one.
+pub fn resolve_action(view: View, action: CodeAction) -> jsonrpc::Result<CodeAction> {
+    let place = action.data.clone().and_then(|data| serde_json::from_value::<Place>(data).ok());
+    let Some((uri, range, version)) = place else { return Ok(action) };
+    let gone = || refusal("The text has changed since this was offered.".into());
+    let subject =
+        Subject::analysed(view, &uri).filter(|it| it.view.version(&it.file.path) == version).ok_or_else(gone)?;
+    let mut proposed = refactorings(&subject, subject.lines.span(range));
+    proposed.retain(|it| one_line(&it.title) == action.title);
+    match verified(&subject.view, proposed).next().ok_or_else(gone)? {
+        CodeAction { disabled: Some(refused), .. } => Err(refusal(refused.reason)),
+        CodeAction { edit, .. } => Ok(CodeAction { edit, ..action }),
+    }
+}
+
+/// The selection that a refactoring is for, and the version of the text.
+type Place = (Url, Range, Option<i32>);
 
 fn fix_all(subject: &Subject, found: &[Diagnostic]) -> Option<CodeAction> {
-    let changes = subject
-        .view
-        .snapshot
-        .fix_file(&subject.file.path, subject.analysed.as_ref()?, found)
-        .inspect_err(|error| tracing::warn!("{error}"));
-    let edits: Vec<Edit> = changes.ok()?.iter().flat_map(changed_lines).collect();
-    action(&subject.view, "Apply all safe fixes in this file".into(), FIX_ALL, &edits)
-}
-
-/// Replacing only the lines that differ keeps the editor's cursor, marks and folds.
-fn changed_lines(change: &Change) -> Vec<Edit> {
-    // An editor hides a byte order mark, so no edit may write one.
-    let [before, after] = [&change.before, &change.after].map(|text| text.strip_prefix('\u{feff}').unwrap_or(text));
-    let mut offset = change.before.len() - before.len();
-    let [before, after] = [before, after].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let mut edits = Vec::new();
-    for step in ide::line_diff(&before, &after) {
-        let length: usize = before[step.old_range()].iter().map(|line| line.len()).sum();
-        if step.tag() != DiffTag::Equal {
-            let location = Location { path: change.path.clone(), span: Span::new(offset, offset + length) };
-            edits.push(Edit { location, text: after[step.new_range()].concat() });
-        }
-        offset += length;
-    }
-    edits
+    let fixed = subject.view.snapshot.fix_file(&subject.file.path, subject.analysed.as_ref()?, found);
+    action(&subject.view, FIX_ALL, &fixed.inspect_err(|error| tracing::warn!("{error}")).ok()??)
 }

@@ -9,19 +9,19 @@ use super::{Subject, View};
 use crate::diagnostic::wording::printable;
 use crate::diagnostic::{Edit, FilePath};
 use crate::ide;
-use crate::workspace::{Styles, is_installed};
+use crate::workspace::{Claim, Styles, Verified, is_installed};
 
 /// LSP's `RequestFailed`: the request was understood, and the message says why it is refused.
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
 
-fn refusal(reason: String) -> Error {
+pub fn refusal(reason: String) -> Error {
     Error { code: REQUEST_FAILED, message: printable(&reason).into_owned().into(), data: None }
 }
 
 /// Every edit to several files leaves through here, so none reaches an installed module or a text that has changed.
-pub fn workspace_edit(view: &View, edits: &[Edit]) -> Result<WorkspaceEdit> {
+pub fn workspace_edit(view: &View, verified: &Verified) -> Result<WorkspaceEdit> {
     let mut by_file: BTreeMap<&FilePath, Vec<&Edit>> = BTreeMap::new();
-    edits.iter().for_each(|edit| by_file.entry(&edit.location.path).or_default().push(edit));
+    verified.edits.iter().for_each(|edit| by_file.entry(&edit.location.path).or_default().push(edit));
     let mut converted = Vec::new();
     for (path, edits) in by_file {
         let refuse = |why: &str| refusal(format!("{} {why}.", path.display()));
@@ -58,7 +58,12 @@ pub fn prepare_rename(view: View, at: &TextDocumentPositionParams) -> Option<Res
 pub fn rename(view: View, params: &RenameParams) -> Option<Result<WorkspaceEdit>> {
     let (subject, offset) = Subject::at(view, &params.text_document_position)?;
     let edits = ide::rename(subject.document(), offset, &params.new_name).map_err(refusal);
-    Some(edits.and_then(|edits| workspace_edit(&subject.view, &edits)))
+    let verified = match edits {
+        Ok(edits) => subject.view.snapshot.verify(vec![(String::new(), Claim::Renames, edits)]).pop()?,
+        Err(error) => return Some(Err(error)),
+    };
+    let verified = verified.map_err(|why| refusal(format!("The rename is refused, since {why}.")));
+    Some(verified.and_then(|verified| workspace_edit(&subject.view, &verified)))
 }
 
 pub fn format(view: View, uri: &Url, within: Option<Range>) -> Option<Vec<TextEdit>> {

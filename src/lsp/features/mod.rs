@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use tower_lsp::lsp_types::{MarkupContent, MarkupKind, Range, TextDocumentPositionParams, Url};
 
-pub use actions::{ACTION_KINDS, code_actions};
+pub use actions::{ACTION_KINDS, code_actions, resolve_action};
 pub use commands::{APPLY_EDIT, edit_of, offered};
 pub use completion::{LastCompletions, completions, resolve_completion};
 pub use edits::{format, prepare_rename, rename};

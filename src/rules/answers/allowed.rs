@@ -8,6 +8,7 @@ use regex::Regex;
 use super::Answer;
 use crate::diagnostic::wording;
 use crate::rewrite::{Confidence, Proposal, Site};
+use crate::rules::opposites::are_opposed;
 use crate::syntax::{self, Expr, ExprKind};
 use crate::types::Value;
 
@@ -59,7 +60,7 @@ fn nearest_words<'a>(written: &str, allowed: &'a [String]) -> (Vec<&'a str>, Con
     let near = wording::nearest(written, allowed.clone());
     match near[..] {
         [only] if only.eq_ignore_ascii_case(written) => (near, Confidence::Certain),
-        [_] => (near, Confidence::Likely),
+        [only] => (near, Confidence::likely_if(!are_opposed(written, only))),
         [] if written.len() <= LONGEST_WORD => {
             let likeness = |word: &str| strsim::jaro_winkler(&word.to_lowercase(), &written.to_lowercase());
             let best = allowed.filter(|&word| word != written).max_by(|a, b| likeness(a).total_cmp(&likeness(b)));

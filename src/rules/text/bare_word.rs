@@ -3,7 +3,7 @@
 use crate::diagnostic::Span;
 use crate::rewrite::Confidence::{self, Likely, Possible};
 use crate::rewrite::{Proposal, Site};
-use crate::syntax::{self, BinaryOperator, Expr, ExprKind};
+use crate::syntax::{self, BinaryOperator, Expr, ExprKind, Name};
 use crate::types::Type;
 
 /// `tier = silver`. Outside a value file it may also be a reference that lacks its `var.` or `local.`.
@@ -40,10 +40,46 @@ pub fn quote_bare_word(site: Site<'_>, word: Span) -> Option<Vec<Proposal<'_>>> 
     let is_of_other_language = ["yes", "no", "on", "off", "none", "nil"].iter().any(|it| root.eq_ignore_ascii_case(it));
     let may_mean_more =
         keyword.is_some() || is_of_other_language || declared.iter().any(|(_, is_declared)| *is_declared);
+    // `REGION` and `region_name` may be meant to be filled in, or to name a value that is kept elsewhere.
+    let is_name_of_other = root.contains('_') || !root.contains(char::is_lowercase);
     let confidence = match site.wanted(expr) {
         Some(Type::Number) => Possible,
+        _ if steps.is_empty() && is_placeholder(site, expr, root) => Possible,
         Some(Type::Bool) => Confidence::likely_if(is_of_other_language),
-        _ => Confidence::certain_if(is_constant && steps.is_empty() && !may_mean_more),
+        _ => Confidence::certain_if(is_constant && steps.is_empty() && !may_mean_more && !is_name_of_other),
     };
     Some(lowered.into_iter().chain(references).chain([quoted.propose(confidence, "Put the text in quotes")]).collect())
+}
+
+/// Whether a word stands where the real value is yet to come, or would become a secret.
+fn is_placeholder(site: Site<'_>, expr: &Expr, word: &str) -> bool {
+    const BLANKS: [&str; 14] = [
+        "change",
+        "changeme",
+        "dummy",
+        "example",
+        "fill",
+        "fixme",
+        "insert",
+        "placeholder",
+        "redacted",
+        "replace",
+        "replaceme",
+        "tbd",
+        "todo",
+        "your",
+    ];
+    const SECRETS: [&str; 6] = ["credential", "key", "pass", "pwd", "secret", "token"];
+    let (word, set) = (word.to_lowercase(), site.attribute_around(expr.span).map(|it| &it.name.name));
+    let entry = site.parent(expr).and_then(|parent| match &parent.kind {
+        ExprKind::Object(entries) => entries.iter().find(|it| it.value.span == expr.span)?.key.as_string(),
+        _ => None,
+    });
+    let variable =
+        site.blocks_around(expr.span).last().filter(|it| it.kind.name == "variable").and_then(|it| it.label(0));
+    let names = || [set, entry, variable].into_iter().flatten();
+    let is_marked = |name: &Name| site.analysis.interface.variables.get(name).is_some_and(|it| it.marks().is_secret());
+    let is_secret = |name: &Name| is_marked(name) || SECRETS.iter().any(|it| name.to_lowercase().contains(it));
+    word.split(['_', '-']).any(|part| BLANKS.contains(&part) || part.starts_with("xxx"))
+        || site.is_constant(expr.span) && names().any(|name| is_secret(name) || name.eq_ignore_ascii_case(&word))
 }

@@ -12,9 +12,13 @@ fn called(expr: &Expr) -> Option<&str> {
     functions::called_by(expr.unwrapped()).map(|function| function.name)
 }
 
+/// Whether a text may stand for several values, or for none.
+pub fn is_listing(text: &str) -> bool {
+    text.is_empty() || text.contains(',') || text.trim_start().starts_with(['[', '{'])
+}
+
 /// Whether there is a sign that a string is not one element: that it holds several values, or stands for none.
 pub fn may_hold_several(site: Site<'_>, expr: &Expr, value: &Value) -> bool {
-    let is_listing = |text: &str| text.is_empty() || text.contains(',') || text.trim_start().starts_with(['[', '{']);
     let source = site.source(expr).1;
     let is_made = match &source.kind {
         ExprKind::Template(parts) => parts.iter().any(|part| match &part.kind {

@@ -79,6 +79,11 @@ impl Provider {
         self.version.as_ref().map_or_else(|| !self.constraints.allows_before(version), |used| used >= version)
     }
 
+    /// Whether the constraints name a major version before the one that the code is checked against.
+    pub fn admits_older_major(&self) -> bool {
+        self.may_be_older_major || self.version.as_ref().is_some_and(|it| self.constraints.admits_major_before(it))
+    }
+
     /// Whether the lock file or the constraints rule out this version and every later one.
     pub fn is_before(&self, version: &Version) -> bool {
         self.version.as_ref().map_or_else(|| !self.constraints.allows_from(version), |used| used < version)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Change, reused};
 use crate::analysis::{Analysis, BoundBody};
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::module::ResourceAddress;
+use crate::module::{ResourceAddress, is_override};
 use crate::rewrite::{Confidence, Precedence, Proposal, Rewrite, Site, attached, blocks_to_argument};
 use crate::schema::changes::{self, Conversion, Rename};
 use crate::syntax::{self, Attribute, Block, Body, Expr, ExprKind, Node, UnaryOperator};
@@ -70,7 +70,8 @@ fn rename_argument<'a>(
     }
     if !blocks.is_empty() {
         let title = format!("Move the value to `{name}` in the `{}` block", blocks.join("."));
-        return Some(move_argument(site, attribute, bound, rename)?.propose(Confidence::Certain, title));
+        let confidence = if is_set_in_layers(site, attribute, bound, blocks[0]) { Confidence::Possible } else { Confidence::Certain };
+        return Some(move_argument(site, attribute, bound, rename)?.propose(confidence, title));
     }
     // Two old arguments may have become one, and the user must say which holds.
     let is_rival = |other: &Attribute| {
@@ -82,6 +83,24 @@ fn rename_argument<'a>(
     let rewrite = convert(site, &attribute.value, rename.conversion)?.rename(attribute.name.span, name);
     let converting = if rename.conversion == Conversion::Same { "" } else { ", converting its value" };
     Some(rewrite.propose(Confidence::Certain, format!("Rename `{}` to `{name}`{converting}", attribute.name.name)))
+}
+
+/// Whether a resource and its overrides would each have a block of a kind. The last replaces the others whole.
+fn is_set_in_layers(site: Site<'_>, attribute: &Attribute, bound: &BoundBody, kind: &str) -> bool {
+    let Some(top) = site.blocks_around(attribute.span).last().filter(|_| bound.path.is_empty()) else { return false };
+    let is_same = |other: &&Arc<Block>| {
+        other.kind.name == top.kind.name && (other.label(0), other.label(1)) == (top.label(0), top.label(1))
+    };
+    let fills_it = |name: &str| {
+        name == kind || change_in(bound, name).is_some_and(|it| it.rename.new_path().0.first() == Some(&kind))
+    };
+    let has_it = |layer: &&Arc<Block>| {
+        layer.body.attributes().any(|it| fills_it(&it.name.name))
+            || layer.body.blocks().any(|it| fills_it(&it.generated_kind().name))
+    };
+    let files = site.analysis.inputs.module.files.iter();
+    let others = files.filter(|file| file.path != site.file.path && (is_override(file) || is_override(site.file)));
+    others.flat_map(|file| file.body.blocks()).filter(is_same).any(|layer| has_it(&layer))
 }
 
 fn convert<'a>(site: Site<'a>, value: &Expr, conversion: Conversion) -> Option<Rewrite<'a>> {

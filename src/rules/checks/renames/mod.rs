@@ -59,9 +59,17 @@ impl Change<'_> {
     }
 
     /// The new name would break a module that may still run on a version with only the old one.
-    fn confidence(self, diagnostic: &Diagnostic) -> Confidence {
+    fn confidence(self, analysis: &Analysis, diagnostic: &Diagnostic) -> Confidence {
         let is_gone = self.provider.trust == Trust::Exact && diagnostic.code != Code::Deprecated;
-        Confidence::certain_if(is_gone || self.provider.is_at_least(&self.release.version()))
+        let (provider, version) = (self.provider, self.release.version());
+        // Whoever has no lock file, or calls the module, may get any version that is allowed.
+        let is_only_locked = provider.version.is_some() && provider.constraints.starts_before(&version);
+        // Code that still works stays as long as its own module allows the old version, whatever today's callers do.
+        let mut own = analysis.inputs.module.requirements.values().filter(|it| it.address.as_ref() == Some(&provider.address));
+        let serves_older = diagnostic.code == Code::Deprecated
+            && !provider.constraints.is_empty()
+            && own.any(|it| it.constraints.starts_before(&version));
+        Confidence::certain_if((is_gone || provider.is_at_least(&version)) && !is_only_locked && !serves_older)
     }
 
     fn reword(
@@ -73,7 +81,7 @@ impl Change<'_> {
         let Self { provider, release, rename } = self;
         let (old, new) = (rename.old_path().1, rename.new);
         let version = format!("{} {}", provider.address.name, release.version().major());
-        let most = self.confidence(diagnostic);
+        let most = self.confidence(analysis, diagnostic);
         diagnostic.remedy =
             remedy(analysis, &diagnostic.location, move |site| Some(vec![propose(site)?.at_most(most)]));
         diagnostic.detail = match rename.conversion {

@@ -1,0 +1,63 @@
+//! Blocks that a newer provider takes as arguments. With only some of them rewritten, a module suits neither version.
+
+use super::gate::Verified;
+use super::loaded::LoadedModule;
+use super::selection::Scope;
+use super::snapshot::Snapshot;
+use crate::analysis::Analysis;
+use crate::diagnostic::{Asked, Diagnostic, FilePath, Safety};
+use crate::rules;
+use crate::schema::ProviderAddress;
+
+/// All such blocks of one provider in one module.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Migration {
+    dir: FilePath,
+    provider: ProviderAddress,
+}
+
+impl Snapshot {
+    /// Nothing where the older version is ruled out, so that the module has nothing to lose.
+    pub(super) fn migration_of(&self, analysis: &Analysis, diagnostic: &Diagnostic) -> Option<Migration> {
+        let provider = rules::provider_that_may_have_had_block(analysis, diagnostic)?;
+        let is_any_version = provider.version.is_none() && provider.constraints.is_empty();
+        (self.options.substitute.is_some() || provider.admits_older_major() || is_any_version)
+            .then(|| Migration { dir: analysis.inputs.module.dir.clone(), provider: provider.address.clone() })
+    }
+
+    fn blocks_left(&self, migration: &Migration) -> usize {
+        let Some(loaded) = self.loaded(&migration.dir) else { return 0 };
+        let is_part = |it: &&Diagnostic| self.migration_of(&loaded.analysis, it).as_ref() == Some(migration);
+        loaded.said().iter().filter(is_part).count()
+    }
+
+    pub(super) fn is_unfinished(&self, migration: &Migration) -> bool {
+        self.blocks_left(migration) > 0
+    }
+
+    /// What an editor offers for some diagnostics: their fixes, or for one block of a migration the whole of it.
+    pub fn quick_fixes(&self, loaded: &LoadedModule, diagnostics: &[&Diagnostic]) -> Vec<Vec<Verified>> {
+        let mut offered = self.fixes_of(loaded, diagnostics);
+        let mut met = Vec::new();
+        for (diagnostic, fixes) in diagnostics.iter().zip(&mut offered) {
+            let migration = self.migration_of(&loaded.analysis, diagnostic).filter(|it| self.blocks_left(it) > 1);
+            let Some(migration) = migration else { continue };
+            fixes.clear();
+            if !met.contains(&migration) {
+                fixes.extend(self.migrated(loaded, &migration));
+                met.push(migration);
+            }
+        }
+        offered
+    }
+
+    fn migrated(&self, loaded: &LoadedModule, migration: &Migration) -> Option<Verified> {
+        let is_part = |it: &&Diagnostic| self.migration_of(&loaded.analysis, it).as_ref() == Some(migration);
+        let summaries: Vec<&String> = loaded.said().iter().filter(is_part).map(|it| &it.summary).collect();
+        // Fixes move the findings, so they are known by their words.
+        let job = self.job(migration.dir.clone(), Scope::Whole);
+        let fixed = job.fix(Asked::Preferred, |it| summaries.contains(&&it.summary)).ok()?;
+        let title = format!("Write all such blocks of `{}` in this module as arguments", migration.provider.name);
+        fixed.as_one(title, Safety::Unsafe)
+    }
+}
