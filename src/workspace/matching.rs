@@ -112,6 +112,12 @@ impl<'a> Matcher<'a> {
         file.names.iter().filter(|name| variables.contains(*name)).count()
     }
 
+    /// Whether a module declares none of the file's names, and another one all.
+    pub fn is_anothers(&self, at: usize, file: &Values) -> bool {
+        let knows_all = |other: usize| self.known(other, file) == file.names.len();
+        !file.is_empty() && self.known(at, file) == 0 && (0..self.graph.nodes.len()).any(knows_all)
+    }
+
     pub fn fits(&self, at: usize, file: &Values) -> bool {
         let nearly_known = || {
             let variables = self.variables(at);

@@ -241,7 +241,9 @@ impl Placer<'_> {
             if !file.may_be_for_backend() && !owners.iter().any(|&at| is_namesake(path, at)) {
                 // Beside `ROOT.tfvars`, a file that is named after no root holds what those roots share.
                 owners.extend(with_own_file.iter().filter(|&&at| self.matcher.known(at, file) > 0));
-                owners.extend(usual.filter(|_| owners.is_empty() && file.says_little()));
+                let is_stray =
+                    |&at: &usize| owners.is_empty() && file.says_little() && !self.matcher.is_anothers(at, file);
+                owners.extend(usual.filter(is_stray));
                 owners.extend(self.matcher.enclosing(path).filter(|_| owners.is_empty() && file.is_empty()));
             }
         }

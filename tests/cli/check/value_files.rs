@@ -37,6 +37,16 @@ fn a_wrong_name_is_found_once_wherever_the_file_is_kept() {
 }
 
 #[test]
+fn a_short_file_does_not_follow_its_folder_if_another_module_declares_its_names() {
+    let project = two_roots();
+    project.write("modules/cache/main.tf", root(&["lifetime"]));
+    for (name, text) in [("a", "nodes = 1\n"), ("b", "zones = 1\n"), ("c", "lifetime = 1\n"), ("d", "wrong = 1\n")] {
+        project.write(format!("values/{name}.tfvars"), text);
+    }
+    assert_eq!(briefs(&project.check(&[])), ["values/d.tfvars:1 warning undeclared-variable"]);
+}
+
+#[test]
 fn a_file_is_judged_by_its_own_root() {
     let project = two_roots();
     project.write("variables/live/cluster.tfvars", "site = 1\nretries = 1\n");

@@ -44,6 +44,8 @@ const RISKS: [&[&str]; 5] = [
 
 struct Module<'d> {
     dice: &'d mut Dice,
+    /// Whether it may use what often fails a plan.
+    is_daring: bool,
     /// What can be read so far, by kind.
     names: [Vec<String>; 5],
     text: String,
@@ -57,7 +59,7 @@ impl Module<'_> {
                 let choices = if names.is_empty() || self.dice.below(4) == 0 { CONSTANTS[kind] } else { &names };
                 return self.dice.pick(choices).to_owned();
             }
-            20 => RISKS[kind],
+            20 if self.is_daring => RISKS[kind],
             _ => FORMS[kind],
         };
         let form = self.dice.pick(forms);
@@ -100,12 +102,12 @@ impl Module<'_> {
     }
 }
 
-fn module(dice: &mut Dice, calls: bool) -> String {
-    let mut module = Module { dice, names: Default::default(), text: String::new() };
+fn module(dice: &mut Dice, calls: bool, is_daring: bool) -> String {
+    let mut module = Module { dice, is_daring, names: Default::default(), text: String::new() };
     for (kind, (name, ty)) in KINDS.iter().zip(TYPES).enumerate() {
         let (default, nullable) = (module.dice.pick(CONSTANTS[kind]), module.dice.pick(&[true, false]));
         module.write(&format!("variable \"{name}\" {{\ntype = {ty}\ndefault = {default}\nnullable = {nullable}"));
-        if *name == 'L' {
+        if *name == 'L' && is_daring {
             module.write("validation {\ncondition = length(var.L) < 4\nerror_message = \"Too long.\"\n}");
         }
         module.write("}");
@@ -115,6 +117,7 @@ fn module(dice: &mut Dice, calls: bool) -> String {
         "variable \"O\" {\ntype = object({ a = optional(string, \"d\"), b = optional(number) })\ndefault = {}\n}",
     );
     module.names[0].push("var.O.a".to_owned());
+    let mut ids: Vec<String> = Vec::new();
     for number in 0..6 {
         let kind = module.dice.below(KINDS.len());
         match module.dice.below(3) {
@@ -131,10 +134,18 @@ fn module(dice: &mut Dice, calls: bool) -> String {
             _ => {
                 let rule =
                     "lifecycle {\nprecondition {\ncondition = var.N + @N < 6\nerror_message = \"Too many.\"\n}\n}";
-                let body = format!("input = {{ text = @T, other = @{} }}\n{rule}", KINDS[kind]);
+                let rule = if is_daring { rule } else { "" };
+                let body =
+                    format!("input = {{ text = @T, other = @{}, ids = [{}] }}\n{rule}", KINDS[kind], ids.join(", "));
                 let (header, address) =
                     (format!("resource \"terraform_data\" \"r{number}\""), format!("terraform_data.r{number}"));
-                module.repeated(&header, &body, &address, &["input.text", "input.text", "input.text", "id"]);
+                module.repeated(
+                    &header,
+                    &body,
+                    &address,
+                    if is_daring { &["input.text", "id"] } else { &["input.text"] },
+                );
+                ids.push(format!("try({address}[0].id, {address}[\"a\"].output.text, {address}.id, null)"));
             }
         }
     }
@@ -148,8 +159,8 @@ pub fn files(seed: u8) -> [(&'static str, String); 4] {
     let values = values.skip(usize::from(seed % 3)).collect();
     [
         ("terraform.tfvars", values),
-        ("main.tf", module(dice, true)),
-        ("inner/main.tf", module(dice, true)),
-        ("inner/inner/main.tf", module(dice, false)),
+        ("main.tf", module(dice, true, seed % 4 == 1)),
+        ("inner/main.tf", module(dice, true, false)),
+        ("inner/inner/main.tf", module(dice, false, seed % 4 == 3)),
     ]
 }

@@ -84,7 +84,7 @@ fn generated_roots_are_planned_as_terraform_plans_them() {
         let planned = project.terraform(&["plan", "-no-color", "-out=saved"]);
         if planned.status != 0 {
             failures.count(preview.status == 1);
-            eprintln!("seed {seed} fails, and tfshape exits with {}", preview.status);
+            eprintln!("seed {seed}: tfshape exits with {} where Terraform says {}", preview.status, planned.stderr);
             continue;
         }
         assert_eq!(preview.status, 0, "seed {seed}: a false error: {:#?}", preview.diagnostics());
