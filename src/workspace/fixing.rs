@@ -62,7 +62,7 @@ impl LoadedModule {
 impl Checked {
     /// The fixes of each of some of its diagnostics.
     pub fn fixes(&self, diagnostics: &[Diagnostic]) -> Vec<Vec<Verified>> {
-        self.branch.fixes_of(&self.loaded, &Vec::from_iter(diagnostics))
+        self.branch.reported_fixes(&self.loaded, &Vec::from_iter(diagnostics))
     }
 }
 

@@ -1,11 +1,13 @@
 //! Blocks that a newer provider takes as arguments. With only some of them rewritten, a module suits neither version.
 
+use rustc_hash::FxHashMap;
+
 use super::gate::Verified;
 use super::loaded::LoadedModule;
 use super::selection::Scope;
 use super::snapshot::Snapshot;
 use crate::analysis::Analysis;
-use crate::diagnostic::{Asked, Diagnostic, FilePath, Safety};
+use crate::diagnostic::{Asked, Diagnostic, FilePath, Fix, Safety};
 use crate::rules;
 use crate::schema::ProviderAddress;
 
@@ -33,6 +35,24 @@ impl Snapshot {
 
     pub(super) fn is_unfinished(&self, migration: &Migration) -> bool {
         self.blocks_left(migration) > 0
+    }
+
+    /// The fixes of some diagnostics in a report. That of one block of a migration is safe only if those of all are.
+    pub(super) fn reported_fixes(&self, loaded: &LoadedModule, diagnostics: &[&Diagnostic]) -> Vec<Vec<Verified>> {
+        let mut offered = self.fixes_of(loaded, diagnostics);
+        let mut safe: FxHashMap<Migration, Vec<&mut Fix>> = FxHashMap::default();
+        for (diagnostic, fixes) in diagnostics.iter().zip(&mut offered) {
+            let first = fixes.first_mut().filter(|fix| fix.safety == Safety::Safe);
+            if let Some((migration, Verified(fix))) = self.migration_of(&loaded.analysis, diagnostic).zip(first) {
+                safe.entry(migration).or_default().push(fix);
+            }
+        }
+        let is_partial = |(migration, fixes): &(Migration, Vec<&mut Fix>)| fixes.len() < self.blocks_left(migration);
+        for fix in safe.into_iter().filter(is_partial).flat_map(|(_, fixes)| fixes) {
+            fix.safety = Safety::Unsafe;
+            fix.title.push_str(", though other such blocks must change with it");
+        }
+        offered
     }
 
     /// What an editor offers for some diagnostics: their fixes, or for one block of a migration the whole of it.

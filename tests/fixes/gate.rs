@@ -148,6 +148,8 @@ fn the_blocks_of_an_older_provider_are_rewritten_together_or_not_at_all() {
     let unconstrained =
         Project::new(&[("main.tf", &HELM.replace(", version = \">= 2.0\"", "")), ("release.tf", RELEASE)]);
     assert_eq!(unconstrained.fix(&["--diff", "release.tf"]).stdout, "");
+    let is_safe = |paths: &[&str]| unconstrained.check(paths).iter().all(|found| found.fixes[0].safe);
+    assert!(is_safe(&[]) && !is_safe(&["release.tf"]));
 
     let mut client = Client::start(&project);
     client.open("release.tf");
