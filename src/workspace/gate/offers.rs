@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use super::{Candidate, Claim, Gate, Grade, MOST_TRIALS, Ruling, Verified};
-use crate::diagnostic::{Asked, Diagnostic, Edit, Fix, Safety};
+use crate::diagnostic::{Asked, Code, Diagnostic, Edit, Fix, Safety};
 use crate::plan::is_failure;
 use crate::rewrite;
 use crate::syntax::SourceFile;
@@ -21,6 +21,13 @@ impl Verified {
 impl Snapshot {
     /// The fixes of each of some diagnostics of `loaded`, surest first.
     pub fn fixes_of(&self, loaded: &LoadedModule, diagnostics: &[&Diagnostic]) -> Vec<Vec<Verified>> {
+        // A trial would take several times the memory that the limit allows.
+        if diagnostics.iter().any(|it| it.code == Code::LimitExceeded) {
+            let untried = |fix| graded(fix, Grade::Untried.because("the module is too large to try it"));
+            let offered =
+                |it: &&Diagnostic| loaded.unverified_fixes(it, Asked::All).into_iter().filter_map(untried).collect();
+            return diagnostics.iter().map(offered).collect();
+        }
         let mut all: Vec<(usize, Candidate)> = Vec::new();
         // One trial holds no two fixes of a diagnostic, and only such as need the same grade.
         let mut sets: BTreeMap<(usize, Grade), Vec<usize>> = BTreeMap::new();
