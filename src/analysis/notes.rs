@@ -22,10 +22,13 @@ pub struct FileNotes {
 
 impl Notes {
     pub fn of(&mut self, slot: usize) -> &mut FileNotes {
-        let position = self.0.iter().rposition(|(known, _)| *known == slot).unwrap_or_else(|| {
-            self.0.reserve_exact(1);
-            self.0.push((slot, FileNotes::default()));
-            self.0.len() - 1
+        let position = self.0.binary_search_by_key(&slot, |(known, _)| *known).unwrap_or_else(|position| {
+            // Most parts lie in one file.
+            if self.0.is_empty() {
+                self.0.reserve_exact(1);
+            }
+            self.0.insert(position, (slot, FileNotes::default()));
+            position
         });
         &mut self.0[position].1
     }

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::files::Files;
 use super::gitignore::GitRules;
+use super::memo::Memo;
 use super::paths::{folder_of, name_of};
 use crate::analysis::TemplateFile;
 use crate::diagnostic::FilePath;
@@ -29,6 +30,8 @@ pub struct ProjectFiles<'a> {
     /// Nothing for a folder that git leaves out.
     rules: RefCell<FxHashMap<PathBuf, Option<GitRules>>>,
     asked: RefCell<DataRead>,
+    /// Many instances render the same one.
+    templates: Memo<Option<Arc<TemplateFile>>>,
 }
 
 /// All that plans have asked for, be it there or not.
@@ -46,7 +49,15 @@ impl<'a> ProjectFiles<'a> {
         installed: Vec<FilePath>,
         is_cancelled: &'a dyn Fn() -> bool,
     ) -> Self {
-        Self { files, project, installed, is_cancelled, rules: RefCell::default(), asked: RefCell::default() }
+        Self {
+            files,
+            project,
+            installed,
+            is_cancelled,
+            rules: RefCell::default(),
+            asked: RefCell::default(),
+            templates: Memo::default(),
+        }
     }
 
     pub fn into_asked(self) -> DataRead {
@@ -139,7 +150,7 @@ impl Host for ProjectFiles<'_> {
 
     fn template(&self, path: &FilePath) -> Option<Arc<TemplateFile>> {
         self.asked.borrow_mut().files.insert(path.clone());
-        self.files.template(path)
+        self.templates.get_or(path, || self.files.template(path))
     }
 
     fn is_cancelled(&self) -> bool {

@@ -70,7 +70,11 @@ fn rename_argument<'a>(
     }
     if !blocks.is_empty() {
         let title = format!("Move the value to `{name}` in the `{}` block", blocks.join("."));
-        let confidence = if is_set_in_layers(site, attribute, bound, blocks[0]) { Confidence::Possible } else { Confidence::Certain };
+        let confidence = if is_set_in_layers(site, attribute, bound, blocks[0]) {
+            Confidence::Possible
+        } else {
+            Confidence::Certain
+        };
         return Some(move_argument(site, attribute, bound, rename)?.propose(confidence, title));
     }
     // Two old arguments may have become one, and the user must say which holds.

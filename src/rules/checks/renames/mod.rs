@@ -65,7 +65,8 @@ impl Change<'_> {
         // Whoever has no lock file, or calls the module, may get any version that is allowed.
         let is_only_locked = provider.version.is_some() && provider.constraints.starts_before(&version);
         // Code that still works stays as long as its own module allows the old version, whatever today's callers do.
-        let mut own = analysis.inputs.module.requirements.values().filter(|it| it.address.as_ref() == Some(&provider.address));
+        let mut own =
+            analysis.inputs.module.requirements.values().filter(|it| it.address.as_ref() == Some(&provider.address));
         let serves_older = diagnostic.code == Code::Deprecated
             && !provider.constraints.is_empty()
             && own.any(|it| it.constraints.starts_before(&version));
