@@ -10,7 +10,7 @@ use crate::types::{Mismatch, Name, Type};
 pub struct Finding {
     pub diagnostic: Diagnostic,
     pub cause: Cause,
-    /// The code may be right for the version in use, so no fix of it is safe.
+    /// The code may work as it is, as under another version, so no fix of it is safe.
     pub rests_on_guess: bool,
 }
 

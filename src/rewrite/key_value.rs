@@ -153,11 +153,20 @@ fn value_text(site: Site<'_>, value: &Expr, pair: KeyValue<'_>) -> (String, bool
     let found = site.value(value);
     let (wraps, fits) = fit(&found, &pair.value.ty);
     let text = site.text(value);
+    let is_one = !found.as_str().is_some_and(|it| is_listing(it));
     match (wraps, ends_in_heredoc(site.file, value)) {
         (false, _) => (text.to_owned(), fits && !(found.is_null() && pair.value.required)),
-        (true, false) => (format!("[{text}]"), !site.may_be_null(value)),
-        (true, true) => (format!("[\n{text}\n]"), true),
+        (true, false) => (format!("[{text}]"), is_one && !site.may_be_null(value)),
+        (true, true) => (format!("[\n{text}\n]"), is_one),
     }
+}
+
+/// Whether a text may stand for several values, or for none.
+pub fn is_listing(text: &str) -> bool {
+    let text = text.trim();
+    // Words that start alike, as in `sg-1 sg-2`, are no sentence.
+    let are_alike = text.contains(' ') && text.split_whitespace().all(|word| word.get(..2) == text.get(..2));
+    text.is_empty() || text.contains([',', ';', '\n']) || text.starts_with(['[', '{']) || are_alike
 }
 
 /// Whether a value must be wrapped in a list to fit, and whether it fits then.

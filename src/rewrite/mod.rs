@@ -32,6 +32,7 @@ pub use builder::{Confidence, Proposal, Rewrite, offer};
 pub use comments::{Margins, Notes, attached};
 pub use fold_blocks::fold_blocks;
 pub use ignore::ignore;
+pub use key_value::is_listing;
 pub use key_value::{json_map, map_like_block};
 pub use names::{content_of, free_uses_in, fresh_name, iterator_of};
 pub use precedence::Precedence;

@@ -44,6 +44,8 @@ pub fn branches<'a>(site: Site<'a>, expr: &Expr) -> Option<Vec<Proposal<'a>>> {
             let confidence = match found.is_primitive() {
                 // Beside a splat, `""` is as likely to stand for one of its elements.
                 true => Confidence::likely_if(!suits(&found) || Precedence::of(other) != Precedence::Splat),
+                // An empty object is there, with its defaults, where `[]` may have meant none.
+                false if matches!(wanted, Some(Type::Object(_))) => Confidence::Likely,
                 false => Confidence::certain_if(!is_kept_empty && (takes_objects || !matches!(kept, Type::Object(_)))),
             };
             let change = |text: &str, confidence| {

@@ -15,6 +15,8 @@ pub struct Doubt {
     blames_type: bool,
     /// The type and the default, if the finding is that they disagree.
     disagreeing: Option<(Span, Span)>,
+    /// The finding is of a part of a default.
+    is_in_default: bool,
 }
 
 impl Doubt {
@@ -24,7 +26,7 @@ impl Doubt {
             proposals.sort_by_key(|proposal| std::cmp::Reverse(proposal.confidence));
             proposals.iter_mut().for_each(|proposal| proposal.confidence = Confidence::Possible);
         }
-        if self.disagreeing.is_some() {
+        if self.disagreeing.is_some() || self.is_in_default {
             proposals = proposals.into_iter().map(|proposal| proposal.at_most(Confidence::Likely)).collect();
         }
         proposals.extend(self.disagreeing.and_then(|(ty, default)| {
@@ -37,7 +39,8 @@ impl Doubt {
 
 /// One for each finding.
 pub fn doubts(analysis: &Analysis, findings: &[Finding]) -> Vec<Doubt> {
-    let mut doubts = vec![Doubt::default(); findings.len()];
+    let doubt = |finding| Doubt { is_in_default: is_of_part_of_default(analysis, finding), ..Doubt::default() };
+    let mut doubts: Vec<Doubt> = findings.iter().map(doubt).collect();
     let site_of = |finding: &Finding| Site::of(analysis, &finding.diagnostic.location.path);
     let suspect = |(index, finding)| Some((index, ill_typed_default(analysis, finding)?));
     let suspects: Vec<_> = findings.iter().enumerate().filter_map(suspect).collect();
@@ -59,6 +62,16 @@ pub fn doubts(analysis: &Analysis, findings: &[Finding]) -> Vec<Doubt> {
         uses.into_iter().for_each(|used| doubts[used].blames_type = true);
     }
     doubts
+}
+
+fn is_of_part_of_default(analysis: &Analysis, finding: &Finding) -> bool {
+    let Cause::Mismatch { culprit, .. } = &finding.cause else { return false };
+    let is_part = |site: Site<'_>| {
+        let variable = site.blocks_around(*culprit).next().filter(|block| block.kind.name == "variable")?;
+        let default = &variable.body.attribute("default")?.value;
+        Some(default.span.contains(*culprit) && default.span != *culprit && !is_empty_literal(site.expr(*culprit)?))
+    };
+    Site::of(analysis, &finding.diagnostic.location.path).and_then(is_part) == Some(true)
 }
 
 /// The name, the type and the default of a variable whose default is at fault as a whole.

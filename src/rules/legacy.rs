@@ -1,8 +1,10 @@
 //! What is left over from Terraform 0.11: quoted types and references, `list()` and `map()`.
 
+use rustc_hash::FxHashSet;
+
 use crate::diagnostic::Span;
 use crate::functions;
-use crate::rewrite::Confidence::{Certain, Possible};
+use crate::rewrite::Confidence::{self, Certain, Possible};
 use crate::rewrite::{Proposal, Site};
 use crate::schema::Version;
 use crate::syntax::{self, BinaryOperator, Expr, ExprKind};
@@ -24,11 +26,15 @@ pub fn removed_function<'a>(site: Site<'a>, expr: &Expr) -> Option<Vec<Proposal<
         }
     };
     let values = call.arguments.iter().skip(stride - 1).step_by(stride);
+    // An object would keep only the last value of a key.
+    let mut keys = call.arguments.iter().step_by(2).filter(|_| stride == 2).map(|key| site.text(key));
+    let mut seen = FxHashSet::default();
+    let confidence = Confidence::certain_if(keys.all(|key| seen.insert(key)));
     if site.is_constant(expr.span) || !shows_its_type(site, expr, values) {
-        return Some(vec![rewrite.propose(Certain, title)]);
+        return Some(vec![rewrite.propose(confidence, title)]);
     }
     let converted = site.rewrite().wrap(expr, &format!("{conversion}("), ")").and(rewrite);
-    Some(vec![converted.propose(Certain, format!("{title}, inside `{conversion}`"))])
+    Some(vec![converted.propose(confidence, format!("{title}, inside `{conversion}`"))])
 }
 
 /// `list()` and `map()` gave their values one type, and their results never equal a literal.

@@ -25,7 +25,6 @@ use std::sync::Arc;
 
 pub use self::blocks::provider_that_may_have_had_block;
 use self::review::{Review, remedy};
-pub use self::text::is_listing;
 use crate::analysis::Analysis;
 use crate::diagnostic::{Asked, Diagnostic, Fix, Location, Severity};
 use crate::rewrite::{Site, offer};

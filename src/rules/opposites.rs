@@ -1,17 +1,18 @@
 //! Names that are spelt alike and mean different things, so that one is no misspelling of the other.
 
 #[rustfmt::skip]
-const PAIRS: [(&str, &str); 30] = [
+const PAIRS: [(&str, &str); 31] = [
     ("min", "max"), ("minimum", "maximum"), ("in", "out"), ("up", "down"), ("on", "off"), ("to", "from"),
     ("en", "dis"), ("en", "de"), ("in", "ex"), ("ingress", "egress"), ("import", "export"), ("pre", "post"),
     ("allow", "deny"), ("read", "write"), ("ro", "rw"), ("get", "set"), ("get", "put"), ("push", "pull"),
     ("pub", "sub"), ("public", "private"), ("src", "dst"), ("old", "new"), ("first", "last"), ("start", "stop"),
     ("start", "end"), ("low", "high"), ("lower", "upper"), ("east", "west"), ("north", "south"), ("dev", "prod"),
+    ("http", "https"),
 ];
 
-const NEGATIONS: [&str; 8] = ["no", "non", "not", "un", "dis", "de", "in", "anti"];
+const NEGATIONS: [&str; 9] = ["a", "no", "non", "not", "un", "dis", "de", "in", "anti"];
 
-/// Whether they differ in a word of opposite sense, in a negation, or in the number or letter that tells them apart.
+/// Whether they differ in a whole word, in a negation, or in the number or letter that tells them apart.
 pub fn are_opposed(one: &str, other: &str) -> bool {
     let [one, other] = [one, other].map(words);
     let [ours, theirs] = [(&one, &other), (&other, &one)]
@@ -20,7 +21,19 @@ pub fn are_opposed(one: &str, other: &str) -> bool {
         let negates = |word: &str| NEGATIONS.contains(&word) && !theirs.iter().any(|it| it.contains(word));
         ours.iter().any(|a| negates(a) || theirs.iter().any(|b| is_opposite(a, b)))
     };
-    is_against(&ours, &theirs) || is_against(&theirs, &ours)
+    let has_own_word = |ours: &[&str], theirs: &[&str]| ours.iter().any(|a| !theirs.iter().any(|b| is_slip(a, b)));
+    let is_other_word =
+        has_own_word(&ours, &theirs) && has_own_word(&theirs, &ours) && !is_slip(&ours.concat(), &theirs.concat());
+    is_other_word || is_against(&ours, &theirs) || is_against(&theirs, &ours)
+}
+
+/// Whether one word is the other, mistyped. No list of opposites is ever whole, so any other word counts as one.
+fn is_slip(one: &str, other: &str) -> bool {
+    const SHORT: usize = 3;
+    const LONG: usize = 10;
+    let is_short = one.len() <= SHORT && one.len() == other.len();
+    let is_other_letter = is_short && strsim::hamming(one, other) == Ok(1);
+    !is_other_letter && strsim::osa_distance(one, other) <= 1 + usize::from(one.len().min(other.len()) >= LONG)
 }
 
 fn is_opposite(one: &str, other: &str) -> bool {
@@ -38,7 +51,7 @@ fn is_opposite(one: &str, other: &str) -> bool {
 }
 
 /// In lower case. A capital and a run of digits each start one too.
-fn words(name: &str) -> Vec<String> {
+pub fn words(name: &str) -> Vec<String> {
     let (mut words, mut last) = (Vec::<String>::new(), '_');
     for character in name.chars() {
         let starts = !last.is_alphanumeric()

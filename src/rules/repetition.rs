@@ -77,18 +77,19 @@ fn over_list<'a>(site: Site<'a>, expr: &Expr, found: &Value) -> Vec<Proposal<'a>
     let is_computed =
         !is_known_early && Precedence::of(site.source(expr).1) == Precedence::Splat && element == Type::String;
     let wants_positions = is_computed || !can_be_keys(found) || reads_key_as_position(site, expr, &element);
+    let is_plain = is_known_early && !may_read_key_as_position(site, expr, &element);
     let by_position = by_position.propose(Confidence::likely_if(wants_positions), "Make a map by position");
     let by_position = (!matches!(found.ty, Type::Set(_))).then_some(by_position);
     let mut proposals = match element {
         Type::String | Type::Any if !matches!(found.ty, Type::Set(_)) => {
-            let confidence = Confidence::certain_if(is_known_early && element == Type::String);
+            let confidence = Confidence::certain_if(is_plain && element == Type::String);
             vec![site.pass_to("toset(", expr).propose(confidence, "Convert the list with `toset`")]
         }
         Type::Number | Type::Bool => {
             let keyed = site.for_over(expr, &format!("{{ for {item}"), &format!("tostring({item}) => {item} }}"));
             let strings = site.for_over(expr, &format!("toset([for {item}"), &format!("tostring({item})])"));
             vec![
-                keyed.propose(Confidence::certain_if(is_known_early), "Make a map with each element as its own key"),
+                keyed.propose(Confidence::certain_if(is_plain), "Make a map with each element as its own key"),
                 strings.propose(Possible, "Convert each element with `tostring`"),
             ]
         }
@@ -117,6 +118,20 @@ fn can_be_keys(list: &Value) -> bool {
     let mut seen = FxHashSet::default();
     let text = |element: &Value| element.as_str().map(Name::to_string).or(element.as_number().map(|it| it.to_string()));
     list.elements().unwrap_or_default().iter().all(|it| !it.is_null() && text(it).is_none_or(|text| seen.insert(text)))
+}
+
+/// Whether the block tells `each.key` from `each.value`, or takes the key for a number.
+fn may_read_key_as_position(site: Site<'_>, for_each: &Expr, element: &Type) -> bool {
+    let uses = free_uses_in(site.body_around(for_each.span), "each");
+    let is_key = |expr: &Expr| site.text(expr) == "each.key";
+    let is_number = |key: &Expr| match site.parent(key).map(|it| &it.kind) {
+        Some(ExprKind::Binary(_, left, right)) => {
+            *element != Type::String || [left, right].iter().any(|it| site.type_of(it) == Type::Number)
+        }
+        _ => false,
+    };
+    let reads_value = uses.iter().any(|it| !is_key(it.expr));
+    uses.iter().any(|it| is_key(it.expr) && (reads_value || is_number(it.expr)))
 }
 
 /// Whether the block that `for_each` repeats indexes a list with `each.key`, or reckons with it though it is text.

@@ -74,7 +74,8 @@ impl<'a> Candidates<'a, '_> {
         let empty = empty.filter(|(_, value)| types::check(value, self.wanted).is_ok()).map(|(text, _)| text);
         match (&expr.kind, empty) {
             (_, Some(empty)) if is_empty_literal(expr) => {
-                let is_sure = expr.as_string().is_none();
+                // An empty object is there, with its defaults, where `[]` may have meant none.
+                let is_sure = expr.as_string().is_none() && !matches!(self.wanted, Type::Object(_));
                 self.add(
                     site.write_literal(expr, empty),
                     Confidence::certain_if(is_sure),
@@ -89,13 +90,23 @@ impl<'a> Candidates<'a, '_> {
                 // `{ key = "a", value = 1, more = true }` is one entry of a map, and not the map.
                 let confidence = match matches!(self.wanted, Type::Map(_)) && key_and_value(&found).is_some() {
                     true => Possible,
-                    false => Confidence::certain_if(!drops_attribute(&found, self.wanted)),
+                    false => {
+                        Confidence::certain_if(!drops_attribute(&found, self.wanted) && !self.may_be_ill_declared())
+                    }
                 };
                 self.add(site.unwrap_list(expr, inner), confidence, "Remove the brackets round the value");
             }
             _ => return false,
         }
         true
+    }
+
+    /// Whether it is given to a variable that has the name of a list, but a primitive type.
+    fn may_be_ill_declared(&self) -> bool {
+        let (site, span) = (self.site, self.expr.span);
+        let is_given = site.blocks_around(span).next().is_none_or(|block| block.kind.name == "module");
+        let argument = site.attribute_around(span).filter(|it| it.value.span == span);
+        is_given && self.wanted.is_primitive() && argument.is_some_and(|it| text::is_plural(&it.name.name))
     }
 
     /// In a map of lists, a list that happens to have one element must be written as the others are.
@@ -159,6 +170,9 @@ impl<'a> Candidates<'a, '_> {
                 Some(element @ Type::Object(_)) => !drops_attribute(&self.found.ty, element),
                 _ => site.function_taking(expr) == Some("concat"),
             },
+            // `false` may mean none.
+            Type::Bool => self.wanted.element() == Some(&Type::Bool),
+            _ if self.found.as_str().is_some_and(|it| text::is_blank(it)) => false,
             _ => !text::may_hold_several(site, expr, &self.found),
         };
         // `["a", "b"]` may as well be one inner list as two.

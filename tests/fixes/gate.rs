@@ -195,3 +195,53 @@ fn a_refactoring_is_tried_when_it_is_asked_for() {
         }
     }
 }
+
+#[test]
+fn what_may_mean_two_things_is_no_safe_fix() {
+    let is_only_unsafe = |project: &Project| matches!(&preferred(project)[..], [only] if only.starts_with("unsafe"));
+    for (ty, value) in [
+        ("object({ days = optional(number, 7) })", "[]"),
+        ("object({ days = optional(number, 7) })", "false ? { days = 3 } : []"),
+        ("list(string)", "false"),
+        ("list(string)", "\"TODO\""),
+        ("list(string)", "\"<zone>\""),
+        ("list(string)", "\"sg-1 sg-2\""),
+        ("string", "[\"a\"]"),
+    ] {
+        let project = calling(&format!("variable \"zones\" {{ type = {ty} }}\n"), &format!("zones = {value}"));
+        assert!(is_only_unsafe(&project), "{value}: {:?}", preferred(&project));
+    }
+    for main in [
+        "resource \"terraform_data\" \"a\" {\n for_each = [80, 443]\n input = 100 + each.key\n}\n",
+        "resource \"terraform_data\" \"a\" {\n for_each = [\"a\"]\n input = [each.key, each.value]\n}\n",
+        "variable \"v\" {\n type = list(string)\n default = [[\"a\"], \"b\"]\n}\n",
+        "locals { a = map(\"a\", 1, \"a\", 2) }\n",
+    ] {
+        assert!(is_only_unsafe(&Project::main(main)), "{main}: {:?}", preferred(&Project::main(main)));
+    }
+    let ignored = Project::main("resource \"terraform_data\" \"a\" {\n  triggers_replace {\n    v = 1\n  }\n}\n");
+    ignored.write("override.tf", "resource \"terraform_data\" \"a\" {\n  input = 1\n}\n");
+    assert!(is_only_unsafe(&ignored), "{:?}", preferred(&ignored));
+    for word in ["changeme123", "yourBucketName", "flase"] {
+        let values = format!("v = {word}\n");
+        let project = Project::new(&[("main.tf", "variable \"v\" {}\n"), ("terraform.tfvars", &values)]);
+        assert_eq!(project.fix(&["--diff"]).stdout, "", "{word}");
+    }
+}
+
+#[test]
+fn a_name_with_another_word_in_it_is_no_misspelling() {
+    for (written, declared, is_swapped) in [
+        ("volume_attach", "volume_detach", false),
+        ("is_mutable_tag", "is_immutable_tag", false),
+        ("queue_sync", "queue_async", false),
+        ("memory_mb", "memory_gb", false),
+        ("volume_atach", "volume_attach", true),
+        ("memroy_mb", "memory_mb", true),
+    ] {
+        let project =
+            Project::main(&format!("variable \"{declared}\" {{}}\noutput \"o\" {{ value = var.{written} }}\n"));
+        project.fix(&["--unsafe"]);
+        assert_eq!(project.read("main.tf").contains(&format!("var.{declared}")), is_swapped, "{written}");
+    }
+}

@@ -22,10 +22,10 @@ const TEXTS: [Text; 9] = [
     (r#""tag:Stage""#, "tag:Stage"),
     (r#""two words""#, "two words"),
     (r#""a\"b\\""#, "a\"b\\"),
-    (r#""$${x} %%{y}""#, "${x} %{y}"),
+    (r#""a$${x} %%{y}""#, "a${x} %{y}"),
     (r##""# no comment""##, "# no comment"),
     (r#""/* nor = this""#, "/* nor = this"),
-    (r#""é\n}""#, "é\n}"),
+    (r#""é\t}""#, "é\t}"),
     (r#""for""#, "for"),
     (r#""9""#, "9"),
 ];

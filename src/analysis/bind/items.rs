@@ -163,7 +163,6 @@ impl Binder<'_> {
         let (mut sorted, mut mistakes) = (Sorted::default(), Mistakes::default());
         // Where Terraform merges overrides, it takes what the schema names and ignores the rest.
         let is_merged = contents.bodies.len() > 1 && rules.language.is_some();
-        let of_refusals = if is_merged { Strictness::Lenient } else { Strictness::Full };
         for &(file, item) in &contents.items {
             let is_taken = match item {
                 Item::Attribute(attribute) => self.sort_argument(file, attribute, rules, &mut sorted),
@@ -171,13 +170,13 @@ impl Binder<'_> {
             };
             if !is_taken {
                 if !rules.leaves_rest {
-                    self.at_most(of_refusals, |this| this.refuse_item(file, item, contents, rules, &mut mistakes));
+                    self.refusing(is_merged, |this| this.refuse_item(file, item, contents, rules, &mut mistakes));
                 }
                 sorted.rest.push((file, item));
             }
         }
         for (schema, blocks) in mistakes.arguments_as_blocks.into_values() {
-            self.at_most(of_refusals, |this| this.report(argument_as_block(schema, &blocks)));
+            self.refusing(is_merged, |this| this.report(argument_as_block(schema, &blocks)));
         }
         if !rules.is_dynamic {
             self.check_repeats(&sorted);
@@ -187,6 +186,13 @@ impl Binder<'_> {
             self.check_missing(contents, block, rules, &is_absent);
         }
         sorted
+    }
+
+    /// What Terraform ignores would take effect once it is mended, so no fix of that is safe.
+    fn refusing(&mut self, is_ignored: bool, refuse: impl FnOnce(&mut Self)) {
+        let before = self.findings.len();
+        self.at_most(if is_ignored { Strictness::Lenient } else { Strictness::Full }, refuse);
+        self.findings[before..].iter_mut().for_each(|finding| finding.rests_on_guess |= is_ignored);
     }
 
     fn sort_argument(

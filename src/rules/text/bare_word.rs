@@ -3,6 +3,7 @@
 use crate::diagnostic::Span;
 use crate::rewrite::Confidence::{self, Likely, Possible};
 use crate::rewrite::{Proposal, Site};
+use crate::rules::opposites::words;
 use crate::syntax::{self, BinaryOperator, Expr, ExprKind, Name};
 use crate::types::Type;
 
@@ -38,8 +39,11 @@ pub fn quote_bare_word(site: Site<'_>, word: Span) -> Option<Vec<Proposal<'_>>> 
             .propose(Likely, format!("Change to `{prefix}.{root}`"))
     });
     let is_of_other_language = ["yes", "no", "on", "off", "none", "nil"].iter().any(|it| root.eq_ignore_ascii_case(it));
-    let may_mean_more =
-        keyword.is_some() || is_of_other_language || declared.iter().any(|(_, is_declared)| *is_declared);
+    let is_near_keyword = ["true", "false", "null"].iter().any(|it| strsim::osa_distance(it, root) == 1);
+    let may_mean_more = keyword.is_some()
+        || is_near_keyword
+        || is_of_other_language
+        || declared.iter().any(|(_, is_declared)| *is_declared);
     // `REGION` and `region_name` may be meant to be filled in, or to name a value that is kept elsewhere.
     let is_name_of_other = root.contains('_') || !root.contains(char::is_lowercase);
     let confidence = match site.wanted(expr) {
@@ -51,26 +55,18 @@ pub fn quote_bare_word(site: Site<'_>, word: Span) -> Option<Vec<Proposal<'_>>> 
     Some(lowered.into_iter().chain(references).chain([quoted.propose(confidence, "Put the text in quotes")]).collect())
 }
 
+/// Whether a text stands where the real value is yet to come, or is yet to be substituted.
+pub fn is_blank(text: &str) -> bool {
+    const BLANKS: &str =
+        "change changeme dummy fill fixme insert placeholder redacted replace replaceme tbd todo undefined your";
+    ["<", "__", "#{", "$", "%", "@@"].iter().any(|start| text.starts_with(start))
+        || words(text).iter().any(|word| BLANKS.split(' ').any(|blank| blank == word) || word.starts_with("xxx"))
+}
+
 /// Whether a word stands where the real value is yet to come, or would become a secret.
 fn is_placeholder(site: Site<'_>, expr: &Expr, word: &str) -> bool {
-    const BLANKS: [&str; 14] = [
-        "change",
-        "changeme",
-        "dummy",
-        "example",
-        "fill",
-        "fixme",
-        "insert",
-        "placeholder",
-        "redacted",
-        "replace",
-        "replaceme",
-        "tbd",
-        "todo",
-        "your",
-    ];
-    const SECRETS: [&str; 6] = ["credential", "key", "pass", "pwd", "secret", "token"];
-    let (word, set) = (word.to_lowercase(), site.attribute_around(expr.span).map(|it| &it.name.name));
+    const SECRETS: [&str; 6] = ["credential", "key", "pass", "pw", "secret", "token"];
+    let set = site.attribute_around(expr.span).map(|it| &it.name.name);
     let entry = site.parent(expr).and_then(|parent| match &parent.kind {
         ExprKind::Object(entries) => entries.iter().find(|it| it.value.span == expr.span)?.key.as_string(),
         _ => None,
@@ -80,6 +76,7 @@ fn is_placeholder(site: Site<'_>, expr: &Expr, word: &str) -> bool {
     let names = || [set, entry, variable].into_iter().flatten();
     let is_marked = |name: &Name| site.analysis.interface.variables.get(name).is_some_and(|it| it.marks().is_secret());
     let is_secret = |name: &Name| is_marked(name) || SECRETS.iter().any(|it| name.to_lowercase().contains(it));
-    word.split(['_', '-']).any(|part| BLANKS.contains(&part) || part.starts_with("xxx"))
-        || site.is_constant(expr.span) && names().any(|name| is_secret(name) || name.eq_ignore_ascii_case(&word))
+    is_blank(word)
+        || words(word).iter().any(|part| part == "example")
+        || site.is_constant(expr.span) && names().any(|name| is_secret(name) || name.eq_ignore_ascii_case(word))
 }

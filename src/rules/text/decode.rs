@@ -3,18 +3,13 @@
 use crate::analysis::Target;
 use crate::functions;
 use crate::rewrite::Confidence::{self, Likely};
-use crate::rewrite::{Precedence, Rewrite, Site};
+use crate::rewrite::{Precedence, Rewrite, Site, is_listing};
 use crate::rules::shapes::Candidates;
 use crate::syntax::{self, Expr, ExprKind, FileKind, Name, TemplatePartKind};
 use crate::types::{Type, Value};
 
 fn called(expr: &Expr) -> Option<&str> {
     functions::called_by(expr.unwrapped()).map(|function| function.name)
-}
-
-/// Whether a text may stand for several values, or for none.
-pub fn is_listing(text: &str) -> bool {
-    text.is_empty() || text.contains(',') || text.trim_start().starts_with(['[', '{'])
 }
 
 /// Whether there is a sign that a string is not one element: that it holds several values, or stands for none.
@@ -44,7 +39,11 @@ pub fn may_hold_several(site: Site<'_>, expr: &Expr, value: &Value) -> bool {
 /// `var.subnet_ids` or `local.zone_list`, but not `var.address`.
 fn is_named_as_several(expr: &Expr) -> bool {
     let last = expr.unwrapped().as_reference().and_then(|(_, steps)| steps.last()?.attribute());
-    let ends_with = |endings: &[&str]| last.is_some_and(|name| endings.iter().any(|end| name.name.ends_with(end)));
+    last.is_some_and(|name| is_plural(&name.name))
+}
+
+pub fn is_plural(name: &str) -> bool {
+    let ends_with = |endings: &[&str]| endings.iter().any(|end| name.ends_with(end));
     ends_with(&["s", "list", "csv"]) && !ends_with(&["ss", "us"])
 }
 

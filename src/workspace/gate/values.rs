@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::rules::is_listing;
+use crate::rewrite::is_listing;
 use crate::types::{Data, Value, Why};
 
 pub fn has_failed(value: &Value) -> bool {

@@ -80,8 +80,8 @@ impl Module<'_> {
         self.text += &format!("{text}\n");
     }
 
-    /// A resource or a call. Each of `reads` is an attribute of it that is a text.
-    fn repeated(&mut self, header: &str, body: &str, address: &str, reads: &[&str]) {
+    /// A resource or a call. Each of `reads` is an attribute of it that is a text. Returns how a resource's ids are read.
+    fn repeated(&mut self, header: &str, body: &str, address: &str, reads: &[&str]) -> String {
         let (repetition, own) = self.dice.pick(&[
             ("", None),
             ("count = @B ? 1 : 0", Some((1, "count.index"))),
@@ -93,12 +93,14 @@ impl Module<'_> {
         own.iter().for_each(|(kind, name)| self.names[*kind].push((*name).to_owned()));
         self.write(&format!("{body}\n}}"));
         own.iter().for_each(|(kind, _)| drop(self.names[*kind].pop()));
-        let read = self.dice.pick(reads);
-        match own {
-            None => self.names[0].push(format!("{address}.{read}")),
-            Some((1, _)) => self.names[3].push(format!("tolist({address}[*].{read})")),
-            Some(_) => self.names[4].push(format!("{{ for key, it in {address} : key => it.{read} }}")),
-        }
+        let reading = |read: &str| match own {
+            None => (0, format!("{address}.{read}")),
+            Some((1, _)) => (3, format!("tolist({address}[*].{read})")),
+            Some(_) => (4, format!("{{ for key, it in {address} : key => it.{read} }}")),
+        };
+        let (kind, name) = reading(self.dice.pick(reads));
+        self.names[kind].push(name);
+        reading("id").1
     }
 }
 
@@ -139,13 +141,12 @@ fn module(dice: &mut Dice, calls: bool, is_daring: bool) -> String {
                     format!("input = {{ text = @T, other = @{}, ids = [{}] }}\n{rule}", KINDS[kind], ids.join(", "));
                 let (header, address) =
                     (format!("resource \"terraform_data\" \"r{number}\""), format!("terraform_data.r{number}"));
-                module.repeated(
+                ids.push(module.repeated(
                     &header,
                     &body,
                     &address,
                     if is_daring { &["input.text", "id"] } else { &["input.text"] },
-                );
-                ids.push(format!("try({address}[0].id, {address}[\"a\"].output.text, {address}.id, null)"));
+                ));
             }
         }
     }
