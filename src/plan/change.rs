@@ -2,7 +2,6 @@
 
 use super::{Address, Plan};
 use crate::module::ResourceAddress;
-use crate::schema::ResourceKind;
 use crate::types::{Name, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,14 +46,13 @@ impl Changes {
     /// With no state, all is created.
     pub fn creating(plan: &Plan) -> Self {
         let created = |after: Value| Change { action: Action::Create, before: None, after: Some(after) };
-        let managed = plan.resources.iter().filter(|it| it.resource.kind == ResourceKind::Managed);
         let change = |it: &super::PlannedResource| ResourceChange {
             address: it.address.clone(),
             previous: None,
             resource: it.resource.clone(),
             change: created(it.after()),
         };
-        let mut resources: Vec<ResourceChange> = managed.map(change).collect();
+        let mut resources: Vec<ResourceChange> = plan.managed().map(change).collect();
         resources.sort_by(|a, b| a.address.order().cmp(b.address.order()));
         Self {
             resources,

@@ -1,20 +1,28 @@
 //! Compares the plans of two versions of a root, as if the first had been applied.
 
 use indexmap::IndexMap;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::{Action, Address, Change, Changes, Key, Plan, PlannedResource, Reason, ResourceChange, objects};
+use super::{Action, Address, Change, Changes, Key, Plan, PlannedResource, Reason, ResourceChange, likely, objects};
 use crate::analysis::Target;
-use crate::schema::ResourceKind;
 use crate::types::{Data, Marks, Name, PathStep, Symbol, Type, Value};
+
+/// What becomes of an argument that `ignore_changes` names.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ignored {
+    /// As in Terraform's next plan.
+    Kept,
+    /// It still matters to an object that is created or replaced.
+    Compared,
+}
 
 impl Changes {
     /// Both plans must have symbols. An update's values hold only what the configuration sets.
-    pub fn between(before: &Plan, after: &Plan) -> Self {
+    pub fn between(before: &Plan, after: &Plan, ignored: Ignored) -> Self {
         let moved = |address: &Address| after.relocations.moved(address);
         let pairing = |address: &Address| after.relocations.without_implied_key(&without_symbols(address));
         let mut old: IndexMap<Address, (&PlannedResource, Address)> = IndexMap::new();
-        let mut travels: Vec<_> = managed(before).map(|resource| (resource, moved(&resource.address))).collect();
+        let mut travels: Vec<_> = before.managed().map(|resource| (resource, moved(&resource.address))).collect();
         // Terraform moves nothing onto an object that stays where it is.
         travels.sort_by_key(|(resource, destination)| resource.address != *destination);
         for (resource, destination) in travels {
@@ -26,7 +34,7 @@ impl Changes {
         let unsure_after: FxHashSet<Address> = after.unexpanded.iter().map(|it| it.address.clone()).collect();
 
         let (mut resources, mut changed) = (Vec::new(), FxHashSet::default());
-        for new in managed(after) {
+        for new in after.managed() {
             let (previous, change) = match old.swap_remove(&pairing(&new.address)) {
                 Some((was, destination)) => {
                     let name = &new.provider.name;
@@ -36,9 +44,13 @@ impl Changes {
                     let is_triggered = || {
                         new.lifecycle.triggers.iter().any(|it| changed.contains(&(module_of(&new.address), it.clone())))
                     };
-                    let (arguments, action) = new.lifecycle.update(&was.compared(), &new.compared());
+                    let (earlier, later) = (was.compared(), new.compared());
+                    let (action, later) = match ignored {
+                        Ignored::Kept => new.lifecycle.update(&earlier, &later),
+                        Ignored::Compared => (Action::between(&earlier, &later), later),
+                    };
                     let action = if is_alike && !is_triggered() { action } else { graver(action, Action::MayUpdate) };
-                    let change = Change { action, ..Change::between(was.compared(), arguments) };
+                    let change = Change::of_both(action, &earlier, &later);
                     (Some(was.address.clone()).filter(|it| it.to_string() != new.address.to_string()), change)
                 }
                 None => {
@@ -77,14 +89,10 @@ impl Changes {
         resources.sort_by(|a, b| a.address.order().cmp(b.address.order()));
         let created: FxHashSet<&Address> =
             resources.iter().filter(|it| it.change.action == Action::Create).map(|it| &it.address).collect();
-        let appeared = managed(after).filter(|it| created.contains(&it.address)).collect();
-        let likely_moves = likely_moves(vanished, appeared);
+        let appeared = after.managed().filter(|it| created.contains(&it.address)).collect();
+        let likely_moves = likely::by_whole_modules(likely::moves(vanished, appeared), before, after);
         Self { outputs: outputs(before, after), opaque: opaque(before, after), likely_moves, resources }
     }
-}
-
-fn managed(plan: &Plan) -> impl Iterator<Item = &PlannedResource> {
-    plan.resources.iter().filter(|it| it.resource.kind == ResourceKind::Managed)
 }
 
 fn module_of(resource: &Address) -> &[(Target, Key)] {
@@ -99,8 +107,8 @@ fn without_symbols(address: &Address) -> Address {
 /// Whether the other plan, with these blocks unexpanded, may have the instance after all.
 fn is_unsure(unexpanded: &FxHashSet<Address>, address: &Address) -> bool {
     let is_listed = |length: usize| {
-        let whole = Address(address.0[..length - 1].into()).with(address.0[length - 1].0.clone(), Key::None);
-        unexpanded.contains(&whole) || unexpanded.contains(&Address(address.0[..length].into()))
+        let start = &address.0[..length];
+        unexpanded.contains(&Address::of_block(start)) || unexpanded.contains(&Address(start.into()))
     };
     address.is_of_any() || (1..=address.0.len()).any(is_listed)
 }
@@ -112,7 +120,7 @@ fn outputs(before: &Plan, after: &Plan) -> Vec<(Name, Change)> {
         let created = || Change { action: Action::Create, before: None, after: Some(value.clone()) };
         changes.push((
             name.clone(),
-            old.swap_remove(name).map_or_else(created, |was| Change::between(was.clone(), value.clone())),
+            old.swap_remove(name).map_or_else(created, |was| Change::of_both(Action::between(was, value), was, value)),
         ));
     }
     changes.extend(
@@ -142,49 +150,13 @@ fn opaque(before: &Plan, after: &Plan) -> Vec<Address> {
     differing
 }
 
-/// Pairs instances of one type that have the same known arguments, or that are the only ones left of their name.
-fn likely_moves<'p>(
-    mut vanished: Vec<&'p PlannedResource>,
-    mut appeared: Vec<&'p PlannedResource>,
-) -> Vec<(Address, Address)> {
-    fn known(value: &Value) -> Value {
-        if value.is_known() { value.with_parts(|_, part| known(part)) } else { value.clone().renamed(Symbol::NONE) }
-    }
-    let by_arguments = |it: &PlannedResource| known(&it.compared()).symbol().and(&it.resource.ty);
-    let by_name = |it: &PlannedResource| Symbol::of(&it.resource);
-    vanished.sort_by(|a, b| a.address.order().cmp(b.address.order()));
-    appeared.sort_by(|a, b| b.address.order().cmp(a.address.order()));
-    let mut moves = Vec::new();
-    for (likeness, must_be_sole) in [(&by_arguments as &dyn Fn(&PlannedResource) -> Symbol, false), (&by_name, true)] {
-        let mut candidates: FxHashMap<Symbol, (Vec<&PlannedResource>, usize)> = FxHashMap::default();
-        appeared.iter().for_each(|it| candidates.entry(likeness(it)).or_default().0.push(it));
-        vanished.iter().for_each(|it| candidates.entry(likeness(it)).or_default().1 += 1);
-        vanished.retain(|was| {
-            let (like, rivals) = candidates.entry(likeness(was)).or_default();
-            // Under one name, another key is another object, unless the kind of key has changed with it.
-            let is_rekeyed = |new: &PlannedResource| kinds_of_keys(&new.address) != kinds_of_keys(&was.address);
-            let is_match = !must_be_sole || (*rivals == 1 && matches!(like[..], [only] if is_rekeyed(only)));
-            let new = like.pop_if(|_| is_match);
-            moves.extend(new.map(|new| (was.address.clone(), new.address.clone())));
-            new.is_none()
-        });
-        appeared = candidates.into_values().flat_map(|(like, _)| like).collect();
-    }
-    moves
-}
-
-fn kinds_of_keys(address: &Address) -> Vec<(&Target, std::mem::Discriminant<Key>)> {
-    address.0.iter().map(|(target, key)| (target, std::mem::discriminant(key))).collect()
-}
-
 fn graver(one: Action, other: Action) -> Action {
     [Action::Update, Action::MayUpdate].into_iter().find(|it| [one, other].contains(it)).unwrap_or(Action::NoOp)
 }
 
 impl Change {
-    fn between(before: Value, after: Value) -> Self {
-        let action = Action::between(&before, &after);
-        Self { action, before: Some(as_secret_as(&before, &after)), after: Some(as_secret_as(&after, &before)) }
+    fn of_both(action: Action, before: &Value, after: &Value) -> Self {
+        Self { action, before: Some(as_secret_as(before, after)), after: Some(as_secret_as(after, before)) }
     }
 }
 

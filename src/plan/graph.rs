@@ -35,7 +35,7 @@ impl<'a> Member<'a> {
         &self.tree.analysis.inputs.module
     }
 
-    fn vertex(&self, node: Node) -> usize {
+    pub fn vertex(&self, node: Node) -> usize {
         self.first + node.number(self.module())
     }
 }
@@ -51,6 +51,9 @@ pub struct Step {
     pub member: usize,
     pub node: Node,
     pub is_in_cycle: bool,
+    pub vertex: usize,
+    /// Vertices.
+    pub reads: Vec<usize>,
 }
 
 impl<'a> Graph<'a> {
@@ -87,7 +90,7 @@ impl<'a> Graph<'a> {
 
     /// The steps in order, and the errors for cycles that no one module shows.
     pub fn order(&self) -> (Vec<Step>, Vec<Diagnostic>) {
-        let edges: Vec<Vec<usize>> = self.vertices.iter().map(|&(member, node)| self.edges(member, node)).collect();
+        let mut edges: Vec<Vec<usize>> = self.vertices.iter().map(|&(member, node)| self.edges(member, node)).collect();
         let (mut steps, mut cycles) = (Vec::with_capacity(edges.len()), Vec::new());
         for component in components(&edges) {
             let is_in_cycle = component.len() > 1 || edges[component[0]].contains(&component[0]);
@@ -99,7 +102,10 @@ impl<'a> Graph<'a> {
             if is_in_cycle && (vertices().any(|(member, _)| member != first) || !is_said()) {
                 cycles.push(self.cycle(vertices().collect()));
             }
-            steps.extend(vertices().map(|(member, node)| Step { member, node, is_in_cycle }));
+            for &vertex in &component {
+                let (member, node) = self.vertices[vertex];
+                steps.push(Step { member, node, is_in_cycle, vertex, reads: std::mem::take(&mut edges[vertex]) });
+            }
         }
         (steps, cycles)
     }
@@ -129,6 +135,13 @@ impl<'a> Graph<'a> {
         }
         self.add_reads(number, of, &of.part.resolutions, &mut edges);
         edges
+    }
+
+    /// The vertices that a member's providers, checks and imports read.
+    pub fn reads_of_rest(&self, member: usize) -> Vec<usize> {
+        let (of, mut reads) = (self.members[member].analysis().part(None), Vec::new());
+        self.add_reads(member, of, &of.part.resolutions, &mut reads);
+        reads
     }
 
     fn add_reads(&self, member: usize, of: PartOfModule, resolutions: &[Resolution], edges: &mut Vec<usize>) {

@@ -80,7 +80,7 @@ pub fn absence(state: &State, mut instance: usize, address: &[(Target, Key)], is
         if position + 1 == address.len() && !is_of_instance {
             break;
         }
-        let named = || Address(address[..position].into()).with(target.clone(), Key::None);
+        let named = || Address::of_block(&address[..=position]);
         match &state.instances[instance].slots[Node::of(target, module)?.number(module)] {
             Slot::Resource(expanded, _) if !expanded.are_known() => break,
             Slot::Call(expanded, _) if !expanded.are_known() => break,
@@ -125,7 +125,7 @@ pub fn moves(state: &State, member: usize, instances: &[usize]) -> Vec<Move> {
     // Another block may move it on, alone or with the resource or the call that it is part of.
     let is_moved_on = |to: &Address| {
         (1..=to.0.len()).any(|length| {
-            let whole = Address(to.0[..length - 1].into()).with(to.0[length - 1].0.clone(), Key::None);
+            let whole = Address::of_block(&to.0[..length]);
             sources.contains(&to.0[..length])
                 || (sources.contains(&*whole.0) && !moves.iter().any(|it| it.0 == whole && it.1 == *to))
         })

@@ -52,6 +52,13 @@ impl Address {
         Self(self.0.iter().cloned().chain([(target, key)]).collect())
     }
 
+    /// The resource or call that some steps end in, without its key.
+    pub fn of_block(steps: &[(Target, Key)]) -> Self {
+        steps
+            .split_last()
+            .map_or_else(Self::default, |((target, _), outer)| Self(outer.into()).with(target.clone(), Key::None))
+    }
+
     /// A module's own resources come before those of the modules that it calls.
     pub fn order(&self) -> impl Iterator<Item = (Option<&Name>, Option<&ResourceAddress>, &Key)> {
         self.0.iter().map(|(target, key)| match target {
@@ -69,9 +76,7 @@ impl Address {
     /// Terraform moves a resource between no key and `[0]` by itself, as `count` comes and goes.
     pub fn without_implied_key(&self) -> Self {
         match self.0.split_last() {
-            Some(((resource @ Target::Resource(_), Key::Index(0)), calls)) => {
-                Self(calls.into()).with(resource.clone(), Key::None)
-            }
+            Some(((Target::Resource(_), Key::Index(0)), _)) => Self::of_block(&self.0),
             _ => self.clone(),
         }
     }

@@ -57,8 +57,8 @@ impl Lifecycle {
         })
     }
 
-    /// What becomes of the arguments, and whether that is a change.
-    pub fn update(&self, before: &Value, after: &Value) -> (Value, Action) {
+    /// Whether the arguments change, and what becomes of them.
+    pub fn update(&self, before: &Value, after: &Value) -> (Action, Value) {
         let heeded = self.heeded(before, after, true);
         let action = match Action::between(before, &heeded) {
             Action::Update if Action::between(before, &self.heeded(before, after, false)) != Action::Update => {
@@ -66,6 +66,6 @@ impl Lifecycle {
             }
             action => action,
         };
-        (heeded, action)
+        (action, heeded)
     }
 }

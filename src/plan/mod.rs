@@ -4,11 +4,13 @@ mod change;
 mod compare;
 mod env;
 mod findings;
+mod focus;
 mod graph;
 mod history;
 mod inputs;
 mod instances;
 mod lifecycle;
+mod likely;
 mod objects;
 mod origins;
 mod relocation;
@@ -20,7 +22,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use self::change::{Action, Change, Changes, ResourceChange};
+pub use self::compare::Ignored;
 pub use self::findings::PlanFinding;
+pub use self::focus::Focus;
 pub use self::inputs::Given;
 pub use self::instances::{Address, Key};
 pub use self::verdict::{Environment, is_failure, judge, merge_into};
@@ -28,7 +32,7 @@ use crate::analysis::{Analysis, Configuration, TemplateFile, WrittenBody};
 use crate::diagnostic::{FilePath, Location, Span};
 use crate::functions::FileContents;
 use crate::module::{ProviderReference, ResourceAddress};
-use crate::schema::BlockSchema;
+use crate::schema::{BlockSchema, ResourceKind};
 use crate::types::{Name, Symbol, Value, Why};
 
 /// A module with those that it calls, all analysed in one context.
@@ -92,7 +96,7 @@ pub enum Symbols {
 #[derive(Default)]
 pub struct Plan {
     pub findings: Vec<PlanFinding>,
-    /// Resources and data sources, in no particular order.
+    /// Resources and data sources, each after those that it reads.
     pub resources: Vec<PlannedResource>,
     /// The root's.
     pub outputs: Vec<(Name, Value)>,
@@ -106,6 +110,12 @@ pub struct Plan {
     unloaded: Vec<(Address, WrittenBody)>,
     /// By local name, the symbols of the provider's configurations.
     providers: BTreeMap<Name, Vec<Symbol>>,
+}
+
+impl Plan {
+    fn managed(&self) -> impl Iterator<Item = &PlannedResource> {
+        self.resources.iter().filter(|it| it.resource.kind == ResourceKind::Managed)
+    }
 }
 
 pub struct PlannedResource {
@@ -171,5 +181,10 @@ pub struct Question {
 }
 
 pub fn plan(request: &Request) -> Plan {
-    walk::Walk::new(request).run()
+    plan_within(request, None)
+}
+
+/// With a focus, the plan lacks what the edits cannot change.
+pub fn plan_within(request: &Request, focus: Option<&Focus>) -> Plan {
+    walk::Walk::new(request).run(focus)
 }

@@ -20,6 +20,8 @@ pub struct Relocations {
     forgotten: FxHashSet<Vec<Target>>,
     /// From the root, both ends of every move.
     named: FxHashSet<Vec<Target>>,
+    /// From the root, each module that is loaded.
+    calls: FxHashSet<Vec<Target>>,
 }
 
 impl Relocations {
@@ -45,7 +47,7 @@ impl Relocations {
             all.forgotten.extend(kept.map(|from| below(&from.0)));
             paths.push(path);
         }
-        all
+        Self { calls: paths.into_iter().collect(), ..all }
     }
 
     /// Where an object ends up.
@@ -56,6 +58,10 @@ impl Relocations {
     /// The address that an object had before every move, by which two versions of the code know it.
     pub fn first_address(&self, address: &Address) -> Address {
         follow(&self.backward, address, true).without_implied_key()
+    }
+
+    pub fn has_call(&self, address: &Address) -> bool {
+        self.calls.contains(&targets(address))
     }
 
     pub fn forgets(&self, address: &Address) -> bool {

@@ -1,6 +1,6 @@
 //! Evaluates each declaration, in order, for every instance of its module.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::OnceCell;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::env::{InstanceEnv, State};
 use super::findings::Findings;
+use super::focus::{Focus, Interest, is_written_path};
 use super::graph::{Graph, Member, Step};
 use super::inputs::{default_of, root_variables};
 use super::instances::{Address, Expanded, Key, ModuleInstance, Slot};
@@ -33,7 +34,7 @@ pub struct Walk<'a> {
     instances_of: Vec<Vec<usize>>,
     findings: Findings,
     plan: Plan,
-    elements_left: Cell<usize>,
+    elements_left: usize,
     /// Of resources and of modules together.
     instances_left: usize,
     has_met_limit: bool,
@@ -63,14 +64,14 @@ impl<'a> Walk<'a> {
             instances_of,
             findings: Findings::default(),
             plan: Plan::default(),
-            elements_left: Cell::new(limits::PLAN_ELEMENTS),
+            elements_left: limits::PLAN_ELEMENTS,
             instances_left: limits::PLAN_INSTANCES,
             has_met_limit: false,
             asked: FxHashSet::default(),
         }
     }
 
-    pub fn run(mut self) -> Plan {
+    pub fn run(mut self, focus: Option<&Focus>) -> Plan {
         let root = self.member(0).module();
         self.instantiate(0, Address::default(), None);
         let (variables, problems) = root_variables(&self.state);
@@ -81,7 +82,11 @@ impl<'a> Walk<'a> {
         let problems = problems.into_iter().filter(|_| self.state.request.assumptions == Assumptions::Complete);
         problems.chain(cycles).for_each(|diagnostic| self.findings.add(diagnostic));
 
-        for step in &steps {
+        let interests = focus.map(|focus| focus.interests(&self.state.graph, &steps));
+        let interest_in = |vertex: usize| interests.as_ref().map_or(Interest::Planned, |it| it[vertex]);
+        let mut left_out = FxHashSet::default();
+        for step in steps.iter().filter(|step| interest_in(step.vertex) != Interest::None) {
+            let (resources, unexpanded) = (self.state.resources.len(), self.plan.unexpanded.len());
             if self.state.request.host.is_cancelled() {
                 return Plan::default();
             }
@@ -89,6 +94,10 @@ impl<'a> Walk<'a> {
                 let instance = self.instances_of[step.member][position];
                 let (slot, number) = (self.step(step, instance), step.node.number(self.member(step.member).module()));
                 self.state.instances[instance].slots[number] = slot;
+            }
+            if interest_in(step.vertex) == Interest::Read && matches!(step.node, Node::Resource(_)) {
+                left_out.extend(resources..self.state.resources.len());
+                self.plan.unexpanded.extract_if(unexpanded.., |it| it.reason != Reason::Limit).for_each(drop);
             }
         }
         (0..self.state.instances.len()).for_each(|instance| self.rest(instance));
@@ -99,10 +108,21 @@ impl<'a> Walk<'a> {
         }
         // An ephemeral output is no part of a plan.
         let outputs = self.state.outputs(0, None);
-        let outputs =
-            outputs.entries().into_iter().flatten().filter(|(_, value)| !value.marks.ephemeral).cloned().collect();
+        let is_planned = |name: &str| {
+            let vertex = root.outputs.get_index_of(name).map(|at| self.state.graph.members[0].vertex(Node::Output(at)));
+            vertex.is_some_and(|vertex| interest_in(vertex) == Interest::Planned)
+        };
+        let outputs = outputs.entries().into_iter().flatten();
+        let outputs = outputs.filter(|(name, value)| !value.marks.ephemeral && is_planned(name)).cloned().collect();
         let findings = self.findings.finish(&self.state);
-        Plan { findings, resources: self.state.resources, relocations: self.state.relocations, outputs, ..self.plan }
+        let resources = self.state.resources.into_iter().enumerate().filter(|(at, _)| !left_out.contains(at));
+        Plan {
+            findings,
+            resources: resources.map(|(_, it)| it).collect(),
+            relocations: self.state.relocations,
+            outputs,
+            ..self.plan
+        }
     }
 
     fn member(&self, member: usize) -> &Member<'a> {
@@ -125,16 +145,16 @@ impl<'a> Walk<'a> {
         evaluate: impl FnOnce(&mut Evaluator, &State) -> T,
     ) -> T {
         let env = InstanceEnv { state: &self.state, instance };
-        let budget = Budget::of_instance(self.elements_left.get().saturating_sub(ELEMENTS_PER_EVALUATION));
+        let budget = Budget::of_instance(self.elements_left.saturating_sub(ELEMENTS_PER_EVALUATION));
         let mut evaluator = Evaluator::of_part(of, Phase::Plan, &env).spending(budget);
         let result = evaluate(&mut evaluator, &self.state);
-        self.elements_left.set(evaluator.elements_left());
+        self.elements_left = evaluator.elements_left();
         let ModuleInstance { member, address: own, .. } = &self.state.instances[instance];
         self.findings.add_failures(&self.state, *member, || address.unwrap_or(own).clone(), evaluator.take_failures());
         result
     }
 
-    fn step(&mut self, &Step { member, node, is_in_cycle }: &Step, instance: usize) -> Slot {
+    fn step(&mut self, &Step { member, node, is_in_cycle, .. }: &Step, instance: usize) -> Slot {
         let (of, module) = (self.member(member).analysis().part(Some(node)), self.member(member).module());
         let target = match node {
             Node::Resource(index) => Some(Target::Resource(module.resources.keys()[index].clone())),
@@ -143,7 +163,7 @@ impl<'a> Walk<'a> {
         };
         let obstacle = match () {
             () if is_in_cycle => Some(Reason::Failed),
-            () if self.elements_left.get() == 0 => Some(Reason::Limit),
+            () if self.elements_left == 0 => Some(Reason::Limit),
             () => None,
         };
         let Some(unit) = of.part.units.first().filter(|_| obstacle.is_none()) else {
@@ -311,11 +331,7 @@ impl<'a> Walk<'a> {
     }
 
     fn note_files_written(&self, resource: &ResourceAddress, written: &WrittenBody) {
-        let writes = |name: &str| match name {
-            "filename" => resource.kind == ResourceKind::Managed && resource.ty.starts_with("local_"),
-            name => matches!(name, "output_path" | "output_dir" | "destination_dir"),
-        };
-        for (_, item) in written.items.iter().filter(|(name, _)| writes(name)) {
+        for (_, item) in written.items.iter().filter(|(name, _)| is_written_path(resource, name)) {
             let path = if let Written::Argument(path, _) = item { path.as_str() } else { None };
             let path = path.and_then(|path| self.state.resolved(Path::new(path.as_str())));
             self.state.files.borrow_mut().written.extend(path);
@@ -362,11 +378,11 @@ impl<'a> Walk<'a> {
             Err(slot) => return slot,
         };
         let cost = child.map_or(0, |child| Node::all(self.member(child).module()).count() * ELEMENTS_PER_EVALUATION);
-        if cost.saturating_mul(keys.len()) > self.elements_left.get() {
+        if cost.saturating_mul(keys.len()) > self.elements_left {
             return self.unexpanded(instance, Some(target), declaration.header(), Reason::Limit);
         }
         // Half is paid now, which bounds the memory of instances that wait for their turn.
-        self.elements_left.update(|left| left - cost * keys.len() / 2);
+        self.elements_left -= cost * keys.len() / 2;
         if child.is_none() && !keys.is_empty() {
             self.unexpanded(instance, Some(target.clone()), declaration.header(), Reason::NotLoaded);
         }

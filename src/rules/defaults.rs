@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::shapes::is_empty_literal;
 use crate::analysis::{Analysis, Cause, Finding, Target};
-use crate::diagnostic::Span;
+use crate::diagnostic::{Location, Span};
 use crate::rewrite::{Confidence, Proposal, Site, constraint};
 use crate::syntax::{Expr, Name};
 
@@ -41,7 +41,6 @@ impl Doubt {
 pub fn doubts(analysis: &Analysis, findings: &[Finding]) -> Vec<Doubt> {
     let doubt = |finding| Doubt { is_in_default: is_of_part_of_default(analysis, finding), ..Doubt::default() };
     let mut doubts: Vec<Doubt> = findings.iter().map(doubt).collect();
-    let site_of = |finding: &Finding| Site::of(analysis, &finding.diagnostic.location.path);
     let suspect = |(index, finding)| Some((index, ill_typed_default(analysis, finding)?));
     let suspects: Vec<_> = findings.iter().enumerate().filter_map(suspect).collect();
     if suspects.is_empty() {
@@ -49,9 +48,7 @@ pub fn doubts(analysis: &Analysis, findings: &[Finding]) -> Vec<Doubt> {
     }
     let mut failing_uses: FxHashMap<&Name, Vec<usize>> = FxHashMap::default();
     for (index, finding) in findings.iter().enumerate() {
-        let Some(site) = site_of(finding) else { continue };
-        let Some(expr) = site.exprs_around(finding.diagnostic.location.span).next() else { continue };
-        for name in variables_at_fault(site, expr) {
+        for name in variables_at_fault(analysis, &finding.diagnostic.location) {
             failing_uses.entry(name).or_default().push(index);
         }
     }
@@ -88,8 +85,10 @@ fn ill_typed_default<'a>(analysis: &'a Analysis, finding: &Finding) -> Option<(&
     is_other_kind.then_some((variable.label(0)?, &variable.body.attribute("type")?.value, &default.value))
 }
 
-/// The variables that an expression is, or has as direct operands.
-fn variables_at_fault<'a>(site: Site<'a>, expr: &Expr) -> Vec<&'a Name> {
+/// The variables that the expression at a finding is, or has as direct operands.
+pub fn variables_at_fault<'a>(analysis: &'a Analysis, finding: &Location) -> Vec<&'a Name> {
+    let Some(site) = Site::of(analysis, &finding.path) else { return Vec::new() };
+    let Some(expr) = site.exprs_around(finding.span).next() else { return Vec::new() };
     let mut parts = vec![expr];
     expr.for_each_child(&mut |child| parts.push(child));
     let variable = |part| if let (Target::Variable(name), _) = site.target(part)? { Some(name) } else { None };

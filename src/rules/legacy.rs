@@ -70,12 +70,8 @@ pub fn type_constraint<'a>(site: Site<'a>, expr: &Expr) -> Option<Vec<Proposal<'
         };
         return (is_type && errors.is_empty()).then(|| vec![change(written, Certain)]);
     }
-    // In 0.11 these held anything, so only a default of strings shows that strings are meant.
-    let default = site.body_around(expr.span).attribute("default").filter(|_| site.parent(expr).is_none());
-    let holds_strings =
-        expr.as_string().is_some() && default.and_then(|it| site.type_of(&it.value).iterated()) == Some(Type::String);
-    let (sure, other) = if holds_strings { ("string", "any") } else { ("any", "string") };
-    Some(vec![change(&format!("{written}({sure})"), Certain), change(&format!("{written}({other})"), Possible)])
+    // These held anything, and strings in the default do not show what callers and value files give.
+    Some(vec![change(&format!("{written}(any)"), Certain), change(&format!("{written}(string)"), Possible)])
 }
 
 pub fn quoted_reference<'a>(site: Site<'a>, expr: &Expr) -> Option<Proposal<'a>> {

@@ -24,6 +24,7 @@ mod variables;
 use std::sync::Arc;
 
 pub use self::blocks::provider_that_may_have_had_block;
+pub use self::defaults::variables_at_fault;
 use self::review::{Review, remedy};
 use crate::analysis::Analysis;
 use crate::diagnostic::{Asked, Diagnostic, Fix, Location, Severity};

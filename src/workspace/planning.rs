@@ -120,7 +120,7 @@ impl Snapshot {
         self.graph().find(&context.root).filter(|&at| self.graph().nodes[at].purpose == Purpose::Root)
     }
 
-    fn tree_of(&self, context: &Context) -> Option<usize> {
+    pub(super) fn tree_of(&self, context: &Context) -> Option<usize> {
         let contexts = self.contexts();
         contexts.rooted_in(self.graph(), &context.root).find(|&tree| contexts.trees[tree].context == *context)
     }

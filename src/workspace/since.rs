@@ -10,7 +10,7 @@ use super::preview::{Preview, PreviewInputs, Previews, Run, Setting};
 use super::revision::Revision;
 use super::{Error, Options};
 use crate::diagnostic::FilePath;
-use crate::plan::{Assumptions, Changes, Plan, Symbols};
+use crate::plan::{Assumptions, Changes, Ignored, Plan, Symbols};
 use crate::providers::LOCK_FILE;
 use crate::syntax::FileKind;
 
@@ -30,7 +30,7 @@ impl Previews {
         let has_several = names.len() > 1;
         let compare = |environment: Option<String>| {
             let (plan, modules) = now.preview(&root, &run(inputs, environment.as_deref()))?;
-            let changes = Changes::between(&old.plan(environment.as_deref())?, &plan);
+            let changes = Changes::between(&old.plan(environment.as_deref())?, &plan, Ignored::Kept);
             Ok(Preview {
                 environment: environment.filter(|_| has_several),
                 changes,

@@ -226,3 +226,21 @@ fn a_missing_repository_or_revision_is_refused() {
     assert_refused(project.run(&["preview", "--since", "HEAD", "docs"]), "no Terraform files");
     assert_refused(project.run(&["preview", "--since=--output=x"]), "no revision");
 }
+
+#[test]
+fn a_module_that_is_renamed_or_gets_keys_needs_one_move() {
+    let call = |name: &str, rest: &str| format!("module \"{name}\" {{\n  source = \"./m\"\n  {rest}\n}}\n");
+    let counted =
+        |name: &str| format!("resource \"terraform_data\" \"{name}\" {{\n count = var.n\n input = \"{name}\"\n}}\n");
+    let child = ["variable \"n\" { default = 1 }\n", &counted("x"), &counted("y")].concat();
+    for (after, wanted) in [
+        (call("b", ""), "module.a module.b"),
+        (call("a", "for_each = { k = 1 }"), "module.a module.a[\"k\"]"),
+        (call("a", "n = 0") + &call("b", ""), "module.a.terraform_data.x[0] module.b.terraform_data.x[0]"),
+    ] {
+        let project = committed(&[("main.tf", &call("a", "")), ("m/main.tf", &child)]);
+        project.write("main.tf", after);
+        let first = since(&project, &[])["likely_moves"][0].take();
+        assert_eq!(format!("{} {}", first["from"].as_str().unwrap(), first["to"].as_str().unwrap()), wanted);
+    }
+}

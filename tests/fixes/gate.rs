@@ -245,3 +245,27 @@ fn a_name_with_another_word_in_it_is_no_misspelling() {
         assert_eq!(project.read("main.tf").contains(&format!("var.{declared}")), is_swapped, "{written}");
     }
 }
+
+#[test]
+fn a_value_is_not_made_to_fit_a_type_that_others_contradict() {
+    const DOUBT: &str = "unsafe: Remove the brackets round the value, though the variable's type may be the mistake";
+    let declared = "variable \"zone\" { type = string }\n";
+    assert_eq!(preferred(&calling(declared, "zone = [\"a\"]")), ["safe: Remove the brackets round the value"]);
+    for read in ["var.zone[0]", "element(var.zone, 0)", "[for it in var.zone : it]"] {
+        let child = format!("{declared}output \"o\" {{ value = {read} }}\n");
+        assert!(preferred(&calling(&child, "zone = [\"a\"]")).iter().any(|it| it == DOUBT), "{read}");
+    }
+    let called_twice = calling(declared, "zone = [\"a\"]");
+    called_twice.write("other.tf", "module \"n\" {\n  source = \"./m\"\n  zone   = [\"a\", \"b\"]\n}\n");
+    assert_eq!(preferred(&called_twice)[0], DOUBT);
+    let environments =
+        [("main.tf", declared), ("dev.tfvars", "zone = [\"a\"]\n"), ("live.tfvars", "zone = [\"a\", \"b\"]\n")];
+    assert_eq!(preferred(&Project::new(&environments))[0], DOUBT);
+}
+
+#[test]
+fn brackets_in_a_new_block_are_held_against_the_values() {
+    let child = "variable \"by\" { type = map(string) }\ndata \"aws_vpc\" \"a\" { filter = var.by }\n";
+    assert!(preferred(&calling(child, "by = { state = \"a\" }"))[0].starts_with("safe"));
+    assert!(preferred(&calling(child, "by = { state = \"a,b\" }"))[0].ends_with("may hold several values, or none"));
+}

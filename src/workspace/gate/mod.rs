@@ -2,6 +2,7 @@
 //!
 //! It cannot prove an intent, so it only ever lowers what a rule has claimed.
 
+mod declared;
 mod offers;
 mod others;
 mod scene;
@@ -12,9 +13,9 @@ mod values;
 use std::cell::Cell;
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use self::scene::{Scene, Watched};
+use self::scene::Scene;
 use self::trial::{Trial, is_of_evaluation};
 use super::contexts::Context;
 use super::snapshot::Snapshot;
@@ -126,6 +127,8 @@ struct Gate<'a> {
     before: &'a Snapshot,
     /// As it is before any edit, of each context that a candidate bears on.
     scenes: FxHashMap<&'a Context, Scene>,
+    /// The findings there of values for a variable whose type may be the mistake.
+    contested: FxHashSet<Location>,
     trials_left: &'a Cell<usize>,
     follow_ups_left: usize,
     /// The candidates are to be applied at once, and not picked from.
@@ -134,9 +137,16 @@ struct Gate<'a> {
 
 impl<'a> Gate<'a> {
     fn new(before: &'a Snapshot, candidates: &[&Candidate], trials_left: &'a Cell<usize>) -> Self {
-        let watched = Watched::of(candidates.iter().flat_map(|it| it.reshaped()).map(|place| before.real(&place)));
-        let scenes = Scene::of_each(before, before.contexts_edited(candidates), &watched).into_iter().collect();
-        Self { before, scenes, trials_left, follow_ups_left: MOST_FOLLOW_UPS, is_joint: false }
+        let scenes = scene::for_each(before.contexts_edited(candidates), |it| Some((it, Scene::of(before, it)?)));
+        let contested = scenes.iter().flat_map(|(_, scene)| declared::contested(&scene.findings)).collect();
+        Self {
+            before,
+            scenes: scenes.into_iter().collect(),
+            contested,
+            trials_left,
+            follow_ups_left: MOST_FOLLOW_UPS,
+            is_joint: false,
+        }
     }
 
     /// A ruling for each, of those above `floor` at least. Candidates that touch each other are tried apart.

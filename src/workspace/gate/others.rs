@@ -1,4 +1,4 @@
-//! What no trial can stand for: other versions of Terraform and of providers, and a plan past its limits.
+//! What no trial can stand for: other versions of Terraform and of providers, and a wrong type.
 
 use super::{Candidate, Claim, Gate, Grade, Ruling};
 use crate::diagnostic::{Code, Edit, Location};
@@ -13,11 +13,12 @@ impl Gate<'_> {
     pub(super) fn ruling_of_others(&self, candidate: &Candidate) -> Ruling {
         let contexts = self.before.contexts_edited(&[candidate]);
         let scenes = || contexts.iter().filter_map(|it| self.scenes.get(it));
-        let of_size =
-            (!scenes().all(|it| it.is_planned)).then(|| Grade::Doubted.because("the plan is too large to compare"));
         let required = scenes().map(|scene| &scene.required_version);
         let of_versions = required.filter(|it| !it.is_empty()).filter_map(|it| self.of_terraform(candidate, it));
-        of_versions.chain(of_size).chain(self.of_old_provider(candidate)).max().unwrap_or_default()
+        let is_contested =
+            candidate.finding().is_some_and(|(_, place)| self.contested.contains(&self.before.real(place)));
+        let of_type = is_contested.then(|| Grade::Doubted.because("the variable's type may be the mistake"));
+        of_versions.chain(of_type).chain(self.of_old_provider(candidate)).max().unwrap_or_default()
     }
 
     fn of_terraform(&self, candidate: &Candidate, required: &Constraints) -> Option<Ruling> {

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::analysis::TemplateFile;
 use crate::diagnostic::{Code, Diagnostic, FilePath, Location, Severity, Span};
 use crate::functions::FileContents;
-use crate::plan::{self, Assumptions, Given, Host, ModuleTree, Plan, Reason, Request, Symbols, is_failure};
+use crate::plan::{self, Assumptions, Focus, Given, Host, ModuleTree, Plan, Reason, Request, Symbols, is_failure};
 use crate::schema::Constraints;
 use crate::syntax::FileKind;
 use crate::types::Value;
@@ -32,9 +32,7 @@ pub struct Scene {
     pub findings: Vec<Seen>,
     /// All that it reads but value files.
     pub code: FxHashSet<FilePath>,
-    pub runs: Vec<Run>,
-    /// It has its plans, and no limit has cut one short.
-    pub is_planned: bool,
+    rooted: Rooted,
     /// What its modules together allow of Terraform's version.
     pub required_version: Constraints,
 }
@@ -83,50 +81,44 @@ fn counts(diagnostic: &Diagnostic) -> bool {
         )
 }
 
-impl Scene {
-    /// A context that the snapshot lacks is left out: a call that is mended may make a library of what was a root.
-    pub fn of_each<'c>(
-        snapshot: &Snapshot,
-        contexts: impl IntoIterator<Item = &'c Context>,
-        watched: &Watched,
-    ) -> Vec<(&'c Context, Self)> {
-        let contexts = Vec::from_iter(contexts);
-        let scene = |&context: &&'c Context| Some((context, Self::of(snapshot, context, watched)?));
-        // A batch keeps every core busy already.
-        let is_worthwhile = contexts.len() > 1 && rayon::current_thread_index().is_none();
-        match is_worthwhile.then(|| threads(contexts.len())) {
-            Some(Ok(pool)) => pool.install(|| contexts.par_iter().filter_map(scene).collect()),
-            _ => contexts.iter().filter_map(scene).collect(),
-        }
+/// Does a job for each of some contexts, on several threads if that pays.
+pub fn for_each<'c, T: Send>(
+    contexts: impl IntoIterator<Item = &'c Context>,
+    job: impl Fn(&'c Context) -> Option<T> + Sync,
+) -> Vec<T> {
+    let contexts = Vec::from_iter(contexts);
+    // A batch keeps every core busy already.
+    let is_worthwhile = contexts.len() > 1 && rayon::current_thread_index().is_none();
+    match is_worthwhile.then(|| threads(contexts.len())) {
+        Some(Ok(pool)) => pool.install(|| contexts.par_iter().filter_map(|context| job(context)).collect()),
+        _ => contexts.into_iter().filter_map(job).collect(),
     }
+}
 
-    fn of(snapshot: &Snapshot, context: &Context, watched: &Watched) -> Option<Self> {
-        let (graph, contexts) = (snapshot.graph(), snapshot.contexts());
-        let tree = contexts.rooted_in(graph, &context.root).find(|&tree| contexts.trees[tree].context == *context)?;
-        let rooted = Rooted::new(&snapshot.load(graph.find(&context.root)?, tree));
-        let mut scene = Self {
-            findings: Vec::new(),
-            code: FxHashSet::default(),
-            runs: Vec::new(),
-            is_planned: false,
-            required_version: Constraints::default(),
-        };
+impl Scene {
+    /// Nothing for a context that the snapshot lacks: a call that is mended may make a library of what was a root.
+    pub fn of(snapshot: &Snapshot, context: &Context) -> Option<Self> {
+        let rooted = Rooted::new(&snapshot.load(snapshot.graph().find(&context.root)?, snapshot.tree_of(context)?));
+        let (mut findings, mut code, mut required_version) = (Vec::new(), FxHashSet::default(), Constraints::default());
         for module in &rooted.modules {
-            scene.required_version.extend(&module.analysis.inputs.module.required_version());
+            required_version.extend(&module.analysis.inputs.module.required_version());
             if !is_installed(&module.analysis.inputs.module.dir) {
-                let code = module.files().filter(|file| file.kind != FileKind::Values);
-                scene.code.extend(code.map(|file| snapshot.files.disk.real_path(&file.path)));
-                scene.findings.extend(Seen::among(snapshot, module.said().iter(), Some(module)));
+                let files = module.files().filter(|file| file.kind != FileKind::Values);
+                code.extend(files.map(|file| snapshot.files.disk.real_path(&file.path)));
+                findings.extend(Seen::among(snapshot, module.said().iter(), Some(module)));
             }
         }
-        if call_paths(&rooted.tree, &mut FxHashMap::default()) > MOST_CALL_PATHS {
-            return Some(scene);
+        Some(Self { findings, code, rooted, required_version })
+    }
+
+    /// One for each environment, or none if the plans would be too large.
+    pub fn runs(&self, snapshot: &Snapshot, watched: &Watched, focus: Option<&Focus>) -> Vec<Run> {
+        if call_paths(&self.rooted.tree, &mut FxHashMap::default()) > MOST_CALL_PATHS {
+            return Vec::new();
         }
-        let environments = snapshot.environments(&context.root);
+        let environments = snapshot.environments(&self.rooted.tree.analysis.inputs.module.dir);
         let environments = environments.iter().map(Some).chain(environments.is_empty().then_some(None));
-        scene.runs.extend(environments.map(|environment| Run::of(snapshot, &rooted, environment, watched)));
-        scene.is_planned = scene.runs.iter().flat_map(|run| &run.plan.unexpanded).all(|it| it.reason != Reason::Limit);
-        Some(scene)
+        environments.map(|environment| Run::of(snapshot, &self.rooted, environment, watched, focus)).collect()
     }
 
     pub fn fails(&self) -> bool {
@@ -144,15 +136,21 @@ fn call_paths(tree: &Arc<ModuleTree>, counted: &mut FxHashMap<*const ModuleTree,
 }
 
 impl Run {
-    fn of(snapshot: &Snapshot, rooted: &Rooted, environment: Option<&Environment>, watched: &Watched) -> Self {
+    fn of(
+        snapshot: &Snapshot,
+        rooted: &Rooted,
+        environment: Option<&Environment>,
+        watched: &Watched,
+        focus: Option<&Focus>,
+    ) -> Self {
         let paths = || environment.into_iter().flat_map(|it| &it.files).map(|(path, _)| path);
         let given: Vec<Given> = paths().filter_map(|path| snapshot.source(path)).map(Given::File).collect();
         let files = snapshot.project_files(rooted, &|| false);
         let host = Watching { files: &files, snapshot, watched, values: RefCell::default() };
         let workspace = environment.and_then(|it| it.workspace.as_deref());
         let (assumptions, symbols) = (Assumptions::Likely, Some(Symbols::ByPosition));
-        let plan =
-            plan::plan(&Request { root: &rooted.tree, given: &given, workspace, assumptions, host: &host, symbols });
+        let request = Request { root: &rooted.tree, given: &given, workspace, assumptions, host: &host, symbols };
+        let plan = plan::plan_within(&request, focus);
         let named = environment.filter(|it| !it.is_default()).map(|it| format!(" in `{}`", it.name));
         let root = name_of(&rooted.tree.analysis.inputs.module.dir);
         Self {
@@ -162,6 +160,10 @@ impl Run {
             plan,
             values: host.values.into_inner(),
         }
+    }
+
+    pub fn meets_limit(&self) -> bool {
+        self.plan.unexpanded.iter().any(|it| it.reason == Reason::Limit)
     }
 
     pub fn fails(&self) -> bool {

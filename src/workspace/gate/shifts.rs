@@ -24,6 +24,11 @@ impl Shifts {
         Self(edits.iter().map(|(path, edits)| (path.clone(), of_file(edits))).collect())
     }
 
+    /// How many are edited.
+    pub fn files(&self) -> usize {
+        self.0.len()
+    }
+
     /// What a place becomes, with all that is written over it or put in at its ends.
     pub fn after(&self, Location { path, span }: &Location) -> Location {
         let edits = self.0.get(path).map_or(&[][..], Vec::as_slice);

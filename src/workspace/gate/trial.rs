@@ -5,13 +5,13 @@ use std::sync::Arc;
 use ropey::Rope;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::scene::{Run, Scene, Seen, Watched};
+use super::scene::{self, Run, Scene, Seen, Watched};
 use super::shifts::Shifts;
-use super::values::{self, has_failed};
+use super::values::{self, has_failed, wrapped_references};
 use super::{Candidate, Claim, Gate, Grade, Ruling};
 use crate::analysis::Stretches;
 use crate::diagnostic::{Asked, Code, Edit, FilePath, Location, Safety, Span};
-use crate::plan::{Action, Change, Changes};
+use crate::plan::{Action, Change, Changes, Focus, Ignored};
 use crate::rewrite;
 use crate::syntax::{Node, SourceFile};
 use crate::workspace::document::Document;
@@ -118,11 +118,16 @@ impl<'t> Trial<'t> {
     /// Each with the position of the one candidate that lies where it does, if there is one.
     pub fn objections(mut self) -> Vec<(Ruling, Option<usize>)> {
         let gate = self.gate;
-        let watched = Watched::of(self.reshaped.keys().cloned());
-        for (context, new) in Scene::of_each(&self.after, gate.before.contexts_edited(self.set), &watched) {
-            if let Some(old) = gate.scenes.get(context) {
-                self.compare(old, &new);
-            }
+        let watched = Watched::of(self.reshaped.keys().cloned().chain(self.newly_wrapped()));
+        let watched_before = Watched::of(self.reshaped.values().cloned());
+        let (before, scenes, after, focus) = (gate.before, &gate.scenes, &self.after, self.focus());
+        let versions = scene::for_each(before.contexts_edited(self.set), |context| {
+            let (old, new) = (scenes.get(context)?, Scene::of(after, context)?);
+            let runs = (old.runs(before, &watched_before, focus.as_ref()), new.runs(after, &watched, focus.as_ref()));
+            Some((old, new, runs))
+        });
+        for (old, new, (old_runs, new_runs)) in versions {
+            self.compare((old, &old_runs), (&new, &new_runs));
         }
         self.follow_up();
         self.objections.retain(|(ruling, _)| ruling.grade > self.floor);
@@ -154,11 +159,34 @@ impl<'t> Trial<'t> {
         objections.into_iter().map(|(ruling, place)| (ruling, place.and_then(&culprit))).collect()
     }
 
+    fn focus(&self) -> Option<Focus> {
+        let edited = self.files.iter().map(|(path, old)| Some((old, self.after.source(path)?)));
+        let versions: Vec<_> = edited.collect::<Option<_>>().filter(|_| self.files.len() == self.shifts.files())?;
+        Focus::between(versions.iter().map(|(old, new)| (&***old, &**new)))
+    }
+
+    /// The references that new blocks or arguments put in brackets. No plan knew their values before.
+    fn newly_wrapped(&self) -> Vec<Location> {
+        let restructuring = self.set.iter().filter(|it| it.finding().is_some_and(|(code, _)| !is_of_evaluation(code)));
+        let edits = restructuring.flat_map(|it| &it.fix.edits).filter(|edit| edit.text.contains('['));
+        let written: Vec<Location> =
+            edits.map(|edit| self.shifts.after(&self.gate.before.real(&edit.location))).collect();
+        let paths: FxHashSet<&FilePath> = written.iter().map(|place| &place.path).collect();
+        let (stretches, mut found) = (Stretches::new(written.iter().cloned()), Vec::new());
+        for path in paths {
+            let Some((old, new)) = self.files.get(path).zip(self.after.source(path)) else { continue };
+            let earlier: FxHashSet<&str> = wrapped_references(old).into_iter().map(|span| old.slice(span)).collect();
+            let spans = wrapped_references(&new).into_iter().filter(|span| !earlier.contains(new.slice(*span)));
+            found.extend(spans.map(|span| Location { path: path.clone(), span }).filter(|it| stretches.meets(it)));
+        }
+        found
+    }
+
     fn keeps_meaning(&self) -> bool {
         self.set.iter().any(|it| matches!(it.claim, Claim::Keeps | Claim::Renames | Claim::Inlines))
     }
 
-    fn compare(&mut self, old: &Scene, new: &Scene) {
+    fn compare(&mut self, (old, old_runs): (&Scene, &[Run]), (new, new_runs): (&Scene, &[Run])) {
         let snapshot = self.gate.before;
         let real = |path: &FilePath| snapshot.files.disk.real_path(path);
         let crossing = self.set.iter().filter(|it| it.crosses_files());
@@ -170,26 +198,29 @@ impl<'t> Trial<'t> {
             let reads = |path: &FilePath| old.code.contains(path) || run.value_files.contains(path);
             keeps_meaning || crossing.iter().any(|(own, edited)| !reads(own) && edited.iter().any(reads))
         };
-        let (fails, is_planned) = (old.fails(), old.is_planned);
+        let (fails, is_planned) = (old.fails(), !old_runs.is_empty() && !old_runs.iter().any(Run::meets_limit));
+        self.objections
+            .extend((!is_planned).then(|| (Grade::Doubted.because("the plan is too large to compare"), None)));
+        let earlier = || old.findings.iter().chain(old_runs.iter().flat_map(|run| &run.findings));
         let must_work = |run: &Run| is_bystander(run) || !(fails || run.fails());
-        let working: Vec<&Run> = old.runs.iter().filter(|run| must_work(run)).collect();
+        let working: Vec<&Run> = old_runs.iter().filter(|run| must_work(run)).collect();
         let working_files: FxHashSet<&FilePath> = working.iter().flat_map(|run| &run.value_files).collect();
 
         let known = self.still_known(old.findings.iter());
         for seen in new.findings.iter().filter(|it| !known.has(it.diagnostic.code, &it.place)) {
             let (path, is_code) = (&seen.place.path, old.code.contains(&seen.place.path));
             let breaks = if is_code { keeps_meaning || !working.is_empty() } else { working_files.contains(path) };
-            if !self.has_moved(seen, old) && !self.lay_behind_mended(seen) {
+            if !self.has_moved(seen, earlier()) && !self.lay_behind_mended(seen) {
                 self.appeared(seen, breaks, "");
             }
         }
         let analysed = Places::of(new.findings.iter().map(|it| (it.diagnostic.code, it.place.clone())));
         let was_mended = Places::of(self.mended.iter().cloned());
         let expects_no_update = self.mended.iter().all(|(code, _)| is_of_evaluation(*code)) && !self.mended.is_empty();
-        for (before, after) in old.runs.iter().zip(&new.runs) {
+        for (before, after) in old_runs.iter().zip(new_runs) {
             let known = self.still_known(before.findings.iter().filter(|it| !was_mended.has_any(&it.place)));
             for seen in after.findings.iter().filter(|it| !known.has_any(&it.place) && !analysed.has_any(&it.place)) {
-                if !self.has_moved(seen, old) {
+                if !self.has_moved(seen, earlier()) {
                     self.appeared(seen, must_work(before), &format!(" {}", before.whereabouts));
                 }
             }
@@ -210,11 +241,10 @@ impl<'t> Trial<'t> {
     }
 
     /// Whether a refactoring has taken an old finding along with the text that it lies in.
-    fn has_moved(&self, seen: &Seen, old: &Scene) -> bool {
+    fn has_moved<'s>(&self, seen: &Seen, mut earlier: impl Iterator<Item = &'s Seen>) -> bool {
         let snapshot = self.gate.before;
         let edits = || self.set.iter().flat_map(|it| &it.fix.edits).map(|edit| snapshot.real(&edit.location));
         let meets = |one: &Location, other: &Location| one.path == other.path && one.span.overlaps(other.span);
-        let mut earlier = old.findings.iter().chain(old.runs.iter().flat_map(|run| &run.findings));
         self.keeps_meaning()
             && edits().any(|edit| meets(&self.shifts.after(&edit), &seen.place))
             && earlier.any(|it| it.diagnostic.code == seen.diagnostic.code && edits().any(|at| meets(&at, &it.place)))
@@ -280,7 +310,7 @@ impl<'t> Trial<'t> {
 
     /// What failed before may become anything. Below `Harmful`, so may what was unknown.
     fn compare_plans(&mut self, before: &Run, after: &Run, grade: Grade, is_whole: bool) {
-        let changes = Changes::between(&before.plan, &after.plan);
+        let changes = Changes::between(&before.plan, &after.plan, Ignored::Compared);
         let is_strict = grade == Grade::Harmful;
         let inlines = self.set.iter().any(|it| it.claim == Claim::Inlines);
         let differs = |change: &Change| match (change.action, &change.before) {
@@ -308,13 +338,17 @@ impl<'t> Trial<'t> {
 
     fn compare_values(&mut self, before: &Run, after: &Run) {
         for (now, new) in &after.values {
-            let Some(place) = self.reshaped.get(now) else { continue };
-            let old = before.values.get(place).map_or(&[][..], Vec::as_slice);
-            // Then nothing shows what the fix does to it, until a later round.
-            let reason = match (old.is_empty() || old.iter().any(has_failed)) && self.is_sound_in_itself(place) {
-                true => Some("it rests on code that has an error too"),
-                false => values::objection(old, new),
-            };
+            let reason =
+                match self.reshaped.get(now).map(|it| (it, before.values.get(it).map_or(&[][..], Vec::as_slice))) {
+                    None => values::objection_to_wrapped(new),
+                    // Then nothing shows what the fix does to it, until a later round.
+                    Some((place, old))
+                        if (old.is_empty() || old.iter().any(has_failed)) && self.is_sound_in_itself(place) =>
+                    {
+                        Some("it rests on code that has an error too")
+                    }
+                    Some((_, old)) => values::objection(old, new),
+                };
             self.objections.extend(reason.map(|reason| (Grade::Doubted.because(reason), Some(now.clone()))));
         }
     }

@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::diagnostic::Span;
 use crate::rewrite::is_listing;
+use crate::syntax::{ExprKind, SourceFile};
 use crate::types::{Data, Value, Why};
 
 pub fn has_failed(value: &Value) -> bool {
@@ -11,10 +13,10 @@ pub fn has_failed(value: &Value) -> bool {
 
 /// Each list has a value for each time that the expression was evaluated.
 pub fn objection(before: &[Value], after: &[Value]) -> Option<&'static str> {
-    let is_lone_listing =
-        |new: &Value| matches!(new.elements(), Some([only]) if only.as_str().is_some_and(|it| is_listing(it)));
-    if before.iter().any(|old| old.as_str().is_some()) && after.iter().any(is_lone_listing) {
-        return Some("the text that it is given may hold several values, or none");
+    if before.iter().any(|old| old.as_str().is_some())
+        && let Some(reason) = objection_to_wrapped(after)
+    {
+        return Some(reason);
     }
     let drops = |(old, new): (&Value, &Value)| {
         let is_collection = |value: &Value| value.elements().is_some() || value.entries().is_some();
@@ -27,6 +29,24 @@ pub fn objection(before: &[Value], after: &[Value]) -> Option<&'static str> {
     };
     (before.len() == after.len() && before.iter().zip(after).any(drops))
         .then_some("that drops one of the values that it is given")
+}
+
+/// Of the values of an expression that puts another in brackets.
+pub fn objection_to_wrapped(values: &[Value]) -> Option<&'static str> {
+    let is_lone_listing =
+        |new: &Value| matches!(new.elements(), Some([only]) if only.as_str().is_some_and(|it| is_listing(it)));
+    values.iter().any(is_lone_listing).then_some("the text that it is given may hold several values, or none")
+}
+
+/// The spans of a file's lists of one reference, such as `[filter.value]`.
+pub fn wrapped_references(file: &SourceFile) -> Vec<Span> {
+    let mut found = Vec::new();
+    file.body.walk(&mut |expr| {
+        let is_wrapped =
+            matches!(&expr.kind, ExprKind::Tuple(all) if all.len() == 1 && all[0].as_reference().is_some());
+        found.extend(is_wrapped.then_some(expr.span));
+    });
+    found
 }
 
 /// A number and its digits count as the same, as Terraform converts one to the other.
