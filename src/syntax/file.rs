@@ -60,9 +60,12 @@ impl SourceFile {
         Self::parse_reusing(path, text, |_| None)
     }
 
-    /// Equals `parse` on the new text, but parses only the top-level items that changed. JSON is parsed whole.
+    /// Equals `parse` on the new text, but parses only the top-level items that changed.
     pub fn reparse(&self, text: Arc<str>) -> Self {
         let unchanged = Unchanged::between(self, &text);
+        if let Some(body) = self.is_json.then(|| json::edited(self, &text, unchanged.edit())).flatten() {
+            return Self { path: self.path.clone(), text, body, errors: Vec::new(), ..*self };
+        }
         Self::parse_reusing(self.path.clone(), text, |start| unchanged.item_at(start))
     }
 

@@ -25,8 +25,9 @@ impl Items {
 }
 
 impl Item {
-    pub(super) fn moved(&self, by: i32) -> Item {
-        let mover = Mover(|offset: u32| offset.wrapping_add_signed(by));
+    /// Only what lies at `from` or later moves: in JSON, a block may share its kind and labels with earlier ones.
+    pub(super) fn moved(&self, from: u32, by: i32) -> Item {
+        let mover = Mover(|offset: u32| if offset < from { offset } else { offset.wrapping_add_signed(by) });
         let span = |mut span| {
             mover.span(&mut span);
             span
@@ -58,7 +59,7 @@ impl Deref for Items {
 
     fn deref(&self) -> &Vec<Item> {
         self.placed.get_or_init(|| match &self.origin {
-            Some((origin, by)) => origin.body.items.iter().map(|item| item.moved(*by)).collect(),
+            Some((origin, by)) => origin.body.items.iter().map(|item| item.moved(0, *by)).collect(),
             None => Vec::new(),
         })
     }

@@ -3,10 +3,13 @@
 //! JSON does not say what is a block, or whether a string is text, a template or a reference. The language's own
 //! blocks are known here. A provider's nested blocks stay arguments until a schema calls for [`json_blocks`].
 
+mod edit;
 mod language;
 mod lower;
 mod reader;
 mod strings;
+
+pub(super) use edit::edited;
 
 use super::FileKind;
 use super::tree::*;
@@ -19,14 +22,17 @@ pub(super) fn parse_file(path: &FilePath, text: &str, kind: FileKind) -> (Body, 
     let source = Source { path, text };
     let (root, errors) = reader::read(source);
     let mut lowering = Lowering { source: Some(source), errors };
-    let body_kind = match kind {
+    let body = Body { span: Span::new(0, text.len()), ..lowering.body(root, body_kind(kind)) };
+    lowering.errors.sort_by_key(|error| error.location.span.start);
+    (body, lowering.errors)
+}
+
+fn body_kind(kind: FileKind) -> BodyKind {
+    match kind {
         FileKind::Config => BodyKind::Config,
         FileKind::Test => BodyKind::Test,
         FileKind::Values | FileKind::Other => BodyKind::Literals,
-    };
-    let body = Body { span: Span::new(0, text.len()), ..lowering.body(root, body_kind) };
-    lowering.errors.sort_by_key(|error| error.location.span.start);
-    (body, lowering.errors)
+    }
 }
 
 /// Reads an argument of a JSON file as blocks with `labels` labels each, once a schema says that it names a block.

@@ -26,8 +26,13 @@ const STRICT: ScannerOptions = ScannerOptions {
 
 /// The file's value. It is `Missing` if the brackets do not pair up, as nothing can then be placed for certain.
 pub(super) fn read(source: Source) -> (Expr, Vec<Diagnostic>) {
-    let text = without_lone_surrogates(source.text);
-    let start = Span::empty(lexer::content_start(&text) as u32);
+    read_part(source, Span::new(lexer::content_start(source.text), source.text.len()), 0)
+}
+
+/// The value that fills `part`, which lies in `depth` brackets.
+pub(super) fn read_part(source: Source, part: Span, depth: usize) -> (Expr, Vec<Diagnostic>) {
+    let text = without_lone_surrogates(&source.text[..part.end as usize]);
+    let start = Span::empty(part.start);
     let mut reader = Reader {
         source,
         text: &text,
@@ -41,7 +46,7 @@ pub(super) fn read(source: Source) -> (Expr, Vec<Diagnostic>) {
         reported_limit: false,
     };
     reader.advance();
-    let mut root = reader.value(0);
+    let mut root = reader.value(depth);
     if reader.lexeme != Lexeme::End {
         reader.muted = !reader.errors.is_empty();
         reader.expected("the end of the file");

@@ -81,6 +81,17 @@ proptest! {
     }
 
     #[test]
+    fn edited_json_reparses_as_it_parses(edits in edits(), name in select(&["main.tf.json", "a.tfvars.json"][..])) {
+        let before = parse_as(name, JSON);
+        prop_assert_eq!(&before.errors, &[]);
+        for after in edits.iter().map(|edit| apply(JSON, edit)) {
+            let reparsed = before.reparse(after.as_str().into());
+            prop_assert_eq!(&reparsed, &parse_as(name, &after));
+            prop_assert_eq!(&reparsed.reparse(JSON.into()), &before);
+        }
+    }
+
+    #[test]
     fn formatting_ignores_spacing_and_is_idempotent(blanks in prop::collection::vec(select(&[" ", "\t", "    "][..]), 1..40)) {
         let (mut scrambled, mut end, mut blanks) = (String::new(), 0, blanks.iter().cycle());
         for token in tokens(MODULE) {
@@ -105,6 +116,15 @@ fn reparsing_shares_the_items_before_an_edit() {
     let before = parse(MODULE);
     let after = before.reparse(MODULE.replace("[1, 2]", "[1, 2, 3]").into());
     assert!(Arc::ptr_eq(before.body.blocks().next().unwrap(), after.body.blocks().next().unwrap()));
+}
+
+#[test]
+fn reparsing_json_shares_the_items_before_an_edit() {
+    let text = r#"{"output": {"a": {"value": 1}, "b": {"value": 2}, "c": {"value": 3}}}"#;
+    let before = parse_as("main.tf.json", text);
+    let after = before.reparse(text.replace('2', "22").into());
+    assert!(Arc::ptr_eq(before.body.blocks().next().unwrap(), after.body.blocks().next().unwrap()));
+    assert_eq!(after, parse_as("main.tf.json", &after.text));
 }
 
 #[test]
