@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
+use super::reuse::is_same_value;
 use crate::module::Module;
 use crate::schema::{AttributeSchema, BlockSchema};
 use crate::types::{Field, Marks, Name, Phase, Type, Value, Why};
@@ -16,7 +17,8 @@ pub struct Interface {
     /// The types that outputs declare, which is all that `validate` knows of them.
     declared_outputs: BTreeMap<Name, Type>,
     arguments: OnceLock<Arc<BlockSchema>>,
-    instances: [OnceLock<Value>; 2],
+    /// Shared with earlier interfaces that yield the same.
+    instances: Arc<[OnceLock<Value>; 2]>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -50,6 +52,31 @@ impl Interface {
         declared_outputs: BTreeMap<Name, Type>,
     ) -> Self {
         Self { module, variables, outputs, declared_outputs, arguments: OnceLock::new(), instances: Default::default() }
+    }
+
+    /// Lets callers know by identity if the outputs are as they were in an earlier version of the module.
+    pub(super) fn following(mut self, earlier: &Self) -> Self {
+        let deprecation = |it: &Self, name: &Name| {
+            it.module.outputs[name].attribute("deprecated").and_then(|(_, why)| why.value.as_string().cloned())
+        };
+        let is_same = |((name, value), (old_name, old_value)): ((&Name, &Value), (&Name, &Value))| {
+            name == old_name
+                && is_same_value(value, old_value)
+                && deprecation(&self, name) == deprecation(earlier, name)
+        };
+        if self.module.is_whole() == earlier.module.is_whole()
+            && self.declared_outputs == earlier.declared_outputs
+            && self.outputs.len() == earlier.outputs.len()
+            && self.outputs.iter().zip(&earlier.outputs).all(is_same)
+        {
+            self.instances = earlier.instances.clone();
+        }
+        self
+    }
+
+    /// Whether a reader of a call's outputs cannot tell the two apart.
+    pub(super) fn yields_as(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.instances, &other.instances)
     }
 
     /// The variables, as the arguments of a call.

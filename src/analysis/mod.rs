@@ -87,8 +87,11 @@ impl Analysis {
         let module = &inputs.module;
         let outputs = values[Phase::Plan as usize][Node::Output(0).number(module)..].iter().map(|it| it.value.clone());
         let outputs = module.outputs.keys().cloned().zip(outputs).collect();
-        let interface =
+        let mut interface =
             Interface::new(module.clone(), program.variables.clone(), outputs, program.output_types.clone());
+        if let Some(earlier) = earlier {
+            interface = interface.following(&earlier.interface);
+        }
         let tables = FileTables::of_parts(&parts, program.files.len());
         Self {
             inputs,

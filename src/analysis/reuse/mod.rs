@@ -17,6 +17,7 @@ use crate::types::{Data, Type, Value};
 
 pub struct Earlier<'a> {
     analysis: &'a Analysis,
+    inputs: &'a Inputs,
     module: &'a Module,
     /// For each node now, the earlier one with the same name and head.
     old: Vec<Option<Node>>,
@@ -37,7 +38,10 @@ impl<'a> Earlier<'a> {
                 let (name, head) =
                     (&module.calls.keys()[new], |call: &Declaration| (call.repetition(), call.is_damaged()));
                 head(&before.calls[old]) == head(&module.calls[new])
-                    && analysis.inputs.children.get(name) == inputs.children.get(name)
+                    && match analysis.inputs.child(name).zip(inputs.child(name)) {
+                        Some((old, new)) => new.yields_as(old),
+                        None => analysis.inputs.children.get(name) == inputs.children.get(name),
+                    }
             }
             _ => true,
         };
@@ -47,13 +51,20 @@ impl<'a> Earlier<'a> {
         for (number, old) in old.iter().enumerate() {
             old.inspect(|old| new[old.number(before)] = Some(number));
         }
-        Some(Self { analysis, module, old, new })
+        Some(Self { analysis, inputs, module, old, new })
     }
 
     /// The earlier part, if binding the node again would give the same but for its place in the file.
     pub fn part(&self, node: Node) -> Option<Placed> {
         let (before, old) = (&self.analysis.inputs.module, self.old[node.number(self.module)]?);
         let placed = Some(&self.analysis.parts[old.number(before)]).filter(|placed| placed.part.is_reusable)?;
+        if let Node::Expansion(at) | Node::Inputs(at) = node {
+            // The call itself also reads the child's variables and providers.
+            let name = &self.module.calls.keys()[at];
+            if self.analysis.inputs.children.get(name) != self.inputs.children.get(name) {
+                return None;
+            }
+        }
         let ((old_file, old_span), (file, span)) = (text_of(before, old)?, text_of(self.module, node)?);
         if !file.reads_as(span, old_file, old_span) {
             return None;
@@ -124,7 +135,7 @@ fn text_of(module: &Module, node: Node) -> Option<(&SourceFile, Span)> {
 }
 
 /// Stricter than `==`, which overlooks sensitive fields and which schema an object is from. It also walks no structure.
-fn is_same_value(one: &Value, other: &Value) -> bool {
+pub(super) fn is_same_value(one: &Value, other: &Value) -> bool {
     let has_same_data = match (&one.data, &other.data) {
         (Data::Elements(one), Data::Elements(other)) => Arc::ptr_eq(one, other),
         (Data::Entries(one), Data::Entries(other)) => Arc::ptr_eq(one, other),

@@ -65,9 +65,12 @@ const DECLARATIONS: &[&[&str]] = &[
 const FILES: [&str; 3] = ["main.tf", "more.tf", "override.tf"];
 const SLIPS: [&str; 10] = ["", " ", "\n", "# é\r\n", "\"", "{", "}", "[", ".", "x"];
 const TEMPLATES: [&str; 2] = ["${a}", "${b}"];
-const CHILDREN: [&str; 2] = [
+const CHILDREN: [&str; 5] = [
     "variable \"size\" { type = number }\noutput \"size\" { value = var.size }",
     "variable \"size\" { type = list(number) }\noutput \"size\" { value = var.size }",
+    "variable \"size\" { type = number }\noutput \"size\" { value = var.size }\nlocals { unread = 1 }",
+    "variable \"size\" { type = number }\noutput \"size\" { value = var.size }\nvariable \"needed\" {}",
+    "variable \"size\" { type = number }\noutput \"size\" {\n  value = var.size\n  deprecated = \"No.\"\n}",
 ];
 
 #[derive(Debug)]
@@ -126,29 +129,36 @@ fn inputs(files: Vec<Arc<SourceFile>>, child: &Child) -> Inputs {
     }
 }
 
-fn child(text: &str) -> Child {
-    let file = Arc::new(SourceFile::parse(path("child/main.tf"), text.into()));
-    Child::Loaded(analyse(inputs(vec![file], &Child::NotFound), &|_| None).interface)
+fn child_inputs(text: &str) -> Inputs {
+    inputs(vec![Arc::new(SourceFile::parse(path("child/main.tf"), text.into()))], &Child::NotFound)
 }
 
 /// A module being edited.
 struct Editing {
     /// The file and the text of each row.
     rows: Vec<(usize, String)>,
-    child: Child,
+    child: Analysis,
     template: &'static str,
     analysis: Analysis,
 }
 
 impl Editing {
     fn new() -> Self {
-        let child = child(CHILDREN[0]);
+        let child = analyse(child_inputs(CHILDREN[0]), &|_| None);
         let empty = FILES.map(|name| Arc::new(SourceFile::parse(path(name), "".into())));
-        let analysis = analyse(inputs(empty.into(), &child), &|_| None);
+        let analysis = analyse(inputs(empty.into(), &Child::NotFound), &|_| None);
         let rows = DECLARATIONS.iter().map(|versions| (0, versions[0].to_owned())).collect();
         let mut editing = Self { rows, child, template: TEMPLATES[0], analysis };
         editing.update();
         editing
+    }
+
+    fn called(&self) -> Child {
+        Child::Loaded(self.child.interface.clone())
+    }
+
+    fn edit_child(&mut self, text: &str) {
+        self.child = self.child.update(child_inputs(text), &|_| None);
     }
 
     fn read(&self, path: &Path) -> Option<Arc<TemplateFile>> {
@@ -163,7 +173,7 @@ impl Editing {
             if *old.text == text { old.clone() } else { Arc::new(old.reparse(text.into())) }
         };
         let files = self.analysis.inputs.module.files.iter().enumerate().map(reparse).collect();
-        let updated = self.analysis.update(inputs(files, &self.child), &|path| self.read(path));
+        let updated = self.analysis.update(inputs(files, &self.called()), &|path| self.read(path));
         let old = std::mem::replace(&mut self.analysis, updated);
         let parts = Node::all(&self.analysis.inputs.module).zip(&self.analysis.parts);
         let redone = parts.filter(|(_, new)| !old.parts.iter().any(|old| Arc::ptr_eq(&old.part, &new.part)));
@@ -173,7 +183,7 @@ impl Editing {
     fn fresh(&self) -> Analysis {
         let module = &self.analysis.inputs.module;
         let files = module.files.iter().map(|file| Arc::new(SourceFile::parse(file.path.clone(), file.text.clone())));
-        analyse(inputs(files.collect(), &self.child), &|path| self.read(path))
+        analyse(inputs(files.collect(), &self.called()), &|path| self.read(path))
     }
 }
 
@@ -234,6 +244,32 @@ fn a_change_spreads_only_as_far_as_values_change() {
     editing.rows[2].1 = editing.rows[2].1.replace("many = 2", "many = 3");
     let redone = [Node::Local(1), Node::Resource(1), Node::Inputs(0), Node::Output(0)];
     assert_eq!(editing.update(), [&redone[..], &ALWAYS_REDONE].concat());
+}
+
+#[test]
+fn an_edit_of_a_child_costs_the_readers_of_its_outputs_only_if_those_change() {
+    let mut editing = Editing::new();
+    editing.edit_child(CHILDREN[2]);
+    assert_eq!(editing.update(), [&[Node::Expansion(0), Node::Inputs(0)][..], &ALWAYS_REDONE].concat());
+    for text in CHILDREN.into_iter().flat_map(|text| [text, CHILDREN[0]]) {
+        editing.edit_child(text);
+        editing.update();
+        assert_eq!(facts(&editing.analysis), facts(&editing.fresh()), "{text}");
+    }
+}
+
+#[test]
+fn an_edit_in_json_costs_that_declaration_alone() {
+    let text = r#"{"resource": {"demo_box": {"one": {"id": "a"}, "two": {"count": 2, "id": "${demo_box.one.id}"}}},
+        "locals": {"all": "${[for it in demo_box.two : it.id]}"}, "output": {"a": {"value": "${local.all}"}}}"#;
+    let analysed = |file: SourceFile| inputs(vec![Arc::new(file)], &Child::NotFound);
+    let before = analyse(analysed(SourceFile::parse(path("main.tf.json"), text.into())), &|_| None);
+    let edited = text.replace(r#""a"}"#, r#""longer"}"#);
+    let after = before.update(analysed(before.inputs.module.files[0].reparse(edited.as_str().into())), &|_| None);
+    let redone = before.parts.iter().zip(&after.parts).filter(|(old, new)| !Arc::ptr_eq(&old.part, &new.part));
+    assert_eq!(redone.count(), 2, "the resource, and the rest of the module");
+    let fresh = analyse(analysed(SourceFile::parse(path("main.tf.json"), edited.into())), &|_| None);
+    assert_eq!(facts(&after), facts(&fresh));
 }
 
 #[test]
@@ -307,7 +343,7 @@ proptest! {
                     let start = text.floor_char_boundary(at.index(text.len() + 1));
                     text.replace_range(start..text.ceil_char_boundary(start + slip % 2), SLIPS[slip]);
                 }
-                Edit::Child(version) => editing.child = child(CHILDREN[version]),
+                Edit::Child(version) => editing.edit_child(CHILDREN[version]),
                 Edit::Template(version) => editing.template = TEMPLATES[version],
             }
             editing.update();

@@ -120,14 +120,23 @@ impl<'t> Trial<'t> {
         let gate = self.gate;
         let watched = Watched::of(self.reshaped.keys().cloned().chain(self.newly_wrapped()));
         let watched_before = Watched::of(self.reshaped.values().cloned());
-        let (before, scenes, after, focus) = (gate.before, &gate.scenes, &self.after, self.focus());
-        let versions = scene::for_each(before.contexts_edited(self.set), |context| {
-            let (old, new) = (scenes.get(context)?, Scene::of(after, context)?);
-            let runs = (old.runs(before, &watched_before, focus.as_ref()), new.runs(after, &watched, focus.as_ref()));
-            Some((old, new, runs))
-        });
-        for (old, new, (old_runs, new_runs)) in versions {
-            self.compare((old, &old_runs), (&new, &new_runs));
+        let (before, scenes, focus) = (gate.before, &gate.scenes, self.focus());
+        let contexts = Vec::from_iter(before.contexts_edited(self.set));
+        // What fails mostly fails in every context, and then the first is enough.
+        let (first, others) = contexts.split_at(contexts.len().min(1));
+        for contexts in [first, others] {
+            if self.is_decided() {
+                break;
+            }
+            let (after, focus) = (&self.after, focus.as_ref());
+            let versions = scene::for_each(contexts.iter().copied(), |context| {
+                let (old, new) = (scenes.get(context)?, Scene::of(after, context)?);
+                let runs = (old.runs(before, &watched_before, focus), new.runs(after, &watched, focus));
+                Some((old, new, runs))
+            });
+            for (old, new, (old_runs, new_runs)) in versions {
+                self.compare((old, &old_runs), (&new, &new_runs));
+            }
         }
         self.follow_up();
         self.objections.retain(|(ruling, _)| ruling.grade > self.floor);
@@ -157,6 +166,12 @@ impl<'t> Trial<'t> {
         };
         let objections = std::mem::take(&mut self.objections);
         objections.into_iter().map(|(ruling, place)| (ruling, place.and_then(&culprit))).collect()
+    }
+
+    /// Whether no further objection would matter: several candidates are tried again apart, and none is worse than harmful.
+    fn is_decided(&self) -> bool {
+        let decides = |grade: Grade| grade == Grade::Harmful || grade > self.floor && self.set.len() > 1;
+        self.objections.iter().any(|(ruling, _)| decides(ruling.grade))
     }
 
     fn focus(&self) -> Option<Focus> {
