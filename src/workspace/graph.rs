@@ -7,6 +7,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dialect::Dialect;
+use super::environments::load_order;
 use super::files::Files;
 use super::installed::is_installed;
 use super::listing::Setup;
@@ -168,7 +169,7 @@ impl Graph {
             return Purpose::Storage;
         }
         let is_library =
-            || !node.callers.is_empty() || is_kept_with_modules(files, &node.dir) || self.is_published(node);
+            || !node.callers.is_empty() || is_kept_with_modules(files, &node.dir) || self.is_published(files, node);
         if (node.outline.keeps_state || !is_library()) && !is_installed(&node.dir) {
             Purpose::Root
         } else {
@@ -191,10 +192,15 @@ impl Graph {
             && listing.of_kind(FileKind::Config).all(|path| self.links_to(path).iter().any(adds_to_them))
     }
 
-    /// The examples of a published module call it by its address, and not by its path.
-    fn is_published(&self, node: &Node) -> bool {
-        let examples = EXAMPLE_FOLDERS.iter().flat_map(|name| &self.nodes[self.below(&node.dir.join(name))]);
-        examples.into_iter().any(|example| example.outline.calls_remote)
+    /// The examples of a published module call it by its address, and not by its path. Some are only prose.
+    fn is_published(&self, files: &Files, node: &Node) -> bool {
+        let listing = files.disk.listing(&node.dir);
+        let has_examples = || listing.folders.iter().any(|name| EXAMPLE_FOLDERS.contains(&name.as_str()));
+        let is_run_here =
+            || listing.setup != Setup::Bare || listing.of_kind(FileKind::Values).any(|path| load_order(path).is_some());
+        let mut examples = EXAMPLE_FOLDERS.iter().flat_map(|name| &self.nodes[self.below(&node.dir.join(name))]);
+        examples.any(|example| example.outline.calls_remote)
+            || listing.is_repository && has_examples() && !is_run_here()
     }
 
     pub fn find(&self, dir: &Path) -> Option<usize> {

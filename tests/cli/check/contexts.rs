@@ -124,6 +124,9 @@ fn a_library_is_not_taken_for_a_root() {
     assert!(is_root(&[("modules/net/examples/basic/main.tf", SECRET)]));
     assert!(is_root(&[("modules/aws/net/main.tf", SECRET), ("modules/aws/net/state.tf", backend)]));
     assert!(!is_root(&[("main.tf", SECRET), ("examples/basic/main.tf", &call("acme/door/null"))]));
+    let published = [(".git/HEAD", ""), ("main.tf", SECRET), ("examples/README.md", "")];
+    assert!(!is_root(&published));
+    assert!(is_root(&[&published[..], &[(".terraform.lock.hcl", "")]].concat()));
 }
 
 #[cfg(unix)]
