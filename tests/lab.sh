@@ -22,12 +22,12 @@ need() {
   done
 }
 
-# lab_install FOLDER NAME=VERSION...: installs those packages that the lab's FOLDER lacks.
+# lab_install FOLDER [--OPTION]... NAME=VERSION...: installs those packages that the lab's FOLDER lacks.
 lab_install() {
   local prefix=$TFSHAPE_LAB/$1 action=create complete=true package
   shift
   for package in "$@"; do
-    compgen -G "$prefix/conda-meta/${package/=/-}-*.json" >/dev/null || complete=false
+    [[ $package == --* ]] || compgen -G "$prefix/conda-meta/${package/=/-}-*.json" >/dev/null || complete=false
   done
   if "$complete"; then return; fi
   need micromamba
@@ -63,4 +63,12 @@ lab_node() {
 lab_linters() {
   lab_install linters actionlint=1.7.12 shellcheck=0.11.0 ruff=0.16.9 pre-commit=4.7.0
   PATH=$TFSHAPE_LAB/linters/bin:$PATH
+}
+
+# The newest Rust for which conda-forge has both standard libraries. That of Windows asks for Windows, so no dependency is
+# resolved.
+lab_cross_rust() {
+  local libraries=(x86_64-unknown-linux-gnu x86_64-pc-windows-msvc aarch64-apple-darwin)
+  libraries=("${libraries[@]/#/rust-std-}")
+  lab_install cross-rust --no-deps rust=1.96.0 "${libraries[@]/%/=1.96.0}"
 }
