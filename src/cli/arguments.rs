@@ -26,6 +26,8 @@ pub enum Command {
     Serve(Serve),
     /// Report the errors and warnings of every module at or below each path
     Check(Check),
+    /// Get the modules and provider schemas that are missing, with your `terraform` or `tofu`, into your cache
+    Fetch(Fetch),
     /// Plan a root module offline, with no state and no credentials
     Preview(Preview),
     /// Apply the safe fixes of errors and warnings until none is left
@@ -120,9 +122,31 @@ pub struct Check {
     /// Exit with 1 on warnings too
     #[arg(long)]
     pub deny_warnings: bool,
+    /// Exit with 1 if something could not be checked
+    #[arg(long)]
+    pub deny_unchecked: bool,
     /// Check in this environment only
     #[arg(long, value_name = "NAME")]
     pub env: Option<String>,
+    /// Report only what is new since the merge base with this git revision
+    #[arg(long, value_name = "REV")]
+    pub since: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Fetch {
+    /// Folders to search for modules
+    #[arg(value_name = "PATH", default_value = ".")]
+    pub paths: Vec<PathBuf>,
+    /// Get modules only, and run no provider binary
+    #[arg(long)]
+    pub no_providers: bool,
+    /// The program that downloads [default: terraform or tofu]
+    #[arg(long, value_name = "PROGRAM")]
+    pub program: Option<PathBuf>,
+    /// Ask again for every version range and branch, even if it was fetched today
+    #[arg(long)]
+    pub upgrade: bool,
 }
 
 #[derive(Args)]
@@ -207,6 +231,9 @@ pub struct Upgrade {
     pub path: PathBuf,
     #[command(flatten)]
     pub sources: Sources,
+    /// Fetch the schema of this version, or of the newest that this constraint allows
+    #[arg(long, value_name = "VERSION", conflicts_with_all = ["schema_files", "no_providers"])]
+    pub to: Option<String>,
     /// Also check a Terraform state or a `pulumi stack export`; it is only read
     #[arg(long, value_name = "FILE")]
     pub state: Option<PathBuf>,

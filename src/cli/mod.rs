@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod diff;
 mod explain;
+mod fetch;
 mod fix;
 mod fmt;
 mod lookup;
@@ -72,6 +73,7 @@ fn execute(matches: &ArgMatches) -> Result<ExitCode, Error> {
         Command::Preview(arguments) => preview::run(&arguments, matches.subcommand().map_or(matches, |(_, own)| own)),
         Command::Serve(arguments) => return serve(&arguments),
         Command::Check(arguments) => check::run(arguments),
+        Command::Fetch(arguments) => fetch::run(arguments),
         Command::Fix(arguments) => fix::run(arguments),
         Command::Fmt(arguments) => fmt::run(&arguments),
         Command::Explain { code } => explain::run(code.as_deref()),

@@ -73,7 +73,9 @@ fn show(path: &str, providers: &Used, schema_files: &[PathBuf]) -> Result<(), Er
     };
     let Some((provider, schema)) = provider.as_ref().and_then(|provider| Some((provider, provider.schema.as_ref()?)))
     else {
-        return Err(Error(format!("there is no schema for `{prefix}`; run `terraform init` or pass `--schema FILE`")));
+        return Err(Error(format!(
+            "there is no schema for `{prefix}`; run `tfshape fetch` or `terraform init`, or pass `--schema FILE`"
+        )));
     };
 
     let kinds = || ResourceKind::ALL.into_iter().filter(|other| kind.is_none_or(|kind| kind == *other));

@@ -10,10 +10,10 @@ use super::lookup::Catalogue;
 use super::report::{Entry, Report};
 use super::{Status, fix, terminal, trust};
 use crate::diagnostic::{Asked, Code, Diagnostic, FilePath};
-use crate::providers::Providers;
 use crate::providers::state::State;
-use crate::schema::{Provider, ProviderAddress};
-use crate::workspace::{Batch, Error, Options, has_modules};
+use crate::providers::{Order, Providers, Tool};
+use crate::schema::{Constraints, Provider, ProviderAddress};
+use crate::workspace::{Batch, Error, Options, has_modules, real_folder};
 
 pub fn run(arguments: &Upgrade) -> Result<Status, Error> {
     let catalogue = Catalogue::new(&arguments.sources.schema_files)?;
@@ -33,7 +33,7 @@ pub fn run(arguments: &Upgrade) -> Result<Status, Error> {
 
     // The state comes first, so that nothing is written if it cannot be read.
     let stored = arguments.state.as_ref().map(|path| check_state(path, arguments, &catalogue, &target)).transpose()?;
-    let mut report = Report { entries: Vec::new(), modules: 0, is_upgrade: true };
+    let mut report = Report { is_upgrade: true, ..Report::default() };
     if used.is_some() {
         let unrelated = Unrelated::find(&arguments.path, &target)?;
         let mut batch = batch(&arguments.path, Some(target))?;
@@ -96,12 +96,29 @@ fn used_address(arguments: &Upgrade) -> Result<Option<ProviderAddress>, Error> {
 fn target(arguments: &Upgrade, catalogue: &Catalogue, address: &ProviderAddress) -> Result<Arc<Provider>, Error> {
     let found = match arguments.sources.schema_files.first() {
         Some(file) => catalogue.in_files(address).ok_or(format!("{} has no schema of {address}", file.display())),
-        None => {
-            let bundled = Providers::bundled(address);
-            bundled.ok_or(format!("no schema of {address} is bundled; name the new version's with `--schema FILE`"))
-        }
+        None => match Providers::bundled(address).filter(|_| arguments.to.is_none()) {
+            Some(bundled) => Ok(bundled),
+            None => fetched(arguments, catalogue, address)
+                .map_err(|why| format!("{why}; name the new version's schema with `--schema FILE`")),
+        },
     };
     Ok(Arc::new(Provider { address: address.clone(), ..Provider::clone(&*found.map_err(Error)?) }))
+}
+
+fn fetched(arguments: &Upgrade, catalogue: &Catalogue, address: &ProviderAddress) -> Result<Arc<Provider>, String> {
+    if arguments.sources.no_providers {
+        return Err(format!("no schema of {address} is bundled, and `--no-providers` rules out fetching one"));
+    }
+    let wanted = arguments.to.as_deref().map(|to| Constraints::parse(to).map_err(|_| format!("`{to}` is no version")));
+    let (order, root) =
+        (Order::newest(address, &wanted.transpose()?.unwrap_or_default()), real_folder(&arguments.path));
+    let prefers_tofu = Order::of_root(&root, address, &Constraints::default()).is_locked_by_tofu();
+    let download = |tool: Tool| {
+        terminal::note(terminal::one_line(&format!("Fetching the schema of {order}.")));
+        catalogue.providers().download(&tool, &order)
+    };
+    let fetched = Tool::find(None, prefers_tofu, &root).and_then(download);
+    fetched.map_err(|why| format!("cannot fetch {order}: {}", why.trim_end_matches(['.', ' '])))
 }
 
 /// The diagnostics that the modules have whatever the provider's schema is, which are not the upgrade's doing.

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use tower_lsp::lsp_types::*;
 
+use super::download::FETCH;
 use super::features::{ACTION_KINDS, APPLY_EDIT};
 use super::positions::Encoding;
 use crate::ide;
@@ -144,8 +145,15 @@ impl Capabilities {
                 .into(),
                 ActionForm::Command => true.into(),
             }),
-            execute_command_provider: (self.actions == Some(ActionForm::Command))
-                .then(|| ExecuteCommandOptions { commands: vec![APPLY_EDIT.into()], ..Default::default() }),
+            execute_command_provider: Some(ExecuteCommandOptions {
+                commands: (self.actions == Some(ActionForm::Command))
+                    .then_some(APPLY_EDIT)
+                    .into_iter()
+                    .chain([FETCH])
+                    .map(Into::into)
+                    .collect(),
+                ..Default::default()
+            }),
             rename_provider: Some(match self.prepare_rename {
                 true => OneOf::Right(RenameOptions {
                     prepare_provider: yes,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use dashmap::DashSet;
+use tokio::sync::mpsc::{self, UnboundedReceiver};
 use tower_lsp::Client;
 use tower_lsp::lsp_types::notification::Progress;
 use tower_lsp::lsp_types::request::WorkDoneProgressCreate;
@@ -27,19 +28,27 @@ impl Fetcher {
         }
         let message = format!("{} {}", pending.address, pending.version);
         let (session, under_way, pending) = (self.session.clone(), self.under_way.clone(), pending.clone());
-        let fetched = self.session.runtime.spawn_blocking(move || {
+        let (steps, told) = mpsc::unbounded_channel();
+        self.session.runtime.spawn_blocking(move || {
             let snapshot = session.view().snapshot;
             snapshot.providers().fetch(&pending);
             under_way.remove(&pending);
             session.change(|state| state.workspace.reselect_providers());
+            drop(steps);
         });
         if self.session.state().capabilities.progress {
-            self.session.runtime.spawn(show_progress(self.session.client.clone(), message, fetched));
+            self.session.runtime.spawn(show_progress(
+                self.session.client.clone(),
+                "Reading a provider's schema",
+                Some(message),
+                told,
+            ));
         }
     }
 }
 
-async fn show_progress(client: Client, message: String, until: impl Future) {
+/// It ends when no more steps can come.
+pub async fn show_progress(client: Client, title: &str, message: Option<String>, mut steps: UnboundedReceiver<String>) {
     let token = NumberOrString::String(format!("tfshape/{}", client.next_request_id()));
     if client
         .send_request::<WorkDoneProgressCreate>(WorkDoneProgressCreateParams { token: token.clone() })
@@ -54,8 +63,9 @@ async fn show_progress(client: Client, message: String, until: impl Future) {
             value: ProgressParamsValue::WorkDone(step),
         })
     };
-    let title = "Reading a provider's schema".into();
-    tell(WorkDoneProgress::Begin(WorkDoneProgressBegin { title, message: Some(message), ..Default::default() })).await;
-    until.await;
+    tell(WorkDoneProgress::Begin(WorkDoneProgressBegin { title: title.into(), message, ..Default::default() })).await;
+    while let Some(step) = steps.recv().await {
+        tell(WorkDoneProgress::Report(WorkDoneProgressReport { message: Some(step), ..Default::default() })).await;
+    }
     tell(WorkDoneProgress::End(WorkDoneProgressEnd::default())).await;
 }

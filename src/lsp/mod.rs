@@ -8,6 +8,7 @@ mod capabilities;
 mod consent;
 mod diagnostics;
 mod dispatch;
+mod download;
 mod features;
 mod fetch;
 mod frames;

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use tower_lsp::lsp_types::notification::Notification;
 
 use super::session::{Session, surviving};
+use crate::analysis::Child;
 use crate::workspace::{LoadedModule, Snapshot};
 
 const PAUSE: Duration = Duration::from_millis(150);
@@ -38,7 +39,12 @@ pub fn run(session: &Session, inbox: &Receiver<Work>) {
             refresh(session);
         }
         let providers = work.modules.iter().flat_map(|module| module.analysis.inputs.providers.values());
-        let now: Vec<_> = providers.map(|provider| (provider.origin.clone(), provider.reason.clone())).collect();
+        let mut now: Vec<_> = providers.map(|provider| (provider.origin.clone(), provider.reason.clone())).collect();
+        // A module that has arrived changes what is said to be unchecked.
+        let children = work.modules.iter().flat_map(|module| &module.analysis.inputs.children);
+        now.extend(
+            children.filter(|(_, it)| **it == Child::NotInstalled).map(|(name, _)| (name.to_string(), String::new())),
+        );
         if std::mem::replace(&mut origins, now) != origins && session.state().capabilities.hears_of_schemas {
             let client = session.client.clone();
             session.runtime.spawn(async move { client.send_notification::<SchemasChanged>(Map::new()).await });

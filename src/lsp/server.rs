@@ -19,7 +19,7 @@ use super::session::Session;
 use super::settings::{SECTION, Settings};
 use super::view::View;
 use super::watch::{Follower, Notice};
-use super::{pause, reply};
+use super::{download, pause, reply};
 use crate::workspace::real_file;
 
 /// The others queue, where cancelling them costs nothing.
@@ -273,6 +273,10 @@ impl LanguageServer for Server {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        if params.command == download::FETCH {
+            download::start(&self.session, params.arguments.first());
+            return Ok(None);
+        }
         let edit =
             features::edit_of(params).ok_or_else(|| Error::invalid_params("This is no command of tfshape's."))?;
         let client = self.session.client.clone();

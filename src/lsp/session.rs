@@ -1,6 +1,7 @@
 //! The state that the server's threads share.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -60,6 +61,8 @@ pub struct Session {
     pub runtime: Handle,
     /// Whether the modules of the workspace folders are known.
     pub is_indexed: tokio::sync::watch::Sender<bool>,
+    /// Whether the command `tfshape.fetch` is at work.
+    pub is_fetching: AtomicBool,
     state: Mutex<State>,
     changed: Condvar,
 }
@@ -67,7 +70,14 @@ pub struct Session {
 impl Session {
     pub fn new(client: Client) -> Self {
         let is_indexed = tokio::sync::watch::Sender::new(false);
-        Self { client, runtime: Handle::current(), is_indexed, state: Mutex::default(), changed: Condvar::new() }
+        Self {
+            client,
+            runtime: Handle::current(),
+            is_indexed,
+            is_fetching: AtomicBool::new(false),
+            state: Mutex::default(),
+            changed: Condvar::new(),
+        }
     }
 
     /// Held for moments only, and never across an analysis.

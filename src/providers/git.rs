@@ -62,6 +62,13 @@ pub fn tree(work_tree: &Path, revision: &str) -> Result<Vec<TreeEntry>, String> 
     Ok(ask(work_tree, &["ls-tree", "-r", "-z", tree.trim()])?.split_terminator('\0').filter_map(entry).collect())
 }
 
+/// The commit at which `HEAD` and a revision parted.
+pub fn merge_base(work_tree: &Path, revision: &str) -> Result<String, String> {
+    let commit = ask(work_tree, &["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")])?;
+    let base = ask(work_tree, &["merge-base", commit.trim(), "HEAD"]);
+    base.map(|base| base.trim().to_owned()).map_err(|_| "no commit of this clone is in both it and `HEAD`".to_owned())
+}
+
 /// Hands `take` the contents of each entry, which must be no submodule.
 pub fn read_entries(
     work_tree: &Path,

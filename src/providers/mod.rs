@@ -2,7 +2,8 @@
 //! they know.
 
 mod bundle;
-mod cache;
+pub mod cache;
+mod download;
 pub mod git;
 mod installed;
 pub mod plain_file;
@@ -12,22 +13,24 @@ mod required_members;
 mod selection;
 pub mod state;
 mod stored;
+mod tool;
 mod validation;
 
 use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use bundle::Bundled;
 pub use cache::cache_dir;
 use dashmap::DashMap;
-pub use installed::{Binary, DATA_FOLDER, LOCK_FILE, consent_file, data_folder};
+pub use installed::{Binary, DATA_FOLDER, LOCK_FILE, Order, consent_file, data_folder};
 use installed::{Guard, Selected};
 use plugin::Pool;
 use release::{Build, Release};
 use selection::Choice;
 pub use stored::SchemaFile;
+pub use tool::{Tool, without_credentials};
 
 use crate::schema::{Constraints, Provider, ProviderAddress, Version};
 
@@ -92,6 +95,8 @@ pub struct Providers {
     releases: DashMap<(ProviderAddress, Version), Arc<Release>>,
     /// The answers that callers still hold, by address.
     selected: Mutex<HashMap<ProviderAddress, Vec<Shared>>>,
+    /// An earlier tree of a repository, and its checkout.
+    copy: OnceLock<(PathBuf, PathBuf)>,
     guard: Guard,
     pool: Pool,
 }
@@ -125,10 +130,10 @@ impl Providers {
         self.pool.stop();
     }
 
-    /// What `terraform init` changes for a root: files, and folders at or below which anything may change.
+    /// What `terraform init` and `tfshape fetch` change for a root: files, and folders at or below which anything may change.
     /// They need not exist yet.
     pub fn watched_paths(root: &Path) -> Vec<PathBuf> {
-        installed::paths(root).into()
+        installed::paths(root).into_iter().chain(cache::last_fetch_file()).collect()
     }
 
     /// Forgets what was read from the [`Self::watched_paths`] of a root, and that its providers failed.
@@ -138,6 +143,18 @@ impl Providers {
         for selected in known.iter().flatten() {
             self.release(selected).forgive();
         }
+    }
+
+    /// The same for every root.
+    pub fn refresh_all(&self) {
+        let roots: Vec<PathBuf> = self.roots.iter().map(|root| root.key().clone()).collect();
+        roots.iter().for_each(|root| self.refresh(root));
+    }
+
+    /// Gives the roots of an earlier tree what is installed or fetched in the checkout, as far as their own lock files
+    /// select it. So no binary that a revision holds is ever run.
+    pub fn serve_copy(&self, copy: &Path, checkout: &Path) {
+        _ = self.copy.set((copy.to_owned(), checkout.to_owned()));
     }
 
     /// The binaries of every root that a provider was selected for, in order of path.
@@ -185,11 +202,17 @@ impl Providers {
         if let Some(known) = self.roots.get(folder) {
             return known.clone();
         }
+        let home = self.copy.get().and_then(|(copy, checkout)| Some(checkout.join(folder.strip_prefix(copy).ok()?)));
+        let read = || Arc::new(installed::read(folder, home.as_deref().unwrap_or(folder)));
         // Read under the entry's lock, so that a `refresh` cannot be overtaken by what was read before it.
-        self.roots.entry(folder.to_owned()).or_insert_with(|| Arc::new(installed::read(folder))).clone()
+        self.roots.entry(folder.to_owned()).or_insert_with(read).clone()
     }
 
-    fn release(&self, Selected { address, version, .. }: &Selected) -> Arc<Release> {
+    fn release(&self, selected: &Selected) -> Arc<Release> {
+        self.release_of(&selected.address, &selected.version)
+    }
+
+    fn release_of(&self, address: &ProviderAddress, version: &Version) -> Arc<Release> {
         let release = self.releases.entry((address.clone(), version.clone()));
         release.or_insert_with(|| Arc::new(Release::new(address, version))).clone()
     }

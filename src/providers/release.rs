@@ -149,9 +149,14 @@ impl Release {
         format!("The installed provider {} {fault}.", self.title)
     }
 
-    /// Gives a binary that failed another chance.
+    /// Gives a binary that failed another chance, and takes in what other processes have cached.
     pub fn forgive(&self) {
         let mut state = lock(&self.state);
+        if let Some(entries) = &mut state.entries {
+            let mut shelved = self.shelf.read();
+            shelved.retain(|new| entries.iter().all(|old| old.header.fingerprint != new.header.fingerprint));
+            entries.extend(shelved);
+        }
         state.failures.clear();
         for build in &state.builds {
             build.answers.clear();

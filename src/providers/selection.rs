@@ -22,7 +22,8 @@ pub struct Choice {
 pub fn select(providers: &Providers, request: Request<'_>) -> Choice {
     let Request { address, constraints, .. } = request;
     let root = providers.root(request.root);
-    let locked = root.iter().flatten().find(|selected| selected.address == *address);
+    let mut of_address = root.iter().flatten().filter(|selected| selected.address == *address);
+    let locked = of_address.find(|selected| !selected.is_fetched || constraints.allows(&selected.version));
     // `terraform validate` uses what is installed even after the constraints have left it behind, but `init` will not
     // install it again.
     let outdated = locked.filter(|locked| locked.binary.is_none() && !constraints.allows(&locked.version));
@@ -49,7 +50,9 @@ pub fn select(providers: &Providers, request: Request<'_>) -> Choice {
                 let place = if locked.binary.is_some() { "installed" } else { "cached" };
                 provider.schema = Some(entry.schema.clone());
                 provider.origin = format!("the {place} schema of {address} {version}");
-                provider.reason = if constraints.allows(version) {
+                provider.reason = if locked.is_fetched {
+                    "`tfshape fetch` chose this version, since no lock file does.".to_owned()
+                } else if constraints.allows(version) {
                     "The lock file selects this version.".to_owned()
                 } else {
                     format!("The lock file selects this version, but `{constraints}` rules it out: {UPGRADE}.")
@@ -106,7 +109,7 @@ fn usable_binary<'a>(
         _ if !request.run_providers => {
             format!("Running providers is turned off; turn it on where the module is initialised, or {NAME_A_FILE}.")
         }
-        (None, None) => format!("For the exact schema, run `terraform init`, or {NAME_A_FILE}."),
+        (None, None) => format!("For the exact schema, run `tfshape fetch` or `terraform init`, or {NAME_A_FILE}."),
         (None, Some(Selected { version, .. })) => {
             format!("The constraint rules out the locked version, {version}: {UPGRADE}.")
         }

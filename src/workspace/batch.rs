@@ -8,7 +8,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use super::coverage::Coverage;
 use super::files::Files;
+use super::layout::is_checked;
 use super::loaded::LoadedModule;
 use super::paths::{real_file, real_folder};
 use super::planning::Patience;
@@ -72,8 +74,11 @@ pub struct Batch {
 }
 
 impl Batch {
-    pub fn new(paths: &[PathBuf], mut options: Options) -> Result<Self, Error> {
-        let mut files = Files::default();
+    pub fn new(paths: &[PathBuf], options: Options) -> Result<Self, Error> {
+        Self::of_files(Files::default(), paths, options)
+    }
+
+    pub(super) fn of_files(mut files: Files, paths: &[PathBuf], mut options: Options) -> Result<Self, Error> {
         let selection = Selection::of(&mut files, paths)?;
         resolve_var_files(&mut options)?;
         let (survey, named_folders) = (selection.survey(&files), selection.named_folders(&files).into());
@@ -122,8 +127,29 @@ impl Batch {
         self.snapshot.providers()
     }
 
-    pub fn module_count(&self) -> usize {
+    /// How many folders are checked.
+    pub fn folder_count(&self) -> usize {
         self.modules.len()
+    }
+
+    /// The same without those that hold only value files.
+    pub fn module_count(&self) -> usize {
+        let holds_only_values = |dir: &FilePath| {
+            let listing = self.snapshot.files.listing(dir);
+            listing.of_kind(FileKind::Values).next().is_some()
+                && !listing.files.iter().any(|(path, kind)| *kind != FileKind::Values && is_checked(path, *kind))
+        };
+        self.modules.keys().filter(|dir| !holds_only_values(dir)).count()
+    }
+
+    /// What was checked of one of its modules, among the files that were asked about.
+    pub fn coverage(&self, checked: &Checked) -> Coverage {
+        let dir = &checked.analysis.inputs.module.dir;
+        let (Some(at), Some(scope)) = (self.snapshot.graph().find(dir), self.modules.get(dir)) else {
+            return Coverage::default();
+        };
+        let is_asked = |path: &FilePath| scope.covers(path) && !self.snapshot.is_of_other_environment(at, path);
+        self.snapshot.coverage(at, &checked.readings, &checked.diagnostics, is_asked)
     }
 
     /// Checks the modules in parallel, and keeps of each only what `keep` returns, in order of path.

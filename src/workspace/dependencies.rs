@@ -61,6 +61,12 @@ impl Snapshot {
         self.schemas.forget_changed_files();
     }
 
+    /// Drops what was read of the cache that `tfshape fetch` fills.
+    pub fn forget_fetched(&self) {
+        self.files.disk.fetched.clear();
+        self.providers().refresh_all();
+    }
+
     /// Drops what was read of a root's providers, if the change bears on them.
     pub fn forget_providers(&self, root: &Path, changed: &FxHashSet<PathBuf>) {
         let watched = Providers::watched_paths(root);

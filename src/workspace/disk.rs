@@ -38,6 +38,8 @@ pub struct Disk {
     symbols: Memo<Arc<[WorkspaceSymbol]>>,
     configs: Memo<Option<ConfigFile>>,
     manifests: Memo<Arc<Manifest>>,
+    /// Where each record of a fetched module leads.
+    pub(super) fetched: Memo<Option<FilePath>>,
 }
 
 impl Disk {
@@ -155,6 +157,7 @@ impl Disk {
         self.repositories.clear();
         self.configs.clear();
         self.manifests.clear();
+        self.fetched.clear();
     }
 
     /// Whether a file is a link, or a folder holds one.

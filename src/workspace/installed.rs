@@ -98,7 +98,7 @@ impl Manifest {
 }
 
 /// For a module, unlike a provider, `~> 5` has no upper bound.
-fn module_constraints(written: &str) -> Option<Constraints> {
+pub fn module_constraints(written: &str) -> Option<Constraints> {
     let loosened = |part: &str| match part.trim().strip_prefix("~>") {
         Some(version) if !version.split('-').next().unwrap_or(version).contains('.') => format!(">={version}"),
         _ => part.to_owned(),

@@ -10,6 +10,7 @@ use super::Error;
 use super::config::Config;
 use super::contexts::{Context, TreeConstraints};
 use super::dialect::Dialect;
+use super::fetched::RemoteSource;
 use super::graph::{Callee, Purpose};
 use super::installed::{installer_of, is_installed};
 use super::layout::Companions;
@@ -172,7 +173,10 @@ impl Snapshot {
             None => {
                 let version = call.attribute("version").and_then(|(_, version)| version.value.as_string());
                 let manifest = self.files.disk.manifest(&position.context.root);
-                manifest.find(&position.call_path.join("."), source, version.map(Name::as_str))
+                let installed = manifest.find(&position.call_path.join("."), source, version.map(Name::as_str));
+                installed
+                    .filter(|dir| self.files.is_module(dir))
+                    .or_else(|| self.files.disk.fetched(&RemoteSource::of(call)?))
             }
         };
         let Some(dir) = found.filter(|dir| self.files.is_module(dir)) else { return Some(Child::NotInstalled) };

@@ -17,18 +17,35 @@ use crate::providers::git::{self, EntryKind, TreeEntry};
 pub struct Revision {
     _scratch: TempDir,
     /// The real paths of the scratch folder and of the checkout.
-    top: FilePath,
-    work_tree: FilePath,
+    pub top: FilePath,
+    pub work_tree: FilePath,
     tracked: FxHashSet<PathBuf>,
 }
 
 impl Revision {
     /// `dir` is any folder of the repository.
     pub fn read(dir: &Path, revision: &str) -> Result<Self, Error> {
+        Self::of_entries(dir, revision, |work_tree| git::tree(work_tree, revision))
+    }
+
+    /// The tree at which `HEAD` parted from a revision. All its files were tracked, so it gets no `.gitignore`.
+    pub fn at_merge_base(dir: &Path, revision: &str) -> Result<Self, Error> {
+        Self::of_entries(dir, revision, |work_tree| {
+            let mut entries = git::tree(work_tree, &git::merge_base(work_tree, revision)?)?;
+            entries.retain(|entry| !Path::new(&entry.path).ends_with(".gitignore"));
+            Ok(entries)
+        })
+    }
+
+    fn of_entries(
+        dir: &Path,
+        revision: &str,
+        entries: impl FnOnce(&Path) -> Result<Vec<TreeEntry>, String>,
+    ) -> Result<Self, Error> {
         let work_tree = Disk::default().repository(dir);
         let work_tree =
             work_tree.ok_or_else(|| Error::at(dir, "`--since` needs a git repository; run it in a clone"))?;
-        let entries = git::tree(&work_tree, revision).map_err(|why| {
+        let entries = entries(&work_tree).map_err(|why| {
             Error(format!("git finds no revision `{revision}` ({why}); a shallow clone needs `git fetch --unshallow`, or a fetch of that revision"))
         })?;
         let failed = |error: &dyn std::fmt::Display| Error(format!("cannot read the revision `{revision}`: {error}"));
@@ -77,6 +94,16 @@ impl Revision {
         path.strip_prefix(&self.work_tree).map_or_else(|_| path.to_owned(), |inside| self.top.join(inside))
     }
 
+    /// The reverse.
+    pub fn origin_of(&self, path: &Path) -> PathBuf {
+        path.strip_prefix(&self.top).map_or_else(|_| path.to_owned(), |inside| self.work_tree.join(inside))
+    }
+
+    /// A message about the revision, with the paths of the checkout.
+    pub fn in_checkout(&self, message: &str) -> String {
+        message.replace(&*self.top.to_string_lossy(), &self.work_tree.to_string_lossy())
+    }
+
     /// Lends the revision a file or a folder that git does not track, such as a developer's own values.
     pub fn lend(&self, path: &Path) {
         let Ok(inside) = path.strip_prefix(&self.work_tree) else { return };
@@ -84,9 +111,21 @@ impl Revision {
         let there = folder_of(&place).ancestors().find_map(|above| dunce::canonicalize(above).ok());
         if !self.tracked.contains(inside) && path.exists() && there.is_some_and(|it| it.starts_with(&self.top)) {
             // It fails where the revision has its own.
-            drop(fs::create_dir_all(folder_of(&place)).and_then(|()| link(path, &place)));
+            drop(fs::create_dir_all(folder_of(&place)).and_then(|()| copy_or_link(path, &place)));
         }
     }
+}
+
+/// A file is known by its real path, so a linked one would belong to the checkout's module.
+fn copy_or_link(from: &Path, to: &Path) -> io::Result<()> {
+    if !from.metadata().is_ok_and(|it| it.is_file() && it.len() <= FILE_BYTES as u64) {
+        return link(from, to);
+    }
+    // It may hold secrets, and a temporary file is for its owner only.
+    let mut copy = tempfile::NamedTempFile::new_in(folder_of(to))?;
+    io::copy(&mut File::open(from)?, &mut copy)?;
+    copy.persist_noclobber(to)?;
+    Ok(())
 }
 
 #[cfg(unix)]

@@ -1,5 +1,7 @@
 mod contexts;
+mod coverage;
 mod finding_files;
+mod since;
 mod value_files;
 
 use std::process::Stdio;

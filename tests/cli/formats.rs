@@ -23,6 +23,7 @@ fn text_shows_the_place_the_source_and_the_fix() {
 fn json_has_the_fields_of_terraform_validate() {
     let mut report = Project::main(UNDECLARED).run(&["check", "--format", "json"]).json();
     let diagnostic = report["diagnostics"][0].take();
+    assert_eq!(report.as_object_mut().unwrap().remove("coverage").unwrap()["gaps"], json!([]));
     assert_eq!(
         report,
         json!({ "format_version": "1.0", "valid": false, "error_count": 1, "warning_count": 0, "diagnostics": [null] })

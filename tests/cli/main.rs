@@ -5,6 +5,7 @@ mod support;
 
 mod check;
 mod explain;
+mod fetch;
 mod fix;
 mod fmt;
 mod formats;

@@ -70,7 +70,7 @@ fn the_target_comes_from_a_schema_file_or_is_refused() {
     project.write("other.json", schema.replace("acme/shop", "acme/other"));
     let found = project.run(&["upgrade", "shop", "--schema", "shop.json", "--format", "json"]).diagnostics();
     assert_eq!(briefs(&found), ["main.tf:2 error unknown-argument"]);
-    assert_refused(project.run(&["upgrade", "shop"]), "--schema");
+    assert_refused(project.run(&["upgrade", "shop", "--no-providers"]), "--schema");
     assert_refused(project.run(&["upgrade", "shop", "--schema", "other.json"]), "other.json");
     assert_refused(project.run(&["upgrade", "aws"]), "`aws`");
 }

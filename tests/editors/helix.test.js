@@ -76,6 +76,16 @@ test("completes a reference between quotes", async (t) => {
   await hx.untilShows(/value = local\.crop *\n/);
 });
 
+test("fetches the module of a call that is not checked", async (t) => {
+  const user = await setUp(t);
+  const hx = await Helix.open(user, await user.writeRemoteCall());
+  await hx.untilShows(/● +[12] /);
+  await hx.type(" a");
+  await hx.untilShows(/Fetch the missing/);
+  await hx.press("Enter");
+  await hx.untilShows(ONE_PROBLEM);
+});
+
 test("checks a .tfvars file", async (t) => {
   const user = await setUp(t);
   user.write("module/main.tf", 'variable "size" {\n  type = number\n}\n');

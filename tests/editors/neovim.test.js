@@ -32,6 +32,17 @@ test("shows the kops diagnostic, explains it on hover and fixes it", async (t) =
   await untilEqual(() => read(file), read(KOPS_FIXED));
 });
 
+test("says that a call is not checked, and fetches its module", async (t) => {
+  const user = await setUp(t);
+  const nvim = await Neovim.open(user, await user.writeRemoteCall());
+  await nvim.untilAttached();
+  assert.match(await nvim.health(), /Not checked: 1 of 1 module call/);
+  await nvim.lua('vim.cmd("silent close")');
+
+  await nvim.lua('vim.lsp.buf.code_action({ apply = true, filter = function(it) return it.title:find("Fetch") end })');
+  await untilEqual(() => nvim.problems(), "3: unknown-argument");
+});
+
 test("completes, renames and formats on save", async (t) => {
   const user = await setUp(t);
   user.write(INIT, pageBlock("BufWritePre"), { flag: "a" });

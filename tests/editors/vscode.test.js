@@ -134,6 +134,16 @@ test("fixes all by command and on save, and checks the JSON forms", async (t) =>
   await code.untilErrors(1);
 });
 
+test("says that a call is not checked, and fetches its module", async (t) => {
+  const user = await setUp(t);
+  const code = await VsCode.open(user, await user.writeRemoteCall());
+  await code.shows(".statusbar-item", "Not checked: 1 of 1 module call");
+  await code.untilStatus(/not installed.*tfshape fetch/);
+  await code.command("tfshape: Fetch Modules and Provider Schemas");
+  await code.untilErrors(1);
+  await code.shows(".statusbar-item", /tfshape\s*$/);
+});
+
 test("in Restricted Mode a workspace can neither start a provider nor name a binary", async (t) => {
   const user = await setUp(t);
   const file = user.copyModule(fixture("helm"));

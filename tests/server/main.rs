@@ -8,6 +8,7 @@ mod actions;
 mod diagnostics;
 mod faults;
 mod features;
+mod fetching;
 mod incremental;
 mod installed_providers;
 mod loading;

@@ -48,7 +48,10 @@ fn a_client_without_code_action_literals_gets_commands() {
     let mut client = opened(&project, json!({ "capabilities": { "workspace": { "applyEdit": true } } }));
     assert_eq!(client.server["capabilities"]["codeActionProvider"], true);
     let command = client.code_actions("main.tf", "var.si|se", &[]).remove(0);
-    assert_eq!(client.server["capabilities"]["executeCommandProvider"]["commands"], json!([command["command"]]));
+    assert_eq!(
+        client.server["capabilities"]["executeCommandProvider"]["commands"],
+        json!([command["command"], "tfshape.fetch"])
+    );
     client.request("workspace/executeCommand", command);
     let asked = client.take(|message| message["method"] == "workspace/applyEdit");
     client.apply(&asked["params"]["edit"]);

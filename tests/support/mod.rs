@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod dice;
+pub mod remote;
 
 use std::fs;
 use std::io::Write;
@@ -50,6 +51,15 @@ impl Project {
     /// A project of one `main.tf`.
     pub fn main(text: &str) -> Self {
         Self::new(&[("main.tf", text)])
+    }
+
+    /// A git repository with the files in its one commit.
+    pub fn committed(files: &[(&str, &str)]) -> Self {
+        let project = Self::new(files);
+        for arguments in [&["init", "--quiet"][..], &["add", "."], &["commit", "--quiet", "--message", "first"]] {
+            project.git(arguments);
+        }
+        project
     }
 
     /// A copy of a folder and all below it.

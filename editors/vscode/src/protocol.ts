@@ -13,11 +13,16 @@ export interface ProviderSchema {
   failure: string | null;
 }
 
-export const schemasRequest = new RequestType<
-  { textDocument: TextDocumentIdentifier },
-  { providers: ProviderSchema[] },
-  void
->("tfshape/schemas");
+/** Of one module. */
+export interface Schemas {
+  providers: ProviderSchema[];
+  /** What is not checked: a line of totals, and then one for each cause. Empty if all is. */
+  unchecked: string[];
+}
+
+export const schemasRequest = new RequestType<{ textDocument: TextDocumentIdentifier }, Schemas, void>(
+  "tfshape/schemas",
+);
 
 /** Earlier answers to `schemasRequest` are out of date. */
 export const schemasChanged = new NotificationType<object>("tfshape/schemasChanged");

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { activeDocument } from "./documents";
-import { type ProviderSchema, schemasRequest } from "./protocol";
+import { type ProviderSchema, type Schemas, schemasRequest } from "./protocol";
 import type { Server } from "./server";
 
 /** More names than this would crowd the status bar; the tooltip has them all. */
@@ -10,6 +10,7 @@ const NAMES_SHOWN = 3;
 export class SchemaStatus implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem("schemas", vscode.StatusBarAlignment.Right);
   private providers: ProviderSchema[] = [];
+  private unchecked: string[] = [];
   private latestRefresh = 0;
 
   constructor(private readonly server: Server) {
@@ -19,11 +20,12 @@ export class SchemaStatus implements vscode.Disposable {
   async refresh(): Promise<void> {
     const refresh = ++this.latestRefresh;
     const document = activeDocument();
-    const providers = document ? await this.ask(document) : [];
+    const schemas = document && (await this.ask(document));
     if (refresh !== this.latestRefresh) {
       return;
     }
-    this.providers = providers;
+    this.providers = schemas?.providers ?? [];
+    this.unchecked = schemas?.unchecked ?? [];
     if (document) {
       this.render();
     } else {
@@ -47,17 +49,17 @@ export class SchemaStatus implements vscode.Disposable {
     this.item.dispose();
   }
 
-  private async ask(document: vscode.TextDocument): Promise<ProviderSchema[]> {
+  private async ask(document: vscode.TextDocument): Promise<Schemas | undefined> {
     const client = this.server.running;
     if (!client) {
-      return [];
+      return undefined;
     }
     try {
       const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
-      return (await client.sendRequest(schemasRequest, { textDocument })).providers;
+      return await client.sendRequest(schemasRequest, { textDocument });
     } catch (error) {
       client.warn("Could not ask the server for its schemas.", error, false);
-      return [];
+      return undefined;
     }
   }
 
@@ -67,20 +69,20 @@ export class SchemaStatus implements vscode.Disposable {
       this.item.tooltip = "The server is not running. Click to start it again.";
       this.item.command = "tfshape.restart";
     } else {
-      this.item.text = summary(this.providers);
-      this.item.tooltip = details(this.providers);
+      this.item.text = summary(this.providers, this.unchecked);
+      this.item.tooltip = [...this.unchecked, details(this.providers)].join("\n\n");
       this.item.command = "tfshape.showSchemas";
     }
     this.item.show();
   }
 }
 
-function icon(providers: ProviderSchema[]): string {
+function icon(providers: ProviderSchema[], unchecked: string[]): string {
   if (providers.some(({ trust }) => trust === "pending")) {
     return "$(sync~spin)";
   }
-  const unchecked = providers.some(({ trust, failure }) => failure !== null || ["none", "editorOnly"].includes(trust));
-  return unchecked ? "$(warning)" : "$(check)";
+  const isLacking = providers.some(({ trust, failure }) => failure !== null || ["none", "editorOnly"].includes(trust));
+  return isLacking || unchecked.length > 0 ? "$(warning)" : "$(check)";
 }
 
 function label({ name, trust, bundled }: ProviderSchema): string {
@@ -90,12 +92,14 @@ function label({ name, trust, bundled }: ProviderSchema): string {
   return bundled ? `${name} (bundled)` : name;
 }
 
-function summary(providers: ProviderSchema[]): string {
+function summary(providers: ProviderSchema[], unchecked: string[]): string {
   const names = providers.slice(0, NAMES_SHOWN).map(label);
   if (providers.length > NAMES_SHOWN) {
     names.push(`+${String(providers.length - NAMES_SHOWN)}`);
   }
-  return `${icon(providers)} tfshape${names.length > 0 ? ": " : ""}${names.join(", ")}`;
+  const totals = unchecked.slice(0, 1).map((line) => line.replace(/\.$/, ""));
+  const title = `${icon(providers, unchecked)} tfshape${names.length > 0 ? ": " : ""}${names.join(", ")}`;
+  return [title, ...totals].join(" · ");
 }
 
 function details(providers: ProviderSchema[]): string {

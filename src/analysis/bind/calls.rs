@@ -151,7 +151,7 @@ impl Binder<'_> {
                 let summary = "This module is not installed, so its inputs and outputs are not checked";
                 self.report(
                     Diagnostic::hint(Code::ModuleNotInstalled, location, summary)
-                        .with_detail("Run `terraform init` or `tofu init`."),
+                        .with_detail("Run `tfshape fetch`, `terraform init` or `tofu init`."),
                 );
             }
             Some(Child::Loaded(_)) | None => {}

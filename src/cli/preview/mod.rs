@@ -27,7 +27,7 @@ pub fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<Status, Error>
         let new = module.diagnostics.iter().filter(|it| seen.insert((it.code, &it.location)));
         Entry::of_module(module, &new.cloned().collect::<Vec<_>>(), Format::Github)
     });
-    let report = Report { entries: entries.collect(), modules: 0, is_upgrade: false };
+    let report = Report { entries: entries.collect(), ..Report::default() };
     terminal::print(|out| match arguments.format {
         PreviewFormat::Text => text::write(out, &report, &previews, arguments.since.as_deref()),
         PreviewFormat::Json => json::write(out, &report, &previews),

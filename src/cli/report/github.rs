@@ -17,7 +17,10 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         }
         writeln!(out, ",title={}::{}", property(&format!("tfshape {}", entry.code)), data(&entry.message()))?;
     }
-    Ok(())
+    match report.unchecked().join("\n") {
+        unchecked if unchecked.is_empty() => Ok(()),
+        unchecked => writeln!(out, "::notice title=tfshape coverage::{}", data(&unchecked)),
+    }
 }
 
 fn data(text: &str) -> String {

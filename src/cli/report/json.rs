@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::range::FileRange;
 use super::{Entry, Report};
+use crate::cli::terminal;
 use crate::diagnostic::{Safety, Severity};
 
 #[derive(Serialize)]
@@ -14,7 +15,11 @@ pub struct Document<'a> {
     valid: bool,
     error_count: usize,
     warning_count: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    earlier_count: Option<usize>,
     diagnostics: Vec<Diagnostic<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    coverage: Option<serde_json::Value>,
 }
 
 #[derive(Serialize)]
@@ -75,7 +80,9 @@ pub fn document(report: &Report) -> Document<'_> {
         valid: error_count == 0,
         error_count,
         warning_count: report.count(Severity::Warning),
+        earlier_count: report.earlier,
         diagnostics: report.entries.iter().map(diagnostic).collect(),
+        coverage: report.coverage.as_ref().map(|coverage| coverage.to_json(terminal::file_name)),
     }
 }
 

@@ -17,25 +17,49 @@ use crate::analysis::Analysis;
 use crate::diagnostic::{Code, Diagnostic, Location, Safety, Severity, Span};
 use crate::secrets::Secrets;
 use crate::syntax::SourceFile;
-use crate::workspace::{Batch, Checked, Error};
+use crate::workspace::{Batch, Checked, Coverage, Error, Findings, MergeBase};
 use range::{Excerpt, FileRange, FileRanges};
 
+#[derive(Default)]
 pub struct Report {
     /// Errors and warnings. Hints appear only in editors.
     pub entries: Vec<Entry>,
     pub modules: usize,
     /// It is about a version that the modules do not use yet.
     pub is_upgrade: bool,
+    pub coverage: Option<Coverage>,
+    /// With `--since`, how many findings are left out because they are not new.
+    pub earlier: Option<usize>,
 }
 
 impl Report {
     pub fn of(batch: &Batch, format: Format) -> Result<Self, Error> {
-        let progress = Progress::new(batch.module_count());
-        let entries = batch.check(|checked| {
+        Self::since(None, batch, format)
+    }
+
+    pub fn since(base: Option<&MergeBase>, batch: &Batch, format: Format) -> Result<Self, Error> {
+        let progress = Progress::new(batch.folder_count());
+        let each = batch.check(|checked| {
             progress.advance();
-            Entry::of_module(checked, &checked.diagnostics, format)
+            let findings = base.map(|_| Findings::of(checked)).unwrap_or_default();
+            (Entry::of_module(checked, &checked.diagnostics, format), batch.coverage(checked), findings)
         })?;
-        Ok(Self { entries: entries.into_iter().flatten().collect(), modules: batch.module_count(), is_upgrade: false })
+        let (mut entries, mut coverage, mut findings) = (Vec::new(), Coverage::default(), Findings::default());
+        for of_module in each {
+            entries.extend(of_module.0);
+            coverage.add(of_module.1);
+            findings.add(of_module.2);
+        }
+        let earlier = base.map(|base| {
+            let mut news = base.news(batch, &findings).into_iter();
+            entries.extract_if(.., |_| news.next() == Some(false)).count()
+        });
+        Ok(Self { entries, modules: batch.module_count(), coverage: Some(coverage), earlier, ..Self::default() })
+    }
+
+    /// The lines that say what was not checked, if anything.
+    pub fn unchecked(&self) -> Vec<String> {
+        self.coverage.iter().flat_map(Coverage::summary).map(|line| terminal::one_line(&line)).collect()
     }
 
     fn count(&self, severity: Severity) -> usize {

@@ -32,6 +32,12 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         }],
     });
     document["runs"][0]["results"] = report.entries.iter().map(result).collect();
+    let unchecked = report.unchecked().join("\n");
+    if !unchecked.is_empty() {
+        let notices = [json!({ "level": "warning", "message": message(&unchecked) })];
+        document["runs"][0]["invocations"] =
+            json!([{ "executionSuccessful": true, "toolExecutionNotifications": notices }]);
+    }
     super::write_json(out, &document)
 }
 

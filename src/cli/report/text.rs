@@ -21,7 +21,13 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         (0, warnings) => counted(warnings, "warning"),
         (errors, warnings) => format!("{} and {}", counted(errors, "error"), counted(warnings, "warning")),
     };
-    writeln!(out, "Found {found}{modules}.")?;
+    match report.earlier {
+        None | Some(0) => writeln!(out, "Found {found}{modules}.")?,
+        Some(earlier) => writeln!(out, "Found {found}{modules}, apart from {}.", counted(earlier, "earlier finding"))?,
+    }
+    for (at, line) in report.unchecked().iter().enumerate() {
+        writeln!(out, "{}{line}", if at > 0 { "  " } else { "" })?;
+    }
 
     let preferred = report.entries.iter().flat_map(|entry| &entry.fixes).filter(|fix| fix.preferred);
     let (safe, guessed): (Vec<_>, Vec<_>) = preferred.partition(|fix| fix.safety == Safety::Safe);

@@ -4,15 +4,15 @@ use serde_json::json;
 use tower_lsp::jsonrpc;
 use tower_lsp::lsp_types::{
     CodeAction, CodeActionDisabled, CodeActionKind, CodeActionOrCommand, CodeActionParams, CodeActionResponse,
-    CodeActionTriggerKind, Position, Range, Url,
+    CodeActionTriggerKind, Command, Position, Range, Url,
 };
 
 use super::edits::{refusal, workspace_edit};
 use super::{Subject, View};
 use crate::diagnostic::wording::one_line;
-use crate::diagnostic::{Diagnostic, Edit, Safety, Span};
+use crate::diagnostic::{Code, Diagnostic, Edit, Safety, Span};
 use crate::ide::{self, RefactoringKind};
-use crate::lsp::diagnostics;
+use crate::lsp::{diagnostics, download};
 use crate::rules;
 use crate::workspace::{Claim, Verified};
 
@@ -103,8 +103,29 @@ fn quick_fixes(subject: &Subject, params: &CodeActionParams, found: &[Diagnostic
         built.iter().for_each(|fix| offer(&mut fixes, fix));
         Verified::ignoring(&subject.file, diagnostic).iter().for_each(|fix| offer(&mut ignores, fix));
     }
+    fixes.extend(fetch(subject, params, found));
     fixes.append(&mut ignores);
     fixes
+}
+
+/// Offered anywhere in a top-level block that is said to lack its module or its schema.
+fn fetch(subject: &Subject, params: &CodeActionParams, found: &[Diagnostic]) -> Option<CodeAction> {
+    let cursor = subject.lines.span(params.range).start;
+    let block = subject.file.body.blocks().find(|block| block.span.touches(cursor))?;
+    let is_lack = |it: &&Diagnostic| {
+        matches!(it.code, Code::ModuleNotInstalled | Code::SchemaUnavailable)
+            && it.location.path == subject.file.path
+            && block.span.contains(it.location.span)
+    };
+    let lack = found.iter().find(is_lack).filter(|_| subject.view.settings.run_providers)?;
+    let title = "Fetch the missing modules and provider schemas".to_owned();
+    Some(CodeAction {
+        kind: Some(CodeActionKind::QUICKFIX),
+        diagnostics: diagnostics::convert(&subject.view, lack).map(|shown| vec![shown]),
+        command: Some(Command::new(title.clone(), download::FETCH.into(), Some(vec![json!(params.text_document.uri)]))),
+        title,
+        ..CodeAction::default()
+    })
 }
 
 /// Not yet verified.

@@ -15,6 +15,7 @@ pub fn offered(actions: CodeActionResponse, capabilities: Capabilities) -> CodeA
         action.title = one_line(&action.title);
         match capabilities.actions? {
             ActionForm::Literal => Some(action.into()),
+            ActionForm::Command if action.command.is_some() => action.command.map(Into::into),
             ActionForm::Command => {
                 Some(Command::new(action.title, APPLY_EDIT.into(), Some(vec![json!(action.edit?)])).into())
             }

@@ -69,7 +69,13 @@ pub struct SchemasParams {
 
 /// The answer to `tfshape/schemas`.
 pub fn schemas(view: View, params: &SchemasParams) -> Value {
-    let analysed = Subject::analysed(view, &params.text_document.uri).and_then(|subject| subject.analysed);
+    let subject = Subject::analysed(view, &params.text_document.uri);
+    let analysed = subject.as_ref().and_then(|subject| subject.analysed.as_ref());
+    let of_module = subject
+        .as_ref()
+        .zip(analysed)
+        .map(|(it, loaded)| it.view.snapshot.coverage_of(&loaded.analysis.inputs.module.dir));
+    let coverage = of_module.unwrap_or_default();
     let providers = analysed.iter().flat_map(|analysed| &analysed.analysis.inputs.providers).map(|(name, provider)| {
         let trust = match provider.trust {
             Trust::Pending => "pending",
@@ -89,5 +95,8 @@ pub fn schemas(view: View, params: &SchemasParams) -> Value {
             "failure": provider.failure,
         })
     });
-    json!({ "providers": providers.collect::<Vec<_>>() })
+    json!({
+        "providers": providers.collect::<Vec<_>>(),
+        "unchecked": coverage.summary(),
+    })
 }

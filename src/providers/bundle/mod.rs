@@ -127,7 +127,7 @@ mod tests {
     }
 
     fn learn_required_members(root: &Path, definitions: &mut stored::Definitions) {
-        for selected in installed::read(root).unwrap() {
+        for selected in installed::read(root, root).unwrap() {
             let (pool, supervisor) = (Pool::default(), Arc::new(Supervisor::default()));
             supervisor.offer(&selected.binary.unwrap(), false);
             let validate = |question| futures::executor::block_on(supervisor.ask(&pool, true, question));

@@ -3,6 +3,7 @@
 mod binary;
 mod consent;
 mod copies;
+mod fetched;
 mod guard;
 mod lock;
 mod origin;
@@ -15,8 +16,10 @@ use std::time::SystemTime;
 
 pub use binary::{Binary, Refusal};
 pub use consent::file as consent_file;
+pub use fetched::Order;
 pub use guard::Guard;
 use lock::Locked;
+pub use package::hex;
 use serde::{Deserialize, Serialize};
 
 use crate::schema::{ProviderAddress, Version};
@@ -34,42 +37,42 @@ pub fn paths(root: &Path) -> [PathBuf; 2] {
     [root.join(LOCK_FILE), root.join(data_folder()).join("providers")]
 }
 
-/// The providers in a root's lock file, the installed ones first. The error is a sentence.
-pub fn read(root: &Path) -> Result<Vec<Selected>, String> {
-    let [lock_file, _] = paths(root);
-    let locked = lock::read(&lock_file)?;
-    if locked.is_empty() {
-        return Ok(Vec::new());
-    }
+/// The providers in a root's lock file, the installed ones first, and then those that were fetched for it. `home` is
+/// the folder that they were installed or fetched for. The error is a sentence.
+pub fn read(root: &Path, home: &Path) -> Result<Vec<Selected>, String> {
+    let locked = lock::read(&root.join(LOCK_FILE))?;
     // Links that lead to the root are the user's own way there, so the guard starts below them.
-    let root = dunce::canonicalize(root).unwrap_or_else(|_| root.to_owned());
-    let mut selected: Vec<Selected> = locked.into_iter().map(|locked| Selected::find(&root, locked)).collect();
+    let home = dunce::canonicalize(home).unwrap_or_else(|_| home.to_owned());
+    let [_, providers] = paths(&home);
+    let mut selected: Vec<Selected> = locked.into_iter().map(|it| Selected::find(&home, &providers, it)).collect();
     selected.sort_by_key(|selected| selected.binary.is_none());
+    selected.extend(fetched::chosen_for(&home));
     Ok(selected)
 }
 
-/// A provider version that a lock file selects.
+/// A provider version that a root uses.
 #[derive(Debug)]
 pub struct Selected {
     pub address: ProviderAddress,
     pub version: Version,
     pub hashes: Hashes,
     pub binary: Option<Arc<Binary>>,
+    /// No lock file has the provider, and `tfshape fetch` chose this version.
+    pub is_fetched: bool,
 }
 
 impl Selected {
-    fn find(root: &Path, locked: Locked) -> Self {
-        let [_, providers] = paths(root);
+    fn find(root: &Path, providers: &Path, locked: Locked) -> Self {
         let binary = find_executable(&providers.join(&locked.folder), &locked.address.name).map(|(path, stamp)| {
             let fingerprint = Fingerprint { hashes: locked.hashes.clone(), stamp };
             Arc::new(Binary::new(path, root.to_owned(), &locked, fingerprint))
         });
-        Self { address: locked.address, version: locked.version, hashes: locked.hashes, binary }
+        Self { address: locked.address, version: locked.version, hashes: locked.hashes, binary, is_fetched: false }
     }
 }
 
 /// Digests of the package hashes in a lock file.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Hashes(Vec<u64>);
 
 impl Hashes {

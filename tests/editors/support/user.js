@@ -92,6 +92,13 @@ export class User {
     return this.run("bash", ["-ec", lines], cwd);
   }
 
+  /** Writes a module whose call of a git repository has a misspelt input on line 3, and returns its `main.tf`. */
+  async writeRemoteCall() {
+    const remote = path.dirname(this.write("remote/main.tf", 'variable "size" { default = 1 }\n'));
+    await this.follow("git init; git add .; git -c user.name=test -c user.email= commit --message first", remote);
+    return this.write("caller/main.tf", `module "far" {\n  source = "git::file://${remote}"\n  sise   = 1\n}\n`);
+  }
+
   /** Installs the real helm 2.17 into the module that holds `file`. */
   initWithHelm2(file) {
     return this.run("terraform", ["init", `-plugin-dir=${path.join(LAB, "older/plugins")}`], path.dirname(file));

@@ -55,6 +55,10 @@ local function report_schemas(client)
         local report = unchecked and vim.health.warn or vim.health.ok
         report(("%s: %s. %s"):format(provider.name, provider.origin, failure or provider.reason))
       end
+      local skipped = response.result.unchecked
+      if #skipped > 0 then
+        vim.health.warn(skipped[1], vim.list_slice(skipped, 2))
+      end
     end
   end
 end

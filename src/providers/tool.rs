@@ -1,0 +1,172 @@
+//! The user's own `terraform` or `tofu`, which does all downloading, in a scratch folder.
+
+use std::env::consts::EXE_SUFFIX;
+use std::fs;
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+
+use regex::Regex;
+use tempfile::TempDir;
+
+use super::cache::{fetched_dir, is_due};
+use super::{DATA_FOLDER, plain_file};
+use crate::limits::FILE_BYTES;
+
+/// A version manager picks the program by the nearest of each.
+const VERSION_FILES: [&str; 3] = [".terraform-version", ".opentofu-version", ".tool-versions"];
+/// The first three are meant for the user's own folder. Git sets the rest for a hook, and with them a clone would
+/// write into the checkout.
+const WITHHELD: [&str; 9] = [
+    "TF_CLI_ARGS",
+    "TF_WORKSPACE",
+    "TF_LOG",
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+];
+
+pub struct Tool {
+    program: PathBuf,
+    /// Names and texts.
+    version_files: Vec<(&'static str, String)>,
+}
+
+/// What a run printed.
+pub struct Outcome {
+    pub stdout: String,
+    /// Its first error, in one line and without credentials.
+    pub error: Option<String>,
+}
+
+/// A root module that tfshape has written. It is removed when dropped.
+pub struct Scratch(TempDir);
+
+impl Scratch {
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+}
+
+impl Tool {
+    /// `named` is the user's choice: a path, or a name to look up. `root` is where the user would run it. The error is
+    /// a clause.
+    pub fn find(named: Option<&Path>, prefers_tofu: bool, root: &Path) -> Result<Self, String> {
+        let found = match named {
+            Some(path) if path.components().count() > 1 => std::path::absolute(path).ok().filter(|it| it.is_file()),
+            Some(name) => on_path(&name.to_string_lossy()),
+            None if prefers_tofu => on_path("tofu").or_else(|| on_path("terraform")),
+            None => on_path("terraform").or_else(|| on_path("tofu")),
+        };
+        let program = found.ok_or_else(|| match named {
+            Some(name) => format!("there is no program `{}`", name.display()),
+            None => "`terraform` or `tofu` does the downloading, and neither is on PATH".to_owned(),
+        })?;
+        let nearest = |name| root.ancestors().find_map(|dir| plain_file::text(&dir.join(name), FILE_BYTES).ok());
+        // A manager may also take a path or a plugin to run from such a file.
+        let is_version = |word: &str| word.chars().all(|it| it.is_ascii_alphanumeric() || ".-+".contains(it));
+        let is_ours = |name, line: &str| {
+            name != ".tool-versions" || line.starts_with("terraform ") || line.starts_with("opentofu ")
+        };
+        let versions = |name| {
+            let text = nearest(name)?;
+            let lines = text.lines().filter(|line| is_ours(name, line) && line.split_whitespace().all(is_version));
+            Some((name, lines.flat_map(|line| [line, "\n"]).collect::<String>())).filter(|(_, text)| !text.is_empty())
+        };
+        Ok(Self { program, version_files: VERSION_FILES.into_iter().filter_map(versions).collect() })
+    }
+
+    /// It lies in the cache, so that what is downloaded can be moved there.
+    pub fn scratch(&self, files: &[(&str, &str)]) -> Result<Scratch, String> {
+        let cache = fetched_dir().ok_or("there is no cache folder; set `TFSHAPE_CACHE_DIR`")?.join("scratch");
+        let make = || -> io::Result<Scratch> {
+            fs::create_dir_all(&cache)?;
+            // A run that was interrupted has left its own.
+            for left in fs::read_dir(&cache)?.flatten().map(|entry| entry.path()).filter(|path| is_due(path)) {
+                _ = fs::remove_dir_all(left);
+            }
+            let folder = tempfile::tempdir_in(dunce::canonicalize(&cache)?)?;
+            for (name, text) in
+                self.version_files.iter().map(|(name, text)| (*name, text.as_str())).chain(files.iter().copied())
+            {
+                fs::write(folder.path().join(name), text)?;
+            }
+            Ok(Scratch(folder))
+        };
+        make().map_err(|error| format!("{} cannot be written: {error}", cache.display()))
+    }
+
+    pub fn run(&self, scratch: &Scratch, arguments: &[&str]) -> Result<Outcome, String> {
+        let mut command = Command::new(&self.program);
+        command.current_dir(scratch.path()).args(arguments).arg("-no-color").stdin(Stdio::null());
+        for name in WITHHELD {
+            command.env_remove(name);
+        }
+        for name in ["TF_CLI_CONFIG_FILE", "TF_PLUGIN_CACHE_DIR"] {
+            command.envs(std::env::var_os(name).and_then(|path| Some((name, std::path::absolute(path).ok()?))));
+        }
+        command.env("TF_DATA_DIR", DATA_FOLDER).env("CHECKPOINT_DISABLE", "1").env("TF_IN_AUTOMATION", "1");
+        if !io::stderr().is_terminal() {
+            // Git would ask on the terminal of the editor that started us, where nobody can answer.
+            command.env("GIT_TERMINAL_PROMPT", "0");
+        }
+        let output = command.output().map_err(|error| format!("{} cannot be run: {error}", self.program.display()))?;
+        let error = (!output.status.success()).then(|| match first_error(&String::from_utf8_lossy(&output.stderr)) {
+            said if said.is_empty() => format!("{} ended with {}", self.program.display(), output.status),
+            said => without_credentials(&said),
+        });
+        Ok(Outcome { stdout: String::from_utf8_lossy(&output.stdout).into_owned(), error })
+    }
+}
+
+/// A relative entry is passed over, since it would lead into the checkout.
+fn on_path(name: &str) -> Option<PathBuf> {
+    let file = format!("{}{EXE_SUFFIX}", name.strip_suffix(EXE_SUFFIX).unwrap_or(name));
+    let folders = std::env::split_paths(&std::env::var_os("PATH")?).collect::<Vec<_>>();
+    folders.into_iter().filter(|folder| folder.is_absolute()).map(|it| it.join(&file)).find(|path| path.is_file())
+}
+
+/// Leaves out the excerpt of the scratch file, and advice on the scratch folder.
+fn first_error(stderr: &str) -> String {
+    static NOISE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)^ +(on \S+ line \d+|\d+:).*$|(?s)(^Error: |^Warning: |^To see which modules).*")
+            .expect("it is valid")
+    });
+    let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    match stderr.split_once("Error: ").and_then(|(_, error)| error.split_once('\n')) {
+        Some((summary, detail)) => format!("{}. {}", words(summary), words(&NOISE.replace_all(detail, ""))),
+        None => words(stderr),
+    }
+}
+
+/// A text with the secrets of its source addresses masked: a URL's user and password, and keys in its query.
+pub fn without_credentials(text: &str) -> String {
+    static USER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(https?://)[^/@\s]+@").expect("it is valid"));
+    static KEY: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?i)([?&][\w-]*(?:key|secret|token|sig|credential|password)[\w-]*=)[^&\s"']+"#)
+            .expect("it is valid")
+    });
+    KEY.replace_all(&USER.replace_all(text, "${1}***@"), "${1}***").into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_error_is_told_without_the_scratch_file() {
+        let stderr = "\nError: Failed\n\n  on main.tf line 1:\n   1: module \"m\" {\n\nIt is\ngone.\n\nError: Next\n";
+        assert_eq!(first_error(stderr), "Failed. It is gone.");
+        assert_eq!(first_error("no version is set\n"), "no version is set");
+    }
+
+    #[test]
+    fn credentials_are_masked() {
+        let masked = without_credentials("git::https://me:pw@host/a.git?ref=v1&sshkey=abc ssh://git@host/b");
+        assert_eq!(masked, "git::https://***@host/a.git?ref=v1&sshkey=*** ssh://git@host/b");
+    }
+}

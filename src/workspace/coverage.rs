@@ -1,0 +1,297 @@
+//! What a check has looked at, what it has skipped, and why.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde_json::{Value, json};
+
+use super::fetched::RemoteSource;
+use super::layout::is_checked;
+use super::loaded::LoadedModule;
+use super::matching::Values;
+use super::outline::local_path;
+use super::paths::name_of;
+use super::snapshot::Snapshot;
+use crate::analysis::{Inputs, ValueFileRole};
+use crate::diagnostic::wording::{counted, quoted_list};
+use crate::diagnostic::{Code, Diagnostic, FilePath};
+use crate::module::{Declaration, ResourceAddress};
+use crate::schema::Trust;
+use crate::syntax::{FileKind, Name};
+
+const FETCH: &str = "tfshape fetch";
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Kind {
+    Block,
+    Call,
+    ValueFile,
+    /// Any other file, or part of one, that was not read.
+    File,
+}
+
+impl Kind {
+    const COUNTED: [Self; 3] = [Self::Block, Self::Call, Self::ValueFile];
+
+    /// In JSON, and in a sentence.
+    fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Block => ("blocks", "block"),
+            Self::Call => ("calls", "module call"),
+            Self::ValueFile => ("value_files", "value file"),
+            Self::File => ("files", "file"),
+        }
+    }
+}
+
+/// Why something is skipped, and the command that mends that.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Cause {
+    kind: Kind,
+    reason: &'static str,
+    command: Option<&'static str>,
+}
+
+impl Cause {
+    const NO_SCHEMA: Self = Self::new(Kind::Block, "there is no schema of the provider's version", Some(FETCH));
+    const STAND_IN: Self = Self::new(Kind::Block, "another provider's schema stands in", Some(FETCH));
+    const NEW_TYPE: Self = Self::new(Kind::Block, "the schema at hand lacks the type", Some(FETCH));
+    const PROVIDER_FAILED: Self = Self::new(Kind::Block, "the provider gave no schema", Some("tfshape schema"));
+    const PENDING: Self = Self::new(Kind::Block, "the provider is being asked for its schema", None);
+    const NO_PROVIDER: Self = Self::new(Kind::Block, "the provider cannot be told", None);
+    const NOT_FETCHED: Self = Self::new(Kind::Call, "the module is not installed", Some(FETCH));
+    const COMPUTED_VERSION: Self = Self::new(Kind::Call, "the version is no plain string", Some("terraform init"));
+    const COMPUTED_SOURCE: Self = Self::new(Kind::Call, "the source is no plain string", None);
+    const NO_MODULE: Self = Self::new(Kind::Call, "the path leads to no module that can be loaded", None);
+    const UNPLACED: Self =
+        Self::new(Kind::ValueFile, "no module is known to take the values", Some("tfshape check --var-file FILE DIR"));
+    const NO_VALUES: Self = Self::new(Kind::ValueFile, "the text is a template, or cannot be read", None);
+    const PAST_LIMIT: Self = Self::new(Kind::File, "some or all of the code is past a limit", None);
+    const UNREADABLE: Self = Self::new(Kind::File, "the text cannot be read", None);
+
+    const fn new(kind: Kind, reason: &'static str, command: Option<&'static str>) -> Self {
+        Self { kind, reason, command }
+    }
+}
+
+/// A cause, and the provider, source or file name that it is about.
+type Gap = (Cause, String);
+
+#[derive(Clone, Default)]
+pub struct Coverage {
+    /// Of blocks, and of calls.
+    checked: [usize; 2],
+    skipped: Vec<(Gap, FilePath, String)>,
+    /// Several modules may read one file, and it is checked if any checks it.
+    value_files: BTreeMap<FilePath, Option<Cause>>,
+    unread_files: BTreeSet<(Cause, FilePath)>,
+}
+
+/// Each file, with the address of the block or call in it.
+type Gaps<'a> = BTreeMap<(Cause, &'a str), Vec<(&'a FilePath, Option<&'a str>)>>;
+
+impl Coverage {
+    pub fn add(&mut self, other: Self) {
+        self.checked = [0, 1].map(|at| self.checked[at] + other.checked[at]);
+        self.skipped.extend(other.skipped);
+        other.value_files.into_iter().for_each(|(path, cause)| self.note_value_file(path, cause));
+        self.unread_files.extend(other.unread_files);
+    }
+
+    fn note_value_file(&mut self, path: FilePath, cause: Option<Cause>) {
+        let known = self.value_files.entry(path).or_insert(cause);
+        *known = cause.min(*known);
+    }
+
+    fn gaps(&self) -> Gaps<'_> {
+        let mut gaps = Gaps::new();
+        for ((cause, subject), path, address) in &self.skipped {
+            gaps.entry((*cause, subject.as_str())).or_default().push((path, Some(address.as_str())));
+        }
+        let values = self.value_files.iter().filter_map(|(path, cause)| Some(((*cause)?, path)));
+        let is_other = |path: &FilePath| self.value_files.get(path).is_none_or(Option::is_none);
+        let others = self.unread_files.iter().filter(|(_, path)| is_other(path)).map(|(cause, path)| (*cause, path));
+        for (cause, path) in values.chain(others) {
+            gaps.entry((cause, name_of(path))).or_default().push((path, None));
+        }
+        gaps
+    }
+
+    /// How many are checked, and how many are not.
+    fn counts(&self, gaps: &Gaps, kind: Kind) -> (usize, usize) {
+        let checked = match kind {
+            Kind::Block | Kind::Call => self.checked[kind as usize],
+            Kind::ValueFile => self.value_files.values().filter(|cause| cause.is_none()).count(),
+            Kind::File => 0,
+        };
+        (checked, gaps.iter().filter(|((cause, _), _)| cause.kind == kind).map(|(_, items)| items.len()).sum())
+    }
+
+    /// A line of totals, and then one for each cause. Empty if nothing was skipped.
+    pub fn summary(&self) -> Vec<String> {
+        let gaps = self.gaps();
+        let share = |kind: Kind| match self.counts(&gaps, kind) {
+            (_, 0) => None,
+            (_, skipped) if kind == Kind::File => Some(counted(skipped, kind.names().1)),
+            (checked, skipped) => Some(format!("{skipped} of {}", counted(checked + skipped, kind.names().1))),
+        };
+        let shares: Vec<String> = Kind::COUNTED.into_iter().chain([Kind::File]).filter_map(share).collect();
+        let each: Vec<_> = gaps.iter().collect();
+        let causes = each.chunk_by(|one, next| one.0.0 == next.0.0).map(|of_cause| {
+            let Cause { kind, reason, command } = of_cause[0].0.0;
+            let count = counted(of_cause.iter().map(|(_, items)| items.len()).sum(), kind.names().1);
+            let mut subjects = of_cause.to_vec();
+            subjects.sort_by_key(|(_, items)| Reverse(items.len()));
+            let subjects: Vec<&str> = subjects.iter().map(|((_, subject), _)| *subject).collect();
+            let advice = command.map(|command| format!(" Run `{command}`.")).unwrap_or_default();
+            format!("{count}: {reason} ({}).{advice}", first_few(&subjects))
+        });
+        let totals = (!shares.is_empty()).then(|| format!("Not checked: {}.", shares.join(", ")));
+        totals.into_iter().chain(causes).collect()
+    }
+
+    pub fn to_json(&self, file_name: impl Fn(&Path) -> String) -> Value {
+        let (gaps, mut document) = (self.gaps(), json!({}));
+        for kind in Kind::COUNTED {
+            let (checked, skipped) = self.counts(&gaps, kind);
+            document[kind.names().0] = json!({ "checked": checked, "total": checked + skipped });
+        }
+        let listed = gaps.iter().map(|((cause, subject), items)| {
+            let item = |(path, address): &(&FilePath, Option<&str>)| json!({ "filename": file_name(path), "address": address });
+            json!({
+                "kind": cause.kind.names().0,
+                "subject": subject,
+                "reason": cause.reason,
+                "command": cause.command,
+                "count": items.len(),
+                "items": Value::from_iter(items.iter().map(item)),
+            })
+        });
+        document["gaps"] = listed.collect();
+        document
+    }
+}
+
+impl Snapshot {
+    /// That of a folder as an editor shows it.
+    pub fn coverage_of(&self, dir: &Path) -> Coverage {
+        let of_node = |at| {
+            let readings: Vec<_> = self.first_readings(at).into_iter().map(|reading| reading.loaded).collect();
+            self.coverage(at, &readings, &[], |_| true)
+        };
+        self.graph().find(dir).map(of_node).unwrap_or_default()
+    }
+
+    /// What one reading checks is checked. `found` are the diagnostics, which tell of the limits of plans.
+    pub(super) fn coverage(
+        &self,
+        at: usize,
+        readings: &[Arc<LoadedModule>],
+        found: &[Diagnostic],
+        is_asked: impl Fn(&FilePath) -> bool,
+    ) -> Coverage {
+        let (mut coverage, config) = (Coverage::default(), readings[0].config());
+        let counts = |path: &FilePath| is_asked(path) && !config.excludes(path, false);
+        let mut verdicts: IndexMap<(Kind, String, &FilePath), Option<Gap>> = IndexMap::new();
+        for (kind, address, declaration, gap) in readings.iter().flat_map(|loaded| declarations(loaded)) {
+            if counts(&declaration.file.path) {
+                let known = verdicts.entry((kind, address, &declaration.file.path)).or_insert_with(|| gap.clone());
+                known.take_if(|_| gap.is_none());
+            }
+        }
+        for ((kind, address, path), gap) in verdicts {
+            match gap {
+                Some(gap) => coverage.skipped.push((gap, path.clone(), address)),
+                None => coverage.checked[kind as usize] += 1,
+            }
+        }
+
+        let (placements, listing) = (self.placements(), self.files.listing(&self.graph().nodes[at].dir));
+        let placed = placements.of_module[at].files.iter().map(|(path, role)| (path, *role != ValueFileRole::Doubtful));
+        // The settings of a backend are no values of variables.
+        let is_stray = |path: &&FilePath| {
+            is_checked(path, FileKind::Values)
+                && placements.owners(&self.files.disk.real_path(path)).is_none()
+                && !Values::read(&self.files.disk, path).may_be_for_backend()
+        };
+        let stray = listing.of_kind(FileKind::Values).filter(is_stray).map(|path| (path, false));
+        for (path, is_placed) in placed.chain(stray).filter(|(path, _)| counts(*path)) {
+            let is_read = readings.iter().any(|loaded| loaded.file(path).is_some());
+            let cause = if is_read { (!is_placed).then_some(Cause::UNPLACED) } else { Some(Cause::NO_VALUES) };
+            coverage.note_value_file(path.clone(), cause);
+        }
+
+        // A warning that the user has silenced leaves the code as unread as before.
+        for diagnostic in readings.iter().flat_map(|loaded| loaded.said()).chain(found) {
+            let cause = match diagnostic.code {
+                Code::LimitExceeded => Cause::PAST_LIMIT,
+                Code::UnreadableFile => Cause::UNREADABLE,
+                _ => continue,
+            };
+            let path = &diagnostic.location.path;
+            coverage.unread_files.extend(counts(path).then(|| (cause, path.clone())));
+        }
+        coverage
+    }
+}
+
+/// The blocks that a provider's schema judges, and the calls, each with its address and why it is skipped.
+fn declarations(loaded: &LoadedModule) -> impl Iterator<Item = (Kind, String, &Declaration, Option<Gap>)> {
+    let inputs = &loaded.analysis.inputs;
+    let resources = inputs.module.resources.iter().map(move |(address, block)| {
+        (Kind::Block, address.to_string(), block, block_gap(inputs, &block.provider().name, Some(address)))
+    });
+    let configurations = inputs.module.configurations.iter().filter(|(_, it)| !it.block.body.items.is_empty());
+    let configurations = configurations.map(move |((name, alias), block)| {
+        let alias = alias.as_ref().map(|alias| format!(".{alias}")).unwrap_or_default();
+        (Kind::Block, format!("provider.{name}{alias}"), block, block_gap(inputs, name, None))
+    });
+    let calls = inputs.module.calls.iter().map(move |(name, call)| {
+        (Kind::Call, format!("module.{name}"), call, loaded.child(name).is_none().then(|| call_gap(name, call)))
+    });
+    resources.chain(configurations).chain(calls)
+}
+
+fn block_gap(inputs: &Inputs, local_name: &Name, resource: Option<&ResourceAddress>) -> Option<Gap> {
+    let Some(provider) = inputs.providers.get(local_name) else {
+        return Some((Cause::NO_PROVIDER, local_name.to_string()));
+    };
+    let cause = match (provider.checkable(), resource) {
+        (None, _) if provider.failure.is_some() => Cause::PROVIDER_FAILED,
+        _ if provider.trust == Trust::Pending => Cause::PENDING,
+        (None, _) => Cause::NO_SCHEMA,
+        _ if provider.trust == Trust::Partial => Cause::STAND_IN,
+        (Some(schema), Some(ResourceAddress { kind, ty, .. })) if schema.resource(*kind, ty).is_none() => {
+            // An error says that the type does not exist, and that is all there is to say of the block.
+            if provider.trust == Trust::Exact && schema.resource_names(*kind).binary_search(ty).is_err() {
+                return None;
+            }
+            Cause::NEW_TYPE
+        }
+        _ => return None,
+    };
+    Some((cause, provider.address.to_string()))
+}
+
+fn call_gap(name: &Name, call: &Declaration) -> Gap {
+    match (RemoteSource::of(call), call.source()) {
+        (Some(remote), _) => (Cause::NOT_FETCHED, remote.to_string()),
+        (None, Some(source)) if local_path(Path::new(""), source).is_some() => (Cause::NO_MODULE, source.to_string()),
+        (None, Some(_)) => (Cause::COMPUTED_VERSION, format!("module.{name}")),
+        (None, None) => (Cause::COMPUTED_SOURCE, format!("module.{name}")),
+    }
+}
+
+/// "`a`, `b` and 3 more", as many as suit a line.
+fn first_few(subjects: &[&str]) -> String {
+    const WIDTH: usize = 60;
+    let fits = |count: &usize| subjects[..*count].iter().map(|it| it.len() + 4).sum::<usize>() <= WIDTH;
+    let (named, rest) = subjects.split_at((1..=subjects.len()).take_while(fits).last().unwrap_or(1));
+    match rest.len() {
+        0 => quoted_list(named, "and"),
+        more => format!("`{}` and {more} more", named.join("`, `")),
+    }
+}

@@ -1,0 +1,220 @@
+//! Tells which findings are new since a revision, by what they say and the code that they lie in, and never by line.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
+
+use super::batch::{Batch, Checked};
+use super::discovery::has_modules;
+use super::installed::data_dir;
+use super::paths::{folder_of, real_file, real_folder};
+use super::revision::Revision;
+use super::snapshot::{Basis, Snapshot};
+use super::{Error, Options};
+use crate::diagnostic::{Diagnostic, FilePath, Severity, Span};
+use crate::providers::LOCK_FILE;
+use crate::syntax::{Block, Item, SourceFile};
+
+/// No more of a text is compared, so that many findings in one large block cost no more than in many small ones.
+const COMPARED_BYTES: usize = 2 << 10;
+
+/// What is kept of one finding. All but the first two fields are hashes.
+struct Mark {
+    /// In the checkout.
+    path: FilePath,
+    severity: Severity,
+    words: u64,
+    /// The header of the top-level block.
+    block: u64,
+    /// The names of the items from there down to it.
+    inner: u64,
+    text: u64,
+    /// The text of the innermost block around it.
+    around: u64,
+}
+
+/// The errors and warnings of some modules, in order, and the blocks that those modules have.
+#[derive(Default)]
+pub struct Findings {
+    marks: Vec<Mark>,
+    /// Each is a hash of a folder and a header.
+    blocks: FxHashSet<u64>,
+}
+
+impl Findings {
+    pub fn of(checked: &Checked) -> Self {
+        let blocks = checked
+            .analyses()
+            .flat_map(|analysis| analysis.files())
+            .flat_map(|file| file.body.blocks().map(move |block| hash((folder_of(&file.path), header_of(block)))));
+        Self { marks: marks_of(checked, None), blocks: blocks.collect() }
+    }
+
+    pub fn add(&mut self, other: Self) {
+        self.marks.extend(other.marks);
+        self.blocks.extend(other.blocks);
+    }
+
+    /// Pairs each with an earlier one, the most alike first. One earlier finding excuses one at most.
+    fn unmatched(&self, earlier: &[Mark]) -> Vec<bool> {
+        type Key = fn(&Mark) -> u64;
+        let is_renamed = |old: &Mark| !self.blocks.contains(&hash((folder_of(&old.path), old.block)));
+        let likenesses: [(Key, &dyn Fn(&Mark) -> bool); 4] = [
+            (|it| hash((it.block, it.text, it.around)), &|_| true),
+            (|it| hash((it.block, it.text)), &|_| true),
+            (|it| it.block, &|_| true),
+            (|it| it.text, &is_renamed),
+        ];
+        let reaches: [(Key, &dyn Fn(&Mark) -> bool); 3] = [
+            (|it| hash(&it.path), &|_| true),
+            (|it| hash(folder_of(&it.path)), &|_| true),
+            (|_| 0, &|old| !old.path.exists()),
+        ];
+        let (mut is_new, mut is_free) = (vec![true; self.marks.len()], vec![true; earlier.len()]);
+        for ((reach, may_move), (likeness, may_differ)) in
+            reaches.iter().flat_map(|it| likenesses.map(|other| (*it, other)))
+        {
+            let key = |it: &Mark, severity: Severity| (severity, it.words, it.inner, reach(it), likeness(it));
+            let mut waiting: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+            for (at, old) in earlier.iter().enumerate().rev() {
+                if is_free[at] && may_differ(old) && may_move(old) {
+                    waiting.entry(key(old, old.severity)).or_default().push(at);
+                }
+            }
+            for (mark, is_new) in self.marks.iter().zip(&mut is_new).filter(|(_, is_new)| **is_new) {
+                // A warning that has become an error is new, but not the reverse.
+                let mut severities = [mark.severity, Severity::Error].into_iter();
+                if let Some(at) = severities.find_map(|it| waiting.get_mut(&key(mark, it))?.pop()) {
+                    (*is_new, is_free[at]) = (false, false);
+                }
+            }
+        }
+        is_new
+    }
+}
+
+/// The tree at the merge base of a revision and `HEAD`.
+pub struct MergeBase {
+    revision: Revision,
+    /// Those that were named, in the checkout.
+    paths: Vec<FilePath>,
+}
+
+impl MergeBase {
+    pub fn read(revision: &str, paths: &[PathBuf]) -> Result<Self, Error> {
+        let real = |path: &PathBuf| if path.is_dir() { real_folder(path) } else { real_file(path) };
+        let paths: Vec<FilePath> = paths.iter().map(real).collect();
+        let revision = Revision::at_merge_base(paths.first().map_or(Path::new("."), |path| path), revision)?;
+        match paths.iter().find(|path| !path.starts_with(&revision.work_tree)) {
+            Some(path) => Err(Error::at(path, "`--since` takes the paths of one repository")),
+            None => Ok(Self { revision, paths }),
+        }
+    }
+
+    /// For each of a batch's findings, whether it is new.
+    pub fn news(&self, now: &Batch, findings: &Findings) -> Vec<bool> {
+        if findings.marks.is_empty() {
+            return Vec::new();
+        }
+        let earlier = self.marks(now).unwrap_or_else(|error| {
+            let why = self.revision.in_checkout(&error.0);
+            tracing::warn!("every finding counts as new, since the earlier tree cannot be checked: {why}");
+            Vec::new()
+        });
+        findings.unmatched(&earlier)
+    }
+
+    fn marks(&self, now: &Batch) -> Result<Vec<Mark>, Error> {
+        let revision = &self.revision;
+        self.lend_untracked(&now.snapshot);
+        let mut paths: Vec<PathBuf> = self.paths.iter().map(|path| revision.place_of(path)).collect();
+        // What was not there may have been anywhere.
+        if !paths.iter().all(|path| path.is_file() || path.is_dir() && has_modules(path)) {
+            paths = vec![revision.top.to_path_buf()];
+            if !has_modules(&revision.top) {
+                return Ok(Vec::new());
+            }
+        }
+        let then = |files: &[PathBuf]| {
+            files.iter().map(|it| revision.place_of(&real_file(it))).filter(|it| it.is_file()).collect()
+        };
+        let present = &now.snapshot.options;
+        let (var_files, schema_files) = (then(&present.var_files), then(&present.schema_files));
+        let options = Options { var_files, schema_files, ..Options::clone(present) };
+        // The environment may be new.
+        let mut old = Batch::new(&paths, options.clone())
+            .or_else(|_| Batch::new(&paths, Options { environment: None, ..options }))?;
+        now.providers().serve_copy(&revision.top, &revision.work_tree);
+        old.snapshot = Snapshot::new(Basis { schemas: now.snapshot.schemas.clone(), ..Basis::clone(&old.snapshot) });
+        Ok(old.check(|checked| marks_of(checked, Some(revision)))?.into_iter().flatten().collect())
+    }
+
+    /// Both trees get what is the machine's and not the repository's. A new file that git would take is a change.
+    fn lend_untracked(&self, now: &Snapshot) {
+        let roots = now.contexts().trees.iter().map(|tree| &tree.context.root);
+        let installed = roots.flat_map(|root| [data_dir(root), root.join(LOCK_FILE)]);
+        let values = now.placements().of_module.iter().flat_map(|values| values.files.keys());
+        let ignored = values.filter(|path| !now.survey.covers(path)).map(|path| path.to_path_buf());
+        let configs = now.graph().nodes.iter().filter_map(|node| now.files.disk.config(&node.dir).ok());
+        let schemas = configs.flat_map(|config| config.schema_files.clone());
+        let named =
+            now.options.schema_files.iter().chain(&now.options.var_files).map(|path| real_file(path).to_path_buf());
+        installed.chain(ignored).chain(schemas).chain(named).for_each(|path| self.revision.lend(&path));
+    }
+}
+
+fn marks_of(checked: &Checked, revision: Option<&Revision>) -> Vec<Mark> {
+    let mark = |diagnostic: &Diagnostic| {
+        let (path, span) = (&diagnostic.location.path, diagnostic.location.span);
+        let summary = revision.map_or_else(|| diagnostic.summary.clone(), |it| it.in_checkout(&diagnostic.summary));
+        let mut mark = Mark {
+            path: revision.map_or_else(|| path.clone(), |it| it.origin_of(path).into()),
+            severity: diagnostic.severity,
+            words: hash((diagnostic.code, summary)),
+            block: 0,
+            inner: 0,
+            text: 0,
+            around: 0,
+        };
+        if let Some(file) = checked.analysis_of(path).file(path).or_else(|| checked.loaded.file(path)) {
+            place(&mut mark, file, span);
+        }
+        mark
+    };
+    checked.diagnostics.iter().filter(|it| it.severity != Severity::Hint).map(mark).collect()
+}
+
+fn place(mark: &mut Mark, file: &SourceFile, span: Span) {
+    let (mut body, mut innermost) = (&file.body, None);
+    while let Some(item) = body.items.get(body.items.partition_point(|item| item.span().end < span.end))
+        && item.span().contains(span)
+    {
+        match item {
+            Item::Block(block) if innermost.is_none() => mark.block = header_of(block),
+            _ => mark.inner = hash((mark.inner, &item.name().name)),
+        }
+        let Item::Block(block) = item else { break };
+        (body, innermost) = (&block.body, Some(block));
+    }
+    // A finding on a header would otherwise change with the block's name.
+    let is_in_header = innermost.is_some_and(|block| block.header().contains(span));
+    mark.around = innermost.map_or(0, |block| text_at(file, block.body.span));
+    mark.text = if is_in_header { mark.around } else { text_at(file, span) };
+}
+
+fn header_of(block: &Block) -> u64 {
+    block.labels.iter().fold(hash(&block.kind.name), |header, label| hash((header, &label.name)))
+}
+
+/// Layout makes no difference.
+fn text_at(file: &SourceFile, span: Span) -> u64 {
+    let mut hasher = FxHasher::default();
+    let bytes = file.text.as_bytes().get(span.range()).unwrap_or_default().iter();
+    bytes.filter(|byte| !byte.is_ascii_whitespace()).take(COMPARED_BYTES).for_each(|&byte| hasher.write_u8(byte));
+    hasher.finish()
+}
+
+fn hash(value: impl Hash) -> u64 {
+    FxBuildHasher.hash_one(value)
+}

@@ -1,0 +1,81 @@
+//! What `check` says that it has not checked.
+
+use serde_json::{Value, json};
+
+use crate::project_with;
+use crate::support::Project;
+
+fn coverage(project: &Project, paths: &[&str]) -> Value {
+    project.run(&[&["check", "--format", "json"], paths].concat()).json()["coverage"].take()
+}
+
+/// "blocks acme/shop 2 tfshape fetch"
+fn gaps(coverage: &Value) -> Vec<String> {
+    let brief = |gap: &Value| format!("{} {} {} {}", gap["kind"], gap["subject"], gap["count"], gap["command"]);
+    coverage["gaps"].as_array().unwrap().iter().map(|gap| brief(gap).replace('"', "")).collect()
+}
+
+fn with_gaps() -> Project {
+    let main = r#"
+variable "size" {}
+provider "shop" { town = "a" }
+resource "shop_shelf" "a" {}
+resource "terraform_data" "a" {}
+module "far" { source = "git::https://me:sesame@127.0.0.1/far.git" }
+module "near" { source = "./near" }
+"#;
+    let project = project_with("acme/shop", "1.0.0", main);
+    project.write("near/main.tf", "");
+    project.write("terraform.tfvars", "size = 1\n");
+    project.write("backend.tfvars", "bucket = \"a\"\nkey = \"b\"\n");
+    project.write("other/stray.tfvars", "a = 1\nb = 2\nc = 3\n");
+    project
+}
+
+#[test]
+fn skipped_blocks_calls_and_value_files_are_counted() {
+    let found = coverage(&with_gaps(), &[]);
+    let counts =
+        ["blocks", "calls", "value_files"].map(|kind| (found[kind]["checked"].clone(), found[kind]["total"].clone()));
+    assert_eq!(json!(counts), json!([[1, 3], [1, 2], [1, 2]]));
+    let wanted = [
+        "blocks acme/shop 2 tfshape fetch",
+        "calls git::https://***@127.0.0.1/far.git 1 tfshape fetch",
+        "value_files stray.tfvars 1 tfshape check --var-file FILE DIR",
+    ];
+    assert_eq!(gaps(&found), wanted);
+    assert_eq!(found["gaps"][0]["items"][0], json!({ "filename": "main.tf", "address": "shop_shelf.a" }));
+    assert_eq!(gaps(&coverage(&with_gaps(), &["versions.tf"])), [""; 0]);
+}
+
+#[test]
+fn every_format_tells_and_only_the_flag_fails() {
+    let project = with_gaps();
+    for format in ["text", "github", "sarif"] {
+        let said = project.run(&["check", "--format", format]).expect_status(0).stdout;
+        assert!(said.contains("Not checked: 2 of 3 blocks, 1 of 2 module calls, 1 of 2 value files."), "{said}");
+    }
+    let said = project.run(&["check", "--deny-unchecked"]).expect_status(1).stdout;
+    assert!(said.starts_with("Found no problems in 2 modules.\n"), "{said}");
+    assert_eq!(
+        project.run(&["check", "--deny-unchecked", "near"]).expect_status(0).stdout,
+        "Found no problems in 1 module.\n"
+    );
+}
+
+#[test]
+fn code_past_a_limit_is_a_gap_even_if_its_warning_is_off() {
+    let deep = format!("output \"a\" {{ value = {}1{} }}\n", "[".repeat(300), "]".repeat(300));
+    let project = Project::new(&[("main.tf", &deep), ("tfshape.toml", "[severity]\nlimit-exceeded = \"off\"\n")]);
+    assert_eq!(gaps(&coverage(&project, &[])), ["files main.tf 1 null"]);
+    project.run(&["check", "--deny-unchecked"]).expect_status(1);
+    project.write("tfshape.toml", "exclude = [\"main.tf\"]\n");
+    project.write("other.tf", "");
+    project.run(&["check", "--deny-unchecked"]).expect_status(0);
+}
+
+#[test]
+fn a_type_that_only_the_bundle_lacks_is_a_gap() {
+    let project = Project::main("resource \"random_newcomer\" \"a\" {}\nresource \"random_pet\" \"a\" {}\n");
+    assert_eq!(gaps(&coverage(&project, &[])), ["blocks hashicorp/random 1 tfshape fetch"]);
+}
