@@ -36,6 +36,8 @@ pub const PLAN_DECLARATIONS: usize = 200_000;
 pub const PLAN_INSTANCES: usize = 50_000;
 /// How many elements may be built, compared or iterated over in one plan.
 pub const PLAN_ELEMENTS: usize = 6_000_000;
+/// How many plans, each of one root in one environment, an editor shows the values of.
+pub const SHOWN_PLANS: usize = 32;
 /// How much of one template a check renders, over all its calls with variables of one type, in bytes.
 pub const RENDERED_BYTES: usize = 1 << 20;
 /// How many files `fileset` may look through.

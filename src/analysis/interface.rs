@@ -35,7 +35,7 @@ pub struct Variable {
 
 impl Variable {
     pub fn marks(&self) -> Marks {
-        Marks { sensitive: self.sensitive, ephemeral: self.ephemeral }
+        Marks { sensitive: self.sensitive, ephemeral: self.ephemeral, ..Marks::NONE }
     }
 
     /// What `var.name` yields. Its default is no part of it, since any other value may be given.

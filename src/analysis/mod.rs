@@ -40,7 +40,9 @@ pub use uses::{BuiltIn, Use, free_uses};
 pub use self::bind::constant_key;
 use self::bind::{Binder, Bound, Searches};
 use self::eval::Declared;
-pub use self::eval::{Budget, Env, Evaluator, Failure, InstanceKey, NodeValue, PartOfModule, Repeats, given_value};
+pub use self::eval::{
+    Budget, Env, Evaluator, Failure, InstanceKey, NodeValue, PartOfModule, Repeats, Watcher, given_value,
+};
 pub use self::grading::Stretches;
 pub use self::nodes::{Node, cycle};
 pub use self::order::components;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+#[derive(Clone)]
 pub enum FileContents {
     Bytes(Arc<[u8]>),
     /// Nothing is at the path, and nothing is expected to put a file there.

@@ -274,10 +274,13 @@ fn slice(call: &Call<'_>) -> Outcome {
     // Of a list that a plan knows, such as a data source's, the bounds tell the length of the part.
     if let (Type::List(element), Some((start, end))) = (&list.ty, bounds)
         && call.is_plan()
-        && list.own_why() == Why::INPUT
+        && list.own_why().reasons() == Why::INPUT
         && end - start <= limits::UNROLLED_TURNS
     {
-        return Ok(list_like(list, Some(vec![Value::unknown(Type::clone(element)).because(Why::INPUT); end - start])));
+        return Ok(list_like(
+            list,
+            Some(vec![Value::unknown(Type::clone(element)).because(list.own_why()); end - start]),
+        ));
     }
     match (&list.ty, elements.zip(bounds).map(|(elements, (start, end))| elements[start..end].to_vec())) {
         (Type::List(_), part) => Ok(list_like(list, part)),

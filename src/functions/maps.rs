@@ -50,7 +50,7 @@ fn entries(value: &Value) -> Option<Vec<(Name, Value)>> {
         let entry = value
             .entries()
             .map_or_else(|| Value::unknown(field.ty.clone()).because(value.why()), |known| known[position].1.clone());
-        (field.name.clone(), entry.marked(Marks { sensitive: field.sensitive, ephemeral: false }))
+        (field.name.clone(), entry.marked(Marks { sensitive: field.sensitive, ..Marks::NONE }))
     });
     Some(entries.collect())
 }

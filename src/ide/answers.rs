@@ -55,7 +55,7 @@ pub struct Completion {
 #[derive(Clone)]
 pub(super) struct Documentation(pub Arc<Describe>);
 
-type Describe = dyn Fn(&str) -> Option<String> + Send + Sync;
+type Describe = dyn Fn(&dyn super::Workspace, &str) -> Option<String> + Send + Sync;
 
 impl std::fmt::Debug for Documentation {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -65,8 +65,8 @@ impl std::fmt::Debug for Documentation {
 
 impl Completion {
     /// In Markdown. It is written only on demand.
-    pub fn documentation(&self) -> Option<String> {
-        self.documentation.as_ref()?.0(&self.label)
+    pub fn documentation(&self, workspace: &dyn super::Workspace) -> Option<String> {
+        self.documentation.as_ref()?.0(workspace, &self.label)
     }
 }
 
@@ -174,11 +174,21 @@ pub const TOKEN_KINDS: [&str; 8] =
     ["keyword", "type", "namespace", "variable", "parameter", "property", "function", "struct"];
 pub const TOKEN_MODIFIERS: [&str; 3] = ["declaration", "deprecated", "defaultLibrary"];
 
-/// A type to show after a name.
+/// A type to show after a name, or what an expression comes to, after that.
 #[derive(Clone, Debug)]
 pub struct InlayHint {
     pub offset: u32,
     pub label: String,
+    pub is_type: bool,
+}
+
+/// A text that is shown beside a file, and made anew as the project changes.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Generated {
+    pub title: String,
+    /// The editor's id of the language that colours it.
+    pub language: &'static str,
+    pub text: String,
 }
 
 #[derive(Clone, Debug)]

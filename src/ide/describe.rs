@@ -23,19 +23,24 @@ pub fn typed(page: &mut Markdown, name: &str, ty: &Type) {
     page.hcl(&format!("{name}{}{}", when(!name.is_empty(), ": "), ty.pretty(TYPE_LINES)));
 }
 
-/// A value's type and, if it is constant and no secret, the value itself.
+/// A value's type, and whether it is a secret.
 pub fn value(page: &mut Markdown, secrets: &Secrets, name: &str, value: &Value, is_secret: bool) {
     typed(page, name, &secrets.type_to_show(value, is_secret));
     let marks = value.deep_marks();
     let is_secret = is_secret || marks.sensitive;
     page.facts([when(is_secret, "Sensitive"), when(marks.ephemeral, "Ephemeral")]);
-    if !is_secret && !marks.ephemeral && value.is_wholly_known() {
+}
+
+/// The value itself, if it is known and no secret.
+pub fn constant(page: &mut Markdown, value: &Value, is_secret: bool) {
+    if !is_secret && !value.deep_marks().is_secret() && value.is_wholly_known() {
         page.paragraph("Value:").hcl(&value.pretty(VALUE_LINES));
     }
 }
 
-pub fn variable(page: &mut Markdown, name: &str, variable: &Variable) {
-    let is_secret = variable.sensitive || variable.ephemeral;
+/// `is_concealed` is for one that is secret by where it goes.
+pub fn variable(page: &mut Markdown, name: &str, variable: &Variable, is_concealed: bool) {
+    let is_secret = variable.sensitive || variable.ephemeral || is_concealed;
     // The defaults of optional attributes are values of the variable too.
     typed(page, name, &if is_secret { variable.ty.without_optional() } else { variable.ty.clone() });
     page.facts([

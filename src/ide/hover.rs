@@ -1,12 +1,16 @@
 //! What to show for the name or the expression under the pointer.
 
+use std::cell::OnceCell;
+
 use super::markdown::{Markdown, code, link};
 use super::place::{self, Analysed};
+use super::values::Values;
 use super::wanted::Wanted;
-use super::{Document, Hover, describe, links, signature};
-use crate::analysis::{BoundBody, Target, Variable};
-use crate::diagnostic::Span;
+use super::{Breadth, Document, Hover, Scenarios, describe, links, signature};
+use crate::analysis::{BoundBody, Target, Variable, free_uses};
+use crate::diagnostic::{FilePath, Span};
 use crate::module::ResourceAddress;
+use crate::plan::{Replay, Sight};
 use crate::schema::{ResourceKind, language};
 use crate::secrets::Secrets;
 use crate::syntax::{Attribute, Block, Expr, ExprKind, FileKind, Name, Node};
@@ -18,7 +22,8 @@ const LONGEST_NAME: usize = 80;
 pub fn hover(document: Document<'_>, offset: u32) -> Option<Hover> {
     let analysed = document.analysed()?;
     let nodes = place::nodes_at(analysed.file, offset);
-    let mut writer = Writer { analysed, offset, secrets: Secrets::of(analysed.analysis), page: Markdown::default() };
+    let (secrets, scenarios) = (Secrets::of(analysed.analysis), &OnceCell::new());
+    let mut writer = Writer { document, analysed, offset, secrets, scenarios, page: Markdown::default() };
     let span = match nodes.split_last()? {
         (Node::Block(block), outer) => writer.header(outer, block),
         (Node::Attribute(attribute), _) => writer.argument_name(&nodes, attribute),
@@ -30,13 +35,15 @@ pub fn hover(document: Document<'_>, offset: u32) -> Option<Hover> {
 
 /// Each method writes the page, and returns the span that it is about.
 struct Writer<'a> {
+    document: Document<'a>,
     analysed: Analysed<'a>,
     offset: u32,
     secrets: Secrets<'a>,
+    scenarios: &'a OnceCell<Scenarios>,
     page: Markdown,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
     fn header(&mut self, outer: &[Node<'_>], block: &Block) -> Option<Span> {
         let analysis = self.analysed.analysis;
         let word = std::iter::once(&block.kind).chain(&block.labels).rfind(|word| word.span.touches(self.offset))?;
@@ -94,32 +101,85 @@ impl Writer<'_> {
     fn argument_name(&mut self, nodes: &[Node<'_>], attribute: &Attribute) -> Option<Span> {
         let name = Some(&attribute.name).filter(|name| name.span.touches(self.offset))?;
         match (place::blocks(nodes).next_back().map(|block| block.kind.name.as_str()), assigned(self.analysed, nodes)) {
-            (_, Some(variable)) if !is_default(nodes) => describe::variable(&mut self.page, &name.name, variable),
+            (block, Some(variable)) if !is_default(nodes) => {
+                let call = place::blocks(nodes).next().filter(|_| block == Some("module"));
+                let child = call.and_then(|call| place::child(self.analysed.analysis, call.label(0)?));
+                let module = child.map_or(&self.analysed.analysis.inputs.module, |child| &child.module);
+                let is_concealed = self.scenarios().conceal_variable(&module.dir, &name.name);
+                describe::variable(&mut self.page, &name.name, variable, is_concealed);
+            }
             (Some("locals"), _) => {
-                self.declared(&format!("local.{}", name.name), &Target::Local(name.name.clone()), None)?
+                let local = Target::Local(name.name.clone());
+                return self.declared(&format!("local.{}", name.name), &local, None).map(|()| name.span);
             }
             (Some("required_providers"), _) => {
                 describe::provider_type(&mut self.page, self.analysed.analysis.inputs.providers.get(&name.name)?, None);
             }
             _ => self.item(self.analysed.bound_innermost(nodes)?, &name.name)?,
         }
+        self.given(&attribute.value);
         Some(name.span)
     }
 
-    /// `nodes` are those round a reference to it.
-    fn declared(&mut self, name: &str, target: &Target, nodes: Option<&[Node<'_>]>) -> Option<()> {
-        let is_secret = nodes.is_some_and(|nodes| self.is_secret(nodes));
-        let (analysis, secrets, page) = (self.analysed.analysis, &self.secrets, &mut self.page);
+    /// What an argument or a key is given, unless that is a constant, which speaks for itself.
+    fn given(&mut self, value: &Expr) {
+        if let Some(general) = self.analysed.tables.value(value.span).filter(|_| !free_uses(value).is_empty()) {
+            self.write_values(self.values_at(value.span), general, true);
+        }
+    }
+
+    fn scenarios(&self) -> &'a Scenarios {
+        let (Document { workspace, environment, .. }, dir) = (self.document, &self.analysed.analysis.inputs.module.dir);
+        self.scenarios.get_or_init(|| workspace.scenarios(dir, environment, Breadth::All))
+    }
+
+    /// Only configuration files are planned.
+    fn planned(&self, sights_in: impl Fn(&Replay, &FilePath) -> Vec<Sight>) -> Option<Values<'a>> {
+        let dir = &self.analysed.analysis.inputs.module.dir;
+        (self.analysed.file.kind == FileKind::Config).then(|| Values::of(self.scenarios(), |it| sights_in(it, dir)))
+    }
+
+    fn values_at(&self, span: Span) -> Option<Values<'a>> {
+        self.planned(|replay, dir| replay.values_at(dir, &self.analysed.file.path, &[span]).remove(0))
+    }
+
+    /// What it comes to in the plans, or else in `general`, which holds for any inputs.
+    fn write_values(&mut self, planned: Option<Values<'_>>, general: &Value, is_secret: bool) {
+        match planned {
+            Some(values) => values.write(&mut self.page, general),
+            None => describe::constant(&mut self.page, general, is_secret),
+        }
+    }
+
+    /// `reference` is one to it, with the nodes round that.
+    fn declared(&mut self, name: &str, target: &Target, reference: Option<(&[Node<'_>], Span)>) -> Option<()> {
+        let analysis = self.analysed.analysis;
+        if let Target::Provider { name, .. } = target {
+            describe::provider_type(&mut self.page, analysis.inputs.providers.get(name)?, None);
+            return Some(());
+        }
+        let is_secret =
+            reference.is_some_and(|(nodes, _)| self.is_secret(nodes)) || self.secrets.is_written_secret(target);
+        let planned = match reference.filter(|(_, span)| self.analysed.tables.value(*span).is_some()) {
+            Some((_, span)) => self.values_at(span),
+            None => self.planned(|replay, dir| replay.declared(dir, target)),
+        };
+        let is_concealed = matches!(target, Target::Variable(it) if self.scenarios().conceal_variable(&analysis.inputs.module.dir, it));
+        let (general, secrets, page) = (analysis.value_of(target)?, &self.secrets, &mut self.page);
         match target {
             Target::Variable(variable) => {
                 let variable = analysis.interface.variables.get(variable)?;
-                let default = variable.default.as_ref().map(|it| if is_secret { Value::ANY } else { it.clone() });
-                describe::variable(page, name, &Variable { default, ..Variable::clone(variable) });
+                let is_replaced = |default: &Value| planned.as_ref().is_some_and(|it| it.replace(default));
+                let default = variable.default.clone().map(|it| if is_replaced(&it) { Value::ANY } else { it });
+                describe::variable(
+                    page,
+                    name,
+                    &Variable { default, ..Variable::clone(variable) },
+                    is_secret || is_concealed,
+                );
             }
             Target::Output(output) => {
-                let given = analysis.inputs.module.outputs.get(output)?.attribute("value");
-                let is_secret = is_secret || given.is_some_and(|(file, it)| secrets.covers(&file.path, it.value.span));
-                describe::value(page, secrets, name, analysis.interface.outputs.get(output)?, is_secret);
+                describe::value(page, secrets, name, &general, is_secret);
                 page.description(describe::output_description(&analysis.interface, output));
             }
             Target::Call(call) => {
@@ -132,15 +192,15 @@ impl Writer<'_> {
                     None => _ = page.paragraph("Its inputs and outputs are unknown: the module is not installed."),
                 }
             }
-            Target::Provider { name, .. } => describe::provider_type(page, analysis.inputs.providers.get(name)?, None),
             Target::Resource(address) => {
                 let declaration = analysis.inputs.module.resources.get(address)?;
-                describe::typed(page, name, &analysis.value_of(target)?.ty);
+                describe::typed(page, name, &general.ty);
                 let provider = analysis.inputs.providers.get(&analysis.inputs.module.provider_of(declaration));
                 provider.inspect(|it| describe::provenance(page, it, Some((address.kind, &address.ty))));
             }
-            _ => describe::value(page, secrets, name, &analysis.value_of(target)?, is_secret),
+            _ => describe::value(page, secrets, name, &general, is_secret),
         }
+        self.write_values(planned, &general, is_secret);
         Some(())
     }
 
@@ -160,9 +220,13 @@ impl Writer<'_> {
             }
             (ExprKind::Call(call), _) if call.name.span.touches(self.offset) => {
                 describe::function(&mut self.page, &signature::callee(self.analysed.analysis, &call.name.name)?);
-                if self.analysed.tables.value(expr.span).is_some_and(|value| value.ty != Type::Any) {
-                    self.page.paragraph("This call gives:");
-                    self.value(nodes, "", expr.span);
+                match self.analysed.tables.value(expr.span) {
+                    Some(value) if value.ty == Type::Any => self.write_values(self.values_at(expr.span), value, true),
+                    Some(value) => {
+                        self.page.paragraph("This call gives:");
+                        self.describe(nodes, "", value, expr.span);
+                    }
+                    None => {}
                 }
                 Some(call.name.span)
             }
@@ -171,24 +235,29 @@ impl Writer<'_> {
     }
 
     fn value(&mut self, nodes: &[Node<'_>], name: &str, span: Span) -> Option<Span> {
-        self.describe(nodes, name, self.analysed.tables.value(span)?);
+        self.describe(nodes, name, self.analysed.tables.value(span)?, span);
         Some(span)
     }
 
-    fn describe(&mut self, nodes: &[Node<'_>], name: &str, value: &Value) {
+    fn describe(&mut self, nodes: &[Node<'_>], name: &str, value: &Value, span: Span) {
         let is_secret = self.is_secret(nodes);
         describe::value(&mut self.page, &self.secrets, name, value, is_secret);
+        self.write_values(self.values_at(span), value, is_secret);
     }
 
     /// Whether what stands at `nodes` goes to something secret, in whole or in part.
     fn is_secret(&self, nodes: &[Node<'_>]) -> bool {
         let innermost = place::expressions(nodes).next_back();
-        innermost.is_some_and(|expr| self.secrets.covers(&self.analysed.file.path, expr.span))
+        let Analysed { analysis, file, .. } = self.analysed;
+        // No plan tells of the expressions in a value file or a test.
+        let given = place::argument(nodes).filter(|_| file.kind != FileKind::Config);
+        innermost.is_some_and(|expr| self.secrets.covers(&file.path, expr.span))
+            || given.is_some_and(|it| self.scenarios().conceal_variable(&analysis.inputs.module.dir, &it.name.name))
     }
 
     fn for_variable(&mut self, nodes: &[Node<'_>]) -> Option<Span> {
         let binding = self.analysed.tables.bindings().iter().find(|binding| binding.definition.touches(self.offset))?;
-        self.describe(nodes, &binding.name, &binding.value);
+        self.describe(nodes, &binding.name, &binding.value, binding.definition);
         Some(binding.definition)
     }
 
@@ -213,6 +282,7 @@ impl Writer<'_> {
             }
         }
         self.analysed.bound_innermost(nodes).inspect(|bound| self.provenance(bound));
+        self.given(value);
         Some(())
     }
 
@@ -233,11 +303,11 @@ impl Writer<'_> {
         if let Some(reference) = reference.filter(|reference| reference.whole == span) {
             match &reference.target {
                 Target::Binding(definition) if analysed.tables.value(span).is_none() => {
-                    self.describe(nodes, name, &analysed.binding(*definition)?.value);
+                    self.describe(nodes, name, &analysed.binding(*definition)?.value, span);
                     return Some(span);
                 }
                 Target::Binding(_) => {}
-                target => return self.declared(name, target, Some(nodes)).map(|()| span),
+                target => return self.declared(name, target, Some((nodes, span))).map(|()| span),
             }
         }
         let last = steps[..reached].split_last().and_then(|(last, before)| Some((last.attribute()?, before)));

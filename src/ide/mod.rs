@@ -10,12 +10,14 @@ mod links;
 mod markdown;
 mod navigate;
 mod place;
+mod preview;
 mod refactor;
 mod rename;
 mod semantic;
 mod signature;
 mod structure;
 mod symbols;
+mod values;
 mod wanted;
 
 use std::path::Path;
@@ -28,12 +30,14 @@ pub use hover::hover;
 pub use inlay::inlay_hints;
 pub use links::links;
 pub use navigate::{definitions, highlights, lenses, references};
+pub use preview::preview;
 pub use refactor::refactorings;
 pub use rename::{prepare_rename, rename};
 pub use semantic::semantic_tokens;
 pub use signature::signature_help;
 pub use structure::{folds, selections};
 pub use symbols::{document_symbols, file_symbols, matching_symbols};
+pub use values::{Breadth, Scenario, Scenarios};
 
 use self::place::Analysed;
 use crate::analysis::{Analysis, Target};
@@ -61,6 +65,8 @@ pub trait Workspace {
     fn subfolders(&self, dir: &Path) -> Vec<String>;
     /// The providers whose schemas come with tfshape, chosen by name.
     fn bundled_providers(&self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Arc<Provider>>;
+    /// The plans that give the module in a folder its values. `chosen` names an environment.
+    fn scenarios(&self, dir: &FilePath, chosen: Option<&str>, breadth: Breadth) -> Scenarios;
     /// Whether `terraform init` put the folder there, and would overwrite an edit to it.
     fn is_installed(&self, dir: &Path) -> bool;
 }
@@ -89,6 +95,8 @@ pub struct Document<'a> {
     /// That of the module which holds this very `file`. Nothing for other HCL.
     pub analysis: Option<&'a Analysis>,
     pub workspace: &'a dyn Workspace,
+    /// The one whose values the user wants to see.
+    pub environment: Option<&'a str>,
 }
 
 impl<'a> Document<'a> {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tower_lsp::lsp_types::*;
 
 use super::download::FETCH;
-use super::features::{ACTION_KINDS, APPLY_EDIT};
+use super::features::{ACTION_KINDS, APPLY_EDIT, ValueCommand};
 use super::positions::Encoding;
 use crate::ide;
 
@@ -44,6 +44,10 @@ pub struct Capabilities {
     pub refreshes_hints: bool,
     pub refreshes_lenses: bool,
     pub hears_of_schemas: bool,
+    /// It shows previews and the choice of environment by itself.
+    pub hears_of_values: bool,
+    pub shows_documents: bool,
+    pub applies_edits: bool,
 }
 
 impl Capabilities {
@@ -91,7 +95,25 @@ impl Capabilities {
             refreshes_hints: has("/workspace/inlayHint/refreshSupport"),
             refreshes_lenses: has("/workspace/codeLens/refreshSupport"),
             hears_of_schemas: has("/experimental/tfshapeSchemas"),
+            hears_of_values: has("/experimental/tfshapeValues"),
+            shows_documents: has("/window/showDocument/support"),
+            applies_edits: has("/workspace/applyEdit"),
         }
+    }
+
+    pub fn needs_value_commands(self) -> bool {
+        self.shows_documents && !self.hears_of_values
+    }
+
+    fn commands(self) -> Vec<String> {
+        let of_values = ValueCommand::NAMES.into_iter().filter(|_| self.needs_value_commands());
+        (self.actions == Some(ActionForm::Command))
+            .then_some(APPLY_EDIT)
+            .into_iter()
+            .chain([FETCH])
+            .chain(of_values)
+            .map(Into::into)
+            .collect()
     }
 
     pub fn of_server(self) -> ServerCapabilities {
@@ -145,15 +167,7 @@ impl Capabilities {
                 .into(),
                 ActionForm::Command => true.into(),
             }),
-            execute_command_provider: Some(ExecuteCommandOptions {
-                commands: (self.actions == Some(ActionForm::Command))
-                    .then_some(APPLY_EDIT)
-                    .into_iter()
-                    .chain([FETCH])
-                    .map(Into::into)
-                    .collect(),
-                ..Default::default()
-            }),
+            execute_command_provider: Some(ExecuteCommandOptions { commands: self.commands(), ..Default::default() }),
             rename_provider: Some(match self.prepare_rename {
                 true => OneOf::Right(RenameOptions {
                     prepare_provider: yes,

@@ -17,6 +17,7 @@ mod pause;
 mod planned;
 mod planner;
 mod positions;
+mod previews;
 mod publish;
 mod reply;
 mod server;
@@ -39,11 +40,15 @@ use server::Server;
 pub fn serve() -> std::io::Result<ExitCode> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().thread_stack_size(STACK_BYTES).build()?;
     let status = runtime.block_on(async {
-        let (service, socket) =
-            LspService::build(Server::new).custom_method("tfshape/schemas", Server::schemas).finish();
+        let (service, socket) = LspService::build(Server::new)
+            .custom_method("tfshape/schemas", Server::schemas)
+            .custom_method("tfshape/environments", Server::environments)
+            .custom_method("tfshape/preview", Server::preview)
+            .finish();
         let session = service.inner().session.clone();
         let status = dispatch::run(service, socket).await;
         session.view().snapshot.providers().stop();
+        session.previews.remove();
         status
     });
     runtime.shutdown_background();

@@ -27,16 +27,31 @@ impl Notification for SchemasChanged {
     const METHOD: &'static str = "tfshape/schemasChanged";
 }
 
+enum ValuesChanged {}
+
+impl Notification for ValuesChanged {
+    type Params = Map<String, Value>;
+    const METHOD: &'static str = "tfshape/valuesChanged";
+}
+
 pub fn run(session: &Session, inbox: &Receiver<Work>) {
     let mut validated: Vec<Weak<LoadedModule>> = Vec::new();
     let mut planned: Weak<Snapshot> = Weak::new();
+    let mut shown: Weak<Snapshot> = Weak::new();
     let mut origins = Vec::new();
     while let Ok(mut work) = inbox.recv() {
         while let Ok(newer) = inbox.recv_timeout(PAUSE) {
             work = Work { needs_refresh: work.needs_refresh || newer.needs_refresh, ..newer };
         }
+        let latest = Arc::downgrade(&session.view().snapshot);
+        let has_new_values = !Weak::ptr_eq(&std::mem::replace(&mut shown, latest), &shown);
         if work.needs_refresh {
             refresh(session);
+        } else if has_new_values {
+            refresh_hints(session);
+        }
+        if has_new_values {
+            announce_values(session);
         }
         let providers = work.modules.iter().flat_map(|module| module.analysis.inputs.providers.values());
         let mut now: Vec<_> = providers.map(|provider| (provider.origin.clone(), provider.reason.clone())).collect();
@@ -94,12 +109,25 @@ pub fn refresh(session: &Session) {
         let client = client();
         session.runtime.spawn(async move { client.semantic_tokens_refresh().await });
     }
-    if capabilities.refreshes_hints {
-        let client = client();
-        session.runtime.spawn(async move { client.inlay_hint_refresh().await });
-    }
+    refresh_hints(session);
     if capabilities.refreshes_lenses {
         let client = client();
         session.runtime.spawn(async move { client.code_lens_refresh().await });
     }
+}
+
+fn refresh_hints(session: &Session) {
+    if session.state().capabilities.refreshes_hints {
+        let client = session.client.clone();
+        session.runtime.spawn(async move { client.inlay_hint_refresh().await });
+    }
+}
+
+/// Any change may bear on the values in any file.
+fn announce_values(session: &Session) {
+    if session.state().capabilities.hears_of_values {
+        let client = session.client.clone();
+        session.runtime.spawn(async move { client.send_notification::<ValuesChanged>(Map::new()).await });
+    }
+    surviving(|| session.previews.follow(session));
 }

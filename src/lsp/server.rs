@@ -13,17 +13,20 @@ use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, LanguageServer};
 
 use super::capabilities::Capabilities;
-use super::features::{self, LastCompletions, SchemasParams};
+use super::features::{self, DocumentParams, LastCompletions, ValueCommand};
 use super::publish::Publisher;
 use super::session::Session;
 use super::settings::{SECTION, Settings};
 use super::view::View;
 use super::watch::{Follower, Notice};
 use super::{download, pause, reply};
+use crate::ide::Generated;
 use crate::workspace::real_file;
 
 /// The others queue, where cancelling them costs nothing.
 const REQUESTS_AT_ONCE: usize = 4;
+/// Those that may have to plan queue apart, so that no completion waits for them.
+const PLANS_AT_ONCE: usize = 2;
 /// How long providers wait for a client that was asked for its settings and does not answer.
 const SETTINGS_PATIENCE: Duration = Duration::from_secs(5);
 
@@ -33,6 +36,7 @@ pub struct Server {
     /// Until the watcher starts and takes it.
     inbox: Mutex<Option<Receiver<Notice>>>,
     turns: Arc<Semaphore>,
+    turns_to_plan: Arc<Semaphore>,
     completions: Arc<LastCompletions>,
 }
 
@@ -44,12 +48,48 @@ impl Server {
             notices,
             inbox: Mutex::new(Some(inbox)),
             turns: Arc::new(Semaphore::new(REQUESTS_AT_ONCE)),
+            turns_to_plan: Arc::new(Semaphore::new(PLANS_AT_ONCE)),
             completions: Arc::default(),
         }
     }
 
-    pub async fn schemas(&self, params: SchemasParams) -> Result<Value> {
+    pub async fn schemas(&self, params: DocumentParams) -> Result<Value> {
         self.work_on(self.session.view(), move |view| features::schemas(view, &params)).await
+    }
+
+    pub async fn environments(&self, params: DocumentParams) -> Result<Value> {
+        self.work_on(self.indexed_view().await, move |view| features::environments(&view, &params.text_document.uri))
+            .await
+    }
+
+    pub async fn preview(&self, params: DocumentParams) -> Result<Option<Generated>> {
+        self.answer_with_values(move |view| features::preview(view, &params.text_document.uri)).await
+    }
+
+    /// A module's values come from its callers, so the index has to be there.
+    async fn answer_with_values<T: Serialize>(
+        &self,
+        work: impl FnOnce(View) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        let view = self.indexed_view().await;
+        let turn = self.turns_to_plan.clone().acquire_owned().await;
+        self.answer_from(view, move |view| (work(view), turn).0).await
+    }
+
+    async fn run(&self, command: ValueCommand) -> Result<()> {
+        let session = self.session.clone();
+        match command {
+            ValueCommand::OpenPreview(source) => {
+                let opened =
+                    self.work_on(self.indexed_view().await, move |view| session.previews.open(&session, view, &source));
+                opened.await?.unwrap_or_else(|error| self.session.warn(format!("Cannot write the preview: {error}.")));
+            }
+            ValueCommand::SetEnvironment(environment) => session.change(|state| {
+                state.initial_settings.environment.clone_from(&environment);
+                state.apply(Settings { environment, ..Settings::clone(&state.settings) });
+            }),
+        }
+        Ok(())
     }
 
     async fn answer<T: Serialize>(&self, work: impl FnOnce(View) -> Option<T> + Send + 'static) -> Result<Option<T>> {
@@ -207,7 +247,7 @@ impl LanguageServer for Server {
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
-        self.answer(move |view| features::hover(view, &params.text_document_position_params)).await
+        self.answer_with_values(move |view| features::hover(view, &params.text_document_position_params)).await
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
@@ -217,7 +257,7 @@ impl LanguageServer for Server {
 
     async fn completion_resolve(&self, item: CompletionItem) -> Result<CompletionItem> {
         let last = self.completions.clone();
-        self.work_on(self.session.view(), move |view| features::resolve_completion(&view, item, &last)).await
+        self.work_on(self.indexed_view().await, move |view| features::resolve_completion(&view, item, &last)).await
     }
 
     async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
@@ -264,7 +304,11 @@ impl LanguageServer for Server {
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let capabilities = self.session.state().capabilities;
-        let actions = move |view| Some(features::offered(features::code_actions(view, &params)?, capabilities));
+        let actions = move |view: View| {
+            let commands = features::value_commands(view.clone(), &params);
+            let actions = features::code_actions(view, &params).map(|it| features::offered(it, capabilities));
+            (actions.is_some() || !commands.is_empty()).then(|| [actions.unwrap_or_default(), commands].concat())
+        };
         self.answer_from(self.indexed_view().await, actions).await
     }
 
@@ -276,6 +320,9 @@ impl LanguageServer for Server {
         if params.command == download::FETCH {
             download::start(&self.session, params.arguments.first());
             return Ok(None);
+        }
+        if let Some(command) = ValueCommand::of(&params) {
+            return self.run(command).await.map(|()| None);
         }
         let edit =
             features::edit_of(params).ok_or_else(|| Error::invalid_params("This is no command of tfshape's."))?;
@@ -321,6 +368,6 @@ impl LanguageServer for Server {
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
-        self.answer(move |view| features::inlay_hints(view, &params)).await
+        self.answer_with_values(move |view| features::inlay_hints(view, &params)).await
     }
 }

@@ -10,6 +10,7 @@ use tower_lsp::Client;
 use tower_lsp::lsp_types::MessageType;
 
 use super::capabilities::Capabilities;
+use super::previews::PreviewFiles;
 use super::settings::Settings;
 use super::uris::Uris;
 use super::view::View;
@@ -63,6 +64,7 @@ pub struct Session {
     pub is_indexed: tokio::sync::watch::Sender<bool>,
     /// Whether the command `tfshape.fetch` is at work.
     pub is_fetching: AtomicBool,
+    pub previews: PreviewFiles,
     state: Mutex<State>,
     changed: Condvar,
 }
@@ -75,6 +77,7 @@ impl Session {
             runtime: Handle::current(),
             is_indexed,
             is_fetching: AtomicBool::new(false),
+            previews: PreviewFiles::default(),
             state: Mutex::default(),
             changed: Condvar::new(),
         }

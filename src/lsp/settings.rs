@@ -13,15 +13,27 @@ pub struct Settings {
     pub run_providers: bool,
     pub inlay_hints: bool,
     pub reference_lens: bool,
+    /// Empty if none is chosen.
+    pub environment: String,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { schemas: Vec::new(), run_providers: true, inlay_hints: true, reference_lens: false }
+        Self {
+            schemas: Vec::new(),
+            run_providers: true,
+            inlay_hints: true,
+            reference_lens: false,
+            environment: String::new(),
+        }
     }
 }
 
 impl Settings {
+    pub fn chosen_environment(&self) -> Option<&str> {
+        Some(self.environment.as_str()).filter(|name| !name.is_empty())
+    }
+
     /// These settings, but for those that are given. Also says which given ones have the wrong type.
     pub fn with(mut self, given: &Value) -> (Self, Vec<String>) {
         let given = given.get(SECTION).unwrap_or(given);
@@ -34,6 +46,7 @@ impl Settings {
             take(given, "runProviders", &mut self.run_providers),
             take(given, "inlayHints", &mut self.inlay_hints),
             take(given, "referenceLens", &mut self.reference_lens),
+            take(given, "environment", &mut self.environment),
         ];
         (self, outcomes.into_iter().filter_map(Result::err).collect())
     }

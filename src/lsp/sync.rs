@@ -56,9 +56,21 @@ impl State {
 
 /// For a file whose name does not tell: editors give templates the language of the module that they lie in.
 fn is_hcl(path: &Path, language: &str) -> bool {
-    const NOT_HCL: [&str; 13] = [
-        "tftpl", "tpl", "tmpl", "template", "gotmpl", "j2", "jinja", "jinja2", "erb", "json", "tfstate", "tfplan",
+    const NOT_HCL: [&str; 14] = [
+        "tftpl",
+        "tpl",
+        "tmpl",
+        "template",
+        "gotmpl",
+        "j2",
+        "jinja",
+        "jinja2",
+        "erb",
+        "json",
+        "tfstate",
+        "tfplan",
         "backup",
+        super::previews::EXTENSION,
     ];
     const LANGUAGES: [&str; 8] = ["terraform", "opentofu", "hcl", "tf", "terragrunt", "nomad", "packer", "tfvars"];
     let extension = path.extension().and_then(|extension| extension.to_str()).unwrap_or_default();

@@ -14,6 +14,7 @@ use super::uris::Uris;
 use crate::diagnostic::{FilePath, Location};
 use crate::workspace::Snapshot;
 
+#[derive(Clone)]
 pub struct View {
     pub snapshot: Arc<Snapshot>,
     pub uris: Arc<Uris>,
@@ -22,7 +23,7 @@ pub struct View {
     known: RefCell<Known>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Known {
     files: FxHashMap<FilePath, Option<(lsp::Url, Lines)>>,
     /// The texts that spans were taken from: the disk may have moved on since.

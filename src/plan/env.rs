@@ -10,8 +10,9 @@ use super::graph::Graph;
 use super::instances::{Address, Key, ModuleInstance, Slot};
 use super::origins::Origins;
 use super::relocation::Relocations;
+use super::showing::{Awaited, Showing};
 use super::{Assumptions, PlannedResource, Request, objects};
-use crate::analysis::{BuiltIn, Env, InstanceKey, Node, NodeValue, Target, TemplateFile};
+use crate::analysis::{BuiltIn, Env, InstanceKey, Node, NodeValue, Target, TemplateFile, Watcher};
 use crate::diagnostic::{FilePath, Span, normalise};
 use crate::functions::{FileContents, Files};
 use crate::limits;
@@ -31,6 +32,17 @@ pub struct State<'a> {
     pub relocations: Relocations,
     pub origins: RefCell<Origins>,
     pub files: RefCell<FilesRead>,
+    /// Only where the values are for an editor.
+    pub showing: Option<Showing>,
+}
+
+/// What a finished plan needs, beside its resources, to evaluate an expression again.
+#[derive(Default)]
+pub struct Kept {
+    instances: Vec<ModuleInstance>,
+    imported: FxHashSet<(usize, usize)>,
+    files: FilesRead,
+    pub showing: Option<Showing>,
 }
 
 #[derive(Default)]
@@ -52,7 +64,18 @@ impl FilesRead {
     }
 }
 
-impl State<'_> {
+impl<'a> State<'a> {
+    pub fn resumed(request: &'a Request<'a>, graph: Graph<'a>, resources: Vec<PlannedResource>, kept: Kept) -> Self {
+        let Kept { instances, imported, files, showing } = kept;
+        let (relocations, origins) = Default::default();
+        Self { request, graph, instances, resources, imported, relocations, origins, files: files.into(), showing }
+    }
+
+    pub fn suspended(self) -> (Vec<PlannedResource>, Kept) {
+        let Self { resources, instances, imported, files, showing, .. } = self;
+        (resources, Kept { instances, imported, files: files.into_inner(), showing })
+    }
+
     /// A path as the configuration writes it. Nothing for one in the home folder.
     pub fn resolved(&self, path: &Path) -> Option<FilePath> {
         (!path.starts_with("~")).then(|| normalise(&self.graph.members[0].module().dir.join(path)).into())
@@ -68,7 +91,7 @@ impl State<'_> {
         Symbol::of(self.relocations.first_address(address))
     }
 
-    fn value(&self, instance: usize, node: usize, output: Option<&Name>) -> Value {
+    pub fn value(&self, instance: usize, node: usize, output: Option<&Name>) -> Value {
         let ModuleInstance { member, slots, address, .. } = &self.instances[instance];
         match &slots[node] {
             Slot::Value(value) | Slot::Given(value, _) => value.clone(),
@@ -81,12 +104,14 @@ impl State<'_> {
                 let mut readings = readings.borrow_mut();
                 let unloaded = |key: &InstanceKey| {
                     let module = self.graph.members[*member].module();
-                    let Some(Node::Expansion(call)) = Node::numbered(node, module) else { return Symbol::NONE };
-                    self.symbol_of(&address.with(Target::Call(module.calls.keys()[call].clone()), Key::from(key)))
+                    let Some(Node::Expansion(call)) = Node::numbered(node, module) else { return Value::ANY };
+                    let address = address.with(Target::Call(module.calls.keys()[call].clone()), Key::from(key));
+                    let why = self.awaiting(|| Awaited::Outputs(address.clone())) | Why::AFTER_APPLY;
+                    self.named(Value::ANY.because(why), || self.symbol_of(&address))
                 };
                 let of_instance = |(key, child): &(_, Option<usize>)| match child {
                     Some(child) => self.outputs(*child, output),
-                    None => self.named(Value::ANY.because(Why::INPUT | Why::AFTER_APPLY), || unloaded(key)),
+                    None => unloaded(key),
                 };
                 readings.entry(output.cloned()).or_insert_with(|| expanded.value(of_instance)).clone()
             }
@@ -102,7 +127,8 @@ impl State<'_> {
         let is_trusted =
             |provider: &Provider| provider.trust == Trust::Exact || self.request.assumptions != Assumptions::None;
         let schema = head.schema.as_deref().filter(|_| head.provider.as_deref().is_some_and(is_trusted));
-        let object = objects::read(&planned.written, &planned.resource, schema, exists);
+        let input = self.awaiting(|| Awaited::Object(planned.address.clone()));
+        let object = objects::read(&planned.written, &planned.resource, schema, exists, input);
         // A change to any argument may replace an object, and so change all that is computed of it.
         self.named(object, || {
             let is_managed = planned.resource.kind == ResourceKind::Managed;
@@ -178,7 +204,8 @@ impl Env for InstanceEnv<'_, '_> {
     }
 
     fn is_root(&self) -> bool {
-        self.instance == 0
+        // For an editor, a library that nobody calls is planned by itself, with nothing assumed.
+        self.instance == 0 && (self.state.showing.is_none() || self.state.request.assumptions != Assumptions::None)
     }
 
     fn read(&self, node: usize, output: Option<&Name>) -> NodeValue {
@@ -194,9 +221,9 @@ impl Env for InstanceEnv<'_, '_> {
             BuiltIn::Workspace => request.workspace.map(Name::new),
             BuiltIn::Applying => return Value::unknown(Type::Bool).because(Why::INPUT),
         };
-        self.state.named(text.map_or(Value::unknown(Type::String).because(Why::INPUT), Value::string), || {
-            Symbol::of(name as u8)
-        })
+        let why = if name == BuiltIn::Workspace { self.state.awaiting(|| Awaited::Workspace) } else { Why::INPUT };
+        let value = text.map_or(Value::unknown(Type::String).because(why), Value::string);
+        self.state.named(value, || Symbol::of(name as u8))
     }
 
     fn template(&self, path: &Path) -> Option<Arc<TemplateFile>> {
@@ -218,7 +245,9 @@ impl Env for InstanceEnv<'_, '_> {
 
     fn wants_rendered(&self, template: &TemplateFile, variables: &Type) -> bool {
         let rendered = self.state.files.borrow().rendered.get(&(template.path.clone(), variables.clone())).copied();
-        self.state.request.assumptions == Assumptions::Complete || rendered.unwrap_or(0) < limits::RENDERED_BYTES
+        self.state.request.assumptions == Assumptions::Complete
+            || self.state.showing.is_some()
+            || rendered.unwrap_or(0) < limits::RENDERED_BYTES
     }
 
     fn note_rendered(&self, template: &TemplateFile, variables: &Type) {
@@ -228,6 +257,10 @@ impl Env for InstanceEnv<'_, '_> {
 
     fn observe(&self, path: &FilePath, span: Span, value: &Value) {
         self.state.request.host.observe(path, span, value);
+    }
+
+    fn watcher(&self) -> Option<&dyn Watcher> {
+        self.state.showing.is_some().then_some(self as &dyn Watcher)
     }
 
     fn file_with(&self, text: &Name) -> Option<FilePath> {

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::env::State;
 use super::instances::Slot;
 use super::origins::Source;
+use super::showing::Awaited;
 use super::{Assumptions, Symbols};
 use crate::analysis::{Variable, given_value};
 use crate::diagnostic::{Code, Diagnostic, Location};
@@ -75,7 +76,9 @@ pub fn root_variables(state: &State) -> (Vec<Slot>, Vec<Diagnostic>) {
             (None, None) if assumptions == Assumptions::Complete => {
                 (Err(vec![unset(declaration)]), declaration.header())
             }
-            _ => (Ok(variable.value()), declaration.header()),
+            _ => {
+                (Ok(variable.value().because(state.awaiting(|| Awaited::Variable(name.clone())))), declaration.header())
+            }
         };
         let value = value.unwrap_or_else(|found| {
             problems.extend(found);

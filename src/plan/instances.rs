@@ -9,14 +9,17 @@ use rustc_hash::FxHashMap;
 use crate::analysis::{InstanceKey, Target};
 use crate::diagnostic::Location;
 use crate::module::{Repetition, ResourceAddress};
+use crate::schema::ResourceKind;
 use crate::syntax::quote;
-use crate::types::{Name, Origin, Symbol, Value, Why};
+use crate::types::{Marks, Name, Origin, SENSITIVE, Symbol, Value, Why};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Key {
     None,
     Index(usize),
     Name(Name),
+    /// A name that is not shown. Only a plan for an editor has it.
+    Concealed(Name),
     /// Any instance of an unknown `count` or `for_each`, with the symbol of that. Only compared plans have it.
     Any(Symbol),
 }
@@ -27,6 +30,7 @@ impl From<&InstanceKey> for Key {
             InstanceKey::Single => Key::None,
             InstanceKey::Index(index) => Key::Index(*index),
             InstanceKey::Key(name, _) => Key::Name(name.clone()),
+            InstanceKey::Concealed(name, _) => Key::Concealed(name.clone()),
             InstanceKey::Any(_, by) => Key::Any(by.symbol()),
         }
     }
@@ -39,6 +43,7 @@ impl fmt::Display for Key {
             Key::Any(_) => formatter.write_str("[*]"),
             Key::Index(index) => write!(formatter, "[{index}]"),
             Key::Name(name) => write!(formatter, "[{}]", quote(name)),
+            Key::Concealed(_) => write!(formatter, "[{SENSITIVE}]"),
         }
     }
 }
@@ -79,6 +84,10 @@ impl Address {
             Some(((Target::Resource(_), Key::Index(0)), _)) => Self::of_block(&self.0),
             _ => self.clone(),
         }
+    }
+
+    pub fn is_data(&self) -> bool {
+        matches!(self.0.last(), Some((Target::Resource(ResourceAddress { kind: ResourceKind::Data, .. }), _)))
     }
 
     pub fn is_root(&self) -> bool {
@@ -143,9 +152,11 @@ impl<T> Expanded<T> {
             Repetition::Count => Value::tuple(instances.map(|(_, value)| value).collect()),
             Repetition::ForEach => {
                 let named = |(key, value): (&Key, Value)| {
-                    if let Key::Name(name) = key { Some((name.clone(), value)) } else { None }
+                    if let Key::Name(name) | Key::Concealed(name) = key { Some((name.clone(), value)) } else { None }
                 };
+                let is_concealed = matches!(self.instances.first(), Some((Key::Concealed(_), _)));
                 Value::object(instances.filter_map(named).collect())
+                    .marked(Marks { concealed: is_concealed, ..Marks::NONE })
             }
         };
         value.or_from(self.origin)

@@ -13,7 +13,11 @@ mod lifecycle;
 mod likely;
 mod objects;
 mod origins;
+mod page;
 mod relocation;
+mod replay;
+mod showing;
+mod text;
 mod verdict;
 mod walk;
 
@@ -27,6 +31,9 @@ pub use self::findings::PlanFinding;
 pub use self::focus::Focus;
 pub use self::inputs::Given;
 pub use self::instances::{Address, Key};
+pub use self::replay::{Replay, Sight};
+pub use self::showing::Awaited;
+pub use self::text::{Outcome, doubts};
 pub use self::verdict::{Environment, is_failure, judge, merge_into};
 use crate::analysis::{Analysis, Configuration, TemplateFile, WrittenBody};
 use crate::diagnostic::{FilePath, Location, Span};
@@ -140,6 +147,7 @@ impl PlannedResource {
 }
 
 /// A resource or a module call whose instances are not known.
+#[derive(Clone)]
 pub struct Unexpanded {
     pub address: Address,
     pub reason: Reason,
@@ -186,5 +194,5 @@ pub fn plan(request: &Request) -> Plan {
 
 /// With a focus, the plan lacks what the edits cannot change.
 pub fn plan_within(request: &Request, focus: Option<&Focus>) -> Plan {
-    walk::Walk::new(request).run(focus)
+    walk::Walk::new(request).run(focus).0
 }

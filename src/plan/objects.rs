@@ -5,21 +5,23 @@ use crate::module::ResourceAddress;
 use crate::schema::{AttributeSchema, BlockSchema, NestedBlock, Nesting, ResourceKind};
 use crate::types::{Data, Marks, Refinement, Type, Value, Why, convert};
 
-/// It may be known to a plan, or not.
-fn undecided() -> Why {
-    Why::INPUT | Why::AFTER_APPLY
-}
-
-/// `exists` tells that the object is imported, so that a plan reads it from the provider.
-pub fn read(written: &WrittenBody, address: &ResourceAddress, schema: Option<&BlockSchema>, exists: bool) -> Value {
+/// `exists` tells that the object is imported, so that a plan reads it from the provider. `input` is the reason of what
+/// only that provider knows.
+pub fn read(
+    written: &WrittenBody,
+    address: &ResourceAddress,
+    schema: Option<&BlockSchema>,
+    exists: bool,
+    input: Why,
+) -> Value {
     let is_created = address.kind == ResourceKind::Managed && !exists;
     // A data source with unknown arguments is read only at the apply.
-    let why = if is_created { undecided() } else { Why::INPUT | written.why() };
-    let marks = Marks { sensitive: false, ephemeral: address.kind == ResourceKind::Ephemeral };
+    let why = input | if is_created { Why::AFTER_APPLY } else { written.why() };
+    let marks = Marks { ephemeral: address.kind == ResourceKind::Ephemeral, ..Marks::NONE };
     let Some(schema) = schema.filter(|schema| !schema.open) else {
         return Value::ANY.because(why).refined(Refinement::NotNull).marked(marks);
     };
-    written.object(schema, &Reader { ty: &address.ty, written, is_created, why }).marked(marks)
+    written.object(schema, &Reader { ty: &address.ty, written, is_created, why, input }).marked(marks)
 }
 
 struct Reader<'a> {
@@ -28,6 +30,8 @@ struct Reader<'a> {
     is_created: bool,
     /// Why what the provider decides is unknown, where nothing more can be said.
     why: Why,
+    /// Why it is, where a plan is sure to know it.
+    input: Why,
 }
 
 impl Reader<'_> {
@@ -55,7 +59,7 @@ impl Reader<'_> {
                 Value::unknown(ty).because(Why::AFTER_APPLY).refined(Refinement::Bare)
             }
             // A schema does not tell the defaults of optional arguments.
-            _ if self.is_created && !schema.computed => Value::unknown(ty).because(Why::INPUT),
+            _ if self.is_created && !schema.computed => Value::unknown(ty).because(self.input),
             _ => Value::unknown(ty).because(self.why),
         }
     }
@@ -116,7 +120,8 @@ fn marked_by(schema: &AttributeSchema, value: Value) -> Value {
 
 pub fn reported(written: &WrittenBody, address: &ResourceAddress, schema: Option<&BlockSchema>) -> Value {
     let Some(schema) = schema.filter(|schema| !schema.open) else { return without_text(&loose(written)) };
-    written.object(schema, &Report(Reader { ty: &address.ty, written, is_created: true, why: undecided() }))
+    let (why, input) = (Why::INPUT | Why::AFTER_APPLY, Why::INPUT);
+    written.object(schema, &Report(Reader { ty: &address.ty, written, is_created: true, why, input }))
 }
 
 struct Report<'a>(Reader<'a>);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::env::{InstanceEnv, State};
+use super::env::{InstanceEnv, Kept, State};
 use super::findings::Findings;
 use super::focus::{Focus, Interest, is_written_path};
 use super::graph::{Graph, Member, Step};
@@ -15,6 +15,7 @@ use super::instances::{Address, Expanded, Key, ModuleInstance, Slot};
 use super::lifecycle::Lifecycle;
 use super::origins::Source;
 use super::relocation::Relocations;
+use super::showing::Showing;
 use super::{Assumptions, Plan, PlannedResource, Question, Reason, Request, Unexpanded, history, objects};
 use crate::analysis::{
     Budget, Evaluator, InstanceKey, Node, PartOfModule, Repeats, Target, Unit, UnitKind, Written, WrittenBody,
@@ -45,16 +46,7 @@ impl<'a> Walk<'a> {
     pub fn new(request: &'a Request<'a>) -> Self {
         let graph = Graph::new(request.root);
         let instances_of = vec![Vec::new(); graph.members.len()];
-        let mut state = State {
-            request,
-            graph,
-            instances: Vec::new(),
-            resources: Vec::new(),
-            imported: FxHashSet::default(),
-            relocations: Relocations::default(),
-            origins: Default::default(),
-            files: Default::default(),
-        };
+        let mut state = State::resumed(request, graph, Vec::new(), Kept::default());
         state.imported = history::imported(&state);
         if request.symbols.is_some() {
             state.relocations = Relocations::of(&state.graph);
@@ -71,7 +63,12 @@ impl<'a> Walk<'a> {
         }
     }
 
-    pub fn run(mut self, focus: Option<&Focus>) -> Plan {
+    pub fn showing(mut self) -> Self {
+        self.state.showing = Some(Showing::of(&self.state.graph));
+        self
+    }
+
+    pub fn run(mut self, focus: Option<&Focus>) -> (Plan, Kept) {
         let root = self.member(0).module();
         self.instantiate(0, Address::default(), None);
         let (variables, problems) = root_variables(&self.state);
@@ -88,7 +85,7 @@ impl<'a> Walk<'a> {
         for step in steps.iter().filter(|step| interest_in(step.vertex) != Interest::None) {
             let (resources, unexpanded) = (self.state.resources.len(), self.plan.unexpanded.len());
             if self.state.request.host.is_cancelled() {
-                return Plan::default();
+                return Default::default();
             }
             for position in 0..self.instances_of[step.member].len() {
                 let instance = self.instances_of[step.member][position];
@@ -115,14 +112,10 @@ impl<'a> Walk<'a> {
         let outputs = outputs.entries().into_iter().flatten();
         let outputs = outputs.filter(|(name, value)| !value.marks.ephemeral && is_planned(name)).cloned().collect();
         let findings = self.findings.finish(&self.state);
-        let resources = self.state.resources.into_iter().enumerate().filter(|(at, _)| !left_out.contains(at));
-        Plan {
-            findings,
-            resources: resources.map(|(_, it)| it).collect(),
-            relocations: self.state.relocations,
-            outputs,
-            ..self.plan
-        }
+        let relocations = std::mem::take(&mut self.state.relocations);
+        let (resources, kept) = self.state.suspended();
+        let resources = resources.into_iter().enumerate().filter(|(at, _)| !left_out.contains(at)).map(|(_, it)| it);
+        (Plan { findings, resources: resources.collect(), relocations, outputs, ..self.plan }, kept)
     }
 
     fn member(&self, member: usize) -> &Member<'a> {
@@ -229,6 +222,10 @@ impl<'a> Walk<'a> {
                 (Value { origin, ..value }, given)
             }
         };
+        let value = match self.state.concealed_in(member) {
+            Some(concealed) => concealed.variable(name, value),
+            None => value,
+        };
         if unit.tasks.is_empty() {
             return Slot::Value(value);
         }
@@ -263,14 +260,7 @@ impl<'a> Walk<'a> {
             return Err(self.unexpanded(instance, Some(target.clone()), header, Reason::Limit));
         };
         self.instances_left = left;
-        let keys = match repeats {
-            Repeats::ForEach(entries, _) => {
-                entries.into_iter().map(|(key, each)| InstanceKey::Key(key, each)).collect()
-            }
-            Repeats::Count(..) => (0..count).map(InstanceKey::Index).collect(),
-            _ => vec![InstanceKey::Single; count],
-        };
-        Ok((repetition, keys, origin))
+        Ok((repetition, repeats.into_keys(), origin))
     }
 
     fn resource(&mut self, instance: usize, index: usize, target: Target, of: PartOfModule, unit: &Unit) -> Slot {
@@ -340,7 +330,7 @@ impl<'a> Walk<'a> {
 
     /// Leaves a block for its provider's validator, unless that has the same value from it already.
     fn ask(&mut self, member: usize, node: Option<Node>, unit: &Unit, written: &WrittenBody, address: &Address) {
-        if address.is_of_any() {
+        if address.is_of_any() || self.state.showing.is_some() {
             return;
         }
         let analysis = &self.member(member).tree.analysis;

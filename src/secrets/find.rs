@@ -8,20 +8,40 @@ use crate::analysis::{FileTables, Interface};
 use crate::diagnostic::Span;
 use crate::diagnostic::wording::nearest;
 use crate::functions;
+use crate::module::Declaration;
 use crate::schema::{AttributeSchema, BlockSchema, language};
 use crate::syntax::{
     self, Block, Body, Expr, ExprKind, FileKind, Item, Name, SourceFile, TemplatePart, TemplatePartKind,
 };
 use crate::types::Type;
 
-/// `module` is the one that the file belongs to, if that is known.
-pub fn mask(file: &SourceFile, kind: FileKind, module: Option<&Interface>, tables: Option<&FileTables>) -> Mask {
-    let mut finder = Finder { file, module, tables, values: Vec::new(), hidden: Vec::new(), literals: Vec::new() };
+/// `module` is the one that the file belongs to, if that is known. `sources` go to a secret further on.
+pub fn mask(
+    file: &SourceFile,
+    kind: FileKind,
+    module: Option<&Interface>,
+    tables: Option<&FileTables>,
+    sources: &[&Expr],
+) -> Mask {
+    let mut finder = Finder::new(file, module, tables);
+    let extent = if kind == FileKind::Values { Extent::Constant } else { Extent::Keys };
+    sources.iter().for_each(|source| finder.secret(source, &Type::Any, extent));
     match kind {
         FileKind::Values => finder.value_file(),
         _ => finder.code(),
     }
     Mask::new(file.text.clone(), finder.values, finder.hidden, finder.literals)
+}
+
+/// All that is secret in a configuration file by where it stands, and those expressions of it whose sources are too.
+pub fn sinks(file: &SourceFile, module: &Interface, tables: Option<&FileTables>) -> (Vec<Span>, Vec<Span>) {
+    let mut finder = Finder::new(file, Some(module), tables);
+    finder.code();
+    (finder.values, finder.given)
+}
+
+pub fn is_secret_variable(declaration: &Declaration) -> bool {
+    declaration.layers().any(|(_, block)| has_secret_flag(block)) || declaration.is_damaged()
 }
 
 /// How much of a secret value is hidden.
@@ -40,11 +60,17 @@ struct Finder<'a> {
     module: Option<&'a Interface>,
     tables: Option<&'a FileTables>,
     values: Vec<Span>,
+    /// The expressions among `values` that are secret through and through.
+    given: Vec<Span>,
     hidden: Vec<Span>,
     literals: Vec<Name>,
 }
 
 impl<'a> Finder<'a> {
+    fn new(file: &'a SourceFile, module: Option<&'a Interface>, tables: Option<&'a FileTables>) -> Self {
+        Self { file, module, tables, values: Vec::new(), given: Vec::new(), hidden: Vec::new(), literals: Vec::new() }
+    }
+
     fn value_file(&mut self) {
         let (file, module) = (self.file, self.module);
         if !file.errors.is_empty() {
@@ -62,8 +88,7 @@ impl<'a> Finder<'a> {
     fn secret_type(&self, name: &str) -> Option<&'a Type> {
         let declared = self.module.and_then(|module| module.variables.get(name).zip(module.module.variables.get(name)));
         let Some((variable, declaration)) = declared else { return Some(&Type::Any) };
-        let is_flagged = declaration.layers().any(|(_, block)| has_secret_flag(block));
-        (is_flagged || declaration.is_damaged()).then_some(&variable.ty)
+        is_secret_variable(declaration).then_some(&variable.ty)
     }
 
     fn assignments(&mut self, body: &Body, extent: Extent) {
@@ -147,7 +172,7 @@ impl<'a> Finder<'a> {
             "variable" if self.is_secret_declaration(block) => self.secret_variable(block),
             "output" if self.is_secret_declaration(block) => {
                 let value = block.body.items.iter().filter(|item| item.name().name == "value");
-                value.for_each(|item| self.secret_item(item, &Type::Any, Extent::Literals));
+                value.for_each(|item| self.secret_output(item));
             }
             "variables" if self.file.kind == FileKind::Test => self.assignments(&block.body, Extent::Keys),
             "run" if self.file.kind == FileKind::Test => {
@@ -159,6 +184,16 @@ impl<'a> Finder<'a> {
                     self.body(&block.body, schema, extent);
                 }
             }
+        }
+    }
+
+    /// One that holds a marked value has to be sensitive, which says nothing of the rest of it.
+    fn secret_output(&mut self, value: &Item) {
+        let earlier = self.given.len();
+        self.secret_item(value, &Type::Any, Extent::Literals);
+        let inferred = value.as_attribute().and_then(|it| self.tables?.value(it.value.span));
+        if inferred.is_some_and(|it| it.deep_marks().is_secret()) {
+            self.given.truncate(earlier);
         }
     }
 
@@ -210,7 +245,11 @@ impl<'a> Finder<'a> {
                 }
             }
             ExprKind::Tuple(elements) => elements.iter().for_each(|element| self.holder(element, schema, extent)),
-            ExprKind::For(_) | ExprKind::Conditional(_) | ExprKind::Call(_) | ExprKind::Parenthesised(_) => {
+            ExprKind::Conditional(choice) => {
+                self.values.push(expr.span);
+                [&choice.when_true, &choice.when_false].into_iter().for_each(|it| self.holder(it, schema, extent));
+            }
+            ExprKind::For(_) | ExprKind::Call(_) | ExprKind::Parenthesised(_) => {
                 self.values.push(expr.span);
                 expr.for_each_child(&mut |child| self.holder(child, schema, extent));
             }
@@ -235,6 +274,7 @@ impl<'a> Finder<'a> {
 
     fn secret(&mut self, expr: &Expr, ty: &Type, extent: Extent) {
         self.values.push(expr.span);
+        self.given.push(expr.span);
         self.hide(expr, ty, extent);
     }
 

@@ -81,7 +81,7 @@ impl Mask {
     }
 }
 
-fn merged(mut spans: Vec<Span>) -> Vec<Span> {
+pub(super) fn merged(mut spans: Vec<Span>) -> Vec<Span> {
     spans.retain(|span| span.start < span.end);
     spans.sort_unstable();
     spans.dedup_by(|next, kept| {

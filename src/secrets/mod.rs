@@ -5,6 +5,8 @@
 
 mod broken;
 mod find;
+mod flow;
+mod likely;
 mod mask;
 mod words;
 
@@ -14,9 +16,10 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::flow::{Concealed, Flow};
 pub use self::mask::Mask;
 pub use self::words::Words;
-use crate::analysis::{Analysis, Child};
+use crate::analysis::{Analysis, Child, Target};
 use crate::diagnostic::{Diagnostic, Edit, FilePath, Fix, Location, Span};
 use crate::syntax::{Expr, FileKind, Node, SourceFile};
 use crate::types::{Type, Value};
@@ -30,12 +33,20 @@ pub struct Secrets<'a> {
     /// Whether the value of an argument is made from a secret.
     derived: RefCell<FxHashMap<Location, bool>>,
     words: OnceCell<Arc<Words>>,
+    flow: OnceCell<Flow<'a>>,
 }
 
 impl<'a> Secrets<'a> {
     /// `text_of` is asked for the files that the analysis does not hold.
     pub fn new(analysis: Option<&'a Analysis>, text_of: &'a dyn Fn(&Path) -> Option<Arc<str>>) -> Self {
-        Self { analysis, text_of, masks: RefCell::default(), derived: RefCell::default(), words: OnceCell::new() }
+        Self {
+            analysis,
+            text_of,
+            masks: RefCell::default(),
+            derived: RefCell::default(),
+            words: OnceCell::new(),
+            flow: OnceCell::new(),
+        }
     }
 
     pub fn of(analysis: &'a Analysis) -> Self {
@@ -46,18 +57,23 @@ impl<'a> Secrets<'a> {
         self.masks.borrow_mut().entry(path.clone()).or_insert_with(|| Arc::new(self.find(path))).clone()
     }
 
+    fn flow(&self) -> Option<&Flow<'a>> {
+        self.analysis.map(|analysis| self.flow.get_or_init(|| Flow::of(analysis)))
+    }
+
     fn find(&self, path: &FilePath) -> Mask {
         if let Some(analysis) = self.analysis {
             if let Some(file) = analysis.file(path) {
                 // A file that the user named for its values may have any name.
                 let is_values = || analysis.inputs.value_files.iter().any(|values| values.file.path == *path);
                 let kind = if file.kind == FileKind::Other && is_values() { FileKind::Values } else { file.kind };
-                return find::mask(file, kind, Some(&analysis.interface), analysis.tables(path));
+                let sources = self.flow().map_or(&[][..], |flow| flow.sources_in(path));
+                return find::mask(file, kind, Some(&analysis.interface), analysis.tables(path), sources);
             }
             let of_child = analysis.inputs.children.values().find_map(|child| {
                 let Child::Loaded(child) = child else { return None };
                 let file = child.module.files.iter().find(|file| file.path == *path)?;
-                Some(find::mask(file, file.kind, Some(child), None))
+                Some(find::mask(file, file.kind, Some(child), None, &[]))
             });
             if let Some(mask) = of_child {
                 return mask;
@@ -69,7 +85,7 @@ impl<'a> Secrets<'a> {
             return Mask::of_public(text);
         }
         let file = SourceFile::parse(path.clone(), text);
-        find::mask(&file, file.kind, None, None)
+        find::mask(&file, file.kind, None, None, &[])
     }
 
     /// The words of every secret that is written in the module, or that it computes.
@@ -109,8 +125,17 @@ impl<'a> Secrets<'a> {
 
     /// The title of a fix of this diagnostic, without secrets.
     pub fn title(&self, diagnostic: &Diagnostic, fix: &Fix) -> String {
-        let may_tell = self.bears_on_secret(diagnostic) || self.words().are_quoted_in(&fix.title);
-        if may_tell { self.redact(&fix.title, &diagnostic.location) } else { fix.title.clone() }
+        self.worded(&fix.title, &diagnostic.location, self.bears_on_secret(diagnostic))
+    }
+
+    /// What is said of a selection, such as the title of a refactoring, without secrets.
+    pub fn said_of(&self, selection: &Location, text: &str) -> String {
+        self.worded(text, selection, self.is_near_secret(selection))
+    }
+
+    fn worded(&self, text: &str, about: &Location, is_near_secret: bool) -> String {
+        let may_tell = is_near_secret || text.contains('"') && self.words().are_quoted_in(text);
+        if may_tell { self.redact(text, about) } else { text.to_owned() }
     }
 
     fn redact(&self, text: &str, about: &Location) -> String {
@@ -148,11 +173,26 @@ impl<'a> Secrets<'a> {
             let references = tables.references();
             let later = &references[references.partition_point(|it| it.whole.start < argument.span.start)..];
             let mut inside = later.iter().take_while(|it| it.whole.start < argument.span.end);
-            let value_of = |target| self.analysis?.value_of(target);
-            found || inside.any(|it| value_of(&it.target).is_some_and(|value| value.deep_marks().is_secret()))
+            found || inside.any(|it| self.holds_secret(&it.target))
         };
         let key = Location { path: path.clone(), span: argument.span };
         mask.covers(argument.span) || *self.derived.borrow_mut().entry(key).or_insert_with(reads_secret)
+    }
+
+    fn holds_secret(&self, target: &Target) -> bool {
+        let value = self.analysis.and_then(|analysis| analysis.value_of(target));
+        value.is_some_and(|it| it.deep_marks().is_secret()) || self.flow().is_some_and(|it| it.passes_through(target))
+    }
+
+    /// Whether a variable's default, a local or an output is written with a secret in it.
+    pub fn is_written_secret(&self, target: &Target) -> bool {
+        let written = self.analysis.map(|analysis| &analysis.inputs.module).and_then(|module| match target {
+            Target::Variable(name) => module.variables.get(name)?.attribute("default"),
+            Target::Output(name) => module.outputs.get(name)?.attribute("value"),
+            Target::Local(name) => module.locals.get(name).map(|local| (&local.file, &local.node)),
+            _ => None,
+        });
+        written.is_some_and(|(file, it)| self.covers(&file.path, it.value.span))
     }
 
     /// Whether the text at a span is given to something secret, or holds a part that is.

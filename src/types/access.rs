@@ -26,7 +26,7 @@ pub fn attribute(value: &Value, name: &Name) -> Result<Value, AccessError> {
         Type::Object(object) => {
             let field = object.field(name).ok_or_else(missing)?;
             let found = value.get(name).cloned().unwrap_or_else(|| Value::unknown(field.ty.clone()));
-            found.marked(Marks { sensitive: field.sensitive, ephemeral: false })
+            found.marked(Marks { sensitive: field.sensitive, ..Marks::NONE })
         }
         Type::Map(_) if value.is_known() => value.get(name).ok_or_else(missing)?.clone(),
         Type::Map(element) | Type::Mapping(element) => Value::unknown(Type::clone(element)),

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use super::{Data, Field, Type, Value};
+use super::{Data, Field, Type, Value, Why};
 use crate::syntax::{is_identifier, quote};
 
 /// What stands in for a sensitive value.
@@ -77,6 +77,16 @@ impl Value {
     pub fn short(&self, width: usize) -> String {
         Node::Value(self).line(width).unwrap_or_else(|cut| cut)
     }
+
+    /// As [`Value::pretty`], for a value of a plan: each unknown part tells whether a real plan may know it.
+    pub fn planned(&self, lines: usize) -> String {
+        Node::Planned(self).pretty(lines)
+    }
+
+    /// As [`Value::planned`], on one line. The error is the start of a line that is wider than `width`.
+    pub fn planned_line(&self, width: usize) -> Result<String, String> {
+        Node::Planned(self).line(width)
+    }
 }
 
 /// Types and values share one layout.
@@ -85,6 +95,7 @@ enum Node<'a> {
     Type(&'a Type),
     Field(&'a Field),
     Value(&'a Value),
+    Planned(&'a Value),
 }
 
 type Items<'a> = Box<dyn ExactSizeIterator<Item = (Option<&'a str>, Node<'a>)> + 'a>;
@@ -101,6 +112,7 @@ enum Shape<'a> {
 
 impl<'a> Node<'a> {
     fn shape(self) -> Shape<'a> {
+        let part = if matches!(self, Node::Planned(_)) { Node::Planned } else { Node::Value };
         match self {
             Node::Field(field) if field.optional => {
                 Shape::Call("optional", Node::Type(&field.ty), field.default.as_ref().map(Node::Value))
@@ -117,18 +129,21 @@ impl<'a> Node<'a> {
                 Some(element) => Shape::Call(ty.keyword(), Node::Type(element), None),
                 None => Shape::Word(ty.keyword()),
             },
-            Node::Value(value) if value.marks.is_secret() => Shape::Word(SENSITIVE),
-            Node::Value(value) => match &value.data {
+            Node::Value(value) | Node::Planned(value) if value.marks.is_secret() => Shape::Word(SENSITIVE),
+            Node::Planned(value) if value.own_why().contains(Why::FAILED) => Shape::Word("(fails)"),
+            Node::Planned(value) if value.is_unknown_offline() => Shape::Word("(not known offline)"),
+            Node::Planned(value) if !value.is_known() => Shape::Word("(known after apply)"),
+            Node::Value(value) | Node::Planned(value) => match &value.data {
                 Data::Unknown(_) => Shape::Word("(unknown)"),
                 Data::Null => Shape::Word("null"),
                 Data::Bool(value) => Shape::Word(if *value { "true" } else { "false" }),
                 Data::Number(number) => Shape::Number(number),
                 Data::String(text) => Shape::Quoted(text),
                 Data::Elements(elements) => {
-                    Shape::Group("[", Box::new(elements.iter().map(|value| (None, Node::Value(value)))), "]")
+                    Shape::Group("[", Box::new(elements.iter().map(move |value| (None, part(value)))), "]")
                 }
                 Data::Entries(entries) => {
-                    let entries = entries.iter().map(|(key, value)| (Some(key.as_str()), Node::Value(value)));
+                    let entries = entries.iter().map(move |(key, value)| (Some(key.as_str()), part(value)));
                     Shape::Group("{", Box::new(entries), "}")
                 }
             },

@@ -18,21 +18,70 @@ impl Unknown {
 
 /// The reasons that contribute to an unknown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Why(u8);
+pub struct Why {
+    reasons: u8,
+    awaited: Awaited,
+}
+
+/// The inputs that an unknown waits for, by their numbers in a table that a plan for an editor keeps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Awaited {
+    /// The greatest first. 0 stands for none.
+    numbers: [u16; 2],
+    pub has_more: bool,
+}
+
+impl Awaited {
+    const NONE: Awaited = Awaited { numbers: [0; 2], has_more: false };
+
+    pub fn positions(self) -> impl Iterator<Item = usize> {
+        self.numbers.into_iter().rev().filter_map(|number| usize::from(number).checked_sub(1))
+    }
+
+    fn union(self, other: Awaited) -> Awaited {
+        if other == Self::NONE {
+            return self;
+        }
+        let all = || self.numbers.into_iter().chain(other.numbers);
+        let below = |bound: u16| all().filter(|number| *number < bound).max().unwrap_or(0);
+        let first = all().max().unwrap_or(0);
+        let second = below(first);
+        Awaited { numbers: [first, second], has_more: self.has_more || other.has_more || below(second) > 0 }
+    }
+}
 
 impl Why {
-    pub const NONE: Why = Why(0);
+    pub const NONE: Why = Why::of(0);
     /// A plan knows it: a variable with no value here, a data source, a provider's default, the environment.
-    pub const INPUT: Why = Why(1);
+    pub const INPUT: Why = Why::of(1);
     /// A plan that creates the resource, or calls the impure function, does not know it either.
-    pub const AFTER_APPLY: Why = Why(2);
+    pub const AFTER_APPLY: Why = Why::of(2);
     /// Terraform may know it, but it is past a limit or beyond what we fold.
-    pub const UNSUPPORTED: Why = Why(4);
+    pub const UNSUPPORTED: Why = Why::of(4);
     /// Its expression failed.
-    pub const FAILED: Why = Why(8);
+    pub const FAILED: Why = Why::of(8);
+
+    const fn of(reasons: u8) -> Why {
+        Why { reasons, awaited: Awaited::NONE }
+    }
+
+    /// [`Why::INPUT`], for the input at a position of the plan's table.
+    pub fn awaiting(position: usize) -> Why {
+        let numbers = [u16::try_from(position + 1).unwrap_or(0), 0];
+        Why { awaited: Awaited { numbers, has_more: false }, ..Why::INPUT }
+    }
 
     pub fn contains(self, other: Why) -> bool {
-        self.0 & other.0 == other.0
+        self.reasons & other.reasons == other.reasons
+    }
+
+    /// Without the inputs that it waits for.
+    pub fn reasons(self) -> Why {
+        Why::of(self.reasons)
+    }
+
+    pub fn awaited(self) -> Awaited {
+        self.awaited
     }
 }
 
@@ -40,7 +89,7 @@ impl BitOr for Why {
     type Output = Why;
 
     fn bitor(self, other: Why) -> Why {
-        Why(self.0 | other.0)
+        Why { reasons: self.reasons | other.reasons, awaited: self.awaited.union(other.awaited) }
     }
 }
 

@@ -79,19 +79,26 @@ impl Summary {
 pub struct Marks {
     pub sensitive: bool,
     pub ephemeral: bool,
+    /// Terraform would show it, but it goes to a secret or tells of one. Only a plan for an editor has this mark.
+    pub concealed: bool,
 }
 
 impl Marks {
-    pub const NONE: Marks = Marks { sensitive: false, ephemeral: false };
-    pub const SENSITIVE: Marks = Marks { sensitive: true, ephemeral: false };
+    pub const NONE: Marks = Marks { sensitive: false, ephemeral: false, concealed: false };
+    pub const SENSITIVE: Marks = Marks { sensitive: true, ..Marks::NONE };
+    pub const CONCEALED: Marks = Marks { concealed: true, ..Marks::NONE };
 
     /// Whether a value with these marks must not be shown.
     pub fn is_secret(self) -> bool {
-        self.sensitive || self.ephemeral
+        self.sensitive || self.ephemeral || self.concealed
     }
 
     pub fn union(self, other: Marks) -> Marks {
-        Marks { sensitive: self.sensitive || other.sensitive, ephemeral: self.ephemeral || other.ephemeral }
+        Marks {
+            sensitive: self.sensitive || other.sensitive,
+            ephemeral: self.ephemeral || other.ephemeral,
+            concealed: self.concealed || other.concealed,
+        }
     }
 }
 
@@ -224,7 +231,7 @@ impl Value {
             Data::Entries(entries) => entries.summary,
             Data::Unknown(Unknown { why, symbol, .. }) => {
                 let has_unnamed_part = *symbol == Symbol::NONE;
-                let marks = Marks { sensitive: self.ty.summary().sensitive, ephemeral: false };
+                let marks = Marks { sensitive: self.ty.summary().sensitive, ..Marks::NONE };
                 Summary {
                     why: if *why == Why::NONE { Why::UNSUPPORTED } else { *why },
                     has_unnamed_part,
@@ -277,6 +284,11 @@ impl Value {
         if self.is_known() { Why::NONE } else { self.why() }
     }
 
+    /// Whether it is unknown only because tfshape has no provider and no state.
+    pub fn is_unknown_offline(&self) -> bool {
+        ![Why::NONE, Why::AFTER_APPLY].contains(&self.own_why())
+    }
+
     /// Why what is computed from it is unknown. From a refinement, Terraform may compute more than we do.
     pub fn passed_why(&self) -> Why {
         match self.refinement() {
@@ -311,6 +323,7 @@ impl Value {
         let kept = |own: Marks| Marks {
             sensitive: own.sensitive && !marks.sensitive,
             ephemeral: own.ephemeral && !marks.ephemeral,
+            concealed: own.concealed && !marks.concealed,
         };
         let deep = self.deep_marks();
         if kept(deep) == deep {

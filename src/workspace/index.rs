@@ -139,6 +139,10 @@ impl ide::Workspace for Snapshot {
         Providers::bundled_addresses().filter(|it| is_wanted(&it.name)).filter_map(Providers::bundled).collect()
     }
 
+    fn scenarios(&self, dir: &FilePath, chosen: Option<&str>, breadth: ide::Breadth) -> ide::Scenarios {
+        self.plans_to_show(dir, chosen, breadth)
+    }
+
     fn is_installed(&self, dir: &Path) -> bool {
         is_installed(dir)
     }

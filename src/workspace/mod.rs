@@ -49,6 +49,7 @@ mod snapshot;
 mod store;
 mod survey;
 mod usage;
+mod values;
 mod verdict;
 
 use std::fmt::Display;

@@ -116,7 +116,7 @@ impl Snapshot {
         Planned { findings: rooted.by_module(findings), read: host.into_asked() }
     }
 
-    fn root_of(&self, context: &Context) -> Option<usize> {
+    pub(super) fn root_of(&self, context: &Context) -> Option<usize> {
         self.graph().find(&context.root).filter(|&at| self.graph().nodes[at].purpose == Purpose::Root)
     }
 
@@ -158,7 +158,7 @@ impl Snapshot {
         has_asked
     }
 
-    fn planned_environments(&self, rooted: &Rooted) -> Vec<plan::Environment> {
+    pub(super) fn planned_environments(&self, rooted: &Rooted) -> Vec<plan::Environment> {
         let inputs = &rooted.tree.analysis.inputs;
         let sources: FxHashMap<&FilePath, _> =
             inputs.value_files.iter().map(|values| (&values.file.path, &values.file)).collect();

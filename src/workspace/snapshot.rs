@@ -22,6 +22,7 @@ use super::placement::Placements;
 use super::planning::Planned;
 use super::schemas::Schemas;
 use super::survey::Survey;
+use super::values::Replays;
 use super::verdict::Tally;
 use crate::analysis::Inputs;
 use crate::diagnostic::{Diagnostic, FilePath};
@@ -96,6 +97,7 @@ pub struct Snapshot {
     pub(super) tallies: Memo<Arc<Tally>>,
     /// By dialect and root.
     pub(super) plans: [Memo<Arc<Planned>>; 2],
+    pub(super) replays: Replays,
     used: Arc<Mutex<Used>>,
 }
 
@@ -126,6 +128,7 @@ impl Snapshot {
             folders: Arc::default(),
             tallies: Memo::default(),
             plans: Default::default(),
+            replays: Replays::default(),
             used: Arc::default(),
         }
     }

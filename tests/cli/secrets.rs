@@ -127,6 +127,27 @@ fn what_a_call_or_a_test_gives_to_a_secret_variable_is_hidden() {
 }
 
 #[test]
+fn what_is_passed_to_a_secret_is_hidden_where_it_is_written() {
+    let child = variable("string", "sensitive");
+    let call = |value: &str| format!("module \"a\" {{\n  source = \"./child\"\n  zones = []\n  keys = {value}\n}}\n");
+    for (local, value) in [
+        ("[\"opensesame\", var.gone]", "local.a[0]"),
+        ("\"opensesame${var.gone}\"", "path.root == \".\" ? upper(local.b) : null"),
+        ("{ user = var.gone, word = \"opensesame\" }", "lookup(merge(local.b, {}), \"word\", null)"),
+        ("[{ user = var.gone, word = \"opensesame\" }]", "join(\",\", [for it in local.a : it.word])"),
+    ] {
+        let locals = format!("locals {{\n  a   = {local}\n  b = local.a\n}}\n");
+        let files = [("main.tf", call(value)), ("locals.tf", locals), ("child/main.tf", child.clone())];
+        assert_hidden(&files.each_ref().map(|(path, text)| (*path, text.as_str())), "undeclared-reference");
+    }
+    let main = format!("variable \"db\" {{\n  type = map(number)\n}}\n{}", call("var.db.word"));
+    let values = "db = { user = \"ann\", word = \"opensesame\" }\n";
+    let text =
+        assert_hidden(&[("main.tf", &main), ("child/main.tf", &child), ("terraform.tfvars", values)], "type-mismatch");
+    assert!(text.contains("{ user = \"ann\", word = \"**********\" }"), "{text}");
+}
+
+#[test]
 fn a_message_names_no_secret_key() {
     for (locals, read, code) in [
         ("sensitive({ opensesame = 1 })", "local.a.other", "unknown-attribute"),

@@ -38,6 +38,32 @@ test("shows the kops diagnostic, explains it on hover and fixes it", async (t) =
   await untilEqual(() => read(file), read(KOPS_FIXED));
 });
 
+test("shows the values of the chosen environment, and a preview that follows the typing", async (t) => {
+  const user = await setUp(t);
+  user.write(".config/helix/config.toml", pageBlock("display-inlay-hints"));
+  const hx = await Helix.open(user, user.copyModule(fixture("values")));
+  await hx.untilShows(/1 to 3 instances/);
+
+  await hx.type("4gg a");
+  await hx.untilShows(/Open the preview[^]*`dev`[^]*`prod`/);
+  await hx.press("Up");
+  await hx.press("Enter");
+  await hx.type("9ggf8;r4");
+  await hx.untilShows(/= "shop-prod"/);
+
+  await hx.type("9gggs k");
+  const values = /"10\.1\.32\.0\/20" # aws_subnet\.app\[2\]/;
+  await hx.untilShows(values);
+  await hx.escape(values);
+
+  await hx.type("4gg a");
+  await hx.untilShows(/Open the preview/);
+  await hx.press("Enter");
+  await hx.untilShows(/in prod: 4 to add[^]*"10\.1\.16\.0\/20"/);
+  await hx.type(" wh9ggf4;r6");
+  await hx.untilShows(/"10\.1\.4\.0\/22"/);
+});
+
 test("completes, renames and formats on save, in a .tofu file", async (t) => {
   const user = await setUp(t);
   user.write(LANGUAGES, pageBlock("config.tfshape"), { flag: "a" });

@@ -13,3 +13,4 @@ mod refactoring;
 mod rename;
 mod robustness;
 mod structure;
+mod values;

@@ -77,7 +77,7 @@ fn inlay_hints_give_the_types_that_are_not_evident() {
     let text =
         "‸locals {\n  a = 1\n  b = split(\",\", \"x\")\n  c = var.unknown\n}\noutput \"o\" {\n  value = local.a\n}\n‸";
     let labels: Vec<_> = Editor::main(text).list("inlayHint").iter().map(|hint| string(&hint["label"])).collect();
-    assert_eq!(labels, [": list(string)", ": number"]);
+    assert_eq!(labels, [": list(string)", "= [\"x\"]", ": number", "= 1"]);
 }
 
 fn formatted(file: &str, text: &str, method: &str) -> String {

@@ -19,6 +19,12 @@ return {
       on_dir(vim.fs.root(bufnr, vim.lsp.config.tfshape.root_markers))
     end
   end,
+  capabilities = { experimental = { tfshapeValues = true } },
+  handlers = {
+    ["tfshape/valuesChanged"] = function(_, _, context)
+      require("tfshape.values").refresh(context.client_id)
+    end,
+  },
   commands = {
     -- What the reference lens runs.
     ["tfshape.showReferences"] = function(command, context)

@@ -3,16 +3,19 @@ import type { Location, Position } from "vscode-languageclient/node";
 import { mentionSecondServer } from "./coexistence";
 import { fixAll, runInit, showReferences } from "./commands";
 import { isServed } from "./documents";
+import { chooseEnvironment } from "./environment";
+import { PREVIEW_SCHEME, Previews } from "./preview";
 import { Server } from "./server";
 import { SECTION } from "./settings";
-import { SchemaStatus } from "./status";
+import { Status } from "./status";
 
 let activeServer: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("tfshape", { log: true });
   const server = new Server(context, log);
-  const status = new SchemaStatus(server);
+  const status = new Status(server);
+  const previews = new Previews(server);
   activeServer = server;
 
   // Any JSON file activates the extension, so the server waits for a file that is really ours.
@@ -29,6 +32,10 @@ export function activate(context: vscode.ExtensionContext): void {
     log,
     status,
     server.onDidChange(() => status.refresh()),
+    server.onDidChange(() => {
+      previews.refresh();
+    }),
+    vscode.workspace.registerTextDocumentContentProvider(PREVIEW_SCHEME, previews),
     vscode.window.onDidChangeActiveTextEditor(() => status.refresh()),
     vscode.workspace.onDidSaveTextDocument(() => status.refresh()),
     vscode.workspace.onDidOpenTextDocument(startFor),
@@ -43,6 +50,8 @@ export function activate(context: vscode.ExtensionContext): void {
       }
     }),
     vscode.commands.registerCommand("tfshape.fixAll", () => fixAll(server)),
+    vscode.commands.registerCommand("tfshape.chooseEnvironment", () => chooseEnvironment(server)),
+    vscode.commands.registerCommand("tfshape.showPreview", () => previews.open()),
     vscode.commands.registerCommand("tfshape.init", runInit),
     vscode.commands.registerCommand("tfshape.restart", () => server.restart()),
     vscode.commands.registerCommand("tfshape.showSchemas", () => status.showDetails()),

@@ -10,7 +10,7 @@ import {
   RevealOutputChannelOn,
 } from "vscode-languageclient/node";
 import { documentSelector } from "./documents";
-import { schemasChanged } from "./protocol";
+import { type FileRequest, schemasChanged, valuesChanged } from "./protocol";
 import { SECTION, serverBinary, serverSettings } from "./settings";
 
 const PROBE_TIMEOUT_MS = 30_000;
@@ -21,7 +21,7 @@ const CRASH_WINDOW_MS = 180_000;
 class Client extends LanguageClient {
   protected override fillInitializeParams(params: InitializeParams): void {
     super.fillInitializeParams(params);
-    params.capabilities.experimental = { tfshapeSchemas: true };
+    params.capabilities.experimental = { tfshapeSchemas: true, tfshapeValues: true };
   }
 
   /** Logs only: the library's own notifications, several for one failure, would bury the one that says what to do. */
@@ -39,7 +39,7 @@ export class Server {
   private closeFailureNotice: (() => void) | undefined;
   private readonly changed = new vscode.EventEmitter<void>();
 
-  /** Fires when the server starts or stops, and when a provider gets another schema. */
+  /** Fires when the server starts or stops, when a provider gets another schema, and in a pause after any change. */
   readonly onDidChange = this.changed.event;
 
   constructor(
@@ -56,6 +56,17 @@ export class Server {
     await this.lifecycle;
     await this.client?.start().catch(() => undefined);
     return this.running;
+  }
+
+  /** Asks about a file. Nothing if the server is not running, or fails to answer. */
+  async ask<T>(request: FileRequest<T>, file: vscode.Uri): Promise<T | undefined> {
+    const client = this.running;
+    try {
+      return await client?.sendRequest(request, { textDocument: { uri: client.code2ProtocolConverter.asUri(file) } });
+    } catch (error) {
+      client?.warn(`The server did not answer ${request.method}.`, error, false);
+      return undefined;
+    }
   }
 
   get failed(): boolean {
@@ -144,6 +155,7 @@ export class Server {
     };
     client.onDidChangeState(announce);
     client.onNotification(schemasChanged, announce);
+    client.onNotification(valuesChanged, announce);
     return client;
   }
 

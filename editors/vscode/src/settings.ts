@@ -7,6 +7,7 @@ export interface ServerSettings {
   runProviders: boolean;
   inlayHints: boolean;
   referenceLens: boolean;
+  environment: string;
 }
 
 /** The only source of the settings that the server is sent, so that Restricted Mode holds on every route. */
@@ -18,6 +19,7 @@ export function serverSettings(): ServerSettings {
     runProviders: trusted && section.get("runProviders", true),
     inlayHints: section.get("inlayHints", true),
     referenceLens: section.get("referenceLens", false),
+    environment: section.get("environment", ""),
   };
 }
 

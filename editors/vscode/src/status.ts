@@ -1,31 +1,37 @@
 import * as vscode from "vscode";
 import { activeDocument } from "./documents";
-import { type ProviderSchema, type Schemas, schemasRequest } from "./protocol";
+import { ALL_ENVIRONMENTS } from "./environment";
+import { type Environments, type ProviderSchema, environmentsRequest, schemasRequest } from "./protocol";
 import type { Server } from "./server";
 
 /** More names than this would crowd the status bar; the tooltip has them all. */
 const NAMES_SHOWN = 3;
 
-/** The status bar item that tells where the schemas of the active file's module came from. */
-export class SchemaStatus implements vscode.Disposable {
+/** The status bar item that tells where the schemas of the active file's module came from, and whose values are shown. */
+export class Status implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem("schemas", vscode.StatusBarAlignment.Right);
   private providers: ProviderSchema[] = [];
   private unchecked: string[] = [];
+  private environments: Environments | undefined;
   private latestRefresh = 0;
 
   constructor(private readonly server: Server) {
-    this.item.name = "tfshape Schemas";
+    this.item.name = "tfshape";
   }
 
   async refresh(): Promise<void> {
     const refresh = ++this.latestRefresh;
     const document = activeDocument();
-    const schemas = document && (await this.ask(document));
+    const [schemas, environments] = await Promise.all([
+      document && this.server.ask(schemasRequest, document.uri),
+      document && this.server.ask(environmentsRequest, document.uri),
+    ]);
     if (refresh !== this.latestRefresh) {
       return;
     }
     this.providers = schemas?.providers ?? [];
     this.unchecked = schemas?.unchecked ?? [];
+    this.environments = environments;
     if (document) {
       this.render();
     } else {
@@ -49,20 +55,6 @@ export class SchemaStatus implements vscode.Disposable {
     this.item.dispose();
   }
 
-  private async ask(document: vscode.TextDocument): Promise<Schemas | undefined> {
-    const client = this.server.running;
-    if (!client) {
-      return undefined;
-    }
-    try {
-      const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
-      return await client.sendRequest(schemasRequest, { textDocument });
-    } catch (error) {
-      client.warn("Could not ask the server for its schemas.", error, false);
-      return undefined;
-    }
-  }
-
   private render(): void {
     if (this.server.failed) {
       this.item.text = "$(error) tfshape";
@@ -72,6 +64,11 @@ export class SchemaStatus implements vscode.Disposable {
       this.item.text = summary(this.providers, this.unchecked);
       this.item.tooltip = [...this.unchecked, details(this.providers)].join("\n\n");
       this.item.command = "tfshape.showSchemas";
+      if (this.environments?.names.length) {
+        this.item.text += ` · ${environment(this.environments)}`;
+        this.item.tooltip += `\n\n${aboutEnvironment(this.environments)} Click to choose an environment.`;
+        this.item.command = "tfshape.chooseEnvironment";
+      }
     }
     this.item.show();
   }
@@ -100,6 +97,20 @@ function summary(providers: ProviderSchema[], unchecked: string[]): string {
   const totals = unchecked.slice(0, 1).map((line) => line.replace(/\.$/, ""));
   const title = `${icon(providers, unchecked)} tfshape${names.length > 0 ? ": " : ""}${names.join(", ")}`;
   return [title, ...totals].join(" · ");
+}
+
+function environment({ names, chosen }: Environments): string {
+  const only = names.length === 1 ? names[0] : undefined;
+  const shown = chosen !== null && names.includes(chosen) ? chosen : only;
+  // `$(` would start an icon.
+  return shown?.replaceAll("$(", "\\$(") ?? ALL_ENVIRONMENTS.toLowerCase();
+}
+
+function aboutEnvironment({ names, chosen }: Environments): string {
+  if (chosen === null) {
+    return `Values are shown for ${names.join(", ")}.`;
+  }
+  return names.includes(chosen) ? `Values are shown for ${chosen}.` : `This module has no environment ${chosen}.`;
 }
 
 function details(providers: ProviderSchema[]): string {

@@ -115,7 +115,9 @@ impl Evaluator<'_> {
             let Some(value) = self.perhaps(Voice::Quiet, |this| this.attempt(argument)) else { continue };
             // A plan knows the inputs in it, and a reference that got this far cannot fail.
             let is_certain = value.is_wholly_known()
-                || (value.is_known() && value.why() == Why::INPUT && argument.unwrapped().as_reference().is_some());
+                || (value.is_known()
+                    && value.why().reasons() == Why::INPUT
+                    && argument.unwrapped().as_reference().is_some());
             let is_first = self.is_exact() && succeeded.is_empty() && !call.expands_last;
             if is_first && is_certain {
                 return if function.form == Form::Test { Value::bool(true) } else { value };

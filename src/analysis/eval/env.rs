@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::Watcher;
 use crate::analysis::template::TemplateFile;
 use crate::analysis::uses::BuiltIn;
 use crate::diagnostic::{FilePath, Span};
@@ -64,6 +65,11 @@ pub trait Env: Files {
 
     /// Is told the value of each expression.
     fn observe(&self, _path: &FilePath, _span: Span, _value: &Value) {}
+
+    /// Only where the values of an instance are to be shown in an editor.
+    fn watcher(&self) -> Option<&dyn Watcher> {
+        None
+    }
 
     /// The file that has been read and holds exactly this text.
     fn file_with(&self, _text: &Name) -> Option<FilePath> {

@@ -4,7 +4,7 @@ use super::{Evaluator, Failure, Fault, PartOfModule, Scope};
 use crate::analysis::Finding;
 use crate::diagnostic::wording::{counted, quoted_list};
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::types::{Marks, Origin, Value, Why};
+use crate::types::{Origin, Value, Why};
 
 /// The longest reference, and the longest value, that a finding quotes.
 const WIDTH: usize = 60;
@@ -29,6 +29,10 @@ struct Operands {
     origin: Origin,
     /// Why some are unknown as a whole.
     why: Why,
+    /// One is secret as a whole.
+    has_secret: bool,
+    /// One has a secret in it.
+    has_secret_part: bool,
 }
 
 impl Evaluator<'_> {
@@ -42,8 +46,29 @@ impl Evaluator<'_> {
         let value = value.or_from(evidence.operands.origin);
         evidence.operands =
             Operands { origin: outer.origin.likelier(value.origin), why: outer.why | value.own_why(), ..outer };
-        evidence.has_secret |= value.marks != Marks::NONE;
+        self.note_marks(&value);
         value
+    }
+
+    /// Notes an operand of the expression in hand.
+    pub(super) fn note_marks(&mut self, operand: &Value) {
+        let Some(evidence) = self.evidence.as_mut().filter(|_| operand.deep_marks().is_secret()) else { return };
+        evidence.operands.has_secret_part = true;
+        if operand.marks.is_secret() {
+            (evidence.has_secret, evidence.operands.has_secret) = (true, true);
+        }
+    }
+
+    pub(super) fn has_secret_in_operand(&self) -> bool {
+        self.evidence.as_ref().is_some_and(|evidence| evidence.operands.has_secret_part)
+    }
+
+    pub(super) fn has_secret_operand(&self) -> bool {
+        self.evidence.as_ref().is_some_and(|evidence| evidence.operands.has_secret)
+    }
+
+    pub(super) fn has_met_secret(&self) -> bool {
+        self.evidence.as_ref().is_some_and(|evidence| evidence.has_secret)
     }
 
     /// Notes what a reference yields, as far as it has been followed.
@@ -52,8 +77,8 @@ impl Evaluator<'_> {
             evidence.read.push((span, value.clone()));
             evidence.operands.origin = evidence.operands.origin.likelier(value.origin);
             evidence.operands.why |= value.own_why();
-            evidence.has_secret |= value.marks != Marks::NONE;
         }
+        self.note_marks(value);
     }
 
     /// Forgets, after `evaluate`, the references that it read.

@@ -11,9 +11,14 @@ use crate::types::{self, Marks, Number, Type, Value, Why, common};
 
 impl Evaluator<'_> {
     pub fn expr(&mut self, expr: &Expr) -> Value {
-        let value = self.operation(|this| this.named_expr(expr, |this| this.by_kind(expr)));
+        let value = self.operation(|this| {
+            let before = this.failures;
+            let value = this.named_expr(expr, |this| this.by_kind(expr));
+            this.concealing(expr, value, this.failures != before)
+        });
         let value = if self.budget.allows(&value) { value } else { Value::ANY.because(value.why() | Why::UNSUPPORTED) };
-        self.record(expr.span, &value);
+        self.tabulate(expr.span, &value);
+        self.show(expr.span, &value, false);
         self.env.inspect(|env| env.observe(&self.path, expr.span, &value));
         value
     }

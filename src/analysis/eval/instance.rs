@@ -12,7 +12,7 @@ use crate::analysis::{Interface, Target};
 use crate::diagnostic::{Code, Diagnostic, Location};
 use crate::module::Repetition;
 use crate::syntax::{Expr, Name};
-use crate::types::{Origin, Type, Value, Why};
+use crate::types::{Marks, Origin, Type, Value, Why};
 
 /// Why an instance cannot be planned.
 #[derive(Clone, Debug)]
@@ -37,6 +37,8 @@ pub enum InstanceKey {
     Index(usize),
     /// With `each.value`.
     Key(Name, Value),
+    /// The same, of a `for_each` that is concealed as a whole.
+    Concealed(Name, Value),
     /// It stands for all instances of an unknown `count`, `for_each` or `enabled`, which has this value.
     Any(Repetition, Value),
 }
@@ -47,9 +49,21 @@ pub enum Repeats {
     /// OpenTofu's `enabled` is false.
     Disabled,
     Count(usize, Origin),
-    ForEach(Vec<(Name, Value)>, Origin),
+    ForEach(Vec<InstanceKey>, Origin),
     /// With the value and the place of the argument that is unknown, or that failed.
     Unknown(Repetition, Value, Location),
+}
+
+impl Repeats {
+    /// None where they are not known. The caller has seen to it that they are not too many.
+    pub fn into_keys(self) -> Vec<InstanceKey> {
+        match self {
+            Repeats::One => vec![InstanceKey::Single],
+            Repeats::Disabled | Repeats::Unknown(..) => Vec::new(),
+            Repeats::Count(count, _) => (0..count).map(InstanceKey::Index).collect(),
+            Repeats::ForEach(keys, _) => keys,
+        }
+    }
 }
 
 type KeyedTarget = (Target, Option<Value>);
@@ -92,7 +106,8 @@ impl Evaluator<'_> {
                 Repeats::Count(count.unwrap_or(usize::MAX), value.origin)
             }
             Repetition::ForEach => {
-                let each = |(key, each): (Value, Value)| Some((key.as_str()?.clone(), each.or_from(value.origin)));
+                let keyed = if value.marks.concealed { InstanceKey::Concealed } else { InstanceKey::Key };
+                let each = |(key, each): (Value, Value)| Some(keyed(key.as_str()?.clone(), each.or_from(value.origin)));
                 Repeats::ForEach(value.pairs().into_iter().flatten().filter_map(each).collect(), value.origin)
             }
         }
@@ -118,6 +133,11 @@ impl Evaluator<'_> {
                 let key = Value::string(key.clone()).or_from(value.origin);
                 Some((Name::new_static("each"), key_and_value((key, value.clone()))))
             }
+            InstanceKey::Concealed(key, value) => {
+                let turn =
+                    (Value::string(key.clone()).marked(Marks::CONCEALED), value.clone().marked(Marks::CONCEALED));
+                Some((Name::new_static("each"), key_and_value(turn)))
+            }
         });
     }
 
@@ -133,7 +153,7 @@ impl Evaluator<'_> {
 
     pub fn check_postconditions(&mut self, unit: &Unit, own: impl FnOnce() -> Value) {
         if unit.tasks.iter().any(|task| matches!(task, Task::Rule(RuleKind::Postcondition, _))) {
-            self.bound.push((Name::new_static("self"), own()));
+            self.bind_self(own());
             self.conditions_hold(&unit.tasks, RuleKind::Postcondition);
         }
     }

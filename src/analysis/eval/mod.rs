@@ -20,6 +20,7 @@ mod template_file;
 mod traversal;
 mod units;
 mod variables;
+mod watch;
 
 use rustc_hash::FxHashMap;
 
@@ -30,6 +31,7 @@ use self::evidence::Evidence;
 pub use self::instance::{Failure, InstanceKey, Repeats};
 use self::naming::Naming;
 pub use self::variables::given_value;
+pub use self::watch::Watcher;
 use super::grading::Unreached;
 use super::nodes::Node;
 use super::notes::{FileNotes, Notes};
@@ -216,7 +218,13 @@ impl<'a> Evaluator<'a> {
         if self.in_turn { None } else { Some(self.tables.as_mut()?.of(self.slot?)) }
     }
 
+    /// Notes a value on the way to that of the expression in hand.
     fn record(&mut self, span: Span, value: &Value) {
+        self.tabulate(span, value);
+        self.show_step(span, value);
+    }
+
+    fn tabulate(&mut self, span: Span, value: &Value) {
         if let Some(table) = self.table() {
             table.values.push((span, value.clone()));
         }

@@ -105,9 +105,8 @@ impl<'a> Evaluator<'a> {
             head.schema.as_ref().filter(|_| is_typed).map_or(Type::Any, |it| it.implied_type_in(self.phase).clone());
         let kind = inputs.module.resources.keys()[index].kind;
         let why = if kind == ResourceKind::Managed { Why::INPUT | Why::AFTER_APPLY } else { Why::INPUT };
-        let one = Value::unknown(ty)
-            .because(why)
-            .marked(Marks { sensitive: false, ephemeral: kind == ResourceKind::Ephemeral });
+        let one =
+            Value::unknown(ty).because(why).marked(Marks { ephemeral: kind == ResourceKind::Ephemeral, ..Marks::NONE });
         let is_typed = self.is_planning() || repetition.is_none();
         self.bound.push((Name::new_static("self"), if is_typed { one.clone() } else { Value::ANY }));
         self.yielded = match repetition {
@@ -143,7 +142,7 @@ impl<'a> Evaluator<'a> {
         let is_set = |flag: &str| {
             output.attribute(flag).is_some_and(|(_, flag)| !matches!(flag.value.kind, ExprKind::Bool(false)))
         };
-        let declared = Marks { sensitive: is_set("sensitive"), ephemeral: is_set("ephemeral") };
+        let declared = Marks { sensitive: is_set("sensitive"), ephemeral: is_set("ephemeral"), ..Marks::NONE };
         let found = if output.is_damaged() { Marks::NONE } else { value.deep_marks() };
         if found.ephemeral && !declared.ephemeral {
             return self.fail(Fault::Type, |this| {

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::ser::{SerializeMap, Serializer};
 use serde_json::value::RawValue;
 
-use super::{is_unknown_offline, unsure_blocks};
+use super::outcome;
 use crate::analysis::Target;
 use crate::cli::report::{Report, json, write_json};
 use crate::plan::{self, Action, Address, Key};
@@ -124,15 +124,14 @@ pub fn write(out: &mut dyn Write, report: &Report, previews: &Previews) -> io::R
     };
     for preview in &previews.each {
         let (environment, changes) = (preview.environment.as_deref(), &preview.changes);
-        let known = changes.resources.iter().filter(|it| !it.address.is_of_any());
-        document.resource_changes.extend(known.map(|it| resource_change(it, environment)));
+        document.resource_changes.extend(outcome(preview).known().map(|it| resource_change(it, environment)));
         let key =
             |name: &str| environment.map_or_else(|| name.to_owned(), |environment| format!("{environment}/{name}"));
         document.output_changes.extend(changes.outputs.iter().map(|(name, it)| (key(name), change(it))));
         let block = |address: &Address, reason| Block { address: address.to_string(), environment, reason };
-        let unexpanded = preview.unexpanded.iter().filter(|it| !it.address.is_of_any());
+        let unexpanded = outcome(preview).unexpanded();
         document.unexpanded.extend(unexpanded.map(|it| block(&it.address, Some(it.reason.sentence()))));
-        document.may_change.extend(unsure_blocks(preview).map(|address| block(address, None)));
+        document.may_change.extend(outcome(preview).unsure_blocks().map(|address| block(address, None)));
         let moves = changes.likely_moves.iter();
         document.likely_moves.extend(moves.map(|(from, to)| Move {
             from: from.to_string(),
@@ -178,7 +177,7 @@ fn change(plan::Change { action, before, after }: &plan::Change) -> Change<'_> {
         before: before.map(Shown),
         after: after.map(Shown),
         after_unknown: Flags(after, |value| !value.is_known()),
-        after_unknown_offline: Flags(after, is_unknown_offline),
+        after_unknown_offline: Flags(after, Value::is_unknown_offline),
         before_sensitive: Flags(before, is_secret),
         after_sensitive: Flags(after, is_secret),
     }

@@ -2,7 +2,6 @@
 
 mod json;
 mod text;
-mod values;
 
 use clap::ArgMatches;
 use rustc_hash::FxHashSet;
@@ -10,8 +9,8 @@ use rustc_hash::FxHashSet;
 use super::arguments::{Format, Preview as Arguments, PreviewFormat};
 use super::report::{Entry, Report};
 use super::{Status, terminal, trust};
-use crate::plan::{Action, Address};
-use crate::types::{Name, Value, Why};
+use crate::plan::Outcome;
+use crate::types::Name;
 use crate::workspace::{Error, Options, Preview, PreviewInputs, Previews, Setting};
 
 pub fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<Status, Error> {
@@ -59,14 +58,6 @@ fn inputs(arguments: &Arguments, matches: &ArgMatches) -> Result<PreviewInputs, 
     })
 }
 
-/// The blocks that may change though their instances are not known.
-fn unsure_blocks(preview: &Preview) -> impl Iterator<Item = &Address> {
-    let of_any =
-        preview.changes.resources.iter().filter(|it| it.address.is_of_any() && it.change.action != Action::NoOp);
-    of_any.map(|it| &it.address).chain(&preview.changes.opaque)
-}
-
-/// Whether a value is unknown only because tfshape has no provider and no state.
-fn is_unknown_offline(value: &Value) -> bool {
-    ![Why::NONE, Why::AFTER_APPLY].contains(&value.own_why())
+fn outcome(preview: &Preview) -> Outcome<'_> {
+    Outcome { changes: &preview.changes, unexpanded: &preview.unexpanded }
 }

@@ -142,9 +142,13 @@ fn shown(text: Name) -> Name {
 
 /// The documentation of a group of items, written from an item's label when the editor asks for it.
 fn lazily(write: impl Fn(&mut Markdown, &str) + Send + Sync + 'static) -> Documentation {
-    Documentation(Arc::new(move |label| {
+    lazily_in_workspace(move |page, _, label| write(page, label))
+}
+
+fn lazily_in_workspace(write: impl Fn(&mut Markdown, &dyn Workspace, &str) + Send + Sync + 'static) -> Documentation {
+    Documentation(Arc::new(move |workspace, label| {
         let mut page = Markdown::default();
-        write(&mut page, label);
+        write(&mut page, workspace, label);
         Some(page.finish()).filter(|markdown| !markdown.is_empty())
     }))
 }

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::{Completer, body, lazily, rank};
+use super::{Completer, body, lazily, lazily_in_workspace, rank};
 use crate::analysis::Target;
 use crate::diagnostic::Span;
 use crate::ide::navigate::test_files;
-use crate::ide::{CompletionKind, describe, place};
+use crate::ide::{Breadth, CompletionKind, describe, place};
 use crate::syntax::{self, Expr, ExprKind, FileKind, Name, Step, StepKind};
 use crate::types::{self, Type, Value};
 
@@ -45,10 +45,12 @@ impl<'a> Completer<'a> {
 
     fn variables(&mut self, prefix: &'static str, wanted: Option<&Type>) {
         let interface = self.analysed.analysis.interface.clone();
-        let documentation = lazily(move |page, label| {
+        let documentation = lazily_in_workspace(move |page, workspace, label| {
             let name = label.trim_start_matches(prefix);
             if let Some(variable) = interface.variables.get(name) {
-                describe::variable(page, &format!("var.{name}"), variable);
+                let dir = &interface.module.dir;
+                let is_concealed = workspace.scenarios(dir, None, Breadth::All).conceal_variable(dir, name);
+                describe::variable(page, &format!("var.{name}"), variable, is_concealed);
             }
         });
         for (name, variable) in &self.analysed.analysis.interface.variables {

@@ -14,6 +14,7 @@ use crate::diagnostic::{Code, Diagnostic, Edit, Safety, Span};
 use crate::ide::{self, RefactoringKind};
 use crate::lsp::{diagnostics, download};
 use crate::rules;
+use crate::secrets::Secrets;
 use crate::workspace::{Claim, Verified};
 
 const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.tfshape");
@@ -66,6 +67,12 @@ pub fn code_actions(view: View, params: &CodeActionParams) -> Option<CodeActionR
     Some(actions.into_iter().map(CodeActionOrCommand::CodeAction).collect())
 }
 
+/// Whether the user has asked for all that can be done here.
+pub fn is_open_query(params: &CodeActionParams) -> bool {
+    params.context.only.as_ref().is_none_or(Vec::is_empty)
+        && params.context.trigger_kind != Some(CodeActionTriggerKind::AUTOMATIC)
+}
+
 fn is_within(kind: &CodeActionKind, family: &CodeActionKind) -> bool {
     let family = family.as_str();
     family.is_empty() || kind.as_str().strip_prefix(family).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
@@ -88,6 +95,7 @@ fn quick_fixes(subject: &Subject, params: &CodeActionParams, found: &[Diagnostic
     near.truncate(MOST_DIAGNOSTICS);
     let Some(analysed) = &subject.analysed else { return Vec::new() };
 
+    let secrets = Secrets::of(&analysed.analysis);
     let (mut fixes, mut ignores) = (Vec::new(), Vec::new());
     for (diagnostic, built) in near.iter().zip(subject.view.snapshot.quick_fixes(analysed, &near)) {
         let shown = diagnostics::convert(&subject.view, diagnostic).map(|shown| vec![shown]);
@@ -95,6 +103,7 @@ fn quick_fixes(subject: &Subject, params: &CodeActionParams, found: &[Diagnostic
             let offered = action(&subject.view, CodeActionKind::QUICKFIX, fix);
             let offered = offered.filter(|new| list.iter().all(|old| old.edit != new.edit));
             list.extend(offered.map(|offered| CodeAction {
+                title: secrets.title(diagnostic, fix),
                 diagnostics: shown.clone(),
                 is_preferred: fix.preferred.then_some(true),
                 ..offered
@@ -151,7 +160,8 @@ fn refactorings(subject: &Subject, selection: Span) -> Vec<Proposed> {
         };
         Proposed { kind, title: refactoring.title, claim, edits: refactoring.edits }
     });
-    rewrites.chain(others).collect()
+    let (secrets, about) = (Secrets::of(analysis), subject.file.location(selection));
+    rewrites.chain(others).map(|it| Proposed { title: secrets.said_of(&about, &it.title), ..it }).collect()
 }
 
 /// One that is refused is disabled, with the reason.

@@ -73,11 +73,12 @@ pub fn completions(view: View, at: &TextDocumentPositionParams, last: &LastCompl
 }
 
 pub fn resolve_completion(view: &View, mut item: CompletionItem, last: &LastCompletions) -> CompletionItem {
-    let last = last.0.lock().unwrap_or_else(PoisonError::into_inner);
-    let known = last.iter().find(|known| {
+    let is_it = |known: &&Completion| {
         known.label == item.label && item.kind.is_none_or(|given| given == kind(known.kind, view.capabilities))
-    });
-    if let Some(markdown) = known.and_then(Completion::documentation) {
+    };
+    // The next completion does not wait for the documentation.
+    let known = last.0.lock().unwrap_or_else(PoisonError::into_inner).iter().find(is_it).cloned();
+    if let Some(markdown) = known.and_then(|known| known.documentation(&*view.snapshot)) {
         item.documentation =
             Some(Documentation::MarkupContent(markup(markdown, view.capabilities.completion_markdown)));
     }

@@ -51,10 +51,10 @@ pub fn inlay_hints(view: View, params: &InlayHintParams) -> Option<Vec<InlayHint
     let convert = |hint: ide::InlayHint| InlayHint {
         position: subject.lines.position(hint.offset),
         label: one_line(&hint.label).into(),
-        kind: Some(InlayHintKind::TYPE),
+        kind: hint.is_type.then_some(InlayHintKind::TYPE),
         text_edits: None,
         tooltip: None,
-        padding_left: None,
+        padding_left: (!hint.is_type).then_some(true),
         padding_right: None,
         data: None,
     };
@@ -63,12 +63,12 @@ pub fn inlay_hints(view: View, params: &InlayHintParams) -> Option<Vec<InlayHint
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct SchemasParams {
-    text_document: TextDocumentIdentifier,
+pub struct DocumentParams {
+    pub text_document: TextDocumentIdentifier,
 }
 
 /// The answer to `tfshape/schemas`.
-pub fn schemas(view: View, params: &SchemasParams) -> Value {
+pub fn schemas(view: View, params: &DocumentParams) -> Value {
     let subject = Subject::analysed(view, &params.text_document.uri);
     let analysed = subject.as_ref().and_then(|subject| subject.analysed.as_ref());
     let of_module = subject

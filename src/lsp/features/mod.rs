@@ -6,6 +6,7 @@ mod completion;
 mod edits;
 mod information;
 mod navigation;
+mod preview;
 mod structure;
 
 use std::sync::Arc;
@@ -16,8 +17,9 @@ pub use actions::{ACTION_KINDS, code_actions, resolve_action};
 pub use commands::{APPLY_EDIT, edit_of, offered};
 pub use completion::{LastCompletions, completions, resolve_completion};
 pub use edits::{format, prepare_rename, rename};
-pub use information::{SchemasParams, hover, inlay_hints, schemas, signature_help};
+pub use information::{DocumentParams, hover, inlay_hints, schemas, signature_help};
 pub use navigation::{definitions, highlights, lenses, links, references};
+pub use preview::{ValueCommand, environments, preview, value_commands};
 pub use structure::{document_symbols, folds, selections, semantic_tokens, workspace_symbols};
 
 use super::positions::Lines;
@@ -72,7 +74,8 @@ impl Subject {
     fn document(&self) -> ide::Document<'_> {
         let analysis = self.analysed.as_ref().map(|analysed| &*analysed.analysis);
         let analysis = analysis.filter(|analysis| analysis.file(&self.file.path).is_some());
-        ide::Document { file: &self.file, analysis, workspace: &*self.view.snapshot }
+        let environment = self.view.settings.chosen_environment();
+        ide::Document { file: &self.file, analysis, workspace: &*self.view.snapshot, environment }
     }
 
     /// The whole file if there is no range.

@@ -2,13 +2,12 @@
 
 use std::io::{self, Write};
 
-use annotate_snippets::renderer::AnsiColor;
+use annotate_snippets::renderer::{AnsiColor, Style};
 
-use super::is_unknown_offline;
-use crate::cli::terminal::{self, one_line};
-use crate::plan::Action;
+use super::Action;
+use crate::diagnostic::wording::one_line;
 use crate::syntax::{is_identifier, quote};
-use crate::types::{Data, Name, SENSITIVE, Value};
+use crate::types::{Name, Value};
 
 #[derive(Clone, Copy)]
 pub enum Sign {
@@ -21,9 +20,16 @@ pub enum Sign {
 /// A key, with its value before and after.
 pub type Entry<'v> = (&'v Name, Option<&'v Value>, Option<&'v Value>);
 
-pub struct Page<'a>(pub &'a mut dyn Write);
+pub struct Page<'a> {
+    pub out: &'a mut dyn Write,
+    pub has_colour: bool,
+}
 
 impl Page<'_> {
+    pub fn style(&self, style: Style) -> Style {
+        if self.has_colour { style } else { Style::new() }
+    }
+
     pub fn start(&mut self, sign: Sign, depth: usize) -> io::Result<()> {
         let (sign, colour) = match sign {
             Sign::Added => ('+', AnsiColor::Green),
@@ -31,8 +37,8 @@ impl Page<'_> {
             Sign::Changed => ('~', AnsiColor::Yellow),
             Sign::Unsure => ('?', AnsiColor::Yellow),
         };
-        let colour = terminal::style(colour.on_default());
-        write!(self.0, "{:indent$}{colour}{sign}{colour:#} ", "", indent = 4 * depth - 2)
+        let colour = self.style(colour.on_default());
+        write!(self.out, "{:indent$}{colour}{sign}{colour:#} ", "", indent = 4 * depth - 2)
     }
 
     /// One value, or what differs between two.
@@ -44,33 +50,35 @@ impl Page<'_> {
                 sides().flat_map(|it| it.entries().unwrap_or_default()).map(|(key, _)| key).collect();
             keys.sort();
             keys.dedup();
-            writeln!(self.0, "{{")?;
+            writeln!(self.out, "{{")?;
             self.entries(
                 keys.into_iter()
                     .map(|key| (key, before.and_then(|it| it.get(key)), after.and_then(|it| it.get(key))))
                     .collect(),
                 depth + 1,
             )?;
-            return write!(self.0, "{:indent$}}}", "", indent = 4 * depth);
+            return write!(self.out, "{:indent$}}}", "", indent = 4 * depth);
         }
         if is_open && sides().all(|it| it.elements().is_some()) {
-            writeln!(self.0, "[")?;
+            writeln!(self.out, "[")?;
             let [old, new] = [before, after].map(|side| side.and_then(Value::elements).unwrap_or_default());
             for (old, new) in aligned(old, new) {
                 let Some(sign) = sign(old, new) else { continue };
                 self.start(sign, depth + 1)?;
                 self.change(old, new, depth + 1)?;
-                writeln!(self.0, ",")?;
+                writeln!(self.out, ",")?;
             }
-            return write!(self.0, "{:indent$}]", "", indent = 4 * depth);
+            return write!(self.out, "{:indent$}]", "", indent = 4 * depth);
         }
         match before.zip(after) {
             Some((before, after)) => {
                 self.change(Some(before), None, depth)?;
-                write!(self.0, " -> ")?;
+                write!(self.out, " -> ")?;
                 self.change(None, Some(after), depth)
             }
-            None => sides().try_for_each(|value| write!(self.0, "{}", word(value))),
+            None => sides().try_for_each(|value| {
+                write!(self.out, "{}", one_line(&value.planned_line(usize::MAX).unwrap_or_default()))
+            }),
         }
     }
 
@@ -85,9 +93,9 @@ impl Page<'_> {
         let width = shown.iter().map(|(_, key, ..)| key.chars().count()).max().unwrap_or(0).min(60);
         for (sign, key, old, new) in shown {
             self.start(sign, depth)?;
-            write!(self.0, "{key:width$} = ")?;
+            write!(self.out, "{key:width$} = ")?;
             self.change(old, new, depth)?;
-            writeln!(self.0)?;
+            writeln!(self.out)?;
         }
         Ok(())
     }
@@ -117,13 +125,4 @@ fn aligned<'v>(old: &'v [Value], new: &'v [Value]) -> Vec<(Option<&'v Value>, Op
         return old.iter().map(Some).zip(new.iter().map(Some)).collect();
     }
     old.iter().map(|it| (Some(it), None)).chain(new.iter().map(|it| (None, Some(it)))).collect()
-}
-
-fn word(value: &Value) -> String {
-    match &value.data {
-        _ if value.marks.is_secret() => SENSITIVE.to_owned(),
-        Data::Unknown(_) if is_unknown_offline(value) => "(not known offline)".to_owned(),
-        Data::Unknown(_) => "(known after apply)".to_owned(),
-        _ => one_line(&value.short(usize::MAX)).to_string(),
-    }
 }

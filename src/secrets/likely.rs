@@ -1,0 +1,53 @@
+//! Where no schema says what is secret, the name of an argument is all that tells.
+
+use crate::analysis::{Analysis, Child};
+use crate::schema::ResourceKind;
+use crate::syntax::{Block, Body, Expr, ExprKind, Item, SourceFile};
+
+const ENDINGS: [&str; 10] = [
+    "password",
+    "passphrase",
+    "secret",
+    "token",
+    "credentials",
+    "connection_string",
+    "private_key",
+    "secret_key",
+    "access_key",
+    "api_key",
+];
+
+/// What a file gives under such a name to a provider with no schema, or to a module that is not installed.
+pub fn likely_secrets<'a>(analysis: &Analysis, file: &'a SourceFile) -> Vec<&'a Expr> {
+    let has_schema = |block: &Block| {
+        let bound = analysis.tables(&file.path).and_then(|tables| tables.body_at(block.body.span));
+        bound.and_then(|bound| bound.schema.as_ref()).is_some_and(|schema| !schema.open)
+    };
+    let is_opaque = |block: &&Block| match block.kind.name.as_str() {
+        "module" => !matches!(block.label(0).and_then(|it| analysis.inputs.children.get(it)), Some(Child::Loaded(_))),
+        kind => (kind == "provider" || ResourceKind::from_keyword(kind).is_some()) && !has_schema(block),
+    };
+    let mut found = Vec::new();
+    file.body.blocks().map(|block| &**block).filter(is_opaque).for_each(|block| in_body(&block.body, &mut found));
+    found
+}
+
+fn in_body<'a>(body: &'a Body, found: &mut Vec<&'a Expr>) {
+    for item in &body.items {
+        match item {
+            Item::Attribute(argument) => in_value(&argument.name.name, &argument.value, found),
+            Item::Block(block) => in_body(&block.body, found),
+        }
+    }
+}
+
+fn in_value<'a>(name: &str, value: &'a Expr, found: &mut Vec<&'a Expr>) {
+    let name = name.to_ascii_lowercase();
+    match &value.kind {
+        _ if ENDINGS.iter().any(|ending| name.ends_with(ending)) => found.push(value),
+        ExprKind::Object(entries) => {
+            entries.iter().for_each(|it| in_value(it.key.as_string().map_or("", |key| key), &it.value, found));
+        }
+        _ => value.for_each_child(&mut |child| in_value("", child, found)),
+    }
+}
