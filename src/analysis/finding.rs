@@ -1,8 +1,11 @@
 //! What the analysis found wrong, with the facts that a fix needs.
 
+use crate::diagnostic::wording::is_slip;
 use crate::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::module::Repetition;
-use crate::schema::{AttributeSchema, NestedBlock, Provider, Trust};
+use crate::schema::{
+    AttributeSchema, Drift, NestedBlock, Provider, ProviderBody, ProviderSchema, Query, Standing, Trust,
+};
 use crate::types::{Mismatch, Name, Type};
 
 /// A worded diagnostic with no fixes yet, and what the rules need to write them.
@@ -25,36 +28,78 @@ impl Finding {
         self
     }
 
-    /// Grades a finding that rests on a schema's lack of a name by how far that schema is trusted.
-    pub(super) fn if_lacked_by(self, provider: Option<&Provider>) -> Option<Self> {
-        match provider {
-            Some(provider) if provider.trust == Trust::Approximate => {
-                let detail = format!("This is by {}; the version that you use may differ.", provider.origin);
-                Some(Self::new(self.diagnostic.with_detail(detail), self.cause).softened())
+    /// Grades a finding that rests on a schema's lack of `name` by how far that schema is trusted. `known` are the names
+    /// that it has there, and `has_it` asks another version.
+    pub(super) fn if_lacked_by<'k>(
+        self,
+        provider: Option<&Provider>,
+        name: &str,
+        mut known: impl Iterator<Item = &'k Name>,
+        has_it: Query<'_>,
+    ) -> Option<Self> {
+        let Some(provider) = provider.filter(|it| it.trust != Trust::Exact) else { return Some(self) };
+        let Standing { drift, later, earlier, .. } = &provider.standing;
+        // A newer release, or a larger provider, has names that the schema cannot know, but none that were taken away.
+        let was_removed = || earlier.iter().any(|earlier| earlier.holds(has_it));
+        let is_wrong = match (provider.trust, drift) {
+            (Trust::Approximate, Some(Drift::Newer)) => {
+                let is_known = self.diagnostic.code == Code::ReadOnlyArgument;
+                (is_known || known.any(|known| is_slip(name, known)) || was_removed())
+                    && !later.is_some_and(|later| later.holds(has_it))
             }
-            Some(provider) if provider.trust != Trust::Exact => None,
-            _ => Some(self),
+            (Trust::Approximate, _) => true,
+            (Trust::Partial, _) => was_removed(),
+            _ => false,
+        };
+        if !is_wrong {
+            return None;
         }
+        Some(match provider.older_majors().find(|older| older.holds(has_it)) {
+            Some(older) => self.doubted(format!("{} Version {} has it.", provider.rejects_afresh(), older.version)),
+            None => Self { diagnostic: self.diagnostic.with_detail(provider.may_differ()), ..self }.softened(),
+        })
     }
 
-    /// Grades a finding that rests on what a schema demands: a form, a type, a number of blocks or an argument.
-    pub(super) fn if_demanded_by(self, provider: Option<&Provider>) -> Option<Self> {
+    /// Grades a finding that rests on what a schema demands of a body: a form, a type, a number of blocks or an argument.
+    /// `item` is the name that it is about, if the cause does not tell.
+    pub(super) fn if_demanded_by(self, body: Option<&ProviderBody>, item: Option<&Name>) -> Option<Self> {
+        let Some(body @ ProviderBody { provider, .. }) = body else { return Some(self) };
         let is_of_presence = matches!(self.diagnostic.code, Code::MissingArgument | Code::BlockCount);
-        match provider {
-            Some(provider) if provider.trust == Trust::Partial && is_of_presence => None,
-            Some(provider) if provider.may_be_older_major && self.diagnostic.severity == Severity::Error => {
-                let Provider { origin, constraints, .. } = provider;
-                let detail = format!("This is by {origin}, but `{constraints}` allows an older major version too.");
-                Some(Self { diagnostic: self.diagnostic.with_detail(detail), rests_on_guess: true, ..self }.softened())
-            }
-            _ => Some(self),
+        if provider.trust == Trust::Partial && is_of_presence {
+            return None;
+        } else if self.diagnostic.severity != Severity::Error {
+            return Some(self);
         }
+        let rejects_too = |other: &dyn ProviderSchema| match &self.cause {
+            Cause::BlockAsArgument { schema, .. } => body.is_as_strict_in(other, Some(&schema.name)),
+            Cause::ArgumentAsBlock { schema, .. } => body.is_as_strict_in(other, Some(&schema.name)),
+            Cause::MissingArguments { missing, .. } => {
+                missing.iter().any(|it| body.is_as_strict_in(other, Some(&it.0)))
+            }
+            _ => body.is_as_strict_in(other, item),
+        };
+        Some(if provider.standing.may_be_older_major && !provider.all_older_majors(&rejects_too) {
+            self.doubted(format!("{} It may work in an older major version.", provider.rejects_afresh()))
+        } else if provider.standing.drift.is_some() {
+            self.doubted(provider.may_differ())
+        } else {
+            self
+        })
     }
 
     /// [`Self::if_demanded_by`] for each finding from `since` on.
-    pub(super) fn grade_demands(findings: &mut Vec<Self>, since: usize, provider: Option<&Provider>) {
+    pub(super) fn grade_demands(
+        findings: &mut Vec<Self>,
+        since: usize,
+        body: Option<&ProviderBody>,
+        item: Option<&Name>,
+    ) {
         let demands = findings.split_off(since);
-        findings.extend(demands.into_iter().filter_map(|finding| finding.if_demanded_by(provider)));
+        findings.extend(demands.into_iter().filter_map(|finding| finding.if_demanded_by(body, item)));
+    }
+
+    fn doubted(self, why: String) -> Self {
+        Self { diagnostic: self.diagnostic.with_detail(why), rests_on_guess: true, ..self }.softened()
     }
 }
 

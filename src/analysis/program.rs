@@ -11,7 +11,7 @@ use super::uses::BuiltIn;
 use super::{Inputs, Interface, Variable};
 use crate::diagnostic::{FilePath, Location, Span};
 use crate::module::{Declaration, Repetition, ResourceAddress};
-use crate::schema::{BlockSchema, NestedBlock, Provider, Trust};
+use crate::schema::{BlockSchema, NestedBlock, Provider, ProviderBody, Trust};
 use crate::syntax::{Attribute, Ident, Name, SourceFile};
 use crate::types::{ObjectType, Phase, Type};
 
@@ -282,7 +282,7 @@ pub enum Wanted {
     /// An argument in a schema.
     Schema {
         body: Arc<BlockSchema>,
-        provider: Option<Arc<Provider>>,
+        owner: Option<Arc<ProviderBody>>,
         stored: bool,
     },
 }
@@ -292,7 +292,8 @@ pub enum Wanted {
 pub struct BlockGroup {
     pub name: Name,
     pub schema: Option<NestedBlock>,
-    pub provider: Option<Arc<Provider>>,
+    /// The body that holds them, if it is a provider's.
+    pub owner: Option<Arc<ProviderBody>>,
     pub blocks: Vec<BoundBlock>,
 }
 

@@ -23,6 +23,15 @@ pub fn unknown_name(code: Code, location: Location, summary: String, nearest: Ve
     Finding::new(diagnostic, Cause::UnknownName { name, nearest })
 }
 
+/// `name` is an item, or the type of a block, in whose place its provider names `replacements`.
+pub fn deprecated(location: Location, name: &Name, replacements: &[Name]) -> Diagnostic {
+    let summary = match quoted_list(replacements.iter().filter(|it| *it != name), "or") {
+        listed if listed.is_empty() => format!("`{name}` is deprecated"),
+        listed => format!("`{name}` is deprecated in favour of {listed}"),
+    };
+    Diagnostic::warning(Code::Deprecated, location, summary)
+}
+
 pub fn capitalised(text: &str) -> String {
     let mut characters = text.chars();
     characters.next().map(|first| first.to_uppercase().chain(characters).collect()).unwrap_or_default()

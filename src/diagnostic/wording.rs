@@ -57,6 +57,14 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     best
 }
 
+/// Whether `word` is one slip of the hand from `meant`. Another digit, as in `ipv6` or `_v2`, makes another word.
+pub fn is_slip(word: &str, meant: &str) -> bool {
+    let letters = |text: &str| text.replace(|it: char| it.is_ascii_digit(), "0");
+    word.len().abs_diff(meant.len()) <= 1
+        && strsim::osa_distance(&word.to_lowercase(), meant) <= 1
+        && letters(word) != letters(meant)
+}
+
 /// "`a`, `b` and `c`", with `conjunction` before the last. A long list is cut short.
 pub fn quoted_list<S: AsRef<str>>(names: impl IntoIterator<Item = S>, conjunction: &str) -> String {
     const MOST_NAMES: usize = 8;

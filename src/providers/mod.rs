@@ -9,8 +9,10 @@ mod installed;
 pub mod plain_file;
 mod plugin;
 mod release;
+mod replacements;
 mod required_members;
 mod selection;
+mod standing;
 pub mod state;
 mod stored;
 mod tool;
@@ -32,7 +34,7 @@ use selection::Choice;
 pub use stored::SchemaFile;
 pub use tool::{Tool, without_credentials};
 
-use crate::schema::{Constraints, Provider, ProviderAddress, Version};
+use crate::schema::{Constraints, LazySchema, Provider, ProviderAddress, Version};
 
 /// A provider that a module needs.
 #[derive(Clone, Copy, Debug)]
@@ -172,7 +174,7 @@ impl Providers {
         binary.trust(&self.guard)
     }
 
-    /// The bundled schema of a provider, taken as exact, with its version.
+    /// The newest bundled schema of a provider, taken as exact, with its version.
     pub fn bundled(address: &ProviderAddress) -> Option<Arc<Provider>> {
         let bundled = Bundled::find(address).filter(|bundled| bundled.address.name == address.name)?;
         Some(Arc::new(Provider {
@@ -184,12 +186,13 @@ impl Providers {
     }
 
     pub fn bundled_addresses() -> impl Iterator<Item = &'static ProviderAddress> {
-        Bundled::all().iter().map(|bundled| &bundled.address)
+        Bundled::newest().map(|bundled| &bundled.address)
     }
 
     /// Whether a provider's schema came from the bundle.
     pub fn is_bundled(provider: &Provider) -> bool {
-        provider.schema.as_ref().is_some_and(|schema| Bundled::all().iter().any(|bundled| bundled.has(schema)))
+        let releases = Bundled::releases(&provider.address);
+        provider.schema.as_ref().is_some_and(|schema| releases.iter().any(|bundled| bundled.has(schema)))
     }
 
     /// The schema of a provider in the first file that has it. A file does not tell the version.

@@ -8,7 +8,7 @@ use super::cache::{Entry, Header, Shelf};
 use super::installed::{Binary, Fingerprint, Hashes};
 use super::plugin::{Fault, Pool, Supervisor};
 use super::validation::Answers;
-use super::{lock, required_members, stored};
+use super::{lock, replacements, required_members, stored};
 use crate::schema::{ProviderAddress, Version};
 
 /// Quick, since the user waits for it.
@@ -129,11 +129,10 @@ impl Release {
     fn ask(&self, pool: &Pool, binary: &Arc<Binary>) -> Result<Entry, Fault> {
         let supervisor = &self.build_of(binary).supervisor;
         let (mut definitions, needs_schema_call) = supervisor.schema(pool)?;
-        let validate = |question| block_on(supervisor.ask(pool, needs_schema_call, question));
-        match required_members::learn(&mut definitions, validate) {
+        match learn_from_validator(&mut definitions, supervisor, pool, needs_schema_call) {
             Ok(()) => {}
             Err(Fault::Stopped) => return Err(Fault::Stopped),
-            Err(fault) => tracing::info!("asked for its required members, {} {fault}", self.title),
+            Err(fault) => tracing::info!("asked what its schema leaves out, {} {fault}", self.title),
         }
         let header = Header { fingerprint: binary.fingerprint.clone(), needs_schema_call };
         let unusable = |error: std::io::Error| Fault::Nonsense(error.to_string());
@@ -163,4 +162,16 @@ impl Release {
             build.supervisor.forgive();
         }
     }
+}
+
+/// Adds to some definitions what only the provider's validator tells.
+pub fn learn_from_validator(
+    definitions: &mut stored::Definitions,
+    supervisor: &Arc<Supervisor>,
+    pool: &Pool,
+    needs_schema_call: bool,
+) -> Result<(), Fault> {
+    let validate = |question| block_on(supervisor.ask(pool, needs_schema_call, question));
+    required_members::learn(definitions, validate)?;
+    replacements::learn(definitions, validate)
 }

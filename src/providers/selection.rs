@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::bundle::Bundled;
 use super::installed::{Binary, Refusal, Selected};
 use super::release::{Build, Known};
+use super::standing::from_bundle;
 use super::{Pending, Providers, Request, SchemaFile};
-use crate::schema::{Constraints, Provider, ProviderAddress, Trust};
+use crate::schema::{Constraints, Provider, ProviderAddress, Standing, Trust};
 
 const NAME_A_FILE: &str = "name a schema file made with `terraform providers schema -json`";
 const UPGRADE: &str = "run `terraform init -upgrade`";
@@ -69,10 +70,9 @@ pub fn select(providers: &Providers, request: Request<'_>) -> Choice {
     }
 
     provider.runnable = false;
-    let bundled = Bundled::find(address);
-    from_bundle(&mut provider, bundled);
+    let bundled = from_bundle(&mut provider);
     if pending.is_some() {
-        if provider.trust != Trust::Exact || !bundled.is_some_and(Bundled::is_from_binary) {
+        if provider.trust != Trust::Exact || !bundled.is_some_and(|it| it.is_from_binary) {
             provider.trust = Trust::Pending;
         }
         provider.reason = "The installed provider is being asked for its schema.".to_owned();
@@ -91,7 +91,7 @@ pub fn without_schema(address: &ProviderAddress) -> Provider {
         reason: String::new(),
         version: None,
         constraints: Constraints::default(),
-        may_be_older_major: false,
+        standing: Standing::default(),
         runnable: false,
         failure: None,
     }
@@ -131,7 +131,7 @@ pub fn from_file(provider: &mut Provider, files: &[Arc<SchemaFile>], may_guess: 
     let exact = files.clone().find_map(|file| Some((file, wanted.clone(), file.schema(wanted)?)));
     // A snippet that does not say where its provider comes from means the one of that name.
     let by_name = || {
-        let is_real = !may_guess || Bundled::find(wanted).is_some_and(Bundled::is_from_binary);
+        let is_real = !may_guess || Bundled::find(wanted).is_some_and(|it| it.address.is_implied());
         if is_real || !wanted.is_implied() {
             return None;
         }
@@ -147,37 +147,4 @@ pub fn from_file(provider: &mut Provider, files: &[Arc<SchemaFile>], may_guess: 
     provider.reason = "A schema file that was named comes before every other source.".to_owned();
     provider.address = address;
     true
-}
-
-fn from_bundle(provider: &mut Provider, bundled: Option<&Bundled>) {
-    let Some(bundled) = bundled else {
-        provider.reason = format!("No schema of {} is bundled.", provider.address);
-        return;
-    };
-    provider.schema = bundled.schema();
-    provider.origin = bundled.origin();
-    let stands_in = bundled.address.name != provider.address.name;
-    if !stands_in {
-        provider.address = bundled.address.clone();
-    }
-    let ruled_out = |by: String, version| {
-        let serves = "so that schema serves completion and hover only";
-        (Trust::EditorOnly, format!("{by} {version}, the bundled version of {}, {serves}.", bundled.address))
-    };
-    (provider.trust, provider.reason) = match (&bundled.version, &provider.version) {
-        _ if bundled.address.is_built_in() => (Trust::Exact, "This provider is part of Terraform.".to_owned()),
-        (Some(version), Some(used)) if used != version => ruled_out(format!("The module uses {used} and not"), version),
-        (Some(version), _) if !provider.constraints.allows(version) => {
-            ruled_out(format!("The constraint `{}` rules out", provider.constraints), version)
-        }
-        _ if stands_in => {
-            let reason =
-                format!("It stands in for {}, so what it lacks or requires is not reported.", provider.address);
-            (Trust::Partial, reason)
-        }
-        (Some(_), Some(_)) => (Trust::Exact, "The module uses the very version that is bundled.".to_owned()),
-        _ => (Trust::Approximate, "The version in use may differ from the bundled one.".to_owned()),
-    };
-    provider.may_be_older_major = provider.version.is_none()
-        && bundled.version.as_ref().is_some_and(|version| provider.constraints.admits_major_before(version));
 }

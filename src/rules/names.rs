@@ -55,7 +55,7 @@ pub fn respell<'a>(site: Site<'a>, name: Span, nearest: &[Name]) -> Vec<Proposal
 }
 
 /// Renames a name and, if it is the type of a resource, that type in the references to the resource.
-fn with_references<'a>(site: Site<'a>, name: Span, meant: &str) -> Rewrite<'a> {
+pub fn with_references<'a>(site: Site<'a>, name: Span, meant: &str) -> Rewrite<'a> {
     let mut rewrite = site.rewrite().rename(name, meant);
     let Some(Block { kind, labels, .. }) = site.blocks_around(name).next() else { return rewrite };
     let [ty, own] = labels.as_slice() else { return rewrite };

@@ -1,5 +1,6 @@
 //! What a body may hold, for providers' blocks and the language's own alike.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use crate::types::{Field, Name, Phase, Type};
@@ -13,6 +14,8 @@ pub struct BlockSchema {
     /// Markdown or plain text; empty if there is none.
     pub description: Name,
     pub deprecated: bool,
+    /// What the provider names in place of a deprecated item, or of [`Self::ITSELF`].
+    pub replacements: BTreeMap<Name, Vec<Name>>,
     /// The body also takes names that are not listed, as `locals` and `backend` do.
     pub open: bool,
     implied_type: OnceLock<Type>,
@@ -20,6 +23,9 @@ pub struct BlockSchema {
 }
 
 impl BlockSchema {
+    /// Stands for the block itself among the names of its items.
+    pub const ITSELF: &str = "";
+
     pub fn new(mut attributes: Vec<AttributeSchema>, mut blocks: Vec<NestedBlock>) -> Self {
         attributes.sort_by(|a, b| a.name.cmp(&b.name));
         blocks.sort_by(|a, b| a.name.cmp(&b.name));
@@ -34,6 +40,11 @@ impl BlockSchema {
         &self.blocks
     }
 
+    /// Of its attributes, and then of its blocks.
+    pub fn names(&self) -> impl Iterator<Item = &Name> {
+        self.attributes.iter().map(|it| &it.name).chain(self.blocks.iter().map(|it| &it.name))
+    }
+
     pub fn attribute(&self, name: &str) -> Option<&AttributeSchema> {
         let found = self.attributes.binary_search_by(|attribute| attribute.name.as_str().cmp(name));
         found.ok().map(|index| &self.attributes[index])
@@ -42,6 +53,19 @@ impl BlockSchema {
     pub fn block(&self, name: &str) -> Option<&NestedBlock> {
         let found = self.blocks.binary_search_by(|block| block.name.as_str().cmp(name));
         found.ok().map(|index| &self.blocks[index])
+    }
+
+    pub fn deprecates(&self, item: &str) -> bool {
+        match (self.attribute(item), self.block(item)) {
+            (Some(attribute), _) => attribute.deprecated,
+            (_, Some(block)) => block.body.deprecated,
+            _ => item == Self::ITSELF && self.deprecated,
+        }
+    }
+
+    pub fn replacements_of(&self, item: &str) -> &[Name] {
+        let of_block = || self.block(item)?.body.replacements.get(Self::ITSELF);
+        self.replacements.get(item).or_else(of_block).map_or(&[], Vec::as_slice)
     }
 
     /// The same, but a member of an attribute is required where that is written as blocks. The path has dots.
@@ -55,7 +79,8 @@ impl BlockSchema {
             }
         }
         let (description, deprecated, open) = (self.description.clone(), self.deprecated, self.open);
-        Self { attributes, blocks, description, deprecated, open, ..Self::default() }
+        let replacements = self.replacements.clone();
+        Self { attributes, blocks, description, deprecated, replacements, open, ..Self::default() }
     }
 
     /// The implied type in a view: `validate` does not know which attributes are sensitive.

@@ -5,9 +5,11 @@ mod block;
 pub mod changes;
 pub mod language;
 mod provider;
+mod standing;
 mod version;
 
 pub use address::ProviderAddress;
 pub use block::*;
 pub use provider::*;
+pub use standing::*;
 pub use version::{Constraints, Version};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{BlockSchema, Constraints, ProviderAddress, Version};
+use super::{BlockSchema, Constraints, ProviderAddress, Standing, Version};
 use crate::functions::Signature;
 use crate::types::Name;
 
@@ -66,7 +66,7 @@ pub enum Trust {
     Approximate,
     /// It stands in for a larger provider, so what it lacks or requires is no finding.
     Partial,
-    /// The user's version is another, so it serves completion and hover only.
+    /// The user's major version is another, so it serves completion and hover only.
     EditorOnly,
     /// The installed schema is on its way. What there is serves completion and hover only, and nothing is reported.
     Pending,
@@ -86,34 +86,22 @@ pub struct Provider {
     pub version: Option<Version>,
     /// All constraints on it in the configuration.
     pub constraints: Constraints,
-    /// The constraints name a major version before the schema's, and nothing tells which is used.
-    pub may_be_older_major: bool,
+    pub standing: Standing,
     /// Its binary is installed and may be run.
     pub runnable: bool,
     /// What went wrong with a better source, in a sentence.
     pub failure: Option<String>,
 }
 
-/// Schemas are compared by identity.
+/// Schemas are compared by identity. The standing follows from the rest.
 impl PartialEq for Provider {
     fn eq(&self, other: &Self) -> bool {
-        let Self {
-            address,
-            schema,
-            trust,
-            origin,
-            reason,
-            version,
-            constraints,
-            may_be_older_major,
-            runnable,
-            failure,
-        } = self;
+        let Self { address, schema, trust, origin, reason, version, constraints, standing: _, runnable, failure } =
+            self;
         let identity = |schema: &Arc<dyn ProviderSchema>| Arc::as_ptr(schema).cast::<()>();
         schema.as_ref().map(identity) == other.schema.as_ref().map(identity)
             && (address, trust, version, constraints)
                 == (&other.address, &other.trust, &other.version, &other.constraints)
-            && *may_be_older_major == other.may_be_older_major
             && (origin, reason, runnable, failure) == (&other.origin, &other.reason, &other.runnable, &other.failure)
     }
 }

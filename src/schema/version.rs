@@ -206,6 +206,12 @@ impl Constraints {
         lower.map(|bound| bound.version.numbers[0]).max().is_some_and(|major| major < version.numbers[0])
     }
 
+    /// Whether the bounds leave some release of a major version.
+    pub fn allows_major(&self, major: u64) -> bool {
+        let first = |major| Version { numbers: [major, 0, 0], prerelease: Name::default() };
+        self.allows_from(&first(major)) && self.allows_before(&first(major + 1))
+    }
+
     /// Whether no upper bound rules out `version` and every later one.
     pub fn allows_from(&self, version: &Version) -> bool {
         self.0.iter().all(|bound| {

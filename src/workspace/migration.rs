@@ -37,6 +37,12 @@ impl Snapshot {
         self.blocks_left(migration) > 0
     }
 
+    /// Fixes that pass the gate one by one may be held back together, which only applying them shows.
+    fn is_finished_safely(&self, migration: &Migration) -> bool {
+        let fixed = self.job(migration.dir.clone(), Scope::Whole).fix(Asked::Safe, |_| true);
+        fixed.is_ok_and(|fixed| !fixed.after.snapshot.is_unfinished(migration))
+    }
+
     /// The fixes of some diagnostics in a report. That of one block of a migration is safe only if those of all are.
     pub(super) fn reported_fixes(&self, loaded: &LoadedModule, diagnostics: &[&Diagnostic]) -> Vec<Vec<Verified>> {
         let mut offered = self.fixes_of(loaded, diagnostics);
@@ -47,7 +53,9 @@ impl Snapshot {
                 safe.entry(migration).or_default().push(fix);
             }
         }
-        let is_partial = |(migration, fixes): &(Migration, Vec<&mut Fix>)| fixes.len() < self.blocks_left(migration);
+        let is_partial = |(migration, fixes): &(Migration, Vec<&mut Fix>)| {
+            fixes.len() < self.blocks_left(migration) || !self.is_finished_safely(migration)
+        };
         for fix in safe.into_iter().filter(is_partial).flat_map(|(_, fixes)| fixes) {
             fix.safety = Safety::Unsafe;
             fix.title.push_str(", though other such blocks must change with it");

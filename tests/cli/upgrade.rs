@@ -18,7 +18,7 @@ fn on_version_1() -> Project {
 #[test]
 fn what_breaks_is_reported_before_the_version_changes() {
     let project = on_version_1();
-    assert_eq!(project.check(&[]), []);
+    assert_eq!(briefs(&project.check(&[])), ["main.tf:3 warning deprecated"]);
     for name in ["azuread", "hashicorp/azuread"] {
         let broken = project.run(&["upgrade", name, "--format", "json"]).expect_status(1).diagnostics();
         assert_eq!(briefs(&broken), ["main.tf:3 error changed-argument", "main.tf:7 error changed-argument"]);

@@ -25,20 +25,25 @@ fn helm(constraint: &str) -> Project {
 
 #[test]
 fn the_constraint_decides_how_far_the_bundle_is_trusted() {
-    for (constraint, wanted) in
-        [("", WARNING), ("~> 3.0", WARNING), ("3.1.2", ERROR), ("~> 2.0", NOTHING), ("3.0.0", NOTHING)]
-    {
+    for (constraint, wanted) in [
+        ("", WARNING),
+        ("~> 3.0", WARNING),
+        ("3.1.2", ERROR),
+        ("~> 2.0", WARNING),
+        ("3.9.0", NOTHING),
+        ("~> 0.9", NOTHING),
+    ] {
         assert_eq!(briefs(&helm(constraint).check(&[])), wanted, "{constraint}");
     }
     let message = helm("").check(&[])[0].message();
     assert!(message.contains("hashicorp/helm 3.1.2"), "{message}");
-    let listing = helm("~> 2.0").run(&["schema"]).stdout;
-    assert!(listing.contains("`~> 2.0` rules out 3.1.2") && listing.contains("terraform init"), "{listing}");
+    let listing = helm("~> 0.9").run(&["schema"]).stdout;
+    assert!(listing.contains("serves completion and hover only") && listing.contains("terraform init"), "{listing}");
 }
 
 #[test]
 fn so_does_the_lock_file_unless_the_constraint_has_left_it_behind() {
-    for (constraint, locked, wanted) in [("", "3.1.2", ERROR), ("", "3.0.0", NOTHING), ("~> 3.0", "2.17.0", WARNING)] {
+    for (constraint, locked, wanted) in [("", "3.1.2", ERROR), ("", "3.9.0", NOTHING), ("~> 3.0", "2.17.0", WARNING)] {
         let project = helm(constraint);
         project.write(".terraform.lock.hcl", as_on_windows(&lock_file(HELM, locked, "h1:a")));
         assert_eq!(briefs(&project.check(&[])), wanted, "{locked}");
@@ -124,7 +129,7 @@ fn what_an_older_major_version_may_take_is_no_error_while_the_constraint_names_i
         resource \"helm_release\" \"a\" {\n  name = []\n  set {\n    name = \"a\"\n  }\n}\n\
         output \"a\" {\n  value = helm_release.a.metadata[0].name\n}\n";
     for (constraint, severity) in
-        [(">= 2.0", "warning"), ("> 1, < 4", "warning"), (">= 2.0, >= 3.0", "error"), ("", "error")]
+        [(">= 0.9", "warning"), ("> 0.1, < 4", "warning"), (">= 2.0, >= 3.0", "error"), ("", "error")]
     {
         let project = Project::new(&[("main.tf", main), ("versions.tf", &requires("hashicorp/helm", constraint))]);
         let found = project.check(&[]);

@@ -249,11 +249,12 @@ fn number(tag: u8, value: u8) -> Vec<u8> {
 fn schema(behaviour: Behaviour) -> Vec<u8> {
     let (required, optional, deprecated) = (number(4, 1), number(5, 1), number(9, 1));
     let attribute = |name: &str, ty: &str, flags: &[u8]| field(2, [&field(1, name), &field(2, ty), flags].concat());
+    let advice = field(if behaviour.protocol_5 { 11 } else { 12 }, "Use shades instead.");
     let rule = [field(1, "rule"), field(2, attribute("protocol", "\"string\"", &required)), number(3, 3)].concat();
     let block = [
         attribute("name", "\"string\"", &required),
         attribute("colour", "\"string\"", &[&optional[..], &field(3, "How it looks.")].concat()),
-        attribute("size", "\"number\"", &[&optional[..], &deprecated].concat()),
+        attribute("size", "\"number\"", &[&optional[..], &deprecated, &advice].concat()),
         attribute("shades", "[\"list\",\"string\"]", &optional),
         field(3, rule),
     ];

@@ -18,13 +18,14 @@ fn is_progress(message: &Value, kind: &str) -> bool {
 #[test]
 #[ignore = "needs the lab: run tests/run-lab"]
 fn init_switches_to_the_installed_schema_with_progress() {
-    let release = "resource \"helm_release\" \"a\" {\n  name  = \"a\"\n  chart = \"a\"\n  set   = [{ name = \"a\", value = \"b\" }]\n}\n";
-    let project = Project::new(&[("main.tf", release), ("versions.tf", &requiring("helm", "~> 2.0"))]);
+    // The bundle tells of no deprecation in a release older than its own.
+    let main = "data \"azuread_application\" \"a\" {\n  application_id = uuid()\n}\n";
+    let project = Project::new(&[("main.tf", main), ("versions.tf", &requiring("azuread", "2.53.0"))]);
     let mut client = Client::start(&project);
     client.open("main.tf");
     client.expect("main.tf", &[]);
     project.terraform_init();
-    client.expect("main.tf", &["4 block-as-argument"]);
+    client.expect("main.tf", &["2 deprecated"]);
     client.take(|message| is_progress(message, "begin"));
     client.take(|message| is_progress(message, "end"));
 }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::items::{Contents, Group, Rules, Sorted};
 use super::{Binder, Strictness};
 use crate::analysis::program::{BlockGroup, BoundBlock, Generator, Task, Wanted};
-use crate::analysis::words::suggestions;
+use crate::analysis::words::{deprecated, suggestions};
 use crate::analysis::{BoundBody, Cause, Finding};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::module::InFile;
-use crate::schema::{BlockSchema, NestedBlock, Provider, ResourceKind, language};
+use crate::schema::{BlockSchema, NestedBlock, Provider, ProviderBody, ResourceKind, language};
 use crate::syntax::{Attribute, Block, ExprKind, Ident, Item, Name, SourceFile, is_identifier};
 
 /// Whose body it is.
@@ -27,6 +27,16 @@ pub struct Owner {
 impl Owner {
     fn below(&self, block: &Name) -> Self {
         Self { path: self.path.iter().chain([block]).cloned().collect(), ..self.clone() }
+    }
+
+    fn in_schema(&self) -> Option<Arc<ProviderBody>> {
+        let Self { provider, resource, path, .. } = self.clone();
+        Some(Arc::new(ProviderBody { provider: provider?, resource, path }))
+    }
+
+    /// Whether what its schema deprecates is reported.
+    pub fn tells_deprecations(&self) -> bool {
+        !self.is_advisory && self.provider.as_deref().is_none_or(Provider::tells_deprecations)
     }
 
     fn is_stored(&self) -> bool {
@@ -67,16 +77,17 @@ impl Binder<'_> {
             self.note_body(contents, BoundBody { language, schema, provider, resource, path, ..BoundBody::default() });
         }
         let Some(schema) = schema else { return self.loose(&contents.items, true) };
+        let in_schema = owner.in_schema();
         let rules = Rules {
             language: language.map(|language| &**language),
             is_dynamic: true,
-            provider: owner.provider.as_deref(),
+            owner: in_schema.as_deref(),
             reads_environment: owner.provider.is_some() && owner.resource.is_none(),
             ..Rules::of_language(schema)
         };
         let since = self.findings.len();
         let sorted = self.unless_advisory(owner, |this| this.sort_items(contents, &rules));
-        Finding::grade_demands(&mut self.findings, since, rules.provider);
+        Finding::grade_demands(&mut self.findings, since, rules.owner, None);
         if owner.is_left_to_plan {
             let missing = self.findings.extract_if(since.., |it| it.diagnostic.code == Code::MissingArgument);
             let missing: Vec<_> = missing.map(Finding::softened).collect();
@@ -84,13 +95,11 @@ impl Binder<'_> {
         }
         let wanted = match owner.is_advisory {
             true => Wanted::Anything,
-            false => {
-                Wanted::Schema { body: schema.clone(), provider: owner.provider.clone(), stored: owner.is_stored() }
-            }
+            false => Wanted::Schema { body: schema.clone(), owner: in_schema.clone(), stored: owner.is_stored() },
         };
         let mut tasks: Vec<Task> =
             sorted.arguments.iter().map(|argument| self.task(argument, wanted.clone())).collect();
-        tasks.extend(sorted.groups.into_values().map(|group| self.group(group, schema, owner)));
+        tasks.extend(sorted.groups.into_values().map(|group| self.group(group, schema, owner, in_schema.clone())));
         tasks.extend(self.loose(&sorted.rest, true));
         tasks
     }
@@ -99,20 +108,26 @@ impl Binder<'_> {
         if owner.is_advisory { self.at_most(Strictness::Muted, bind) } else { bind(self) }
     }
 
-    fn group(&mut self, Group { schema, blocks }: Group, parent: &BlockSchema, owner: &Owner) -> Task {
+    fn group(
+        &mut self,
+        Group { schema, blocks }: Group,
+        parent: &BlockSchema,
+        owner: &Owner,
+        holder: Option<Arc<ProviderBody>>,
+    ) -> Task {
         let mut owner = owner.below(&schema.name);
         if parent.attribute(&schema.name).is_some() {
             owner.is_left_to_plan |= !blocks.iter().all(|block| is_literal(&block.node));
         }
-        if let Some(first) = blocks.first().filter(|_| schema.body.deprecated && !owner.is_advisory) {
+        if let Some(first) = blocks.first().filter(|_| schema.body.deprecated && owner.tells_deprecations()) {
             let location = first.file.location(first.node.generated_kind().span);
-            self.report(Diagnostic::warning(Code::Deprecated, location, format!("`{}` is deprecated", schema.name)));
+            self.report(deprecated(location, &schema.name, parent.replacements_of(&schema.name)));
         }
         let blocks = blocks.iter().map(|block| self.nested_block(block, Some(&schema), &owner)).collect();
         Task::Blocks(BlockGroup {
             name: schema.name.clone(),
             schema: Some(schema).filter(|_| !owner.is_advisory),
-            provider: owner.provider,
+            owner: holder,
             blocks,
         })
     }
@@ -133,7 +148,7 @@ impl Binder<'_> {
                 Task::Blocks(BlockGroup {
                     name: block.generated_kind().name.clone(),
                     schema: None,
-                    provider: None,
+                    owner: None,
                     blocks,
                 })
             }
@@ -151,7 +166,7 @@ impl Binder<'_> {
         if let Some(schema) = schema.filter(|schema| !owner.is_advisory && is_written_as_map(&block.node, schema)) {
             let since = self.findings.len();
             self.report(map_like_block(block, schema));
-            Finding::grade_demands(&mut self.findings, since, owner.provider.as_deref());
+            Finding::grade_demands(&mut self.findings, since, owner.in_schema().as_deref(), None);
             contents.items.clear();
             contents.is_partial = true;
         }

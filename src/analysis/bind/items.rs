@@ -11,7 +11,7 @@ use crate::analysis::Cause;
 use crate::diagnostic::wording::counted;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::module::{Declaration, InFile, Module, is_override};
-use crate::schema::{AttributeSchema, BlockSchema, NestedBlock, Provider};
+use crate::schema::{AttributeSchema, BlockSchema, NestedBlock, ProviderBody, ProviderSchema};
 use crate::syntax::{Attribute, Block, Item, Name, SourceFile, json_blocks};
 
 /// The items of a body, which overrides may have spread over several files.
@@ -92,7 +92,7 @@ pub struct Rules<'r> {
     pub language: Option<&'r BlockSchema>,
     /// `dynamic` blocks are expanded here, and some attributes may be written as blocks.
     pub is_dynamic: bool,
-    pub provider: Option<&'r Provider>,
+    pub owner: Option<&'r ProviderBody>,
     /// The module whose variables are the schema.
     pub callee: Option<&'r Module>,
     /// A required argument may come from the environment.
@@ -106,7 +106,7 @@ impl<'r> Rules<'r> {
             leaves_rest: false,
             language: None,
             is_dynamic: false,
-            provider: None,
+            owner: None,
             callee: None,
             reads_environment: false,
         }
@@ -301,7 +301,9 @@ impl Binder<'_> {
         if let Cause::UnknownItem { nearest, .. } = &finding.cause {
             mistakes.meant.extend(nearest.iter().cloned());
         }
-        if let Some(finding) = finding.if_lacked_by(rules.provider) {
+        let (provider, known) = (rules.owner.map(|it| &*it.provider), schemas().flat_map(BlockSchema::names));
+        let has_it = |other: &dyn ProviderSchema| rules.owner.is_some_and(|it| it.has_in(other, &name.name));
+        if let Some(finding) = finding.if_lacked_by(provider, &name.name, known, &has_it) {
             self.report(finding);
         }
     }

@@ -9,10 +9,10 @@ use super::items::{Contents, Sorted};
 use super::{Binder, Strictness, schema_of};
 use crate::analysis::program::{Repeat, Task};
 use crate::analysis::{Target, words};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::Code;
 use crate::module::{Declaration, Repetition, ResourceAddress};
-use crate::schema::{BlockSchema, Provider, ResourceKind};
-use crate::syntax::{Block, Item};
+use crate::schema::{BlockSchema, Provider, ProviderSchema, ResourceKind};
+use crate::syntax::{Block, Item, Name};
 
 impl Binder<'_> {
     fn report_unknown_type(&mut self, provider: &Provider, address: &ResourceAddress, declaration: &Declaration) {
@@ -33,7 +33,12 @@ impl Binder<'_> {
                 format!("It has a {} of that name, which is declared with `{}`.", other.noun(), other.keyword());
             finding.diagnostic = finding.diagnostic.with_detail(detail);
         }
-        if let Some(finding) = finding.if_lacked_by(Some(provider)) {
+        // Data sources are often added as the plural or the singular of another.
+        let is_pair =
+            |known: &Name| *kind == ResourceKind::Data && known.trim_end_matches('s') == ty.trim_end_matches('s');
+        let known = schema.resource_names(*kind).iter().filter(|known| !is_pair(known));
+        let has_it = |other: &dyn ProviderSchema| other.resource_names(*kind).binary_search(ty).is_ok();
+        if let Some(finding) = finding.if_lacked_by(Some(provider), ty, known, &has_it) {
             self.report(finding);
         }
     }
@@ -69,12 +74,9 @@ impl Binder<'_> {
             is_advisory: head.schema.is_none(),
             ..Owner::default()
         };
-        if head.schema.as_ref().is_some_and(|schema| schema.deprecated) {
-            self.report(Diagnostic::warning(
-                Code::Deprecated,
-                declaration.file.location(ty.span),
-                format!("`{}` is deprecated", ty.name),
-            ));
+        if let Some(schema) = head.schema.as_ref().filter(|schema| schema.deprecated && owner.tells_deprecations()) {
+            let location = declaration.file.location(ty.span);
+            self.report(words::deprecated(location, &ty.name, schema.replacements_of(BlockSchema::ITSELF)));
         }
         if kind == ResourceKind::Action {
             tasks.extend(self.action_body(&contents, &meta, schema.as_ref(), &owner));

@@ -7,7 +7,7 @@ use crate::analysis::words::{self, suggestions};
 use crate::analysis::{Cause, Finding};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::module::Repetition;
-use crate::schema::{BlockSchema, NestedBlock, Nesting, Provider};
+use crate::schema::{BlockSchema, NestedBlock, Nesting, Provider, ProviderSchema, Query};
 use crate::syntax::{Expr, ExprKind, Ident, SourceFile, Step, StepKind};
 use crate::types::{self, AccessError, Number, Type, Value};
 
@@ -64,7 +64,12 @@ impl Binder<'_> {
         let Some(schema) = &head.schema else { return Ok(()) };
         let provider = head.provider.as_deref();
         let mut reached = Reached::Body(schema);
-        for step in steps {
+        let address = &self.module.resources.keys()[index];
+        for (position, step) in steps.iter().enumerate() {
+            let has_it = |other: &dyn ProviderSchema| {
+                let names = steps[..=position].iter().filter_map(Step::attribute).map(|it| &it.name);
+                other.resource(address.kind, &address.ty).is_some_and(|it| it.body.leads_to(names))
+            };
             let key = match &step.kind {
                 StepKind::Attribute(_) => None,
                 StepKind::Index { key, .. } if constant_key(key).is_some() => constant_key(key),
@@ -72,9 +77,9 @@ impl Binder<'_> {
             };
             let refuse = |on: &Type, error: AccessError| words::access(&file.path, base, step, on, &error);
             reached = match (reached, step.attribute()) {
-                (Reached::Body(body), Some(name)) => self.enter(file, index, body, name, provider)?,
+                (Reached::Body(body), Some(name)) => self.enter(file, index, body, name, provider, &has_it)?,
                 // The shape may be another in the version in use, so it is left to the general view to warn.
-                _ if provider.is_some_and(|provider| provider.may_be_older_major) => break,
+                _ if provider.is_some_and(Provider::may_differ_in_shape) => break,
                 (Reached::Body(body), None) => return refused(indexed_block(file, base, step, body)),
                 (Reached::Blocks(blocks), name) => match (blocks.nesting, name) {
                     (Nesting::Set, _) | (Nesting::List, Some(_)) => {
@@ -90,11 +95,12 @@ impl Binder<'_> {
                         Some(name) => types::attribute(&value, &name.name),
                         None => types::index(&value, &key.unwrap_or(Value::ANY)),
                     };
-                    Reached::Value(found.map_err(|error| match error {
-                        AccessError::NoSuchKey(_) if name.is_some() => {
-                            refuse(&value.ty, error).if_lacked_by(provider).map(Box::new)
+                    Reached::Value(found.map_err(|error| match (error, name, &value.ty) {
+                        (error @ AccessError::NoSuchKey(_), Some(name), Type::Object(object)) => {
+                            let known = object.fields.iter().map(|field| &field.name);
+                            refuse(&value.ty, error).if_lacked_by(provider, &name.name, known, &has_it).map(Box::new)
                         }
-                        error => Some(Box::new(refuse(&value.ty, error))),
+                        (error, ..) => Some(Box::new(refuse(&value.ty, error))),
                     })?)
                 }
             };
@@ -110,15 +116,15 @@ impl Binder<'_> {
         body: &'s BlockSchema,
         name: &Ident,
         provider: Option<&Provider>,
+        has_it: Query<'_>,
     ) -> Result<Reached<'s>, Option<Box<Finding>>> {
         let location = || file.location(name.span);
         if let Some(attribute) = body.attribute(&name.name) {
-            if attribute.deprecated && self.place.resource != Some(index) {
-                self.report(Diagnostic::warning(
-                    Code::Deprecated,
-                    location(),
-                    format!("`{}` is deprecated", name.name),
-                ));
+            if attribute.deprecated
+                && self.place.resource != Some(index)
+                && provider.is_none_or(Provider::tells_deprecations)
+            {
+                self.report(words::deprecated(location(), &name.name, body.replacements_of(&name.name)));
             }
             return Ok(Reached::Value(Value::unknown(attribute.implied_type())));
         }
@@ -127,14 +133,18 @@ impl Binder<'_> {
             Some(blocks) => Ok(Reached::Blocks(blocks)),
             None if body.open => Ok(Reached::Value(Value::ANY)),
             None => {
-                let names = body.attributes().iter().map(|it| &it.name).chain(body.blocks().iter().map(|it| &it.name));
                 let is_top = self.program.resources[index].schema.as_deref().is_some_and(|top| std::ptr::eq(top, body));
                 let ty = &self.module.resources[index].block.labels[0].name;
                 let place = if is_top { format!("`{ty}`") } else { format!("This block of `{ty}`") };
                 let summary = format!("{place} has no attribute `{}`", name.name);
-                Err(words::unknown_name(Code::UnknownAttribute, location(), summary, suggestions(&name.name, names))
-                    .if_lacked_by(provider)
-                    .map(Box::new))
+                Err(words::unknown_name(
+                    Code::UnknownAttribute,
+                    location(),
+                    summary,
+                    suggestions(&name.name, body.names()),
+                )
+                .if_lacked_by(provider, &name.name, body.names(), has_it)
+                .map(Box::new))
             }
         }
     }

@@ -2,11 +2,11 @@
 
 use super::{Evaluator, Failure, Fault};
 use crate::analysis::program::{BoundArgument, Task, Wanted};
-use crate::analysis::words::Subject;
+use crate::analysis::words::{Subject, deprecated};
 use crate::analysis::written::Written;
 use crate::analysis::{Binding, Finding, Interface};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::schema::{AttributeSchema, Provider, Trust};
+use crate::schema::{AttributeSchema, BlockSchema, Drift, Provider, ProviderBody, ProviderSchema, Trust};
 use crate::syntax::{Attribute, Name};
 use crate::types::{Type, Value, convert};
 
@@ -67,12 +67,12 @@ impl Evaluator<'_> {
                 }
             }
             Wanted::Variable(ty) => drop(self.constant(Subject::Named(&name.name), expr, ty)),
-            Wanted::Schema { body, provider, stored } => {
+            Wanted::Schema { body, owner, stored } => {
                 if let Some(schema) = body.attribute(&name.name) {
                     self.want(expr, &schema.ty);
                     if let Some(value) = self.attempt(expr) {
-                        self.demanding(provider.as_deref(), |this| {
-                            this.schema_argument(&site.attribute, &value, schema, provider.as_deref(), *stored)
+                        self.demanding(owner.as_deref(), &name.name, |this| {
+                            this.schema_argument(&site.attribute, &value, (body, schema), owner.as_deref(), *stored)
                         });
                         self.write_argument(&site.attribute, || convert(&value, &schema.ty).unwrap_or(Value::FAILED));
                     }
@@ -82,14 +82,14 @@ impl Evaluator<'_> {
     }
 
     /// Checks what a provider's schema demands, and grades the failures by how far that schema is trusted.
-    pub(super) fn demanding(&mut self, provider: Option<&Provider>, check: impl FnOnce(&mut Self)) {
+    pub(super) fn demanding(&mut self, owner: Option<&ProviderBody>, item: &Name, check: impl FnOnce(&mut Self)) {
         let since = self.reported();
         check(self);
         let Some(evidence) = &mut self.evidence else {
-            return Finding::grade_demands(&mut self.findings, since, provider);
+            return Finding::grade_demands(&mut self.findings, since, owner, Some(item));
         };
         for failure in evidence.failures.split_off(since) {
-            let graded = Finding::from(failure.diagnostic).if_demanded_by(provider);
+            let graded = Finding::from(failure.diagnostic).if_demanded_by(owner, Some(item));
             evidence.failures.extend(graded.map(|it| Failure { diagnostic: it.diagnostic, ..failure }));
         }
     }
@@ -104,10 +104,11 @@ impl Evaluator<'_> {
         &mut self,
         argument: &Attribute,
         value: &Value,
-        schema: &AttributeSchema,
-        provider: Option<&Provider>,
+        (body, schema): (&BlockSchema, &AttributeSchema),
+        owner: Option<&ProviderBody>,
         stored: bool,
     ) {
+        let provider = owner.map(|owner| &*owner.provider);
         let Attribute { name, value: expr, .. } = argument;
         let on_name = |this: &Self, code: Code, predicate: &str| {
             Diagnostic::error(code, this.at(name.span), format!("`{}` {predicate}", name.name))
@@ -120,16 +121,21 @@ impl Evaluator<'_> {
                 Code::ReadOnlyArgument,
                 "is set by the provider, so it cannot be given a value",
             ));
-            self.findings.extend(finding.if_lacked_by(provider));
+            let takes_it = |other: &dyn ProviderSchema| {
+                let body = owner.and_then(|owner| owner.find_in(other));
+                body.is_some_and(|body| body.attribute(&name.name).is_some_and(|it| !it.is_read_only()))
+            };
+            self.findings.extend(finding.if_lacked_by(provider, &name.name, std::iter::empty(), &takes_it));
         } else if self.fits(Subject::Named(&name.name), expr, value, &schema.ty) && !value.is_null() {
             if stored && value.deep_marks().ephemeral && !schema.write_only && schema.nested.is_none() {
                 let predicate = "is stored in the state, so it cannot take an ephemeral value";
                 self.fail(Fault::Type, |this| on_name(this, Code::EphemeralValue, predicate));
             }
-            if schema.deprecated {
-                self.remark(|this| on_name(this, Code::Deprecated, "is deprecated"));
+            if schema.deprecated && provider.is_none_or(Provider::tells_deprecations) {
+                self.remark(|this| deprecated(this.at(name.span), &name.name, body.replacements_of(&name.name)));
             }
-            if self.speculates() && provider.is_none_or(|provider| provider.trust != Trust::Partial) {
+            let knows_members = |it: &Provider| it.trust != Trust::Partial && it.standing.drift != Some(Drift::Newer);
+            if self.speculates() && provider.is_none_or(knows_members) {
                 self.check_dropped(expr, Some(&value.ty), &schema.ty);
             }
         }

@@ -30,7 +30,7 @@ impl Evaluator<'_> {
         }
         if let Some(schema) = &group.schema {
             self.begin_argument();
-            self.demanding(group.provider.as_deref(), |this| this.check_count(group, schema, &counts));
+            self.demanding(group.owner.as_deref(), &group.name, |this| this.check_count(group, schema, &counts));
         }
         written.into_iter().for_each(|written| self.write(&group.name, written));
     }

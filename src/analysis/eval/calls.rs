@@ -213,9 +213,8 @@ impl Evaluator<'_> {
                 if provider.trust == Trust::Exact {
                     return self.fail(Fault::Type, |_| finding);
                 }
-                self.findings.extend(
-                    finding.if_lacked_by(Some(provider)).filter(|_| self.voice != Voice::Quiet && !self.is_exact()),
-                );
+                let finding = finding.if_lacked_by(Some(provider), short, near.iter(), &|_| false);
+                self.findings.extend(finding.filter(|_| self.voice != Voice::Quiet && !self.is_exact()));
                 Value::ANY
             }
         }

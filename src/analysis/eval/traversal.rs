@@ -181,8 +181,9 @@ impl<'a> Evaluator<'a> {
         let fault = match (error, &value.ty) {
             (AccessError::NoSuchKey(name), Type::Object(object)) => {
                 if let Some(provider) = self.env.and_then(|env| env.uncertain_source(object)) {
+                    let known = object.fields.iter().map(|field| &field.name);
                     let finding = (self.voice != Voice::Quiet && !self.is_exact())
-                        .then(|| word(self).if_lacked_by(Some(&provider)));
+                        .then(|| word(self).if_lacked_by(Some(&provider), name, known, &|_| false));
                     self.findings.extend(finding.flatten());
                     return Value::ANY;
                 }

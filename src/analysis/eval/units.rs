@@ -99,8 +99,8 @@ impl<'a> Evaluator<'a> {
     /// `validate` gives no type to a resource that has instances, though it does to a module call.
     fn resource(&mut self, inputs: &Inputs, program: &Program, index: usize, repetition: Option<(Repetition, Value)>) {
         let head = &program.resources[index];
-        // An attribute may have another type in another major version, so a wrong read is only a warning then.
-        let is_typed = self.is_planning() || !head.provider.as_ref().is_some_and(|it| it.may_be_older_major);
+        // An attribute may have another type in another version, so a wrong read is only a warning then.
+        let is_typed = self.is_planning() || !head.provider.as_ref().is_some_and(|it| it.may_differ_in_shape());
         let ty =
             head.schema.as_ref().filter(|_| is_typed).map_or(Type::Any, |it| it.implied_type_in(self.phase).clone());
         let kind = inputs.module.resources.keys()[index].kind;

@@ -108,7 +108,7 @@ static DEMO: LazyLock<Arc<Provider>> = LazyLock::new(|| {
         reason: String::new(),
         version: None,
         constraints: Constraints::default(),
-        may_be_older_major: false,
+        standing: Default::default(),
         runnable: true,
         failure: None,
     })

@@ -3,16 +3,17 @@
 use std::io::{self, Write};
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
+use rustc_hash::FxHashMap;
 
 use super::range::{Excerpt, FileRange};
 use super::{Entry, Report};
 use crate::cli::terminal::{self, one_line, printable};
 use crate::diagnostic::wording::counted;
-use crate::diagnostic::{Safety, Severity};
+use crate::diagnostic::{Code, Safety, Severity};
 
 pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    for entry in &report.entries {
-        writeln!(out, "{}\n", render(entry, terminal::has_colour()))?;
+    for (entry, repeats) in grouped(&report.entries) {
+        writeln!(out, "{}\n", render_with(entry, &repeats, terminal::has_colour()))?;
     }
     let modules = if report.modules > 0 { format!(" in {}", counted(report.modules, "module")) } else { String::new() };
     let found = match (report.count(Severity::Error), report.count(Severity::Warning)) {
@@ -41,7 +42,33 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     Ok(())
 }
 
+/// Each entry with its later repeats, which only a deprecation has.
+fn grouped(entries: &[Entry]) -> Vec<(&Entry, Vec<&Entry>)> {
+    let mut groups: Vec<(&Entry, Vec<&Entry>)> = Vec::new();
+    let mut firsts: FxHashMap<_, usize> = FxHashMap::default();
+    for entry in entries {
+        let words = (entry.severity, &entry.summary, &entry.detail);
+        match (entry.code == Code::Deprecated).then(|| *firsts.entry(words).or_insert(groups.len())) {
+            Some(first) if first < groups.len() => groups[first].1.push(entry),
+            _ => groups.push((entry, Vec::new())),
+        }
+    }
+    groups
+}
+
+fn places(repeats: &[&Entry]) -> String {
+    const MOST_PLACES: usize = 5;
+    let place = |it: &&Entry| format!("\n  {}:{}", one_line(&it.range.filename), it.range.start.line);
+    let listed: String = repeats.iter().take(MOST_PLACES).map(place).collect();
+    let rest = if repeats.len() > MOST_PLACES { "\n  ... `--format json` lists them all" } else { "" };
+    format!("The same in {}:{listed}{rest}", counted(repeats.len(), "more place"))
+}
+
 pub fn render(entry: &Entry, colour: bool) -> String {
+    render_with(entry, &[], colour)
+}
+
+fn render_with(entry: &Entry, repeats: &[&Entry], colour: bool) -> String {
     let level = if entry.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
     let title = level.primary_title(one_line(&entry.summary)).id(entry.code.name());
     let mut main =
@@ -56,6 +83,9 @@ pub fn render(entry: &Entry, colour: bool) -> String {
             (false, _) => "in an editor",
         };
         main = main.element(Level::HELP.with_name(name).message(one_line(&fix.title)));
+    }
+    if !repeats.is_empty() {
+        main = main.element(Level::NOTE.message(places(repeats)));
     }
     let related = entry.related.iter().map(|related| {
         let elements = source(&related.range, related.excerpt.as_ref(), AnnotationKind::Context);

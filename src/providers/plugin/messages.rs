@@ -57,6 +57,8 @@ pub struct Block {
     pub description: String,
     #[prost(bool, tag = "6")]
     pub deprecated: bool,
+    #[prost(string, tag = "7")]
+    pub deprecation_message: String,
 }
 
 #[derive(Message)]
@@ -98,6 +100,8 @@ pub struct Attribute {
 pub struct AttributeV5 {
     #[prost(bool, tag = "10")]
     pub write_only: bool,
+    #[prost(string, tag = "11")]
+    pub deprecation_message: String,
 }
 
 #[derive(Message)]
@@ -106,6 +110,8 @@ pub struct AttributeV6 {
     pub nested: Option<NestedAttributes>,
     #[prost(bool, tag = "11")]
     pub write_only: bool,
+    #[prost(string, tag = "12")]
+    pub deprecation_message: String,
 }
 
 #[derive(Message)]

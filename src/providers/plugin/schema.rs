@@ -9,6 +9,7 @@ use super::{Protocol, messages};
 use crate::providers::stored::{
     Attribute, Block, BlockId, Definition, Definitions, Function, Mode, Nested, Parameter, Shape, TypeId,
 };
+use crate::schema::BlockSchema;
 
 /// Far more than any provider nests, and little enough for any stack.
 const MOST_DEPTH: usize = 100;
@@ -56,12 +57,17 @@ fn add_block(
     }
     let mut block =
         Block { description: message.description.into(), deprecated: message.deprecated, ..Block::default() };
+    block.note_advice(BlockSchema::ITSELF, &message.deprecation_message);
     for encoded in message.attributes {
         let attribute: messages::Attribute = decode(encoded.clone())?;
-        let (nested, write_only) = match protocol {
-            Protocol::V5 => (None, decode::<messages::AttributeV5>(encoded)?.write_only),
-            Protocol::V6 => decode(encoded).map(|messages::AttributeV6 { nested, write_only }| (nested, write_only))?,
+        let messages::AttributeV6 { nested, write_only, deprecation_message } = match protocol {
+            Protocol::V5 => {
+                let messages::AttributeV5 { write_only, deprecation_message } = decode(encoded)?;
+                messages::AttributeV6 { nested: None, write_only, deprecation_message }
+            }
+            Protocol::V6 => decode(encoded)?,
         };
+        block.note_advice(&attribute.name, &deprecation_message);
         let shape = match nested {
             Some(nested) => {
                 let body = messages::Block { attributes: nested.attributes, ..Default::default() };

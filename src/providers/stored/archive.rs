@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::ops::Range;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::catalog::{Catalog, Store};
@@ -64,14 +65,23 @@ pub fn pack(definitions: &Definitions, level: i32) -> io::Result<Vec<u8>> {
         chunks.extend(compressor.compress(&chunk)?);
         index.chunks.push(Chunk { packed: start..chunks.len(), length: chunk.len() });
     }
-    let index = compressor.compress(&postcard::to_stdvec(&index).map_err(io::Error::other)?)?;
-    Ok([postcard::to_stdvec(&index).map_err(io::Error::other)?, chunks].concat())
+    Ok([packed_index(&index, level)?, chunks].concat())
+}
+
+pub(super) fn packed_index(index: &impl Serialize, level: i32) -> io::Result<Vec<u8>> {
+    let index = zstd::bulk::compress(&postcard::to_stdvec(index).map_err(io::Error::other)?, level)?;
+    postcard::to_stdvec(&index).map_err(io::Error::other)
+}
+
+/// The index that [`packed_index`] wrote, and what follows it.
+pub(super) fn take_index<T: DeserializeOwned>(bytes: &[u8]) -> io::Result<(T, &[u8])> {
+    let (index, rest) = postcard::take_from_bytes::<&[u8]>(bytes).map_err(io::Error::other)?;
+    Ok((postcard::from_bytes(&zstd::decode_all(index)?).map_err(io::Error::other)?, rest))
 }
 
 /// Reads the index alone.
 pub fn open(bytes: Cow<'static, [u8]>) -> io::Result<Catalog<Archive>> {
-    let (index, rest) = postcard::take_from_bytes::<&[u8]>(&bytes).map_err(io::Error::other)?;
-    let index: Index = postcard::from_bytes(&zstd::decode_all(index)?).map_err(io::Error::other)?;
+    let (index, rest): (Index, _) = take_index(&bytes)?;
     let archive = Archive { chunks: index.chunks, start: bytes.len() - rest.len(), bytes };
     Ok(Catalog::new(archive, index.configuration, index.resources))
 }

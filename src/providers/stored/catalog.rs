@@ -26,6 +26,13 @@ pub struct Catalog<S: Store> {
     resources: [Vec<Entry<S::Locator>>; 4],
 }
 
+/// Which of a catalog's definitions.
+#[derive(Clone, Copy)]
+pub enum Position {
+    Configuration,
+    Resource { kind: usize, index: usize },
+}
+
 type Decoded = (ResourceSchema, Vec<(Name, Signature)>);
 
 struct Entry<Locator> {
@@ -42,6 +49,18 @@ impl<S: Store> Catalog<S> {
             names: resources.each_ref().map(|locators| locators.keys().cloned().collect()),
             resources: resources.map(|locators| locators.into_values().map(entry).collect()),
         }
+    }
+
+    /// `kind` is a place in `ResourceKind::ALL`.
+    pub fn position(&self, kind: usize, name: &Name) -> Option<Position> {
+        Some(Position::Resource { kind, index: self.names[kind].binary_search(name).ok()? })
+    }
+
+    pub fn read(&self, position: Position) -> Result<Definition, String> {
+        self.store.read(match position {
+            Position::Configuration => &self.configuration.locator,
+            Position::Resource { kind, index } => &self.resources[kind][index].locator,
+        })
     }
 
     /// Reads every definition. The error says which one is damaged.

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use crate::functions::{self, Signature};
+use crate::providers::replacements;
 use crate::schema::{AttributeSchema, BlockSchema, NestedBlock, Nesting, ResourceSchema};
 use crate::types::{Field, Name, Type};
 
@@ -62,6 +63,8 @@ pub struct Block {
     pub blocks: Vec<Nested>,
     pub description: Name,
     pub deprecated: bool,
+    /// As in [`BlockSchema`].
+    pub replacements: BTreeMap<Name, Vec<Name>>,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -168,6 +171,19 @@ impl Definition {
         self.types.iter().any(|node| matches!(node, TypeNode::Object(_)))
     }
 
+    /// Whether it, or an item at any depth, is deprecated.
+    pub fn deprecates_anything(&self) -> bool {
+        self.blocks.iter().any(|block| block.deprecated || block.attributes.iter().any(|it| it.deprecated))
+    }
+
+    /// [`Block::note_advice`] for the body itself.
+    pub fn note_advice(&mut self, item: &str, advice: &str) {
+        if let Some(mut body) = self.blocks.pop() {
+            body.note_advice(item, advice);
+            self.add_block(body);
+        }
+    }
+
     pub fn decode(&self) -> (ResourceSchema, Vec<(Name, Signature)>) {
         let mut types = Vec::with_capacity(self.types.len());
         for node in &self.types {
@@ -208,6 +224,14 @@ impl TypeNode {
 }
 
 impl Block {
+    /// Keeps the names in what the provider says of a deprecated item.
+    pub fn note_advice(&mut self, item: &str, advice: &str) {
+        let names = if advice.is_empty() { Vec::new() } else { replacements::named_in(advice) };
+        if !names.is_empty() {
+            self.replacements.insert(item.into(), names);
+        }
+    }
+
     fn decode(&self, types: &[Type], earlier: &[Arc<BlockSchema>]) -> BlockSchema {
         let attributes = self.attributes.iter().map(|attribute| {
             let name = attribute.name.clone();
@@ -236,6 +260,7 @@ impl Block {
         let mut schema = BlockSchema::new(attributes.collect(), blocks.collect());
         schema.description = self.description.clone();
         schema.deprecated = self.deprecated;
+        schema.replacements = self.replacements.clone();
         schema
     }
 }

@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 use super::catalog::{Catalog, Store};
 use super::{Attribute, Block, BlockId, Definition, Function, Mode, Nested, Parameter, Shape};
 use crate::providers::plain_file;
-use crate::schema::{ProviderAddress, ProviderSchema};
+use crate::schema::{BlockSchema, ProviderAddress, ProviderSchema};
 use crate::syntax::decode;
 use crate::types::Name;
 
@@ -158,6 +158,7 @@ struct JsonBlock {
     block_types: BTreeMap<Name, JsonNested>,
     description: Name,
     deprecated: bool,
+    deprecation_message: Name,
 }
 
 #[derive(Default, Deserialize)]
@@ -172,6 +173,7 @@ struct JsonAttribute {
     sensitive: bool,
     write_only: bool,
     deprecated: bool,
+    deprecation_message: Name,
     description: Name,
 }
 
@@ -216,7 +218,9 @@ struct JsonParameter {
 impl JsonBlock {
     fn add_to(self, definition: &mut Definition) -> Result<BlockId, String> {
         let mut block = Block { description: self.description, deprecated: self.deprecated, ..Block::default() };
+        block.note_advice(BlockSchema::ITSELF, &self.deprecation_message);
         for (name, attribute) in self.attributes {
+            block.note_advice(&name, &attribute.deprecation_message);
             let shape = match attribute.nested_type {
                 Some(JsonObject { nesting_mode, attributes }) => {
                     Shape::Nested(nesting_mode, Self { attributes, ..Self::default() }.add_to(definition)?)

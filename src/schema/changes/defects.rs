@@ -81,7 +81,8 @@ impl Provider {
 
     /// Whether the constraints name a major version before the one that the code is checked against.
     pub fn admits_older_major(&self) -> bool {
-        self.may_be_older_major || self.version.as_ref().is_some_and(|it| self.constraints.admits_major_before(it))
+        self.standing.may_be_older_major
+            || self.version.as_ref().is_some_and(|it| self.constraints.admits_major_before(it))
     }
 
     /// Whether the lock file or the constraints rule out this version and every later one.

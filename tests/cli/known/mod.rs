@@ -1,9 +1,11 @@
 //! The rules on known provider changes and defects.
 
 mod defects;
+mod deprecations;
 mod helm;
 mod json;
 mod renames;
+mod versions;
 
 use crate::support::{Diagnostic, Project, briefs};
 

@@ -3,6 +3,7 @@
 mod arguments;
 mod reads;
 mod reused;
+mod types;
 
 use std::sync::Arc;
 
@@ -22,7 +23,7 @@ pub fn check(review: &mut Review<'_>) {
         let Some(site) = Site::of(analysis, &diagnostic.location.path) else { continue };
         if let Some((body, new_name)) = arguments::reword(analysis, site, diagnostic) {
             awaited.insert((diagnostic.location.path.clone(), body, new_name));
-        } else {
+        } else if types::advise(analysis, site, diagnostic).is_none() {
             reads::reword(analysis, site, diagnostic);
         }
     }
@@ -100,7 +101,9 @@ impl Change<'_> {
         } else {
             diagnostic.summary = format!("`{old}` became `{new}` in {version}");
             diagnostic.code = Code::ChangedArgument;
-            if provider.trust != Trust::Exact {
+            if provider.standing.may_be_older_major && !provider.is_at_least(&release.version()) {
+                diagnostic.detail += &format!("{} ", provider.rejects_afresh());
+            } else if provider.trust != Trust::Exact {
                 diagnostic.detail += &format!("This was checked against {}. ", provider.origin);
             }
         }
