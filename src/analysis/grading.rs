@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Finding;
+use super::{Cause, Finding};
 use crate::diagnostic::{Code, Location};
 use crate::types::Phase;
 
@@ -51,6 +51,16 @@ impl Ungraded {
         self.unreached.references.extend(unreached.references);
         self.unreached.structure.extend(unreached.structure);
         self.unreached.never.extend(unreached.never);
+    }
+
+    /// No Terraform that runs offline reads a stack, so nothing is an error. Only the fixes of names suit its forms.
+    pub fn grade_for_stack(self) -> Vec<Finding> {
+        let doubt = |finding: Finding| {
+            let is_of_name = matches!(finding.cause, Cause::UnknownItem { .. } | Cause::UnknownName { .. });
+            let cause = if is_of_name { finding.cause } else { Cause::Plain };
+            Finding { cause, rests_on_guess: true, ..finding }.softened()
+        };
+        self.grade().into_iter().map(doubt).collect()
     }
 
     pub fn grade(self) -> Vec<Finding> {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Interface;
 use crate::module::Module;
-use crate::schema::Provider;
+use crate::schema::{Provider, ProviderAddress, Version};
 use crate::syntax::{Name, SourceFile};
 
 /// All that the analysis of one module depends on, but for template files.
@@ -21,8 +21,24 @@ pub struct Inputs {
     pub value_files: Vec<ValueFile>,
     /// The module's test files, from its folder and from `tests` below it.
     pub test_files: Vec<Arc<SourceFile>>,
+    /// Its mock and query files, or a stack's deployment files. They read it, and it does not read them.
+    pub side_files: Vec<Arc<SourceFile>>,
     /// Terraform is run in this module, in the context that it is analysed for. A library never is.
     pub is_root: bool,
+    /// Another module calls it, which a root may be too.
+    pub is_called: bool,
+    /// Empty unless it is the root.
+    pub lock: Lock,
+}
+
+/// What a root's lock file says.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Lock {
+    /// A provider that both tools have locked is here twice.
+    pub versions: Vec<(ProviderAddress, Version)>,
+    /// Whether it names Terraform's registry.
+    pub is_of_terraform: bool,
+    pub is_of_opentofu: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -84,7 +100,7 @@ impl ValueFileRole {
 
 impl Inputs {
     /// The module that a call names, if it is loaded.
-    pub(super) fn child(&self, call: &str) -> Option<&Arc<Interface>> {
+    pub fn child(&self, call: &str) -> Option<&Arc<Interface>> {
         match self.children.get(call)? {
             Child::Loaded(interface) => Some(interface),
             Child::NotInstalled | Child::NotFound => None,

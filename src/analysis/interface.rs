@@ -1,8 +1,12 @@
 //! What a caller sees of a module.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashSet;
+
+use super::Inputs;
 use super::reuse::is_same_value;
 use crate::module::Module;
 use crate::schema::{AttributeSchema, BlockSchema};
@@ -16,6 +20,8 @@ pub struct Interface {
     pub outputs: BTreeMap<Name, Value>,
     /// The types that outputs declare, which is all that `validate` knows of them.
     declared_outputs: BTreeMap<Name, Type>,
+    /// Those of its own calls that are loaded.
+    children: Vec<(Name, Arc<Interface>)>,
     arguments: OnceLock<Arc<BlockSchema>>,
     /// Shared with earlier interfaces that yield the same.
     instances: Arc<[OnceLock<Value>; 2]>,
@@ -44,14 +50,54 @@ impl Variable {
     }
 }
 
+/// The names of the calls that lead down to a module. `Display` writes its address.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct CallPath(Vec<Name>);
+
+impl CallPath {
+    pub fn with(&self, call: &Name) -> Self {
+        Self(self.0.iter().chain([call]).cloned().collect())
+    }
+
+    pub fn first(&self) -> Option<&Name> {
+        self.0.first()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl fmt::Display for CallPath {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "module.{}", self.0.join(".module."))
+    }
+}
+
 impl Interface {
     pub(super) fn new(
-        module: Arc<Module>,
+        inputs: &Inputs,
         variables: BTreeMap<Name, Arc<Variable>>,
         outputs: BTreeMap<Name, Value>,
         declared_outputs: BTreeMap<Name, Type>,
     ) -> Self {
-        Self { module, variables, outputs, declared_outputs, arguments: OnceLock::new(), instances: Default::default() }
+        let module = inputs.module.clone();
+        let children =
+            module.calls.keys().filter_map(|call| Some((call.clone(), inputs.child(call)?.clone()))).collect();
+        let (arguments, instances) = Default::default();
+        Self { module, variables, outputs, declared_outputs, children, arguments, instances }
+    }
+
+    /// Visits the module at `path` and those below it, but none that is in `seen`. `visit` tells whether to go deeper.
+    pub(super) fn walk<'a>(
+        &'a self,
+        path: &CallPath,
+        seen: &mut FxHashSet<*const Module>,
+        visit: &mut dyn FnMut(&'a Module, &CallPath) -> bool,
+    ) {
+        if seen.insert(Arc::as_ptr(&self.module)) && visit(&self.module, path) {
+            self.children.iter().for_each(|(call, child)| child.walk(&path.with(call), seen, visit));
+        }
     }
 
     /// Lets callers know by identity if the outputs are as they were in an earlier version of the module.

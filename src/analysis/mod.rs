@@ -29,7 +29,7 @@ use std::sync::{Arc, OnceLock};
 pub use address::{Segment, segments};
 pub use configuration::Configuration;
 pub use finding::{Cause, Finding};
-pub use inputs::{Child, Inputs, ValueFile, ValueFileRole};
+pub use inputs::{Child, Inputs, Lock, ValueFile, ValueFileRole};
 pub use interface::{Interface, Variable};
 pub use notes::{Binding, BoundBody, Reference, Target};
 use rustc_hash::FxHashMap;
@@ -37,8 +37,8 @@ pub use tables::FileTables;
 pub use template::{TemplateFile, TemplateReader};
 pub use uses::{BuiltIn, Use, free_uses};
 
-pub use self::bind::constant_key;
 use self::bind::{Binder, Bound, Searches};
+pub use self::bind::{constant_key, is_computed};
 use self::eval::Declared;
 pub use self::eval::{
     Budget, Env, Evaluator, Failure, InstanceKey, NodeValue, PartOfModule, Repeats, Watcher, given_value,
@@ -89,8 +89,7 @@ impl Analysis {
         let module = &inputs.module;
         let outputs = values[Phase::Plan as usize][Node::Output(0).number(module)..].iter().map(|it| it.value.clone());
         let outputs = module.outputs.keys().cloned().zip(outputs).collect();
-        let mut interface =
-            Interface::new(module.clone(), program.variables.clone(), outputs, program.output_types.clone());
+        let mut interface = Interface::new(&inputs, program.variables.clone(), outputs, program.output_types.clone());
         if let Some(earlier) = earlier {
             interface = interface.following(&earlier.interface);
         }

@@ -95,7 +95,7 @@ impl Node {
                 return (format!("local.{}", name.name), local.file.location(name.span));
             }
             Node::Resource(at) => return (module.resources.keys()[at].to_string(), module.resources[at].header()),
-            Node::Expansion(at) | Node::Inputs(at) => ("module", &module.calls[at]),
+            Node::Expansion(at) | Node::Inputs(at) => (&*module.calls[at].block.kind.name, &module.calls[at]),
             Node::Variable(at) => ("var", &module.variables[at]),
             Node::Output(at) => ("output", &module.outputs[at]),
         };

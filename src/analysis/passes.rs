@@ -101,7 +101,8 @@ pub fn run(inputs: &Inputs, templates: TemplateReader<'_>, earlier: Option<&Anal
     }
     let rest = views.evaluate(None, rest, &mut found);
     let (values, parts) = (views.values, parts.into_iter().flatten().chain([rest]).collect());
-    Passed { program, parts, values, findings: found.grade() }
+    let findings = if module.is_stack() { found.grade_for_stack() } else { found.grade() };
+    Passed { program, parts, values, findings }
 }
 
 /// Enters the variables and the outputs' types in the program. Returns what the nodes yield before any is evaluated.

@@ -36,7 +36,14 @@ impl Program {
     pub fn new(inputs: &Inputs) -> Self {
         let module = &inputs.module;
         let value_files = inputs.value_files.iter().map(|values| &values.file);
-        let files: Vec<_> = module.files.iter().chain(value_files).chain(&inputs.test_files).cloned().collect();
+        let files: Vec<_> = module
+            .files
+            .iter()
+            .chain(value_files)
+            .chain(&inputs.test_files)
+            .chain(&inputs.side_files)
+            .cloned()
+            .collect();
         let checks = module.checks.iter();
         let scoped: FxHashMap<_, &Name> = checks
             .flat_map(|(name, check)| check.block.body.blocks_of("data").map(move |data| (Arc::as_ptr(data), name)))

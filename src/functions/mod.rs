@@ -28,6 +28,7 @@ mod queries;
 mod re2;
 mod sets;
 mod signature;
+mod sketch;
 mod strings;
 #[cfg(test)]
 mod tests;
@@ -39,6 +40,7 @@ use std::sync::LazyLock;
 pub use self::definition::{Availability, Form, Function};
 pub use self::files::{FileContents, Files, NoFiles};
 pub use self::signature::{CallError, Parameter, Signature, TextPosition};
+pub use self::sketch::{Notation, Sketch};
 pub use self::yaml::locate;
 use crate::syntax::{Call, Expr, ExprKind};
 

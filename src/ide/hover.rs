@@ -63,16 +63,22 @@ impl<'a> Writer<'a> {
                 self.declared(&address.to_string(), &Target::Resource(address), None)?;
             }
             ("provisioner", ..) => describe::block(&mut self.page, language::provisioners().block(&word.name)?),
+            ("backend", ..) => describe::block(&mut self.page, language::backends().block(&word.name)?),
+            ("mock_resource" | "mock_data", ..) => {
+                let kind = if block.kind.name == "mock_data" { ResourceKind::Data } else { ResourceKind::Managed };
+                let provider = analysis.inputs.providers.get(word.name.split('_').next()?)?;
+                describe::provider_type(&mut self.page, provider, Some((kind, &word.name)));
+            }
             _ if !declares => return None,
             ("provider" | "mock_provider", ..) => {
-                describe::provider_type(&mut self.page, analysis.inputs.providers.get(&word.name)?, None);
+                describe::provider_type(&mut self.page, analysis.inputs.providers.get(block.label(0)?)?, None);
             }
             ("variable", ..) => {
                 self.declared(&format!("var.{}", word.name), &Target::Variable(word.name.clone()), None)?
             }
             ("output", ..) => self.declared(&word.name, &Target::Output(word.name.clone()), None)?,
-            ("module", ..) => {
-                self.declared(&format!("module.{}", word.name), &Target::Call(word.name.clone()), None)?
+            (keyword @ ("module" | "component"), ..) => {
+                self.declared(&format!("{keyword}.{}", word.name), &Target::Call(word.name.clone()), None)?
             }
             _ => return None,
         }
@@ -108,7 +114,7 @@ impl<'a> Writer<'a> {
                 let is_concealed = self.scenarios().conceal_variable(&module.dir, &name.name);
                 describe::variable(&mut self.page, &name.name, variable, is_concealed);
             }
-            (Some("locals"), _) => {
+            (Some("locals"), _) if self.analysed.file.kind.is_code() => {
                 let local = Target::Local(name.name.clone());
                 return self.declared(&format!("local.{}", name.name), &local, None).map(|()| name.span);
             }

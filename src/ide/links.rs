@@ -4,10 +4,10 @@ use super::place::{self, Analysed};
 use super::{Document, Link, LinkTarget};
 use crate::module::Module;
 use crate::schema::{ResourceKind, Version};
-use crate::syntax::{self, Block, FileKind};
+use crate::syntax::{self, Block};
 
 pub fn links(document: Document<'_>) -> Vec<Link> {
-    let Some(analysed) = document.analysed().filter(|it| it.file.kind == FileKind::Config) else { return Vec::new() };
+    let Some(analysed) = document.analysed().filter(|it| it.file.kind.is_code()) else { return Vec::new() };
     let Analysed { analysis, file, .. } = analysed;
     let provider_page = |name: &str| analysis.inputs.providers.get(name)?.documentation_url(None).map(LinkTarget::Url);
     let mut links = Vec::new();
@@ -18,13 +18,14 @@ pub fn links(document: Document<'_>) -> Vec<Link> {
     };
     for block in file.body.blocks() {
         match (block.kind.name.as_str(), block.labels.first()) {
-            ("terraform", _) => {
-                for entry in block.body.blocks_of("required_providers").flat_map(|block| block.body.attributes()) {
+            ("terraform" | "required_providers", _) => {
+                let lists = block.body.blocks().chain([block]).filter(|it| it.kind.name == "required_providers");
+                for entry in lists.flat_map(|block| block.body.attributes()) {
                     add(entry.name.span, provider_page(&entry.name.name));
                 }
             }
             ("provider", Some(name)) => add(name.span, provider_page(&name.name)),
-            ("module", Some(name)) => {
+            ("module" | "component", Some(name)) => {
                 if let Some(source) = block.body.attribute("source") {
                     let local = || entry_file(&place::child(analysis, &name.name)?.module);
                     add(source.value.span, source_url(block).map(LinkTarget::Url).or_else(local));

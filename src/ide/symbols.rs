@@ -1,11 +1,12 @@
 //! The outline of a file, and the search for declarations by name.
 
 use super::{Symbol, SymbolKind, WorkspaceSymbol};
+use crate::module::addresses_declared;
 use crate::schema::ResourceKind;
-use crate::syntax::{Block, Body, FileKind, Item, SourceFile};
+use crate::syntax::{Block, Body, Item, SourceFile};
 
 pub fn document_symbols(file: &SourceFile) -> Vec<Symbol> {
-    outline(&file.body, file.kind == FileKind::Config, SymbolKind::Argument)
+    outline(&file.body, file.kind.is_code(), SymbolKind::Argument)
 }
 
 fn outline(body: &Body, declares: bool, arguments: SymbolKind) -> Vec<Symbol> {
@@ -25,7 +26,7 @@ fn outline(body: &Body, declares: bool, arguments: SymbolKind) -> Vec<Symbol> {
             let selection = block.labels.last().unwrap_or(&block.kind).span;
             Symbol {
                 name: header(block),
-                kind: if declares { declared_kind(block) } else { SymbolKind::Block },
+                kind: if declares && !holds_locals { declared_kind(block) } else { SymbolKind::Block },
                 span: block.span.cover(selection),
                 selection,
                 children: outline(
@@ -45,9 +46,10 @@ fn header(block: &Block) -> String {
 
 fn declared_kind(block: &Block) -> SymbolKind {
     match block.kind.name.as_str() {
+        "locals" => SymbolKind::Local,
         "variable" => SymbolKind::Variable,
         "output" => SymbolKind::Output,
-        "module" => SymbolKind::Module,
+        "module" | "component" => SymbolKind::Module,
         kind if ResourceKind::from_keyword(kind).is_some() => SymbolKind::Resource,
         _ => SymbolKind::Block,
     }
@@ -55,26 +57,10 @@ fn declared_kind(block: &Block) -> SymbolKind {
 
 /// What a configuration file declares, each named as a reference would name it.
 pub fn file_symbols(file: &SourceFile) -> Vec<WorkspaceSymbol> {
-    let mut symbols = Vec::new();
-    for block in file.body.blocks().filter(|_| file.kind == FileKind::Config) {
-        if block.kind.name == "locals" {
-            symbols.extend(block.body.attributes().map(|local| WorkspaceSymbol {
-                name: format!("local.{}", local.name.name),
-                kind: SymbolKind::Local,
-                location: file.location(local.name.span),
-            }));
-        } else if let Some(last) = block.labels.last().filter(|label| !label.name.trim().is_empty()) {
-            let root = match block.kind.name.as_str() {
-                "resource" => None,
-                "variable" => Some("var"),
-                other => Some(other),
-            };
-            let parts: Vec<&str> = root.into_iter().chain(block.labels.iter().map(|label| &*label.name)).collect();
-            let location = file.location(last.span);
-            symbols.push(WorkspaceSymbol { name: parts.join("."), kind: declared_kind(block), location });
-        }
-    }
-    symbols
+    let declared = if file.kind.is_code() { addresses_declared(file) } else { Vec::new() };
+    let symbol =
+        |(name, span, block)| WorkspaceSymbol { name, kind: declared_kind(block), location: file.location(span) };
+    declared.into_iter().map(symbol).collect()
 }
 
 /// The symbols whose names hold the query's letters in order, whatever their case; the closest first.

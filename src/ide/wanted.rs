@@ -6,9 +6,9 @@ use super::place::{self, Analysed};
 use super::signature;
 use crate::diagnostic::Span;
 use crate::functions;
-use crate::schema::BlockSchema;
+use crate::schema::{BlockSchema, language};
 use crate::syntax::{Expr, ExprKind, Node};
-use crate::types::{self, Field, Type};
+use crate::types::{self, Type};
 
 #[derive(Clone)]
 pub struct Wanted {
@@ -22,16 +22,11 @@ impl Wanted {
         Self { ty, schema: None }
     }
 
-    /// An entry of `required_providers`.
-    pub fn provider_requirement() -> Self {
-        let field = |(name, ty): (&str, Type)| Field { optional: name != "source", ..Field::new(name.into(), ty) };
-        let aliases = Type::list(Type::Any);
-        let fields = [("source", Type::String), ("version", Type::String), ("configuration_aliases", aliases)];
-        Self::plain(Type::object(fields.map(field).into()))
-    }
-
     fn of_argument(analysed: Analysed<'_>, nodes: &[Node<'_>], name: &str) -> Option<Self> {
-        let schema = place::attribute_schema(analysed.bound_innermost(nodes)?, name)?;
+        let schema = match place::blocks(nodes).next_back() {
+            Some(block) if block.kind.name == "required_providers" => language::provider_requirement(),
+            _ => place::attribute_schema(analysed.bound_innermost(nodes)?, name)?,
+        };
         Some(Self { ty: schema.ty.clone(), schema: schema.nested.as_ref().map(|(_, body)| body.clone()) })
     }
 
@@ -40,7 +35,10 @@ impl Wanted {
         let attribute = place::argument(nodes)?;
         let declared = Self::of_argument(analysed, nodes, &attribute.name.name);
         let mut wanted = match analysed.tables.wanted(attribute.value.span) {
-            Some(ty) => Some(Self { ty: ty.clone(), schema: declared.and_then(|declared| declared.schema) }),
+            Some(ty) => {
+                let of_keys = || analysed.bound(attribute.value.span)?.schema.clone();
+                Some(Self { ty: ty.clone(), schema: declared.and_then(|declared| declared.schema).or_else(of_keys) })
+            }
             None => declared,
         };
         let path: Vec<&Expr> = place::expressions(nodes).collect();

@@ -130,7 +130,7 @@ impl Follower {
         if is_folder {
             self.watches.lose(&path);
         }
-        let is_surveyed = matches!(kind, Some(FileKind::Config | FileKind::Values));
+        let is_surveyed = matches!(kind, Some(FileKind::Config | FileKind::Stack | FileKind::Values));
         let moves_modules = is_folder || is_surveyed && !(self.survey.covers(&path) && path.exists());
         round.needs_walk |= moves_modules && !is_installed(&path) || shapes_the_index(&path);
         let is_needed = self.needed.files.range(path.clone()..).next().is_some_and(|file| file.starts_with(&path))

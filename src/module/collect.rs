@@ -50,7 +50,9 @@ impl Module {
 
     fn declare(&mut self, file: &Arc<SourceFile>, block: &Arc<Block>, overriding: bool) {
         let keyword = block.kind.name.as_str();
-        if language::configuration().block(keyword).is_none_or(|schema| schema.labels.len() != block.labels.len()) {
+        let is_stack = self.is_stack();
+        let top = if is_stack { language::component_file() } else { language::configuration() };
+        if top.block(keyword).is_none_or(|schema| schema.labels.len() != block.labels.len()) {
             return self.note_unread(file, block.span);
         }
         self.check_names(file, block);
@@ -64,8 +66,9 @@ impl Module {
             }
             "variable" => adder.add(&mut self.variables, name),
             "output" => adder.add(&mut self.outputs, name),
-            "module" => adder.add(&mut self.calls, name),
+            "module" | "component" => adder.add(&mut self.calls, name),
             "locals" => self.declare_locals(file, block, overriding),
+            "provider" if is_stack => adder.add(&mut self.configurations, (block.labels[0].name.clone(), Some(name))),
             "provider" => {
                 // An alias that is not a plain string is at least not the default configuration.
                 let alias = block.body.attribute("alias").map(|alias| match alias.value.as_string() {
@@ -114,7 +117,7 @@ impl Module {
             let name = label.name.as_str();
             let detail = if !is_identifier(name) {
                 "A name starts with a letter or an underscore, and holds only letters, digits, underscores and dashes."
-            } else if block.kind.name == "variable" && RESERVED_VARIABLES.contains(&name) {
+            } else if block.kind.name == "variable" && RESERVED_VARIABLES.contains(&name) && !self.is_stack() {
                 "The word has a meaning of its own in a `module` block, so no caller could set the variable."
             } else {
                 continue;
@@ -176,7 +179,7 @@ impl Adder<'_> {
     }
 }
 
-pub(super) fn duplicate(title: &str, location: Location, first: Location) -> Diagnostic {
+pub fn duplicate(title: &str, location: Location, first: Location) -> Diagnostic {
     Diagnostic::error(Code::Duplicate, location, format!("`{title}` is declared twice in this module"))
         .with_related(first, "first declared here")
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::ProviderReference;
 use crate::diagnostic::Location;
 use crate::schema::ResourceKind;
-use crate::syntax::{Attribute, Block, Expr, Ident, Item, Name, SourceFile};
+use crate::syntax::{Attribute, Block, Expr, ExprKind, Ident, Item, Name, SourceFile};
 
 /// A node and the file that holds it.
 #[derive(Debug)]
@@ -112,6 +112,25 @@ impl Declaration {
             let ty = self.block.label(0).map_or("", Name::as_str);
             ProviderReference { name: Name::new(ty.split('_').next().unwrap_or(ty)), alias: None }
         })
+    }
+
+    /// The names under which a module call passes provider configurations.
+    pub fn passed_providers(&self) -> impl Iterator<Item = ProviderReference> {
+        let entries = match self.unplaced_value("providers").map(|it| &it.kind) {
+            Some(ExprKind::Object(entries)) => &entries[..],
+            _ => &[],
+        };
+        entries.iter().filter_map(|entry| ProviderReference::read(&entry.key))
+    }
+
+    /// Whether a `provider` block sets anything, and does not just stand for one that a caller passes in.
+    /// Terraform takes one that it has merged with an override or a `_` block for empty.
+    pub fn configures_provider(&self) -> bool {
+        let names = || self.block.body.items.iter().map(|item| item.name().name.as_str());
+        self.overrides.is_empty()
+            && !self.is_damaged()
+            && names().all(|name| name != "_")
+            && names().any(|name| !matches!(name, "alias" | "for_each"))
     }
 
     /// Whether a resource has a `provider` argument that names none.

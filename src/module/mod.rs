@@ -3,19 +3,21 @@
 mod collect;
 mod declaration;
 mod requirements;
+mod side;
 
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-pub use collect::RESERVED_VARIABLES;
+pub use collect::{RESERVED_VARIABLES, duplicate};
 pub use declaration::{Declaration, InFile, Repetition, ResourceAddress};
 pub use requirements::{ProviderReference, Requirement};
+pub use side::{addresses_declared, written_inputs};
 
-use crate::diagnostic::{Diagnostic, FilePath};
+use crate::diagnostic::{Diagnostic, FilePath, Location};
 use crate::schema::Constraints;
-use crate::syntax::{Attribute, Name, SourceFile};
+use crate::syntax::{Attribute, FileKind, Name, SourceFile};
 
 /// In the order of declaration.
 pub type Declared<K, V> = IndexMap<K, V, FxBuildHasher>;
@@ -36,6 +38,8 @@ pub struct Module {
     pub configurations: Declared<(Name, Option<Name>), Declaration>,
     /// By local name.
     pub requirements: Declared<Name, Requirement>,
+    /// Each `required_version` in force.
+    pub tool_versions: Vec<(Constraints, Location)>,
     /// Duplicates, bad names, overrides of nothing and malformed requirements.
     pub problems: Vec<Diagnostic>,
     /// The folder as Terraform reads it, with no `.tofu` files, if any of those hides one of its files.
@@ -65,6 +69,7 @@ impl Module {
             checks: Declared::default(),
             configurations: Declared::default(),
             requirements: Declared::default(),
+            tool_versions: Vec::new(),
             problems: Vec::new(),
             incomplete,
             unread_words: FxHashSet::default(),
@@ -84,6 +89,11 @@ impl Module {
         !self.incomplete && self.unread_words.is_empty()
     }
 
+    /// Whether its files are a stack's. Its calls are then components, and it has no resources.
+    pub fn is_stack(&self) -> bool {
+        self.files.first().is_some_and(|file| file.kind == FileKind::Stack)
+    }
+
     /// Whether it holds what only OpenTofu reads: a `.tofu` file or a `language` block.
     pub fn is_for_tofu(&self) -> bool {
         self.files.iter().any(|file| collect::is_tofu(file) || file.body.blocks_of("language").next().is_some())
@@ -91,10 +101,8 @@ impl Module {
 
     /// The versions of Terraform that it allows.
     pub fn required_version(&self) -> Constraints {
-        let settings = self.files.iter().flat_map(|file| file.body.blocks_of("terraform"));
-        let written = settings.filter_map(|block| block.body.attribute("required_version")?.value.as_string());
         let mut all = Constraints::default();
-        written.filter_map(|text| Constraints::parse(text).ok()).for_each(|it| all.extend(&it));
+        self.tool_versions.iter().for_each(|(constraints, _)| all.extend(constraints));
         all
     }
 

@@ -1,12 +1,15 @@
 //! The providers that a module uses: `required_providers`, and what its blocks imply.
 
+use std::fmt;
 use std::sync::Arc;
 
 use super::collect::duplicate;
 use super::{Module, is_override};
 use crate::diagnostic::{Code, Diagnostic, Location};
 use crate::schema::{Constraints, ProviderAddress};
-use crate::syntax::{Attribute, Block, Expr, ExprKind, Name, ObjectEntry, SourceFile, StepKind, is_identifier};
+use crate::syntax::{
+    Attribute, Block, Expr, ExprKind, FileKind, Name, ObjectEntry, SourceFile, StepKind, is_identifier,
+};
 
 /// A provider that the module uses, named in `required_providers` or not.
 #[derive(Clone, Debug)]
@@ -17,6 +20,8 @@ pub struct Requirement {
     /// Its entry in `required_providers`, or else its first use.
     pub location: Location,
     pub declared: bool,
+    /// Its address is written out, and not implied by its name.
+    pub has_source: bool,
     /// The string that holds its version constraint.
     pub version: Option<Location>,
     pub configuration_aliases: Vec<Name>,
@@ -29,6 +34,7 @@ impl Requirement {
             constraints: Constraints::default(),
             location,
             declared: false,
+            has_source: false,
             version: None,
             configuration_aliases: Vec::new(),
         }
@@ -50,7 +56,13 @@ impl ProviderReference {
             let valid = is_identifier(name) && alias.is_none_or(is_identifier);
             return valid.then(|| Self { name: Name::new(name), alias: alias.map(Name::new) });
         }
-        let (name, steps) = expr.as_reference()?;
+        // The `null` provider's name is also a keyword.
+        let null = Name::new_static("null");
+        let (name, steps) = match &expr.kind {
+            ExprKind::Null => (&null, &[][..]),
+            ExprKind::Traversal(base, steps) if base.kind == ExprKind::Null => (&null, &steps[..]),
+            _ => expr.as_reference()?,
+        };
         let alias = match steps {
             [] => None,
             [alias] => Some(alias.attribute()?),
@@ -61,12 +73,31 @@ impl ProviderReference {
     }
 }
 
+impl fmt::Display for ProviderReference {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.name)?;
+        self.alias.iter().try_for_each(|alias| write!(formatter, ".{alias}"))
+    }
+}
+
 impl Module {
+    /// The provider that a local name means here. Nothing if its `source` is malformed.
+    pub fn provider_address(&self, name: &str) -> Option<ProviderAddress> {
+        self.requirements.get(name).map_or_else(|| Some(ProviderAddress::implied(name)), |it| it.address.clone())
+    }
+
     pub(super) fn collect_requirements(&mut self) {
         let mut first: Option<Location> = None;
         for file in self.files.clone() {
+            for block in file.body.blocks_of("required_providers").filter(|_| file.kind == FileKind::Stack) {
+                self.read_required_providers(&file, block);
+            }
+            let mut versions = Vec::new();
             for settings in file.body.blocks_of("terraform") {
                 self.note_damage(&file, &settings.body);
+                versions.extend(settings.body.attribute("required_version").and_then(|it| {
+                    Some((Constraints::parse(it.value.as_string()?).ok()?, file.location(it.value.span)))
+                }));
                 for block in settings.body.blocks_of("required_providers") {
                     let header = file.location(block.header());
                     match &first {
@@ -77,6 +108,10 @@ impl Module {
                     self.read_required_providers(&file, block);
                 }
             }
+            if is_override(&file) && !versions.is_empty() {
+                self.tool_versions.clear();
+            }
+            self.tool_versions.extend(versions);
         }
         self.add_implied_requirements();
     }
@@ -135,13 +170,21 @@ impl EntryReader<'_> {
                 }
             }
         }
+        if let Some(version) = requirement.version.clone().filter(|_| requirement.constraints != Constraints::default())
+            && requirement.address.as_ref().is_some_and(ProviderAddress::is_built_in)
+        {
+            self.problems.push(
+                Diagnostic::error(Code::InvalidVersion, version, "The built-in provider has no version")
+                    .with_detail("Terraform's own goes in `required_version`."),
+            );
+        }
         requirement
     }
 
     fn field(&mut self, name: &Name, field: &ObjectEntry, requirement: &mut Requirement) {
         match field.key.as_string().map(Name::as_str) {
             Some("version") => self.version(&field.value, requirement),
-            Some("source") => requirement.address = self.source(&field.value),
+            Some("source") => (requirement.address, requirement.has_source) = (self.source(&field.value), true),
             Some("configuration_aliases") => requirement.configuration_aliases = self.aliases(name, &field.value),
             _ => requirement.address = None,
         }

@@ -9,10 +9,10 @@ use super::instances::Slot;
 use super::origins::Source;
 use super::showing::Awaited;
 use super::{Assumptions, Symbols};
-use crate::analysis::{Variable, given_value};
+use crate::analysis::{Variable, given_value, is_computed};
 use crate::diagnostic::{Code, Diagnostic, Location};
 use crate::module::Declaration;
-use crate::syntax::{Attribute, Expr, ExprKind, SourceFile, parse_expression};
+use crate::syntax::{Attribute, Expr, ExprKind, FileKind, SourceFile, parse_expression};
 use crate::types::{Name, Symbol, Value, Why};
 
 #[derive(Clone, Debug)]
@@ -58,6 +58,10 @@ pub fn root_variables(state: &State) -> (Vec<Slot>, Vec<Diagnostic>) {
     let slots = root.inputs.module.variables.iter().map(|(name, declaration)| {
         let variable = &root.interface.variables[name];
         let (value, location) = match (settings.get(name), &variable.default) {
+            // A deployment may read tokens and stores.
+            (Some(Setting::Argument(file, it)), _) if file.kind == FileKind::Deploy && is_computed(&it.value) => {
+                (Ok(variable.value()), file.location(it.value.span))
+            }
             (Some(Setting::Argument(file, argument)), _) => {
                 let trace =
                     |value| state.origins.borrow_mut().written(value, Source::File, &file.path, &argument.value);

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::{Assumptions, Given, Host, ModuleTree, Plan, PlanFinding, Question, Request, history, plan};
+use super::{Assumptions, Given, Host, ModuleTree, Plan, PlanFinding, Question, Request, history, plan, stacks};
 use crate::analysis::Stretches;
 use crate::diagnostic::{Code, Diagnostic, FilePath, Location, Related, Severity};
 use crate::syntax::SourceFile;
@@ -89,12 +89,15 @@ pub fn judge(
             plan(&Request { root, given: &given, workspace, assumptions, host, symbols: None })
         };
         let mut likely = run(Assumptions::Likely);
-        let findings = likely.findings_with(validate);
+        let mut findings = likely.findings_with(validate);
+        let is_stack = root.analysis.inputs.module.is_stack();
+        findings.retain(|it| !is_stack || stacks::holds_in_stack(it.diagnostic.code));
         moves.append(&mut likely.moves);
         drop(likely);
         // What is known only after apply is known to every plan once the object exists.
-        let may_be_error =
-            |it: &PlanFinding| it.diagnostic.severity == Severity::Error && it.diagnostic.code != Code::KnownAfterApply;
+        let may_be_error = |it: &PlanFinding| {
+            !is_stack && it.diagnostic.severity == Severity::Error && it.diagnostic.code != Code::KnownAfterApply
+        };
         let certain =
             if findings.iter().any(may_be_error) { run(Assumptions::None).findings_with(validate) } else { Vec::new() };
         let certain: FxHashSet<_> = certain.iter().filter(|it| may_be_error(it)).map(identity).collect();

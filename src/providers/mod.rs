@@ -34,6 +34,7 @@ use selection::Choice;
 pub use stored::SchemaFile;
 pub use tool::{Tool, without_credentials};
 
+use crate::analysis::Lock;
 use crate::schema::{Constraints, LazySchema, Provider, ProviderAddress, Version};
 
 /// A provider that a module needs.
@@ -130,6 +131,16 @@ impl Providers {
     /// Ends every provider's process, and waits for that. Later calls start them again.
     pub fn stop(&self) {
         self.pool.stop();
+    }
+
+    /// Empty if the root has no lock file, or a damaged one.
+    pub fn lock_of(&self, root: &Path) -> Lock {
+        let root = self.root(root);
+        let locked = || root.iter().flatten().filter(|it| !it.is_fetched);
+        let [is_of_terraform, is_of_opentofu] =
+            ProviderAddress::PUBLIC_REGISTRIES.map(|host| locked().any(|it| it.folder.starts_with(host)));
+        let versions = locked().map(|it| (it.address.clone(), it.version.clone())).collect();
+        Lock { versions, is_of_terraform, is_of_opentofu }
     }
 
     /// What `terraform init` and `tfshape fetch` change for a root: files, and folders at or below which anything may change.

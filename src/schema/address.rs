@@ -2,7 +2,6 @@
 
 use crate::syntax::Name;
 
-const PUBLIC_REGISTRIES: [&str; 2] = ["registry.terraform.io", "registry.opentofu.org"];
 const DEFAULT_NAMESPACE: &str = "hashicorp";
 /// What Terraform 0.12 wrote in place of a namespace.
 const LEGACY_NAMESPACE: &str = "-";
@@ -17,6 +16,9 @@ pub struct ProviderAddress {
 }
 
 impl ProviderAddress {
+    /// Those of Terraform and of OpenTofu.
+    pub const PUBLIC_REGISTRIES: [&str; 2] = ["registry.terraform.io", "registry.opentofu.org"];
+
     /// Accepts what Terraform accepts as a `source`. The error is a sentence.
     pub fn parse(source: &str) -> Result<Self, String> {
         let source = source.to_lowercase();
@@ -90,7 +92,7 @@ fn parse_host(host: &str) -> Result<Option<Name>, String> {
     if port.parse::<u16>().is_err() || !labels.all(|label| is_label(label) && label.get(2..4) != Some("--")) {
         return Err("The first of a source's three parts is a host name, such as `registry.terraform.io`.".to_owned());
     }
-    Ok((!PUBLIC_REGISTRIES.contains(&host)).then(|| host.into()))
+    Ok((!ProviderAddress::PUBLIC_REGISTRIES.contains(&host)).then(|| host.into()))
 }
 
 #[cfg(test)]

@@ -187,6 +187,18 @@ impl Constraints {
         self.0.iter().all(|constraint| constraint.allows(version))
     }
 
+    /// Whether some version, released or not, meets them all.
+    pub fn can_all_hold<'a>(all: impl IntoIterator<Item = &'a Self>) -> bool {
+        let bounds: IndexSet<&Constraint> = all.into_iter().flat_map(|constraints| &constraints.0).collect();
+        // The least version that does is the first of all, one that is named, or the next after that.
+        let release = |numbers| Version { numbers, prerelease: Name::default() };
+        let near = bounds.iter().flat_map(|Constraint { version, .. }| {
+            let [major, minor, patch] = version.numbers;
+            [version.clone(), release(version.numbers), release([major, minor, patch + 1])]
+        });
+        near.chain([release([0; 3])]).any(|version| bounds.iter().all(|bound| bound.allows(&version)))
+    }
+
     /// Whether no lower bound rules out every version before `version`.
     pub fn allows_before(&self, version: &Version) -> bool {
         use Operator::{AtMost, Less, NotEqual};
@@ -275,6 +287,15 @@ mod tests {
         assert_eq!(constraints.exact(), Some(&version("1.21.0-alpha.3")));
         constraints.extend(&Constraints::parse("> 2").unwrap());
         assert_eq!(constraints.exact(), None);
+    }
+
+    #[test]
+    fn constraints_clash_only_where_no_version_lies_between() {
+        let can_hold = |text| Constraints::can_all_hold([&Constraints::parse(text).unwrap()]);
+        let sound = ["> 1.2, < 1.3", "!= 1.2, 1.2.5", "2.1.0-beta, >= 2", "< 1", ">= 1, != 1, != 1.0.1, < 1.1"];
+        assert_eq!(sound.map(can_hold), [true; 5]);
+        let clashing = ["~> 1, >= 2", "<= 1.2, > 1.2.0", "1.2, 1.2.5", "2.1.0-beta, ~> 2.1", "> 1.2.0, < 1.2.1"];
+        assert_eq!(clashing.map(can_hold), [false; 5]);
     }
 
     #[test]

@@ -178,7 +178,17 @@ impl<'a> Finder<'a> {
             "run" if self.file.kind == FileKind::Test => {
                 block.body.blocks_of("variables").for_each(|given| self.assignments(&given.body, Extent::Keys))
             }
-            "check" | "action" => block.body.blocks().for_each(|nested| self.top_level(nested)),
+            "check" | "action" | "terraform" => block.body.blocks().for_each(|nested| self.top_level(nested)),
+            "provider" if self.file.kind == FileKind::Stack => {
+                block.body.blocks().for_each(|config| self.top_level(config))
+            }
+            "component" | "deployment" => {
+                let inputs = block.body.attribute("inputs").map(|inputs| &inputs.value);
+                let schema = inputs.and_then(|it| {
+                    self.tables?.body_at(it.span).filter(|bound| bound.span == it.span)?.schema.as_ref()
+                });
+                inputs.zip(schema).into_iter().for_each(|(inputs, schema)| self.holder(inputs, schema, Extent::Keys));
+            }
             _ => {
                 if let Some((schema, extent)) = self.schema_of(block) {
                     self.body(&block.body, schema, extent);

@@ -15,7 +15,15 @@ pub enum FileKind {
     Values,
     /// `.tftest.hcl`, `.tofutest.hcl` and their JSON forms.
     Test,
-    /// Any other HCL, such as Stacks, Terragrunt or Packer: only its syntax is checked.
+    /// `.tfmock.hcl`.
+    Mock,
+    /// `.tfquery.hcl`.
+    Query,
+    /// `.tfcomponent.hcl`, and `.tfstack.hcl` as it was once named.
+    Stack,
+    /// `.tfdeploy.hcl`.
+    Deploy,
+    /// Any other HCL, such as Terragrunt or Packer: only its syntax is checked.
     Other,
 }
 
@@ -32,10 +40,27 @@ impl FileKind {
             "tf" | "tofu" => Some(Self::Config),
             "tftest" | "tofutest" if is_json(path) => Some(Self::Test),
             _ if is_json(path) => None,
-            "hcl" if stem.ends_with(".tftest") || stem.ends_with(".tofutest") => Some(Self::Test),
-            "hcl" | "nomad" | "tfbackend" => Some(Self::Other),
+            "hcl" => Some(match stem.rsplit_once('.').map_or("", |(_, inner)| inner) {
+                "tftest" | "tofutest" => Self::Test,
+                "tfmock" => Self::Mock,
+                "tfquery" => Self::Query,
+                "tfcomponent" | "tfstack" => Self::Stack,
+                "tfdeploy" => Self::Deploy,
+                _ => Self::Other,
+            }),
+            "nomad" | "tfbackend" => Some(Self::Other),
             _ => None,
         }
+    }
+
+    /// Whether such files make up a module or a stack.
+    pub fn is_code(self) -> bool {
+        matches!(self, Self::Config | Self::Stack)
+    }
+
+    /// Whether its names may be those of another module than the one that it lies with.
+    pub fn is_of_tests(self) -> bool {
+        matches!(self, Self::Test | Self::Mock)
     }
 }
 

@@ -18,7 +18,7 @@ use super::snapshot::Snapshot;
 use crate::analysis::{Inputs, ValueFileRole};
 use crate::diagnostic::wording::{counted, quoted_list};
 use crate::diagnostic::{Code, Diagnostic, FilePath};
-use crate::module::{Declaration, ResourceAddress};
+use crate::module::{Declaration, ResourceAddress, written_inputs};
 use crate::schema::Trust;
 use crate::syntax::{FileKind, Name};
 
@@ -66,10 +66,13 @@ impl Cause {
     const COMPUTED_VERSION: Self = Self::new(Kind::Call, "the version is no plain string", Some("terraform init"));
     const COMPUTED_SOURCE: Self = Self::new(Kind::Call, "the source is no plain string", None);
     const NO_MODULE: Self = Self::new(Kind::Call, "the path leads to no module that can be loaded", None);
+    const COMPUTED_INPUTS: Self = Self::new(Kind::Call, "the component's inputs are not written out", None);
+    const OTHER_STACK: Self = Self::new(Kind::Call, "the source of a `stack` block is not followed", None);
     const UNPLACED: Self =
         Self::new(Kind::ValueFile, "no module is known to take the values", Some("tfshape check --var-file FILE DIR"));
     const NO_VALUES: Self = Self::new(Kind::ValueFile, "the text is a template, or cannot be read", None);
     const PAST_LIMIT: Self = Self::new(Kind::File, "some or all of the code is past a limit", None);
+    const STACK_IN_MODULE: Self = Self::new(Kind::File, "a stack is not read in a folder that holds a module", None);
     const UNREADABLE: Self = Self::new(Kind::File, "the text cannot be read", None);
 
     const fn new(kind: Kind, reason: &'static str, command: Option<&'static str>) -> Self {
@@ -210,6 +213,13 @@ impl Snapshot {
         }
 
         let (placements, listing) = (self.placements(), self.files.listing(&self.graph().nodes[at].dir));
+        let unread_stack = listing.of_kind(FileKind::Stack).filter(|path| listing.is_module() && counts(*path));
+        coverage.unread_files.extend(unread_stack.map(|path| (Cause::STACK_IN_MODULE, path.clone())));
+        let code = readings[0].analysis.inputs.module.files.iter();
+        for file in code.filter(|file| file.kind == FileKind::Stack && counts(&file.path)) {
+            let addresses = file.body.blocks_of("stack").filter_map(|it| Some(format!("stack.{}", it.label(0)?)));
+            coverage.skipped.extend(addresses.map(|it| ((Cause::OTHER_STACK, it.clone()), file.path.clone(), it)));
+        }
         let placed = placements.of_module[at].files.iter().map(|(path, role)| (path, *role != ValueFileRole::Doubtful));
         // The settings of a backend are no values of variables.
         let is_stray = |path: &&FilePath| {
@@ -250,7 +260,15 @@ fn declarations(loaded: &LoadedModule) -> impl Iterator<Item = (Kind, String, &D
         (Kind::Block, format!("provider.{name}{alias}"), block, block_gap(inputs, name, None))
     });
     let calls = inputs.module.calls.iter().map(move |(name, call)| {
-        (Kind::Call, format!("module.{name}"), call, loaded.child(name).is_none().then(|| call_gap(name, call)))
+        let address = format!("{}.{name}", call.block.kind.name);
+        let gap = match loaded.child(name) {
+            None => Some(call_gap(&address, call)),
+            Some(_) if inputs.module.is_stack() && written_inputs(&call.block).is_none() => {
+                Some((Cause::COMPUTED_INPUTS, address.clone()))
+            }
+            Some(_) => None,
+        };
+        (Kind::Call, address, call, gap)
     });
     resources.chain(configurations).chain(calls)
 }
@@ -276,12 +294,12 @@ fn block_gap(inputs: &Inputs, local_name: &Name, resource: Option<&ResourceAddre
     Some((cause, provider.address.to_string()))
 }
 
-fn call_gap(name: &Name, call: &Declaration) -> Gap {
+fn call_gap(address: &str, call: &Declaration) -> Gap {
     match (RemoteSource::of(call), call.source()) {
         (Some(remote), _) => (Cause::NOT_FETCHED, remote.to_string()),
         (None, Some(source)) if local_path(Path::new(""), source).is_some() => (Cause::NO_MODULE, source.to_string()),
-        (None, Some(_)) => (Cause::COMPUTED_VERSION, format!("module.{name}")),
-        (None, None) => (Cause::COMPUTED_SOURCE, format!("module.{name}")),
+        (None, Some(_)) => (Cause::COMPUTED_VERSION, address.to_owned()),
+        (None, None) => (Cause::COMPUTED_SOURCE, address.to_owned()),
     }
 }
 

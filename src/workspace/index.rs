@@ -10,7 +10,7 @@ use super::files::Files;
 use super::installed::is_installed;
 use super::listing::Listing;
 use super::loaded::LoadedModule;
-use super::paths::{name_of, real_folder};
+use super::paths::real_folder;
 use super::snapshot::{Basis, Snapshot};
 use super::survey::{Survey, projects_of};
 use crate::analysis::{Analysis, Child, Target};
@@ -74,7 +74,7 @@ impl Snapshot {
     pub fn symbols(&self) -> Vec<Arc<[WorkspaceSymbol]>> {
         let mut symbols = Vec::new();
         for node in self.graph().nodes.iter().filter(|node| !is_installed(&node.dir)) {
-            for path in self.files.listing(&node.dir).of_kind(FileKind::Config) {
+            for path in self.files.listing(&node.dir).code() {
                 symbols.extend(match self.document(path) {
                     Some(document) => document.source().ok().map(|file| ide::file_symbols(&file).into()),
                     None => Some(self.files.disk.symbols(path)),
@@ -126,8 +126,7 @@ impl ide::Workspace for Snapshot {
 
     fn mock_files(&self, dir: &Path) -> Vec<Arc<SourceFile>> {
         let listing = Listing::read(&real_folder(dir));
-        let mocks = listing.of_kind(FileKind::Other).filter(|path| name_of(path).ends_with(".tfmock.hcl"));
-        mocks.filter_map(|path| self.source(path)).collect()
+        listing.of_kind(FileKind::Mock).filter_map(|path| self.source(path)).collect()
     }
 
     fn subfolders(&self, dir: &Path) -> Vec<String> {

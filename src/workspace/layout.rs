@@ -1,6 +1,7 @@
 //! The files that go with a module's configuration.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -12,23 +13,15 @@ use super::outline::Names;
 use super::paths::{folder_of, name_of};
 use super::placement::Placements;
 use super::read::start_of;
+use super::survey::FOLDERS_ABOVE;
 use crate::analysis::{ValueFile, ValueFileRole};
-use crate::diagnostic::{Code, Diagnostic, FilePath, Severity};
+use crate::diagnostic::{Code, Diagnostic, FilePath, Severity, normalise};
 use crate::syntax::{FileKind, SourceFile, Style};
 
 pub const TEST_FOLDER: &str = "tests";
 
 /// Other files that end in `.hcl` may be templates, so they are only checked when opened or named.
-const KNOWN_DIALECTS: [&str; 8] = [
-    ".tfcomponent.hcl",
-    ".tfdeploy.hcl",
-    ".tfquery.hcl",
-    ".tfstack.hcl",
-    ".tfmock.hcl",
-    ".pkr.hcl",
-    ".nomad.hcl",
-    "terragrunt.hcl",
-];
+const KNOWN_DIALECTS: [&str; 3] = [".pkr.hcl", ".nomad.hcl", "terragrunt.hcl"];
 
 /// Whether a file is checked without being asked for.
 pub fn is_checked(path: &Path, kind: FileKind) -> bool {
@@ -36,15 +29,32 @@ pub fn is_checked(path: &Path, kind: FileKind) -> bool {
         FileKind::Other => KNOWN_DIALECTS.iter().any(|ending| name_of(path).ends_with(ending)),
         // Emacs marks a file that is being edited with a dangling link of such a name.
         FileKind::Values => !name_of(path).starts_with(".#"),
-        FileKind::Config | FileKind::Test => true,
+        _ => true,
     }
 }
 
 /// The folder that a file belongs to by its place alone. It need not hold a module.
 pub fn home_of(files: &Files, path: &Path) -> FilePath {
     let dir = folder_of(path);
-    let is_test = FileKind::of(path) == Some(FileKind::Test) && name_of(dir) == TEST_FOLDER;
+    let kind = FileKind::of(path);
+    if kind == Some(FileKind::Mock)
+        && let Some(module) = dir.ancestors().take(FOLDERS_ABOVE).find(|above| files.is_module(above))
+    {
+        let listings = [files.listing(module), files.listing(&module.join(TEST_FOLDER))];
+        let tests = listings.iter().flat_map(|it| it.of_kind(FileKind::Test)).filter_map(|it| files.source(it).ok());
+        if mock_folders(module, &tests.collect::<Vec<_>>()).contains(dir) {
+            return module.into();
+        }
+    }
+    let is_test = kind == Some(FileKind::Test) && name_of(dir) == TEST_FOLDER;
     dir.parent().filter(|parent| is_test && files.is_module(parent)).unwrap_or(dir).into()
+}
+
+/// The folders that the tests of a module take mocks from.
+fn mock_folders(module: &Path, tests: &[Arc<SourceFile>]) -> BTreeSet<PathBuf> {
+    let providers = tests.iter().flat_map(|file| file.body.blocks_of("mock_provider"));
+    let sources = providers.filter_map(|block| block.body.attribute("source")?.value.as_string());
+    sources.map(|source| normalise(&module.join(source.as_str()))).collect()
 }
 
 #[derive(Default)]
@@ -52,6 +62,8 @@ pub struct Companions {
     pub values: Vec<ValueFile>,
     /// Those of both dialects.
     pub tests: Vec<Arc<SourceFile>>,
+    /// Mock, query and deployment files.
+    pub side: Vec<Arc<SourceFile>>,
     /// Files of which only the syntax is checked.
     pub others: Vec<Arc<SourceFile>>,
     pub failures: Vec<Diagnostic>,
@@ -65,11 +77,28 @@ impl Companions {
         let tests =
             listing.folders.iter().any(|name| name == TEST_FOLDER).then(|| files.listing(&dir.join(TEST_FOLDER)));
         let nearby = tests.iter().flat_map(|listing| &listing.files).chain(&listing.files);
-        for (path, kind) in nearby.filter(|(path, kind)| *kind != FileKind::Config && is_checked(path, *kind)) {
-            let is_run = *kind == FileKind::Test && listing.is_module();
+        let (is_module, is_stack) = (listing.is_module(), listing.is_stack());
+        let is_code = |kind: FileKind| kind == FileKind::Config || kind == FileKind::Stack && is_stack;
+        for (path, kind) in nearby.filter(|(path, kind)| !is_code(*kind) && is_checked(path, *kind)) {
+            let is_read = match kind {
+                FileKind::Test | FileKind::Query => is_module,
+                FileKind::Deploy => is_stack,
+                _ => *kind == FileKind::Mock,
+            };
             if home_of(files, path) == *dir && owners(path).is_none() {
-                let file = found.read(files, path, is_run);
-                if is_run { found.tests.extend(file) } else { found.others.extend(file) }
+                let file = found.read(files, path, is_read);
+                match kind {
+                    _ if !is_read => found.others.extend(file),
+                    FileKind::Test => found.tests.extend(file),
+                    _ => found.side.extend(file),
+                }
+            }
+        }
+        for folder in mock_folders(dir, &found.tests).iter().filter(|it| **it != **dir && **it != dir.join(TEST_FOLDER))
+        {
+            for path in files.listing(folder).of_kind(FileKind::Mock).filter(|path| home_of(files, path) == *dir) {
+                let file = found.read(files, path, true);
+                found.side.extend(file);
             }
         }
         for (path, &role) in &values.files {

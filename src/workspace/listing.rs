@@ -85,12 +85,21 @@ impl Listing {
         self.files.iter().filter(move |(_, kind)| *kind == wanted).map(|(path, _)| path)
     }
 
+    /// The files of its module, or else of its stack.
+    pub fn code(&self) -> impl Iterator<Item = &FilePath> {
+        self.of_kind(if self.is_module() { FileKind::Config } else { FileKind::Stack })
+    }
+
     pub fn has(&self, path: &Path) -> bool {
         self.files.binary_search_by(|(listed, _)| (**listed).cmp(path)).is_ok()
     }
 
     pub fn target_of(&self, link: &Path) -> Option<&FilePath> {
         Some(&self.links[self.links.binary_search_by(|(listed, _)| (**listed).cmp(link)).ok()?].1)
+    }
+
+    pub fn is_stack(&self) -> bool {
+        !self.is_module() && self.of_kind(FileKind::Stack).next().is_some()
     }
 
     pub fn is_module(&self) -> bool {

@@ -17,7 +17,7 @@ use super::layout::Companions;
 use super::loaded::{LoadedModule, pairwise};
 use super::outline::local_path;
 use super::snapshot::Snapshot;
-use crate::analysis::{Child, Inputs};
+use crate::analysis::{Child, Inputs, Lock};
 use crate::diagnostic::{Code, Diagnostic, FilePath};
 use crate::limits::MODULE_DEPTH;
 use crate::module::{Declaration, Module};
@@ -131,13 +131,24 @@ impl Snapshot {
             children.extend(child.map(|child| (name.clone(), child)));
         }
         let providers = self.schemas.select(&module, &position, self, &mut surroundings);
-        let Companions { values, tests, others, .. } = &folder.companions;
+        let Companions { values, tests, side, others, .. } = &folder.companions;
         let test_paths: FxHashSet<&Path> = tests.iter().map(|file| &*file.path).collect();
         let is_read = |file: &&Arc<SourceFile>| context.dialect.reads(&file.path, |path| test_paths.contains(path));
         let test_files: Vec<_> = tests.iter().filter(is_read).cloned().collect();
         let is_root = node.purpose == Purpose::Root && context.root == node.dir;
+        let lock = if is_root { self.schemas.providers.lock_of(&node.dir) } else { Lock::default() };
 
-        let mut inputs = Inputs { module, providers, children, value_files: Vec::new(), test_files, is_root };
+        let mut inputs = Inputs {
+            module,
+            providers,
+            children,
+            value_files: Vec::new(),
+            test_files,
+            side_files: side.clone(),
+            is_root,
+            is_called: !node.callers.is_empty(),
+            lock,
+        };
         let shared = distinct.iter().find(|other| agree(&other.analysis.inputs, &inputs)).cloned();
         let loaded = shared.unwrap_or_else(|| {
             (inputs.value_files, surroundings.others) = (values.clone(), others.clone());
@@ -200,8 +211,17 @@ impl Snapshot {
             children.extend(child.map(|child| (name.clone(), child)));
         }
         let providers = self.schemas.select(&module, position, self, &mut surroundings);
-        let inputs =
-            Inputs { module, providers, children, value_files: Vec::new(), test_files: Vec::new(), is_root: false };
+        let inputs = Inputs {
+            module,
+            providers,
+            children,
+            value_files: Vec::new(),
+            test_files: Vec::new(),
+            side_files: Vec::new(),
+            is_root: false,
+            is_called: true,
+            lock: Lock::default(),
+        };
         let loaded = self.analyse(inputs, surroundings, position.context);
         self.remember(position.context, &loaded);
         loaded
@@ -227,9 +247,10 @@ fn as_read_by(dialect: Dialect, module: &Arc<Module>) -> Arc<Module> {
 /// Whether two contexts give a module the same of all that may differ between contexts.
 pub fn agree(one: &Inputs, other: &Inputs) -> bool {
     Arc::ptr_eq(&one.module, &other.module)
-        && one.is_root == other.is_root
+        && (one.is_root, &one.lock) == (other.is_root, &other.lock)
         && pairwise(&one.providers, &other.providers, |one, other| one.0 == other.0 && Arc::ptr_eq(one.1, other.1))
         && one.children == other.children
+        && pairwise(&one.side_files, &other.side_files, Arc::ptr_eq)
         && pairwise(&one.test_files, &other.test_files, Arc::ptr_eq)
 }
 

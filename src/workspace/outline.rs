@@ -15,9 +15,9 @@ use crate::module::Module;
 use crate::schema::{Constraints, ProviderAddress};
 use crate::syntax::{Block, FileKind, Name, SourceFile};
 
-/// Matches every file with a `module`, `terraform` or `provider` block, in HCL or JSON, and few others.
+/// Matches every file with a `module`, `terraform` or `provider` block, in HCL or JSON, their like in a stack, and few others.
 static MAY_MATTER: LazyLock<Regex> = LazyLock::new(|| {
-    let block = r#"(?m-u)(?:^|\*/|\xEF\xBB\xBF)[ \t]*(?:module|terraform|provider)(?:[ \t]+[^=.\s]|["{/])"#;
+    let block = r#"(?m-u)(?:^|\*/|\xEF\xBB\xBF)[ \t]*(?:module|terraform|provider|component|required_providers)(?:[ \t]+[^=.\s]|["{/])"#;
     Regex::new(&format!(r#"{block}|"(?:module|terraform|provider)"\s*:"#)).expect("it is valid")
 });
 
@@ -73,7 +73,7 @@ impl Outline {
             let text = Some(read_any_text(path)?).filter(|text| MAY_MATTER.is_match(text.as_bytes()));
             Some(Arc::new(SourceFile::parse(path.clone(), text.unwrap_or_default())))
         };
-        let files = listing.of_kind(FileKind::Config).filter_map(parse).collect();
+        let files = listing.code().filter_map(parse).collect();
         Self::of(&Module::new(dir.clone(), files, false), listing)
     }
 

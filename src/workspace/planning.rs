@@ -117,7 +117,8 @@ impl Snapshot {
     }
 
     pub(super) fn root_of(&self, context: &Context) -> Option<usize> {
-        self.graph().find(&context.root).filter(|&at| self.graph().nodes[at].purpose == Purpose::Root)
+        let is_stack = || self.files.listing(&context.root).is_stack();
+        self.graph().find(&context.root).filter(|&at| self.graph().nodes[at].purpose == Purpose::Root || is_stack())
     }
 
     pub(super) fn tree_of(&self, context: &Context) -> Option<usize> {
@@ -160,6 +161,9 @@ impl Snapshot {
 
     pub(super) fn planned_environments(&self, rooted: &Rooted) -> Vec<plan::Environment> {
         let inputs = &rooted.tree.analysis.inputs;
+        if inputs.module.is_stack() {
+            return plan::deployments(inputs);
+        }
         let sources: FxHashMap<&FilePath, _> =
             inputs.value_files.iter().map(|values| (&values.file.path, &values.file)).collect();
         let all = self.environments(&inputs.module.dir);

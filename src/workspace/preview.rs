@@ -95,8 +95,8 @@ impl Batch {
         let checked = |loaded: &Arc<LoadedModule>| {
             let is_read = |it: &Diagnostic| match loaded.file(&it.location.path).map(|file| file.kind) {
                 Some(FileKind::Values) => is_given(&it.location.path),
-                Some(FileKind::Test | FileKind::Other) => false,
                 Some(FileKind::Config) | None => true,
+                Some(_) => false,
             };
             let mut diagnostics = loaded.validated_diagnostics(snapshot.providers(), &|| true);
             diagnostics.retain(|it| is_read(it) && it.severity != Severity::Hint);

@@ -67,18 +67,23 @@ impl Snapshot {
             disk.outline(&dir.into()).called_paths().filter_map(called).any(|at| callees.contains(&at))
         };
         let reason = |path: &FilePath, kind: FileKind| match kind {
-            FileKind::Config | FileKind::Test => match graph.find(&home_of(&self.files, path)) {
-                Some(at) => (readers.contains(&at) && self.files.source(path).is_err()).then_some(UNREADABLE),
-                None => {
-                    let is_link_to_them = own.contains(folder_of(&disk.real_path(path)));
-                    (is_link_to_them || calls_them(folder_of(path))).then_some(LEFT_OUT)
+            FileKind::Stack | FileKind::Deploy if disk.listing(folder_of(path)).is_module() => {
+                (!is_local).then_some("a stack is not read in a folder that also holds a module")
+            }
+            FileKind::Config | FileKind::Test | FileKind::Query | FileKind::Stack | FileKind::Deploy => {
+                match graph.find(&home_of(&self.files, path)) {
+                    Some(at) => (readers.contains(&at) && self.files.source(path).is_err()).then_some(UNREADABLE),
+                    None => {
+                        let is_link_to_them = own.contains(folder_of(&disk.real_path(path)));
+                        (is_link_to_them || calls_them(folder_of(path))).then_some(LEFT_OUT)
+                    }
                 }
-            },
+            }
             FileKind::Values if is_variable => self.unreached_values(&disk, path, &own, is_root),
             FileKind::Other if !is_local && name_of(path) == "terragrunt.hcl" => {
                 is_unit_of(path, &own).then_some("Terragrunt's files are not renamed")
             }
-            FileKind::Values | FileKind::Other => None,
+            FileKind::Values | FileKind::Mock | FileKind::Other => None,
         };
         let projects = projects_of(&disk, &[&self.survey.tops, dirs].concat(), None);
         let files = projects.iter().flat_map(|project| walk(&disk, project, Extent::Everything).files);

@@ -33,7 +33,10 @@ impl Scope {
         match self {
             Self::Whole => true,
             Self::Files(files) => files.contains(path),
-            Self::Called(_) => !matches!(FileKind::of(path), Some(FileKind::Values | FileKind::Test)),
+            Self::Called(_) => !matches!(
+                FileKind::of(path),
+                Some(FileKind::Values | FileKind::Test | FileKind::Mock | FileKind::Query)
+            ),
         }
     }
 

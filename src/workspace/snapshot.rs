@@ -28,7 +28,7 @@ use crate::analysis::Inputs;
 use crate::diagnostic::{Diagnostic, FilePath};
 use crate::module::Module;
 use crate::providers::Providers;
-use crate::syntax::{FileKind, SourceFile};
+use crate::syntax::SourceFile;
 
 /// How many modules stay in memory beside those that the open files need.
 const SPARE_MODULES: usize = 32;
@@ -225,7 +225,7 @@ impl Snapshot {
         let mut unreadable = Vec::new();
         let listing = self.files.listing(dir);
         let read = |path| self.files.source(path).map_err(|failure| unreadable.push(*failure)).ok();
-        let files: Vec<_> = listing.of_kind(FileKind::Config).filter_map(read).collect();
+        let files: Vec<_> = listing.code().filter_map(read).collect();
         let incomplete = !unreadable.is_empty();
         let Some(memory) = &self.memory else {
             return (Arc::new(Module::new(dir.clone(), files, incomplete)), unreadable);

@@ -26,9 +26,9 @@ impl Survey {
     pub(super) fn add(&mut self, found: &Found) {
         for (path, kind) in found.files.iter().filter(|(path, kind)| is_checked(path, *kind)) {
             match kind {
-                FileKind::Config => self.folders.push(folder_of(path).into()),
+                FileKind::Config | FileKind::Stack => self.folders.push(folder_of(path).into()),
                 FileKind::Values => self.value_files.push(path.clone()),
-                FileKind::Test | FileKind::Other => {}
+                _ => {}
             }
         }
     }

@@ -20,6 +20,8 @@ pub enum Judge {
     Validate,
     /// `[rejected]`: `terraform init` or `validate` fails, though it names other lines or stops at the first mistake.
     Rejected,
+    /// `[init]`: `terraform init` rejects the backend before it configures it, so it reaches for no state.
+    Init,
     /// `[plan]`: `terraform validate` passes and `terraform plan` fails.
     Plan,
     /// `[tofu]`: as `Validate`, with OpenTofu.
@@ -76,6 +78,7 @@ impl Case {
         let judge = match title.rsplit_once(" [").map(|(_, judge)| judge) {
             None => Judge::Validate,
             Some("rejected]") => Judge::Rejected,
+            Some("init]") => Judge::Init,
             Some("plan]") => Judge::Plan,
             Some("tofu]") => Judge::Tofu,
             Some(other) => panic!("unknown judge [{other}"),

@@ -50,8 +50,14 @@ fn terraform_rejects_the_errors_and_nothing_else() {
         let program = if case.judge == Judge::Tofu { "tofu" } else { "terraform" };
         let run = |arguments: &[&str]| Run::of(project.lab_command(program).args(arguments));
         let plugins = format!("-plugin-dir={}", support::lab().join("plugins").display());
+        if case.judge == Judge::Init {
+            let said = run(&["init", "-input=false", "-no-color", &plugins]).stderr;
+            let mut unconfirmed = case.expected.iter().filter(|it| !said.contains(&format!("on {} line", it.file)));
+            return Vec::from_iter(unconfirmed.next().map(|it| format!("`init` does not reject {it:?}: {said}")));
+        }
         let initialised = run(&["init", "-backend=false", &plugins]).status == 0;
-        let mut theirs = run(&["validate", "-json"]).diagnostics();
+        let query = case.files.iter().any(|(path, _)| path.ends_with(".tfquery.hcl")).then_some("-query");
+        let mut theirs = run(&Vec::from_iter(["validate", "-json"].into_iter().chain(query))).diagnostics();
         theirs.retain(Diagnostic::is_error);
 
         let mut ours =

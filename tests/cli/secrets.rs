@@ -216,3 +216,19 @@ fn fmt_shows_the_diff_of_a_value_file_without_secrets() {
     let run = project.run(&["fmt", "--check", "--diff", "a.auto.tfvars"]).expect_status(1);
     assert!(run.stdout.contains("+zones = [\"north\"]\n") && run.stderr.is_empty(), "{run}");
 }
+
+#[test]
+fn the_credentials_of_a_backend_are_hidden() {
+    let settings = "terraform {\n  backend \"s3\" {\n    secret_key=[\"opensesame\"]\n  }\n}\n";
+    assert_hidden(&[("main.tf", settings)], "type-mismatch");
+}
+
+#[test]
+fn the_secret_inputs_of_components_and_deployments_are_hidden() {
+    let keys = variable("list(string)", "sensitive");
+    let inputs = "  inputs={ keys = \"opensesame\", zones = [] }\n}\n";
+    let component = format!("component \"a\" {{\n  source = \"./a\"\n{inputs}");
+    assert_hidden(&[("a/main.tf", &keys), ("a.tfcomponent.hcl", &component)], "type-mismatch");
+    let deployment = format!("deployment \"a\" {{\n{inputs}");
+    assert_hidden(&[("a.tfcomponent.hcl", &keys), ("a.tfdeploy.hcl", &deployment)], "type-mismatch");
+}

@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { stripVTControlCharacters } from "node:util";
 import { Helix } from "./support/helix.js";
 import { pageBlock } from "./support/page.js";
+import { SETTINGS, SIDE_FILES, copyStack } from "./support/side-files.js";
 import { KOPS, KOPS_FIXED, User, fixture, read } from "./support/user.js";
 import { untilEqual } from "./support/wait.js";
 
@@ -119,6 +120,39 @@ test("checks a .tfvars file", async (t) => {
   await hx.untilShows(ONE_PROBLEM);
   await hx.type("]d");
   await hx.untilShows(/type-mismatch/);
+});
+
+test("knows stacks, queries, mocks and a module's settings", async (t) => {
+  const user = await setUp(t);
+  const hx = await Helix.open(user, copyStack(user));
+  await hx.untilShows(ONE_PROBLEM);
+  await hx.type("]dctit");
+  await hx.untilShows(/Shown above the door|title +(field|property)/);
+  await hx.press("Tab");
+  await hx.press("Enter");
+  await hx.untilShows(/\{ title = var\.region/);
+  await hx.escape(/ INS /);
+
+  for (const { name, code } of SIDE_FILES) {
+    await hx.command(`open ${name}`);
+    await hx.untilShows(new RegExp(` NOR +${name} .*● 1 `));
+    await hx.type("]D");
+    await hx.untilShows(new RegExp(code));
+  }
+
+  await hx.command(`open ${user.write("module/main.tf", SETTINGS)}`);
+  await hx.untilShows(/required_providers/);
+  await hx.type("7ggiuse_lockf");
+  await hx.untilShows(/use_lockfile/);
+  await hx.press("Tab");
+  await hx.untilShows(/Locks the state/);
+  await hx.press("Enter");
+  await hx.escape(/ INS /);
+  await hx.type("3ggicloudin");
+  await hx.untilShows(/cloudinit/);
+  await hx.press("Tab");
+  await hx.press("Enter");
+  await hx.untilShows(/source += "hashicorp\/cloudinit"/);
 });
 
 test("switches to the installed schema when terraform init runs", async (t) => {

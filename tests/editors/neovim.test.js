@@ -4,6 +4,7 @@ import path from "node:path";
 import { test } from "node:test";
 import { Neovim } from "./support/neovim.js";
 import { pageBlock } from "./support/page.js";
+import { SETTINGS, SIDE_FILES, copyStack } from "./support/side-files.js";
 import { CHECKOUT, KOPS, KOPS_FIXED, User, fixture, read } from "./support/user.js";
 import { untilEqual, untilMatch } from "./support/wait.js";
 
@@ -93,6 +94,31 @@ test("completes a reference between quotes", async (t) => {
   await untilMatch(() => nvim.text(), /value = "\$\{var\.crop\}"\n/);
 });
 
+test("knows stacks, queries, mocks and a module's settings", async (t) => {
+  const user = await setUp(t);
+  const nvim = await Neovim.open(user, copyStack(user));
+  await untilEqual(() => nvim.problems(), "7: unknown-argument");
+  await nvim.keys("7G0ftftciwtit<C-x><C-o>");
+  await untilMatch(() => nvim.text(), /\{ title = var\.region/);
+  await nvim.keys("<Esc>");
+  await untilEqual(() => nvim.problems(), "");
+  assert.match(await nvim.hover(), /Shown above the door/);
+
+  for (const { name, line, code } of SIDE_FILES) {
+    await nvim.lua(`vim.cmd("silent hide edit ${name}")`);
+    await untilEqual(() => nvim.problems(), `${line}: ${code}`);
+  }
+
+  await nvim.lua(`vim.cmd("silent hide edit ${user.write("module/main.tf", SETTINGS)}")`);
+  await nvim.untilAttached();
+  await nvim.keys("7Giuse_lockf<C-x><C-o>");
+  await untilMatch(() => nvim.text(), /use_lockfile/);
+  await nvim.keys("<Esc>A = true<Esc>^");
+  assert.match(await nvim.hover(), /Locks the state/);
+  await nvim.keys("3Gicloudin<C-x><C-o>");
+  await untilMatch(() => nvim.text(), /cloudinit/);
+});
+
 test("switches to the installed schema when terraform init runs", async (t) => {
   const user = await setUp(t);
   const file = user.copyModule(fixture("helm"));
@@ -114,6 +140,8 @@ test("attaches to each of Terraform's files, and to no other JSON", async (t) =>
     "empty.tf": "terraform",
     "main.tofu": "terraform",
     "main.tftest.hcl": "terraform",
+    "main.tfcomponent.hcl": "terraform",
+    "main.tfquery.hcl": "terraform",
     "terraform.tfvars": "terraform-vars",
     "terragrunt.hcl": "hcl",
     "main.tf.json": "json",

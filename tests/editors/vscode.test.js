@@ -5,6 +5,7 @@ import os from "node:os";
 import path from "node:path";
 import { after, before, test } from "node:test";
 import { pageBlock } from "./support/page.js";
+import { SETTINGS, SIDE_FILES, copyStack } from "./support/side-files.js";
 import { BINARY, CHECKOUT, KOPS, KOPS_FIXED, User, fixture, read } from "./support/user.js";
 import { VsCode, installCode, writeSettings } from "./support/vscode.js";
 import { untilEqual } from "./support/wait.js";
@@ -133,6 +134,42 @@ test("starts for plain HCL, and writes a first resource in an empty module and a
   await code.keyboard.type('data "aws_ami_ids');
   await code.accept("aws_ami_ids");
   await code.untilText(/owners\s=/);
+});
+
+test("knows stacks, queries, mocks and a module's settings", async (t) => {
+  const user = await setUp(t);
+  const file = copyStack(user);
+  user.write("my modules/stack/site/settings.tf", SETTINGS);
+  const code = await VsCode.open(user, file);
+  await code.shows(".statusbar-item", /^\s*Terraform\s*$/);
+  await code.goTo(7, 14);
+  await code.keyboard.press("Control+Delete");
+  await code.keyboard.type("tit");
+  await code.accept("title");
+  await code.untilText(/\{\stitle\s=\svar\.region/);
+  await code.command("Show or Focus Hover");
+  await code.shows(".monaco-hover", "Shown above the door");
+  await code.keyboard.press("Escape");
+
+  await code.find(".explorer-folders-view .monaco-list-row", /^site$/).click();
+  for (const { name, code: mistake } of SIDE_FILES) {
+    await code.openFile(path.basename(name));
+    await code.shows(".squiggly-error, .squiggly-warning");
+    await code.command("Go to Next Problem (Error, Warning, Info)");
+    await code.shows(".marker-widget", mistake);
+    await code.keyboard.press("Escape");
+  }
+
+  await code.openFile("settings.tf");
+  await code.goTo(7, 1);
+  await code.keyboard.type("use_lockf");
+  await code.accept("use_lockfile");
+  await code.untilText(/use_lockfile\s=/);
+  await code.keyboard.press("Escape");
+  await code.goTo(3, 1);
+  await code.keyboard.type("cloudin");
+  await code.accept("cloudinit");
+  await code.untilText(/"hashicorp\/cloudinit"/);
 });
 
 test("fixes all by command and on save, and checks the JSON forms", async (t) => {

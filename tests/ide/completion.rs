@@ -35,7 +35,7 @@ impl Editor {
         items
     }
 
-    fn labels(&mut self, text: &str) -> Vec<String> {
+    pub fn labels(&mut self, text: &str) -> Vec<String> {
         self.items(text).iter().map(|item| string(&item["label"])).collect()
     }
 
@@ -45,7 +45,7 @@ impl Editor {
     }
 
     #[track_caller]
-    fn inserted(&mut self, text: &str, label: &str) -> String {
+    pub fn inserted(&mut self, text: &str, label: &str) -> String {
         let item = self.item(text, label);
         string(item.pointer("/textEdit/newText").or(item.get("insertText")).unwrap_or(&item["label"]))
     }
@@ -305,4 +305,28 @@ fn the_keys_of_a_secret_are_not_offered() {
     let mut keys_of = |value: &str| editor.labels(&format!("locals {{\n  a = {value}\n  b = local.a.‸\n}}\n"));
     assert_eq!(keys_of("{ hunter2 = 1 }"), ["hunter2"]);
     assert_eq!(keys_of("sensitive({ hunter2 = 1 })"), [""; 0]);
+}
+
+#[test]
+fn a_backend_offers_its_type_and_its_own_arguments() {
+    let mut editor = editor(json!({}));
+    let settings = |lines: &str| format!("terraform {{\n  {lines}\n}}\n");
+    assert_holds(&editor.labels(&settings("backend \"‸\" {}")).join(" "), &["azurerm", "oci", "s3"]);
+    let arguments = editor.labels(&settings("backend \"s3\" {\n    key = \"a\"\n    ‸\n  }"));
+    assert_eq!(arguments[..2], ["bucket", "region"]);
+    assert!(arguments.contains(&"use_lockfile".to_owned()) && !arguments.contains(&"prefix".to_owned()));
+    let nested = editor.labels(&settings("backend \"s3\" {\n    endpoints = { ‸ }\n  }"));
+    assert_eq!(nested, ["dynamodb", "iam", "s3", "sso", "sts"]);
+    assert_eq!(editor.labels(&settings("cloud {\n    workspaces {\n      ‸\n    }\n  }")), ["name", "project", "tags"]);
+}
+
+#[test]
+fn required_providers_offers_entries_sources_and_versions() {
+    let mut editor = editor(json!({}));
+    let entries = |line: &str| format!("terraform {{\n  required_providers {{\n    {line}\n  }}\n}}\n");
+    assert_eq!(editor.labels(&entries("‸"))[0], "demo");
+    assert_holds(&editor.inserted(&entries("ran‸"), "random"), &["random = {", "hashicorp/random", "~> 3."]);
+    assert_eq!(editor.labels(&entries("tls = { source = \"‸\" }"))[0], "hashicorp/tls");
+    assert!(editor.labels(&entries("tls = { version = \"‸\" }"))[0].starts_with("~> 4."));
+    assert_eq!(editor.labels(&entries("tls = { ‸ }")), ["source", "configuration_aliases", "version"]);
 }

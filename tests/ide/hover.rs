@@ -132,3 +132,13 @@ fn signature_help_follows_the_cursor() {
     assert_eq!(help("format(\"\", 1, [2, ‸])"), ("format".into(), Some(1)));
     assert_eq!(help("upper(\"a\")‸"), (String::new(), None));
 }
+
+#[test]
+fn the_settings_of_backends_and_providers_are_explained() {
+    let settings = |lines: &str| hover(&format!("terraform {{\n  {lines}\n}}\n"));
+    assert_holds(&settings("backend \"g‸cs\" {}"), &["Google Cloud Storage"]);
+    assert_holds(&settings("backend \"s3\" { use_‸lockfile = true }"), &["use_lockfile: bool", "Locks the state"]);
+    assert_holds(&settings("backend \"s3\" { assume_role = { role_‸arn = \"a\" } }"), &["The role's ARN"]);
+    assert_holds(&settings("cloud { organ‸ization = \"a\" }"), &["owns the workspaces"]);
+    assert_holds(&settings("required_providers { demo = { ver‸sion = \"1\" } }"), &["A constraint"]);
+}

@@ -5,6 +5,7 @@ mod client;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod backends;
 mod completion;
 mod editor;
 mod hover;
@@ -12,5 +13,6 @@ mod navigation;
 mod refactoring;
 mod rename;
 mod robustness;
+mod side_files;
 mod structure;
 mod values;

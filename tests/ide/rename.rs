@@ -14,7 +14,7 @@ impl Editor {
 
 /// Renames `old` to `new`. In the files, `OLD` is an `old` that must change; any other must stay.
 #[track_caller]
-fn assert_renames(files: &[(&str, &str)]) -> Editor {
+pub fn assert_renames(files: &[(&str, &str)]) -> Editor {
     let texts: Vec<String> = files.iter().map(|(_, text)| text.replace("OLD", "old")).collect();
     let mut editor =
         Editor::new(&files.iter().zip(&texts).map(|((path, _), text)| (*path, &**text)).collect::<Vec<_>>());
@@ -28,7 +28,7 @@ fn assert_renames(files: &[(&str, &str)]) -> Editor {
 }
 
 #[track_caller]
-fn refusal(files: &[(&str, &str)], name: &str) -> String {
+pub fn refusal(files: &[(&str, &str)], name: &str) -> String {
     Editor::new(files).rename(name).unwrap_err()
 }
 

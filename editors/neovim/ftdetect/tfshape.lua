@@ -7,5 +7,10 @@ vim.filetype.add({
   pattern = {
     [".*%.tftest%.hcl"] = "terraform",
     [".*%.tofutest%.hcl"] = "terraform",
+    [".*%.tfmock%.hcl"] = "terraform",
+    [".*%.tfquery%.hcl"] = "terraform",
+    [".*%.tfcomponent%.hcl"] = "terraform",
+    [".*%.tfstack%.hcl"] = "terraform",
+    [".*%.tfdeploy%.hcl"] = "terraform",
   },
 })

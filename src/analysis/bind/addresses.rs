@@ -7,7 +7,7 @@ use super::schema_path::constant_key;
 use super::{Binder, Strictness};
 use crate::analysis::nodes::Node;
 use crate::analysis::program::Resolution;
-use crate::analysis::uses::{Spelt, Use};
+use crate::analysis::uses::{Spelt, Use, free_uses};
 use crate::analysis::words;
 use crate::analysis::{Cause, Finding};
 use crate::diagnostic::wording::{nearest, quoted_list};
@@ -30,6 +30,13 @@ pub fn is_broken(expr: &Expr) -> bool {
         broken |= matches!(part.kind, ExprKind::Missing) || Use::of(part).is_some_and(|it| it.is_unfinished())
     });
     broken
+}
+
+/// Whether it holds a reference or a function call.
+pub fn is_computed(expr: &Expr) -> bool {
+    let mut is_computed = !free_uses(expr).is_empty();
+    expr.walk(&mut |part| is_computed |= matches!(part.kind, ExprKind::Call(_)));
+    is_computed
 }
 
 pub fn quoted_reference(file: &SourceFile, span: Span) -> Finding {
@@ -122,7 +129,13 @@ impl Binder<'_> {
         };
         let (parsed, errors) = parse_expression(&file.path, &text);
         let Some(found) = Use::of(&parsed).filter(|_| errors.is_empty()) else { return };
-        let Some(Spelt { target, name, steps }) = found.spelt() else { return };
+        let Some(Spelt { target, name, steps }) = found.spelt() else {
+            if found.steps.len() <= usize::from(ResourceKind::from_keyword(found.root).is_some()) {
+                let summary = format!("`{text}` is not the address of a resource or a module call");
+                self.reject(Code::InvalidReference, file, element.span, summary);
+            }
+            return;
+        };
         let [name, whole] = [name.span, found.through(steps)].map(|span| span.shifted(element.span.start as i32 + 1));
         match Node::of(&target, self.module) {
             Some(node) => {

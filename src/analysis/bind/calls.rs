@@ -12,9 +12,9 @@ use crate::analysis::nodes::Node;
 use crate::analysis::program::{BoundArgument, Repeat, Task, Wanted};
 use crate::analysis::{BoundBody, Child, Interface, Target};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::module::{Declaration, InFile, ProviderReference};
+use crate::module::{Declaration, InFile, Module, ProviderReference};
 use crate::schema::{BlockSchema, Constraints};
-use crate::syntax::{Attribute, ExprKind, Name};
+use crate::syntax::{Attribute, ExprKind, Name, ObjectEntry, SourceFile};
 use crate::types::Type;
 
 impl Binder<'_> {
@@ -38,7 +38,10 @@ impl Binder<'_> {
         (self.place.repetition, self.place.in_inputs) = ((!is_ambiguous).then_some(kind), true);
         self.reads.push(Node::Expansion(index).number(self.module));
         let site = count.or(for_each).map(|(file, it)| BoundArgument { slot: self.slot(file), attribute: it.clone() });
-        (site.map(|site| Repeat { kind, site }), self.call(&declaration.name().name, declaration))
+        let name = &declaration.name().name;
+        let tasks =
+            if self.module.is_stack() { self.component(name, declaration) } else { self.call(name, declaration) };
+        (site.map(|site| Repeat { kind, site }), tasks)
     }
 
     fn call(&mut self, name: &Name, declaration: &Declaration) -> Vec<Task> {
@@ -53,32 +56,42 @@ impl Binder<'_> {
         self.passed_providers(declaration, meta.argument("providers"), child.map(|child| &**child));
         tasks.extend(self.lifecycle(&meta, language));
 
-        let schema = child.map(|child| child.arguments().clone());
-        self.note_body(&contents, BoundBody { language: Some(language.clone()), schema, ..BoundBody::default() });
-        let Some(child) = child else {
-            tasks.extend(self.loose(&contents.items, false));
-            return tasks;
-        };
-        let rules =
-            Rules { language: Some(language), callee: Some(&child.module), ..Rules::of_language(child.arguments()) };
-        let sorted = self.sort_items(&contents, &rules);
-        let sites = sorted.arguments.iter().map(|argument| {
-            self.note_input(name, argument, child);
-            self.site(argument)
-        });
-        tasks.push(Task::Inputs(child.clone(), sites.collect()));
-        tasks.extend(self.loose(&sorted.rest, false));
+        tasks.extend(self.given_inputs(name, &contents, Some(language)));
+        let Some(child) = child else { return tasks };
 
         // A rename must also reach the arguments that an override hides.
         for (file, block) in declaration.layers().filter(|_| !declaration.overrides.is_empty()) {
             let is_hidden = |it: &&Arc<Attribute>| {
-                child.variables.contains_key(&it.name.name)
-                    && !sorted.arguments.iter().any(|kept| Arc::ptr_eq(&kept.node, it))
+                let mut in_force = contents.items.iter().filter_map(|(_, item)| item.as_attribute());
+                child.variables.contains_key(&it.name.name) && !in_force.any(|kept| Arc::ptr_eq(kept, it))
             };
             for hidden in block.body.attributes().filter(is_hidden) {
                 self.at_most(Strictness::Muted, |this| this.note_input(name, &InFile::new(file, hidden), child));
             }
         }
+        tasks
+    }
+
+    /// The arguments that set the variables of a call's module. `language` is the schema of the others beside them.
+    pub(super) fn given_inputs(
+        &mut self,
+        call: &Name,
+        contents: &Contents,
+        language: Option<&Arc<BlockSchema>>,
+    ) -> Vec<Task> {
+        let child = self.inputs.child(call);
+        let schema = child.map(|child| child.arguments().clone());
+        self.note_body(contents, BoundBody { language: language.cloned(), schema, ..BoundBody::default() });
+        let Some(child) = child else { return self.loose(&contents.items, false) };
+        let language = language.map(|language| &**language);
+        let rules = Rules { language, callee: Some(&child.module), ..Rules::of_language(child.arguments()) };
+        let sorted = self.sort_items(contents, &rules);
+        let sites = sorted.arguments.iter().map(|argument| {
+            self.note_input(call, argument, child);
+            self.site(argument)
+        });
+        let mut tasks = vec![Task::Inputs(child.clone(), sites.collect())];
+        tasks.extend(self.loose(&sorted.rest, false));
         tasks
     }
 
@@ -111,7 +124,7 @@ impl Binder<'_> {
     }
 
     /// `source` and `version`, which may read constant variables and locals.
-    fn source(&mut self, call: &Name, meta: &Sorted) -> Vec<Task> {
+    pub(super) fn source(&mut self, call: &Name, meta: &Sorted) -> Vec<Task> {
         let (source, version) = (meta.argument("source"), meta.argument("version"));
         let tasks = source.into_iter().chain(version).map(|it| self.task(it, Wanted::Type(Type::String))).collect();
         let Some((InFile { file, node }, text)) =
@@ -125,7 +138,7 @@ impl Binder<'_> {
             version.and_then(|version| Some((version, version.node.value.as_string()?)))
         {
             let at = version.file.location(version.node.value.span);
-            if is_local {
+            if is_local || is_direct_address(text) {
                 self.report(Diagnostic::error(
                     Code::InvalidVersion,
                     at,
@@ -159,6 +172,28 @@ impl Binder<'_> {
         tasks
     }
 
+    /// One entry of `providers`, which `child` knows as `name`.
+    fn check_passed(&mut self, file: &SourceFile, entry: &ObjectEntry, name: &ProviderReference, child: &Module) {
+        let own = child.configurations.get(&(name.name.clone(), name.alias.clone()));
+        if let Some(own) = own.filter(|own| own.configures_provider()) {
+            let summary = format!("The called module configures `{name}` itself, so it cannot be passed one");
+            let diagnostic = Diagnostic::error(Code::ProviderInModule, file.location(entry.key.span), summary);
+            return self.report(diagnostic.with_related(own.header(), "it is configured here"));
+        }
+        let Some(given) = ProviderReference::read(&entry.value) else { return };
+        let addresses = child.provider_address(&name.name).zip(self.module.provider_address(&given.name));
+        if let Some((wanted, found)) = addresses.filter(|(wanted, found)| wanted != found)
+            && self.whole_module().is_whole()
+            && child.is_whole()
+        {
+            let summary = format!("`{given}` is `{found}` here, but the called module's `{}` is `{wanted}`", name.name);
+            self.report(
+                Diagnostic::error(Code::ProviderMismatch, file.location(entry.value.span), summary)
+                    .with_detail("Both modules must give the provider the same `source` in `required_providers`."),
+            );
+        }
+    }
+
     fn passed_providers(
         &mut self,
         call: &Declaration,
@@ -182,6 +217,11 @@ impl Binder<'_> {
             for entry in entries {
                 let name = self.provider_name(file, &entry.key);
                 is_known &= name.is_some();
+                if let Some(name) = name.as_ref().filter(|name| passed.contains(*name)) {
+                    self.reject(Code::Duplicate, file, entry.key.span, format!("`{name}` is passed twice"));
+                } else if let Some((name, child)) = name.as_ref().zip(child) {
+                    self.check_passed(file, entry, name, &child.module);
+                }
                 passed.extend(name);
                 self.use_provider(file, &entry.value);
             }
@@ -210,6 +250,13 @@ impl Binder<'_> {
             }
         }
     }
+}
+
+/// The address of a repository or an archive, which names its own revision.
+fn is_direct_address(source: &str) -> bool {
+    const STARTS: [&str; 10] =
+        ["git::", "hg::", "s3::", "gcs::", "git@", "http://", "https://", "github.com/", "bitbucket.org/", "/"];
+    STARTS.iter().any(|start| source.starts_with(start))
 }
 
 /// One or two plain names, which is too few for a registry address and has no host or scheme.

@@ -1,6 +1,6 @@
 //! `lifecycle` blocks, and the rules that they share with variables, outputs and checks.
 
-use super::addresses::is_broken;
+use super::addresses::{is_broken, is_computed};
 use super::items::Sorted;
 use super::{Binder, Strictness};
 use crate::analysis::program::{RuleKind, Task, Wanted};
@@ -95,9 +95,7 @@ impl Binder<'_> {
     fn prevent_destroy(&mut self, lifecycle: &Sorted) -> Option<Task> {
         let argument = lifecycle.argument("prevent_destroy")?;
         let value = &argument.node.value;
-        let mut is_computed = !free_uses(value).is_empty();
-        value.walk(&mut |part| is_computed |= matches!(part.kind, ExprKind::Call(_)));
-        if !is_computed {
+        if !is_computed(value) {
             self.flag(lifecycle, "prevent_destroy");
             return None;
         }

@@ -1,6 +1,7 @@
 //! The one walk that compares bodies with their schemas and resolves names. It needs no values.
 
 mod addresses;
+mod backends;
 mod bodies;
 mod calls;
 mod history;
@@ -13,7 +14,10 @@ mod references;
 mod resources;
 mod schema_path;
 mod settings;
+mod side_files;
+mod stacks;
 mod test_files;
+mod tree;
 mod value_files;
 mod values;
 
@@ -22,6 +26,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+pub use self::addresses::is_computed;
 use self::items::{Contents, Sorted};
 pub use self::schema_path::constant_key;
 use super::eval::Evaluator;
@@ -35,7 +40,7 @@ use crate::limits;
 use crate::module::{InFile, Module, Repetition, is_override};
 use crate::schema::{BlockSchema, language};
 use crate::syntax::{Attribute, Block, Body, Expr, Ident, Item, Name, SourceFile};
-use crate::types::{Type, Value};
+use crate::types::{Field, Type, Value};
 
 /// How many more unknown names in a module are compared with all that they may have meant.
 pub struct Searches(Cell<usize>);
@@ -79,6 +84,7 @@ struct Whereabouts {
     /// The `check` block that the expression is in.
     check: Option<Name>,
     test: Option<Arc<test_files::TestScope>>,
+    side: Option<Arc<side_files::SideScope>>,
 }
 
 /// Binds one part.
@@ -134,11 +140,17 @@ impl<'a> Binder<'a> {
 
     /// All that is no node. `providers` are the configurations that the nodes use.
     pub fn rest<'p>(mut self, providers: impl Iterator<Item = &'p (Name, Option<Name>)>) -> Bound {
-        self.provider_blocks(&providers.collect());
-        self.top_level();
+        if self.module.is_stack() {
+            self.stack();
+        } else {
+            self.provider_blocks(&providers.collect());
+            self.top_level();
+        }
         self.value_files();
         self.test_files();
+        self.side_files();
         self.report_requirements();
+        self.check_tree();
         self.finish()
     }
 
@@ -321,6 +333,19 @@ impl<'a> Binder<'a> {
             Some(schema) => self.language(&Contents::of_block(block), &schema.body),
             None => Sorted::default(),
         }
+    }
+
+    /// Tells the editor that the keys of an argument's object are the names in a body's schema.
+    fn note_object(&mut self, InFile { file, node }: &InFile<Attribute>, body: BoundBody) {
+        let Some(schema) = &body.schema else { return };
+        let attributes = schema.attributes().iter().map(|it| (&it.name, it.ty.clone(), it.required));
+        let blocks = schema.blocks().iter().map(|it| (&it.name, it.implied_type(), false));
+        let field =
+            |(name, ty, required): (&Name, Type, bool)| Field { optional: !required, ..Field::new(name.clone(), ty) };
+        let (span, ty) = (node.value.span, Type::object(attributes.chain(blocks).map(field).collect()));
+        let table = self.table(file);
+        table.wanted.push((span, ty));
+        table.bodies.push(BoundBody { span, ..body });
     }
 
     fn note_body(&mut self, contents: &Contents, body: BoundBody) {

@@ -13,7 +13,7 @@ use crate::analysis::program::{Task, UnitKind, Wanted};
 use crate::analysis::words::{self, suggestions};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::module::{Declaration, InFile, ProviderReference, Repetition};
-use crate::schema::Trust;
+use crate::schema::{BlockSchema, Trust};
 use crate::syntax::{Attribute, Expr, ExprKind, Item, Name, SourceFile, StepKind, is_identifier};
 
 /// Arguments that the language keeps from providers, for later versions of itself.
@@ -51,16 +51,26 @@ impl Binder<'_> {
             // An empty block may only stand for a configuration that a caller passes in.
             let is_empty = contents.items.is_empty();
             contents.is_partial |= is_empty;
-            let provider = self.inputs.providers.get(&key.0);
-            let schema = provider.and_then(|provider| provider.schema.as_ref()).map(|schema| schema.configuration());
-            let is_advisory = provider.is_none_or(|provider| provider.checkable().is_none());
-            let owner = Owner { provider: provider.cloned(), is_advisory, ..Owner::default() };
-            tasks.extend(self.body(&contents, Some(language), schema.as_ref(), &owner));
+            tasks.extend(self.provider_body(&key.0, &contents, Some(language)));
             match is_used && !is_empty {
                 true => self.add_unit(UnitKind::Provider(index), None, tasks),
                 false => self.add_unit(UnitKind::Plain, None, vec![Task::PlanOnly(tasks)]),
             }
         }
+    }
+
+    /// The arguments of a provider's own, by its local name.
+    pub(super) fn provider_body(
+        &mut self,
+        name: &Name,
+        contents: &Contents,
+        language: Option<&Arc<BlockSchema>>,
+    ) -> Vec<Task> {
+        let provider = self.inputs.providers.get(name);
+        let schema = provider.and_then(|provider| provider.schema.as_ref()).map(|schema| schema.configuration());
+        let is_advisory = provider.is_none_or(|provider| provider.checkable().is_none());
+        let owner = Owner { provider: provider.cloned(), is_advisory, ..Owner::default() };
+        self.body(contents, language, schema.as_ref(), &owner)
     }
 
     fn refuse_reserved(&mut self, contents: &mut Contents) {

@@ -63,10 +63,11 @@ impl Binder<'_> {
     }
 
     fn resolve_root(&mut self, file: &Arc<SourceFile>, found: Use, resolution: &mut Resolution) -> Resolved {
-        if let Some(resolved) = self.resolve_in_test(file, found) {
+        let apart = self.resolve_in_test(file, found).or_else(|| self.resolve_in_side_file(file, found));
+        if let Some(resolved) = apart.or_else(|| self.resolve_in_stack(file, found)) {
             return resolved;
         }
-        let Some(Spelt { target, name, steps }) = found.spelt() else {
+        let Some(Spelt { target, name, steps }) = self.component_spelt(found).or_else(|| found.spelt()) else {
             return self.resolve_built_in(file, found, resolution);
         };
         let node = Node::of(&target, self.module).ok_or_else(|| self.undeclared_target(file, found, &target, name))?;
@@ -108,6 +109,7 @@ impl Binder<'_> {
                 self.undeclared_resource(file, found, address, ty, name)
             }
             Target::Local(_) => self.undeclared(file, "local value", name, module.locals.keys()),
+            Target::Call(_) if module.is_stack() => self.undeclared(file, "component", name, module.calls.keys()),
             Target::Call(_) => self.undeclared(file, "module call", name, module.calls.keys()),
             _ => {
                 let mut finding = self.undeclared(file, "variable", name, module.variables.keys())?;
@@ -129,7 +131,11 @@ impl Binder<'_> {
         if self.may_declare(&name.name) || self.place.strictness == Strictness::Muted {
             return None;
         }
-        let summary = format!("This module declares no {noun} `{}`", name.name);
+        let summary = format!(
+            "This {} declares no {noun} `{}`",
+            if self.module.is_stack() { "stack" } else { "module" },
+            name.name
+        );
         let nearest = self.suggestions(&name.name, declared);
         Some(Box::new(words::unknown_name(Code::UndeclaredReference, file.location(name.span), summary, nearest)))
     }

@@ -3,36 +3,65 @@
 use super::item_findings::argument_as_block;
 use super::items::Sorted;
 use super::{Binder, schema_of};
-use crate::analysis::words;
-use crate::diagnostic::wording::nearest;
+use crate::analysis::words::{self, Subject};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::module::{InFile, is_override};
-use crate::schema::{AttributeSchema, Constraints, language};
-use crate::syntax::{Block, Expr, ExprKind, Name, SourceFile};
+use crate::schema::language::{Releases, Support};
+use crate::schema::{AttributeSchema, Constraints, Version, language};
+use crate::syntax::{Block, Expr, ExprKind, SourceFile};
 use crate::types::Type;
-
-const ENTRY_KEYS: [&str; 3] = ["source", "version", "configuration_aliases"];
 
 impl Binder<'_> {
     pub(super) fn settings(&mut self, block: &InFile<Block>) {
         let sorted = self.nested(block, language::configuration());
         self.version_constraint(&sorted, "required_version");
         self.check_one_state(&sorted);
-        for InFile { file, node } in sorted.blocks("required_providers") {
-            node.body.attributes().for_each(|entry| self.check_entry_keys(file, &entry.value));
-            for entry in node.body.blocks() {
-                self.report(argument_as_block(
-                    &AttributeSchema::new(entry.kind.name.clone(), Type::Any),
-                    &[(file, entry)],
-                ));
+        sorted.blocks("required_providers").iter().for_each(|block| self.required_providers(block));
+        for nested in sorted.all_blocks() {
+            match nested.node.kind.name.as_str() {
+                "backend" | "cloud" => self.state_store(nested),
+                kind => {
+                    self.nested(nested, schema_of("terraform"));
+                    match kind {
+                        // OpenTofu lets it read variables and locals.
+                        "encryption" => self.resolve_muted(&nested.file, &nested.node.body),
+                        "provider_meta" => self.provider_meta(nested),
+                        _ => {}
+                    }
+                }
             }
         }
-        for nested in sorted.all_blocks() {
-            self.nested(nested, schema_of("terraform"));
-            // OpenTofu lets these read variables and locals.
-            if matches!(nested.node.kind.name.as_str(), "backend" | "cloud" | "encryption") {
-                self.resolve_muted(&nested.file, &nested.node.body);
-            }
+        self.check_experiments(&sorted);
+    }
+
+    pub(super) fn required_providers(&mut self, InFile { file, node }: &InFile<Block>) {
+        node.body.attributes().for_each(|entry| self.check_entry_keys(file, &entry.value));
+        for entry in node.body.blocks() {
+            self.report(argument_as_block(&AttributeSchema::new(entry.kind.name.clone(), Type::Any), &[(file, entry)]));
+        }
+    }
+
+    fn provider_meta(&mut self, InFile { file, node }: &InFile<Block>) {
+        for argument in node.body.attributes() {
+            let subject = Subject::Named(&argument.name.name);
+            self.with_constants(file, |evaluator| evaluator.constant(subject, &argument.value, &Type::Any));
+        }
+    }
+
+    /// Releases have had no experiment since this one became part of the language.
+    fn check_experiments(&mut self, settings: &Sorted) {
+        let Some(argument) = settings.argument("experiments") else { return };
+        let ExprKind::Tuple(names) = &argument.node.value.kind else { return };
+        const ENDED: &str = "module_variable_optional_attrs";
+        if let Some(name) = names.iter().find(|it| it.as_variable().is_some_and(|name| name == ENDED)) {
+            let support = Support { terraform: Releases::Before("1.3"), opentofu: false };
+            let (location, advice) = (argument.file.location(name.span), "Remove it: `optional` works without it.");
+            self.check_support(support, Code::LegacySyntax, location, &format!("experiment `{ENDED}`"), advice);
+        } else if let Some(name) = names.first()
+            && Version::parse("1.3").is_some_and(|end| self.module.required_version().allows_from(&end))
+        {
+            let summary = "Since Terraform 1.3, only alpha builds allow experiments";
+            self.report(Diagnostic::warning(Code::InvalidArgument, argument.file.location(name.span), summary));
         }
     }
 
@@ -74,11 +103,14 @@ impl Binder<'_> {
     }
 
     fn check_entry_keys(&mut self, file: &SourceFile, entry: &Expr) {
-        let ExprKind::Object(fields) = &entry.kind else { return };
+        let (ExprKind::Object(fields), Some((_, known))) = (&entry.kind, &language::provider_requirement().nested)
+        else {
+            return;
+        };
         for (span, key) in fields.iter().filter_map(|field| Some((field.key.span, field.key.as_string()?))) {
-            if !ENTRY_KEYS.contains(&key.as_str()) {
+            if known.attribute(key).is_none() {
                 let summary = format!("An entry of `required_providers` has no `{key}`");
-                let nearest = nearest(key, ENTRY_KEYS).into_iter().map(Name::new).collect();
+                let nearest = words::suggestions(key, known.attributes().iter().map(|it| &it.name));
                 self.report(words::unknown_name(Code::UnknownArgument, file.location(span), summary, nearest));
             }
         }

@@ -11,10 +11,10 @@ use crate::analysis::interface::arguments_for;
 use crate::analysis::program::{Task, UnitKind, Wanted};
 use crate::analysis::uses::{Use, free_uses};
 use crate::analysis::words::{self, suggestions};
-use crate::analysis::{BoundBody, Target};
+use crate::analysis::{BoundBody, Target, segments};
 use crate::diagnostic::Code;
 use crate::module::InFile;
-use crate::schema::{BlockSchema, language};
+use crate::schema::{BlockSchema, ResourceKind, language};
 use crate::syntax::{Attribute, Block, Name, SourceFile};
 
 /// What a test file declares for itself.
@@ -70,8 +70,13 @@ impl Binder<'_> {
     }
 
     /// Providers, mocks and overrides: only their structure is checked.
-    fn mocks(&mut self, block: &InFile<Block>, parent: &BlockSchema) {
+    pub(super) fn mocks(&mut self, block: &InFile<Block>, parent: &BlockSchema) {
         let sorted = self.nested(block, parent);
+        if let Some((values, body)) =
+            sorted.argument("defaults").or(sorted.argument("values")).zip(self.mocked(&block.node))
+        {
+            self.note_object(values, body);
+        }
         let arguments = sorted.arguments.iter().map(|argument| &argument.node);
         self.at_most(Strictness::Muted, |this| {
             arguments.for_each(|argument| this.resolve(&block.file, &argument.value))
@@ -80,6 +85,27 @@ impl Binder<'_> {
         if let Some(schema) = parent.block(&block.node.kind.name) {
             sorted.all_blocks().for_each(|nested| self.mocks(nested, &schema.body));
         }
+    }
+
+    /// The schema of the resources that a mock or an override gives values to.
+    fn mocked(&self, block: &Block) -> Option<BoundBody> {
+        let (kind, ty) = match (block.kind.name.as_str(), block.label(0)) {
+            ("mock_resource", Some(ty)) => (ResourceKind::Managed, ty.clone()),
+            ("mock_data", Some(ty)) => (ResourceKind::Data, ty.clone()),
+            _ => match segments(&block.body.attribute("target")?.value).0.pop()?.target {
+                Target::Resource(address) => (address.kind, address.ty),
+                _ => return None,
+            },
+        };
+        self.inputs.providers.values().find_map(|provider| {
+            let schema = Some(provider.schema.as_ref()?.resource(kind, &ty)?.body);
+            Some(BoundBody {
+                schema,
+                provider: Some(provider.clone()),
+                resource: Some((kind, ty.clone())),
+                ..BoundBody::default()
+            })
+        })
     }
 
     fn run(&mut self, block: &InFile<Block>, variables: &Arc<BlockSchema>) -> Vec<Task> {

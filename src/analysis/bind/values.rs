@@ -10,7 +10,7 @@ use crate::analysis::program::{Declares, Task, UnitKind, Wanted};
 use crate::analysis::uses::{Use, free_uses};
 use crate::analysis::words::Subject;
 use crate::analysis::{BoundBody, Target, Variable};
-use crate::diagnostic::Code;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::module::{Declaration, InFile, Repetition};
 use crate::schema::{AttributeSchema, language};
 use crate::syntax::{Block, Item, Name};
@@ -139,7 +139,16 @@ impl Binder<'_> {
         let sorted = self.language(&contents, schema_of("output"));
         self.note_overrides(declaration, &Target::Output(declaration.name().name.clone()));
         self.flag(&sorted, "sensitive");
-        self.flag(&sorted, "ephemeral");
+        if self.flag(&sorted, "ephemeral") == Some(true) && self.inputs.is_root {
+            self.report(
+                Diagnostic::error(
+                    Code::EphemeralValue,
+                    declaration.header(),
+                    "A root module cannot have an ephemeral output",
+                )
+                .with_detail("Its outputs are kept in the state. Only a module that is called may have one."),
+            );
+        }
         self.text(&sorted, "description");
         self.text(&sorted, "deprecated");
         self.depends_on(&sorted);

@@ -125,7 +125,10 @@ fn inputs(files: Vec<Arc<SourceFile>>, child: &Child) -> Inputs {
         children: BTreeMap::from([("child".into(), child.clone())]),
         value_files: Vec::new(),
         test_files: Vec::new(),
+        side_files: Vec::new(),
         is_root: true,
+        is_called: false,
+        lock: Default::default(),
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
-use super::events::{Event, Kind, Parser, Style};
+use super::events::{Event, Kind, Parser, Style, SyntaxError};
 use crate::functions::call::{Call, Outcome};
 use crate::functions::dates::Timestamp;
 use crate::functions::signature::{CallError, TextPosition};
@@ -45,12 +45,11 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn next(&mut self) -> Result<Event, Stop> {
-        self.parser.next().map_err(|error| match error.problem.as_str() {
-            // Unlike libyaml, Terraform takes `[a:]` and `"\'"`.
-            "found unexpected ':'" => Stop::Unsupported,
-            "found unknown escape character" if self.text.contains("\\'") => Stop::Unsupported,
-            _ => Stop::Invalid(error.at, error.problem),
-        })
+        let stop = |error: SyntaxError| match error.is_disputed(self.text) {
+            true => Stop::Unsupported,
+            false => Stop::Invalid(error.at, error.problem),
+        };
+        self.parser.next().map_err(stop)
     }
 
     fn document(&mut self) -> Result<Value, Stop> {

@@ -40,6 +40,14 @@ pub struct SyntaxError {
     pub at: TextPosition,
 }
 
+impl SyntaxError {
+    /// Unlike libyaml, Terraform takes `[a:]` and `"\'"`.
+    pub fn is_disputed(&self, text: &str) -> bool {
+        self.problem == "found unexpected ':'"
+            || self.problem == "found unknown escape character" && text.contains("\\'")
+    }
+}
+
 pub struct Parser<'a> {
     /// It points to itself, so it is only ever reached through this pointer.
     raw: *mut sys::yaml_parser_t,

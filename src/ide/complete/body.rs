@@ -23,6 +23,9 @@ impl<'a> Completer<'a> {
         let body = self.enclosing_block().map_or(&file.body, |block| &block.body);
         let bound = self.analysed.bound(body.span)?;
         let others: Vec<&Item> = body.items.iter().filter(|item| !item.name().span.touches(self.typed.end)).collect();
+        if self.enclosing_block().is_some_and(|block| block.kind.name == "required_providers") {
+            self.requirements();
+        }
         if let Some(language) = &bound.language {
             let rank = if bound.schema.is_some() { rank::UNLIKELY } else { rank::PLAIN };
             self.items(language, language.blocks(), &others, rank, &documentation(language, None));

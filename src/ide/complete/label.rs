@@ -11,16 +11,15 @@ use crate::syntax::{Block, Name};
 /// Filling a type in means decoding its schema, so only the closest matches are filled.
 const MOST_FILLED: usize = 30;
 
-const BACKENDS: [&str; 11] =
-    ["azurerm", "consul", "cos", "gcs", "http", "kubernetes", "local", "oss", "pg", "remote", "s3"];
-
 impl<'a> Completer<'a> {
     pub(super) fn label(&mut self) -> Option<()> {
         let block = place::blocks(&self.nodes).next_back()?;
         block.labels.first().filter(|first| first.span.start + 1 == self.typed.start)?;
         match block.kind.name.as_str() {
             "provider" | "mock_provider" | "provider_meta" => self.provider_names(),
-            "backend" => self.keywords(&BACKENDS, rank::PLAIN),
+            "backend" => self.block_names(language::backends(), language::backends().blocks()),
+            "mock_resource" => self.types(ResourceKind::Managed, None),
+            "mock_data" => self.types(ResourceKind::Data, None),
             "provisioner" => self.block_names(language::provisioners(), language::provisioners().blocks()),
             "dynamic" => {
                 let outer = place::blocks(&self.nodes).nth_back(1)?;
@@ -33,7 +32,7 @@ impl<'a> Completer<'a> {
     }
 
     /// The bundled providers that the module does not use yet.
-    fn unused_providers(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<Arc<Provider>> {
+    pub(super) fn unused_providers(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<Arc<Provider>> {
         let used = &self.analysed.analysis.inputs.providers;
         self.workspace.bundled_providers(&|name| !used.contains_key(name) && is_wanted(name))
     }

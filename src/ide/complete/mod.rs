@@ -3,6 +3,7 @@
 mod body;
 mod label;
 mod reference;
+mod requirements;
 mod snippet;
 mod value;
 

@@ -7,6 +7,7 @@ use crate::analysis::Target;
 use crate::diagnostic::Span;
 use crate::ide::navigate::test_files;
 use crate::ide::{Breadth, CompletionKind, describe, place};
+use crate::module::addresses_declared;
 use crate::syntax::{self, Expr, ExprKind, FileKind, Name, Step, StepKind};
 use crate::types::{self, Type, Value};
 
@@ -27,10 +28,16 @@ impl<'a> Completer<'a> {
                 (ty, name) => self.nearby(name.to_owned(), ty, wanted),
             }
         }
+        self.names_of_file_kind("", true);
+        if self.analysed.file.kind == FileKind::Deploy {
+            return;
+        }
         self.variables("var.", wanted);
         self.locals("local.", wanted);
         self.declared_objects("", true);
-        self.fixed("", wanted);
+        if self.analysed.file.kind != FileKind::Stack {
+            self.fixed("", wanted);
+        }
         if self.analysed.file.kind == FileKind::Test {
             self.outputs("output.", wanted);
             self.earlier_runs("run.");
@@ -111,18 +118,43 @@ impl<'a> Completer<'a> {
         let (module, file) = (&self.analysed.analysis.inputs.module, self.analysed.file);
         let resources =
             module.resources.iter().map(|(address, it)| (address.to_string(), it, CompletionKind::Variable));
-        let calls = module.calls.iter().map(|(name, it)| (format!("module.{name}"), it, CompletionKind::Module));
+        let calls = module
+            .calls
+            .iter()
+            .map(|(name, it)| (format!("{}.{name}", it.block.kind.name), it, CompletionKind::Module));
         let mut seen = BTreeSet::new();
         for (address, declaration, kind) in resources.chain(calls) {
             let is_own = declaration.block.span.contains(self.typed) && declaration.file.path == file.path;
-            let Some(rest) = address.strip_prefix(typed).filter(|_| !is_own) else { continue };
-            let label = if in_full { rest } else { rest.split('.').next().unwrap_or(rest) };
-            if !label.is_empty() && seen.insert(label.to_owned()) {
+            let Some(label) = rest_of(&address, typed, in_full).filter(|_| !is_own) else { continue };
+            if seen.insert(label.to_owned()) {
                 let child = place::child(self.analysed.analysis, &declaration.name().name);
                 let child = child.filter(|_| kind == CompletionKind::Module).cloned();
                 self.add(label, kind, rank::PLAIN).documentation =
                     child.map(|child| lazily(move |page, _| describe::interface(page, &child)));
             }
+        }
+    }
+
+    /// The same for what only this kind of file can read: a stack's providers, or a query's or a deployment's own names.
+    fn names_of_file_kind(&mut self, typed: &str, in_full: bool) {
+        let (inputs, kind) = (&self.analysed.analysis.inputs, self.analysed.file.kind);
+        let files = match kind {
+            FileKind::Stack => &inputs.module.files,
+            FileKind::Query | FileKind::Deploy => &inputs.side_files,
+            _ => return,
+        };
+        let mut addresses = Vec::new();
+        for (address, _, block) in files.iter().filter(|it| it.kind == kind).flat_map(|it| addresses_declared(it)) {
+            match (kind, block.kind.name.as_str()) {
+                (FileKind::Stack, "provider" | "stack") => addresses.push(address),
+                (FileKind::Stack, _) | (_, "provider" | "publish_output" | "orchestrate") => {}
+                (_, "identity_token") => addresses.push(format!("{address}.jwt")),
+                (_, "deployment") => addresses.extend(inputs.module.outputs.keys().map(|it| format!("{address}.{it}"))),
+                _ => addresses.push(address),
+            }
+        }
+        for label in addresses.iter().filter_map(|it| rest_of(it, typed, in_full)).collect::<BTreeSet<_>>() {
+            self.add(label, CompletionKind::Variable, rank::PLAIN);
         }
     }
 
@@ -197,7 +229,9 @@ impl<'a> Completer<'a> {
         let root = expr.as_reference().map(|(root, _)| root);
         let is_bound = self.analysed.bindings_at(expr.span).any(|binding| Some(&binding.name) == root);
         if let Some(prefix) = self.typed_prefix().filter(|_| !is_bound) {
+            self.names_of_file_kind(&prefix, false);
             match prefix.as_str() {
+                _ if self.analysed.file.kind == FileKind::Deploy => {}
                 "var." => self.variables("", wanted),
                 "local." => self.locals("", wanted),
                 "output." if self.analysed.file.kind == FileKind::Test => self.outputs("", wanted),
@@ -264,6 +298,12 @@ impl<'a> Completer<'a> {
         }
         Some(value)
     }
+}
+
+/// What follows `typed` in an address: all of it, or its next word.
+fn rest_of<'t>(address: &'t str, typed: &str, in_full: bool) -> Option<&'t str> {
+    let rest = address.strip_prefix(typed)?;
+    Some(if in_full { rest } else { rest.split('.').next().unwrap_or(rest) }).filter(|label| !label.is_empty())
 }
 
 fn steps_before(traversal: &Expr, offset: u32) -> Vec<&Step> {

@@ -8,7 +8,7 @@ use crate::ide::signature::Callee;
 use crate::ide::wanted::Wanted;
 use crate::ide::{CompletionKind, describe, place};
 use crate::rewrite::{Site, object_key};
-use crate::syntax::{Expr, ExprKind, Node, ObjectEntry, TokenKind};
+use crate::syntax::{Expr, ExprKind, FileKind, Node, ObjectEntry, TokenKind};
 use crate::types::Type;
 
 const ACTION_EVENTS: [&str; 4] = ["before_create", "after_create", "before_update", "after_update"];
@@ -35,14 +35,16 @@ impl<'a> Completer<'a> {
         let bound = self.analysed.bound_innermost(&self.nodes);
         let is_meta = bound.and_then(|bound| bound.language.as_ref()).is_some_and(|it| it.attribute(name).is_some());
         match (block, if is_meta { name } else { "" }) {
-            (_, "provider" | "providers") => self.provider_configurations(),
+            (_, "provider" | "providers") if self.analysed.file.kind != FileKind::Stack => {
+                self.provider_configurations()
+            }
             (_, "ignore_changes") => _ = self.own_arguments(),
             (_, "depends_on" | "replace_triggered_by" | "actions" | "from" | "to" | "target") => self.addresses(),
             (_, "iterator") => {}
             (_, "when") => self.keywords(&["create", "destroy"], rank::PLAIN),
             (_, "on_failure") => self.keywords(&["continue", "fail"], rank::PLAIN),
             (_, "events") => self.keywords(&ACTION_EVENTS, rank::PLAIN),
-            ("run", "command") => self.keywords(&["apply", "plan"], rank::PLAIN),
+            ("run", "command") | (_, "override_during") => self.keywords(&["apply", "plan"], rank::PLAIN),
             _ if after_dot => _ = self.members(self.wanted().as_ref()),
             _ => match self.object_awaiting_key() {
                 Some((depth, entries)) => _ = self.keys(depth, entries),
@@ -84,16 +86,18 @@ impl<'a> Completer<'a> {
     fn keys(&mut self, depth: usize, entries: &[ObjectEntry]) -> Option<()> {
         let others = entries.iter().filter(|entry| !entry.key.span.touches(self.typed.end));
         let set: rustc_hash::FxHashSet<_> = others.filter_map(|entry| entry.key.as_string()).collect();
-        let wanted = match place::blocks(&self.nodes).next_back() {
-            Some(block) if block.kind.name == "required_providers" => Wanted::provider_requirement(),
-            _ => Wanted::at(self.analysed, &self.nodes[..depth])?,
-        };
+        let wanted = Wanted::at(self.analysed, &self.nodes[..depth])?;
         let Type::Object(object) = &wanted.ty else { return None };
         let documentation =
             wanted.schema.as_ref().map(|it| body::documentation(it, self.analysed.bound_innermost(&self.nodes)));
+        let is_mock = self.analysed.file.kind.is_of_tests();
         let is_bare = !self.following().starts_with(['=', ':']);
-        let is_writable =
-            |name: &str| wanted.schema.as_ref().and_then(|it| it.attribute(name)).is_none_or(|it| !it.is_read_only());
+        // A mock is there to give what a provider would.
+        let is_writable = |name: &str| {
+            let is_read_only =
+                wanted.schema.as_ref().and_then(|it| it.attribute(name)).is_some_and(|it| it.is_read_only());
+            !is_read_only || is_mock
+        };
         for field in object.fields.iter().filter(|field| !set.contains(&field.name) && is_writable(&field.name)) {
             let mut snippet = self.snippet();
             snippet.text(&object_key(&field.name));
@@ -180,9 +184,14 @@ impl<'a> Completer<'a> {
     pub(super) fn string(&mut self) {
         match self.nodes.as_slice() {
             [.., Node::Block(block), Node::Attribute(source), Node::Expr(_)]
-                if block.kind.name == "module" && source.name.name == "source" =>
+                if matches!(&*block.kind.name, "module" | "component" | "removed") && source.name.name == "source" =>
             {
                 self.module_paths();
+            }
+            [.., Node::Block(block), Node::Attribute(entry), Node::Expr(_), Node::Expr(_)]
+                if block.kind.name == "required_providers" =>
+            {
+                self.requirement_field(entry);
             }
             [.., Node::Expr(traversal), Node::Expr(key)] if matches!(traversal.kind, ExprKind::Traversal(..)) => {
                 self.index_keys(traversal, key.span);

@@ -63,7 +63,8 @@ pub fn definitions(document: Document<'_>, offset: u32) -> Option<Definitions> {
 fn called_module(analysed: Analysed<'_>, offset: u32) -> Option<Definitions> {
     let nodes = place::nodes_at(analysed.file, offset);
     let [Node::Block(call), Node::Attribute(source), ..] = nodes.as_slice() else { return None };
-    let name = call.label(0).filter(|_| call.kind.name == "module" && source.name.name == "source")?;
+    let name =
+        call.label(0).filter(|_| matches!(&*call.kind.name, "module" | "component") && source.name.name == "source")?;
     let main = links::main_file(&place::child(analysed.analysis, name)?.module)?;
     let start = Definition { name: main.location(Span::default()), whole: Span::default() };
     Some(Definitions { origin: source.value.span, targets: vec![start] })
@@ -139,7 +140,7 @@ fn key_uses(document: Document<'_>, analysed: Analysed<'_>, name: &str, declarat
 }
 
 pub fn lenses(document: Document<'_>) -> Vec<Lens> {
-    let Some(analysed) = document.analysed().filter(|it| it.file.kind == FileKind::Config) else { return Vec::new() };
+    let Some(analysed) = document.analysed().filter(|it| it.file.kind.is_code()) else { return Vec::new() };
     let mut by_target: FxHashMap<Target, Vec<Location>> = FxHashMap::default();
     for (target, at) in Uses::of(document.workspace, analysed.analysis, None).found {
         by_target.entry(target).or_default().push(at);

@@ -11,7 +11,7 @@ use crate::functions::{self, Form};
 use crate::ide::Workspace;
 use crate::ide::place::{self, Analysed};
 use crate::module::Repetition;
-use crate::syntax::{Attribute, Block, Call, Expr, ExprKind, FileKind, ForHead, Name, Node, Step, StepKind};
+use crate::syntax::{Attribute, Block, Call, Expr, ExprKind, ForHead, Name, Node, Step, StepKind};
 
 /// Past these, a value counts as lost.
 const MOST_LAYERS: usize = 16;
@@ -100,7 +100,7 @@ impl Tracer<'_> {
     }
 
     fn start_at_uses(&mut self, analysis: &Arc<Analysis>, target: &Target, layers: &Layers) {
-        let own = analysis.uses(target).iter().filter(|(file, _)| file.kind != FileKind::Test);
+        let own = analysis.uses(target).iter().filter(|(file, _)| !file.kind.is_of_tests());
         self.pending.extend(own.map(|(file, it)| (analysis.clone(), file.location(it.whole), layers.clone())));
         let in_tests = self.in_tests.entry(analysis.inputs.module.dir.clone());
         let in_tests =

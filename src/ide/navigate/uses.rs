@@ -11,7 +11,8 @@ use crate::analysis::{Analysis, Reference, Target};
 use crate::diagnostic::{FilePath, Location};
 use crate::ide::place::{self, Analysed};
 use crate::ide::{Workspace, in_each_dialect};
-use crate::syntax::{Block, FileKind, SourceFile};
+use crate::module::written_inputs;
+use crate::syntax::{Block, SourceFile};
 
 #[derive(Default)]
 pub struct Uses {
@@ -21,6 +22,8 @@ pub struct Uses {
     pub addresses: Vec<Address>,
     /// Where the module's outputs may be read in a way that cannot be followed.
     pub lost_outputs: Vec<Location>,
+    /// The `inputs` of components and deployments whose keys are not written out.
+    pub lost_inputs: Vec<Location>,
     /// Variables of a test file that other modules take too.
     pub shared_variables: Vec<(Target, Location)>,
 }
@@ -39,12 +42,15 @@ impl Uses {
     fn add(&mut self, workspace: &dyn Workspace, analysis: &Analysis, only: Option<&Target>) {
         let dir = &analysis.inputs.module.dir;
         let own = |(file, reference): (&Arc<SourceFile>, &Reference)| {
-            (file.kind != FileKind::Test).then(|| (reference.target.clone(), file.location(reference.span)))
+            (!file.kind.is_of_tests()).then(|| (reference.target.clone(), file.location(reference.span)))
         };
         self.found.extend(references(analysis, only).into_iter().filter_map(own));
         self.add_tests(workspace, dir);
         if matches!(only, None | Some(Target::Variable(_))) {
             self.add_arguments(workspace, dir);
+            for file in &analysis.inputs.side_files {
+                file.body.blocks_of("deployment").for_each(|block| self.add_inputs(file, block));
+            }
         }
         if matches!(only, None | Some(Target::Output(_))) {
             let readers = readers::readers(workspace, analysis);
@@ -72,6 +78,10 @@ impl Uses {
     fn add_arguments(&mut self, workspace: &dyn Workspace, dir: &Path) {
         for caller in workspace.callers(dir) {
             for (_, call) in place::calls_of(&caller, dir) {
+                if caller.inputs.module.is_stack() {
+                    self.add_inputs(&call.file, &call.block);
+                    continue;
+                }
                 for (file, block) in call.layers() {
                     let bodies = block.body.blocks_of("_").chain([block]).map(|block| &block.body);
                     let names = bodies.flat_map(|body| body.attributes()).map(|argument| &argument.name);
@@ -79,6 +89,12 @@ impl Uses {
                 }
             }
         }
+    }
+
+    fn add_inputs(&mut self, file: &SourceFile, block: &Block) {
+        let Some(inputs) = written_inputs(block) else { return self.lost_inputs.push(file.location(block.header())) };
+        let names = inputs.body.attributes().map(|input| &input.name);
+        self.found.extend(names.map(|it| (Target::Variable(it.name.clone()), file.location(it.span))));
     }
 
     fn add_addresses(&mut self, workspace: &dyn Workspace, analysis: &Analysis) {

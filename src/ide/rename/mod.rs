@@ -16,7 +16,7 @@ use super::navigate::uses::{self, Uses};
 use super::{Document, Refusal, Workspace, format, in_each_dialect, navigate, place};
 use crate::analysis::{Analysis, Target};
 use crate::diagnostic::{Edit, FilePath, Location, Span};
-use crate::module::{RESERVED_VARIABLES, ResourceAddress};
+use crate::module::{RESERVED_VARIABLES, ResourceAddress, addresses_declared};
 use crate::rewrite::Rewrite;
 use crate::syntax::{self, ExprKind, FileKind, Name, Node, SourceFile};
 
@@ -43,6 +43,15 @@ fn renamable(document: Document<'_>, offset: u32) -> Result<Subject, Refusal> {
     }
     match &subject.target {
         Target::Provider { .. } => Err("A provider cannot be renamed: states record its name and its alias.".into()),
+        Target::Call(_) if subject.module.is_stack() => Err(
+            "A component cannot be renamed: its state is kept under its name, and no `moved` block carries it over."
+                .into(),
+        ),
+        Target::Binding(definition)
+            if analysed.binding(*definition).is_none() && analysed.file.kind != FileKind::Config =>
+        {
+            Err("What a query or a deployment file declares for itself cannot be renamed.".into())
+        }
         Target::Binding(definition) => binding::check_renamable(analysed, *definition).map(|()| subject),
         _ if subject.definition(analysed).is_none() => Err("This name is not declared.".into()),
         _ => Ok(subject),
@@ -83,7 +92,7 @@ pub fn rename(document: Document<'_>, offset: u32, new_name: &str) -> Result<Vec
         let found = uses.found.iter().map(|(_, at)| at).filter(|at| !history.contains(at)).cloned();
         for at in found.chain(declarations.map(|definition| definition.name)) {
             // The name changes in every module that a link gives this code to.
-            let is_own_code = at.path.parent() == Some(&dir) && FileKind::of(&at.path) == Some(FileKind::Config);
+            let is_own_code = at.path.parent() == Some(&dir) && FileKind::of(&at.path).is_some_and(FileKind::is_code);
             if is_own_code && !followed.contains(&at.path) {
                 let (dirs, paths): (Vec<_>, Vec<_>) = workspace.readers(&at.path).into_iter().unzip();
                 owners.extend(dirs);
@@ -150,6 +159,13 @@ fn check_free(
         return Err(format!("Part of the module cannot be read, and may declare `{name}` already."));
     }
     let is_variable = matches!(new, Target::Variable(_));
+    let address = format!("{}.{name}", if is_variable { "var" } else { "local" });
+    let queries = owner.inputs.side_files.iter().filter(|it| it.kind == FileKind::Query);
+    for query in queries.filter(|_| is_variable || matches!(new, Target::Local(_))) {
+        if let Some((_, span, _)) = addresses_declared(query).into_iter().find(|(other, ..)| *other == address) {
+            return Err(format!("`{name}` is declared already, at {}.", position_in(query, span)));
+        }
+    }
     if !is_variable && !matches!(new, Target::Output(_)) {
         return Ok(());
     }
@@ -178,6 +194,9 @@ fn check_complete(files: &Files, uses: &Uses, target: &Target, name: &str) -> Re
             "`{name}` may be used at {}, which has a syntax error. Mend that first.",
             position(files, &at)
         ));
+    }
+    if let Some(at) = uses.lost_inputs.first() {
+        return Err(format!("The `inputs` at {} are computed, so they may set `{name}` unseen.", position(files, at)));
     }
     if let Some(at) = uses.lost_outputs.first() {
         let at = position(files, at);

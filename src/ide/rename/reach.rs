@@ -60,7 +60,7 @@ pub fn paths_to_edit(
         if !seen.insert(edited_path.clone()) {
             continue;
         }
-        let is_value_file = !matches!(FileKind::of(path), Some(FileKind::Config | FileKind::Test | FileKind::Other));
+        let is_value_file = FileKind::of(path).is_none_or(|kind| kind == FileKind::Values);
         for (dir, their_path) in workspace.readers(path) {
             let is_harmed = match is_value_file {
                 true => workspace.analysis(&dir).is_some_and(|reader| keeps_a_name(&reader, changes, names)),

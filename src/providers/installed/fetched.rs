@@ -140,7 +140,14 @@ pub(super) fn chosen_for(root: &Path) -> Vec<Selected> {
     }
     let selected = all.into_iter().filter_map(|(address, choice)| {
         let (address, version) = (ProviderAddress::parse(&address).ok()?, Version::parse(&choice.version)?);
-        Some(Selected { address, version, hashes: Hashes::default(), binary: None, is_fetched: true })
+        Some(Selected {
+            address,
+            version,
+            hashes: Hashes::default(),
+            binary: None,
+            is_fetched: true,
+            folder: PathBuf::new(),
+        })
     });
     let mut selected = Vec::from_iter(selected);
     selected.sort_by(|one, other| other.version.cmp(&one.version));

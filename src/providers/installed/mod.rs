@@ -59,6 +59,8 @@ pub struct Selected {
     pub binary: Option<Arc<Binary>>,
     /// No lock file has the provider, and `tfshape fetch` chose this version.
     pub is_fetched: bool,
+    /// Where it is installed, below the folder of providers. That starts with its registry.
+    pub folder: PathBuf,
 }
 
 impl Selected {
@@ -67,7 +69,14 @@ impl Selected {
             let fingerprint = Fingerprint { hashes: locked.hashes.clone(), stamp };
             Arc::new(Binary::new(path, root.to_owned(), &locked, fingerprint))
         });
-        Self { address: locked.address, version: locked.version, hashes: locked.hashes, binary, is_fetched: false }
+        Self {
+            address: locked.address,
+            version: locked.version,
+            hashes: locked.hashes,
+            binary,
+            is_fetched: false,
+            folder: locked.folder,
+        }
     }
 }
 

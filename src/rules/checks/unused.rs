@@ -52,7 +52,7 @@ fn is_there_to_be_read(module: &Module, target: &Target) -> bool {
 fn usage(module: &Module, file: &SourceFile, reference: &Reference) -> Usage {
     let Target::Variable(name) = &reference.target else { return Usage::Read };
     let own = module.variables.get(name).filter(|it| it.file.path == file.path);
-    let is_read = file.kind == FileKind::Config
+    let is_read = (file.kind.is_code() || file.kind == FileKind::Query)
         && reference.whole != reference.span
         && !own.is_some_and(|it| it.block.span.contains(reference.span));
     if is_read { Usage::Read } else { Usage::Mentioned }

@@ -61,6 +61,16 @@ impl Builder {
         Arc::new(body)
     }
 
+    /// An optional argument with these as its attributes.
+    pub fn object(self) -> AttributeSchema {
+        let (name, description) = (Name::new_static(self.name), Name::new_static(self.description));
+        AttributeSchema {
+            optional: true,
+            description,
+            ..AttributeSchema::with_nested(name, Nesting::Single, self.body())
+        }
+    }
+
     pub fn once(self) -> NestedBlock {
         self.nested(Nesting::Single)
     }

@@ -14,12 +14,15 @@ pub fn file() -> Arc<BlockSchema> {
     block("file", "")
         .blocks([resources::resource(), resources::data(), resources::ephemeral(), resources::action()])
         .blocks([settings::terraform(), settings::language(), provider(), variable(), output(), module(), check()])
-        .blocks([block("locals", "Named values for use within the module, as `local.name`.").open().repeated()])
-        .blocks([moved(), removed(), import()])
+        .blocks([locals(), moved(), removed(), import()])
         .body()
 }
 
-fn provider() -> NestedBlock {
+pub fn locals() -> NestedBlock {
+    block("locals", "Named values for use within the module, as `local.name`.").open().repeated()
+}
+
+pub fn provider() -> NestedBlock {
     let version = optional("version", Type::String, "A version constraint. It belongs in `required_providers`.");
     block("provider", "A configuration of a provider.")
         .labels(NAME)
@@ -48,7 +51,7 @@ pub fn variable() -> NestedBlock {
         .repeated()
 }
 
-fn output() -> NestedBlock {
+pub fn output() -> NestedBlock {
     block("output", "A result of the module.")
         .labels(NAME)
         .arguments([

@@ -1,19 +1,19 @@
 //! The `terraform` and `language` blocks.
 
 use super::build::*;
-use crate::schema::NestedBlock;
+use crate::schema::{AttributeSchema, NestedBlock};
 use crate::types::Type;
 
 pub fn terraform() -> NestedBlock {
-    let workspaces = block("workspaces", "Which workspaces the configuration may use.").open().arguments([
+    let workspaces = block("workspaces", "Which workspaces the configuration may use.").arguments([
         optional("name", Type::String, "The one workspace."),
         optional("project", Type::String, "The project that holds them."),
-        optional("tags", Type::Any, "The tags that select them."),
+        optional("tags", Type::Any, "The tags that select them: a list, or in Terraform also a map."),
     ]);
-    let cloud = block("cloud", "Keeps the state and runs plans in a hosted service.").open().arguments([
+    let cloud = block("cloud", "Keeps the state and runs plans in a hosted service.").arguments([
         optional("hostname", Type::String, "The service's host."),
         optional("organization", Type::String, "The organisation that owns the workspaces."),
-        optional("token", Type::String, "The token to log in with."),
+        AttributeSchema { sensitive: true, ..optional("token", Type::String, "The token to log in with.") },
     ]);
     block("terraform", "Settings of the module itself.")
         .arguments([
@@ -22,14 +22,36 @@ pub fn terraform() -> NestedBlock {
             optional("language", Type::Any, "The edition of the language."),
         ])
         .blocks([
-            block("required_providers", "The source and version of each provider, by local name.").open().repeated(),
+            required_providers(),
             block("backend", "Where the state is kept.").labels(&["type"]).open().once(),
-            cloud.blocks([workspaces.repeated()]).once(),
+            cloud.blocks([workspaces.once()]).once(),
             block("provider_meta", "Data for a provider about this module.").labels(&["provider"]).open().repeated(),
             block("state_store", "A provider that keeps the state. Terraform only.").labels(&["type"]).open().once(),
             block("encryption", "How states and plans are encrypted. OpenTofu only.").open().once(),
         ])
         .repeated()
+}
+
+pub fn required_providers() -> NestedBlock {
+    block("required_providers", "The source and version of each provider, by local name.").open().repeated()
+}
+
+pub fn provider_requirement() -> AttributeSchema {
+    block("provider", "")
+        .arguments([
+            required(
+                "source",
+                Type::String,
+                "`[host/]namespace/name`, in each module that uses it. Only `hashicorp` is implied.",
+            ),
+            optional(
+                "version",
+                Type::String,
+                "A constraint, such as `~> 6.0`. One version must meet those of all modules.",
+            ),
+            optional("configuration_aliases", references(), "The further configurations that a caller must pass."),
+        ])
+        .object()
 }
 
 pub fn language() -> NestedBlock {

@@ -4,27 +4,40 @@ use std::sync::Arc;
 
 use super::build::*;
 use super::configuration::variable;
-use crate::schema::{BlockSchema, NestedBlock};
+use crate::schema::{AttributeSchema, BlockSchema, NestedBlock};
 use crate::types::Type;
 
 pub fn file() -> Arc<BlockSchema> {
-    let mocks = [
-        ("mock_resource", "Default values for every resource of a type."),
-        ("mock_data", "Default values for every data source of a type."),
-    ]
-    .map(|(name, description)| {
-        let defaults = optional("defaults", Type::Any, "The values, by attribute.");
-        block(name, description).labels(&["type"]).arguments([defaults]).open().repeated()
-    });
     let mock_provider = block("mock_provider", "A provider that makes up its answers.").labels(&["name"]).open();
+    let mock_provider = mock_provider.arguments([optional("source", Type::String, "A folder of `.tfmock.hcl` files.")]);
     let parallel = optional("parallel", Type::Bool, "Whether runs that do not depend on each other run at once.");
     block("file", "")
         .blocks([run(), variables(), variable()])
         .blocks([block("test", "Settings of the whole file.").arguments([parallel]).open().once()])
         .blocks([block("provider", "A provider configuration for the runs.").labels(&["name"]).open().repeated()])
-        .blocks([mock_provider.blocks(mocks).blocks(overrides()).repeated()])
+        .blocks([mock_provider.blocks(mocks()).blocks(overrides()).repeated()])
         .blocks(overrides())
         .body()
+}
+
+pub fn mock_file() -> Arc<BlockSchema> {
+    let [resource, data, _] = overrides();
+    block("file", "").blocks(mocks()).blocks([resource, data]).body()
+}
+
+fn mocks() -> [NestedBlock; 2] {
+    [
+        ("mock_resource", "Default values for every resource of a type."),
+        ("mock_data", "Default values for every data source of a type."),
+    ]
+    .map(|(name, description)| {
+        let defaults = optional("defaults", Type::Any, "The values, by attribute.");
+        block(name, description).labels(&["type"]).arguments([defaults, override_during()]).open().repeated()
+    })
+}
+
+fn override_during() -> AttributeSchema {
+    optional("override_during", Type::Any, "When the values become known: `apply`, the default, or `plan`.")
 }
 
 fn variables() -> NestedBlock {
@@ -40,7 +53,7 @@ fn overrides() -> [NestedBlock; 3] {
     .map(|(name, description, values)| {
         let target = required("target", Type::Any, "The address of what is replaced.");
         block(name, description)
-            .arguments([target, optional(values, Type::Any, "The values, by name.")])
+            .arguments([target, optional(values, Type::Any, "The values, by name."), override_during()])
             .open()
             .repeated()
     })

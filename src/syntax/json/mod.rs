@@ -31,7 +31,7 @@ fn body_kind(kind: FileKind) -> BodyKind {
     match kind {
         FileKind::Config => BodyKind::Config,
         FileKind::Test => BodyKind::Test,
-        FileKind::Values | FileKind::Other => BodyKind::Literals,
+        _ => BodyKind::Literals,
     }
 }
 

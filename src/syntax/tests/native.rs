@@ -85,7 +85,8 @@ fn names_of_files_and_identifiers() {
     assert_eq!(["a.tf", "a.tofu", "a.tf.json", "a.b.tofu.json"].map(kind), [Some(FileKind::Config); 4]);
     assert_eq!(["a.tfvars", ".auto.tfvars", "a.auto.tfvars.json"].map(kind), [Some(FileKind::Values); 3]);
     assert_eq!(["a.tftest.hcl", "a.tofutest.hcl", "a.tftest.json"].map(kind), [Some(FileKind::Test); 3]);
-    assert_eq!(["terragrunt.hcl", "a.tfquery.hcl"].map(kind), [Some(FileKind::Other); 2]);
+    assert_eq!(["terragrunt.hcl", "tfquery.hcl"].map(kind), [Some(FileKind::Other); 2]);
+    assert_eq!(["a.tfcomponent.hcl", "a.tfstack.hcl"].map(kind), [Some(FileKind::Stack); 2]);
     assert_eq!([".a.tf", "a.tf~", "#a.tf#", "a.json", "tf", ".terraform.lock.hcl"].map(kind), [None; 6]);
     assert_eq!(
         ["a-1", "_", "é", "", "1a", "-a", "a b"].map(is_identifier),
