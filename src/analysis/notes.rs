@@ -18,6 +18,7 @@ pub struct FileNotes {
     pub bodies: Vec<BoundBody>,
     pub values: Vec<(Span, Value)>,
     pub wanted: Vec<(Span, Type)>,
+    pub unjudged: Vec<Span>,
 }
 
 impl Notes {

@@ -38,6 +38,7 @@ pub struct FileTables {
     bodies: OnceLock<Vec<BoundBody>>,
     values: OnceLock<Index>,
     wanted: OnceLock<Index>,
+    unjudged: OnceLock<Vec<Span>>,
 }
 
 impl FileTables {
@@ -98,6 +99,11 @@ impl FileTables {
     /// The type wanted of the argument value with exactly this span, in a block, a module call, a default or a value file.
     pub fn wanted(&self, span: Span) -> Option<&Type> {
         self.look_up(&self.wanted, |notes| &notes.wanted, span)
+    }
+
+    /// The names of arguments and blocks that the schema lacks and the version in use may have, in order.
+    pub fn unjudged(&self) -> &[Span] {
+        self.unjudged.get_or_init(|| self.gather(|notes| &notes.unjudged, |it, by| it.shifted(by), |it| it.start))
     }
 
     /// The innermost bound body that contains `span`.

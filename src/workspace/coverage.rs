@@ -15,7 +15,7 @@ use super::matching::Values;
 use super::outline::local_path;
 use super::paths::name_of;
 use super::snapshot::Snapshot;
-use crate::analysis::{Inputs, ValueFileRole};
+use crate::analysis::{Analysis, ValueFileRole};
 use crate::diagnostic::wording::{counted, quoted_list};
 use crate::diagnostic::{Code, Diagnostic, FilePath};
 use crate::module::{Declaration, ResourceAddress, written_inputs};
@@ -59,6 +59,7 @@ impl Cause {
     const NO_SCHEMA: Self = Self::new(Kind::Block, "there is no schema of the provider's version", Some(FETCH));
     const STAND_IN: Self = Self::new(Kind::Block, "another provider's schema stands in", Some(FETCH));
     const NEW_TYPE: Self = Self::new(Kind::Block, "the schema at hand lacks the type", Some(FETCH));
+    const NEW_NAME: Self = Self::new(Kind::Block, "the schema at hand lacks an argument", Some(FETCH));
     const PROVIDER_FAILED: Self = Self::new(Kind::Block, "the provider gave no schema", Some("tfshape schema"));
     const PENDING: Self = Self::new(Kind::Block, "the provider is being asked for its schema", None);
     const NO_PROVIDER: Self = Self::new(Kind::Block, "the provider cannot be told", None);
@@ -250,14 +251,14 @@ impl Snapshot {
 
 /// The blocks that a provider's schema judges, and the calls, each with its address and why it is skipped.
 fn declarations(loaded: &LoadedModule) -> impl Iterator<Item = (Kind, String, &Declaration, Option<Gap>)> {
-    let inputs = &loaded.analysis.inputs;
+    let (analysis, inputs) = (&*loaded.analysis, &loaded.analysis.inputs);
     let resources = inputs.module.resources.iter().map(move |(address, block)| {
-        (Kind::Block, address.to_string(), block, block_gap(inputs, &block.provider().name, Some(address)))
+        (Kind::Block, address.to_string(), block, block_gap(analysis, block, &block.provider().name, Some(address)))
     });
     let configurations = inputs.module.configurations.iter().filter(|(_, it)| !it.block.body.items.is_empty());
     let configurations = configurations.map(move |((name, alias), block)| {
         let alias = alias.as_ref().map(|alias| format!(".{alias}")).unwrap_or_default();
-        (Kind::Block, format!("provider.{name}{alias}"), block, block_gap(inputs, name, None))
+        (Kind::Block, format!("provider.{name}{alias}"), block, block_gap(analysis, block, name, None))
     });
     let calls = inputs.module.calls.iter().map(move |(name, call)| {
         let address = format!("{}.{name}", call.block.kind.name);
@@ -273,8 +274,13 @@ fn declarations(loaded: &LoadedModule) -> impl Iterator<Item = (Kind, String, &D
     resources.chain(configurations).chain(calls)
 }
 
-fn block_gap(inputs: &Inputs, local_name: &Name, resource: Option<&ResourceAddress>) -> Option<Gap> {
-    let Some(provider) = inputs.providers.get(local_name) else {
+fn block_gap(
+    analysis: &Analysis,
+    block: &Declaration,
+    local_name: &Name,
+    resource: Option<&ResourceAddress>,
+) -> Option<Gap> {
+    let Some(provider) = analysis.inputs.providers.get(local_name) else {
         return Some((Cause::NO_PROVIDER, local_name.to_string()));
     };
     let cause = match (provider.checkable(), resource) {
@@ -289,9 +295,18 @@ fn block_gap(inputs: &Inputs, local_name: &Name, resource: Option<&ResourceAddre
             }
             Cause::NEW_TYPE
         }
+        _ if has_unjudged_name(analysis, block) => Cause::NEW_NAME,
         _ => return None,
     };
     Some((cause, provider.address.to_string()))
+}
+
+fn has_unjudged_name(analysis: &Analysis, declaration: &Declaration) -> bool {
+    let overrides = declaration.overrides.iter().map(|it| (&it.file, it.node.span));
+    std::iter::once((&declaration.file, declaration.block.span)).chain(overrides).any(|(file, block)| {
+        let names = analysis.tables(&file.path).map_or(&[][..], |tables| tables.unjudged());
+        names.get(names.partition_point(|name| name.start < block.start)).is_some_and(|name| block.contains(*name))
+    })
 }
 
 fn call_gap(address: &str, call: &Declaration) -> Gap {

@@ -303,8 +303,9 @@ impl Binder<'_> {
         }
         let (provider, known) = (rules.owner.map(|it| &*it.provider), schemas().flat_map(BlockSchema::names));
         let has_it = |other: &dyn ProviderSchema| rules.owner.is_some_and(|it| it.has_in(other, &name.name));
-        if let Some(finding) = finding.if_lacked_by(provider, &name.name, known, &has_it) {
-            self.report(finding);
+        match finding.if_lacked_by(provider, &name.name, known, &has_it) {
+            Some(finding) => self.report(finding),
+            None => self.table(file).unjudged.push(name.span),
         }
     }
 

@@ -79,3 +79,14 @@ fn a_type_that_only_the_bundle_lacks_is_a_gap() {
     let project = Project::main("resource \"random_newcomer\" \"a\" {}\nresource \"random_pet\" \"a\" {}\n");
     assert_eq!(gaps(&coverage(&project, &[])), ["blocks hashicorp/random 1 tfshape fetch"]);
 }
+
+#[test]
+fn an_argument_that_a_newer_release_may_have_is_a_gap() {
+    let block = |name: &str, argument: &str| format!("resource \"random_pet\" \"{name}\" {{ {argument} = 1 }}\n");
+    let main = [block("sound", "length"), block("new", "colour"), block("misspelt", "lenght")].concat();
+    let project = project_with("hashicorp/random", "3.99.0", &main);
+    assert_eq!(project.check(&[]).len(), 1);
+    let found = coverage(&project, &[]);
+    assert_eq!(gaps(&found), ["blocks hashicorp/random 1 tfshape fetch"]);
+    assert_eq!(found["gaps"][0]["items"][0]["address"], "random_pet.new");
+}
