@@ -7,6 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
 
 use super::batch::{Batch, Checked};
 use super::discovery::has_modules;
+use super::gitignore::GitRules;
 use super::installed::data_dir;
 use super::paths::{folder_of, real_file, real_folder};
 use super::revision::Revision;
@@ -155,7 +156,11 @@ impl MergeBase {
         let roots = now.contexts().trees.iter().map(|tree| &tree.context.root);
         let installed = roots.flat_map(|root| [data_dir(root), root.join(LOCK_FILE)]);
         let values = now.placements().of_module.iter().flat_map(|values| values.files.keys());
-        let ignored = values.filter(|path| !now.survey.covers(path)).map(|path| path.to_path_buf());
+        let is_ignored = |path: &&FilePath| {
+            let (disk, dir) = (&now.files.disk, folder_of(path));
+            !now.survey.covers(path) || GitRules::above(disk, dir).inside(dir, &disk.listing(dir)).leaves_out(path)
+        };
+        let ignored = values.filter(is_ignored).map(|path| path.to_path_buf());
         let configs = now.graph().nodes.iter().filter_map(|node| now.files.disk.config(&node.dir).ok());
         let schemas = configs.flat_map(|config| config.schema_files.clone());
         let named =
