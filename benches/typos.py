@@ -20,7 +20,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 META = {"count", "for_each", "provider", "depends_on"}
-HEREDOC_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*"|(?:#|//)[^\n]*|(/\*.*?\*/|<<-?(\w+)\r?\n.*?^\s*\2\s*$)', re.S | re.M)
+HEREDOC_OR_COMMENT = re.compile(
+    r'"(?:[^"\\\n]|\\.)*"|(?:#|//)[^\n]*|(/\*.*?\*/|<<-?(\w+)\r?\n.*?^\s*\2\s*$)', re.DOTALL | re.MULTILINE
+)
 
 
 class Typo(NamedTuple):
@@ -40,8 +42,8 @@ def plant(path: Path, filename: str, provider: str, dice: random.Random) -> Iter
     text = path.read_text()
     code = HEREDOC_OR_COMMENT.sub(lambda found: re.sub(r"\S", "~", found[0]) if found[1] else found[0], text)
     block = rf'^(resource|data) +"({provider}_\w+)" +"([^"]+)" *\{{(?:[^\n]*\}}[^\n]*$|.*?^\}})'
-    for found in reversed(list(re.finditer(block, code, re.S | re.M))):
-        arguments = re.compile(r"^  (\w+) *=", re.M).finditer(code, *found.span())
+    for found in reversed(list(re.finditer(block, code, re.DOTALL | re.MULTILINE))):
+        arguments = re.compile(r"^  (\w+) *=", re.MULTILINE).finditer(code, *found.span())
         spans = [argument.span(1) for argument in arguments if argument[1] not in META]
         start, end = dice.choice(spans) if spans else found.span(2)
         word = swapped(text[start:end], 0 if spans else len(provider) + 1, dice)
