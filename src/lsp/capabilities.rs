@@ -96,7 +96,9 @@ impl Capabilities {
             refreshes_lenses: has("/workspace/codeLens/refreshSupport"),
             hears_of_schemas: has("/experimental/tfshapeSchemas"),
             hears_of_values: has("/experimental/tfshapeValues"),
-            shows_documents: has("/window/showDocument/support"),
+            // Helix 25.07 does, but does not say so.
+            shows_documents: has("/window/showDocument/support")
+                || params.client_info.as_ref().is_some_and(|client| client.name == "helix"),
             applies_edits: has("/workspace/applyEdit"),
         }
     }

@@ -42,17 +42,17 @@ test("shows the kops diagnostic, explains it on hover and fixes it", async (t) =
 test("shows the values of the chosen environment, and a preview that follows the typing", async (t) => {
   const user = await setUp(t);
   user.write(".config/helix/config.toml", pageBlock("display-inlay-hints"));
-  const hx = await Helix.open(user, user.copyModule(fixture("values")));
+  const hx = await Helix.open(user, user.copyModule(fixture("shop")));
   await hx.untilShows(/1 to 3 instances/);
 
   await hx.type("4gg a");
   await hx.untilShows(/Open the preview[^]*`dev`[^]*`prod`/);
   await hx.press("Up");
   await hx.press("Enter");
-  await hx.type("9ggf8;r4");
+  await hx.type("14ggf8;r4");
   await hx.untilShows(/= "shop-prod"/);
 
-  await hx.type("9gggs k");
+  await hx.type("14gggs k");
   const values = /"10\.1\.32\.0\/20" # aws_subnet\.app\[2\]/;
   await hx.untilShows(values);
   await hx.escape(values);
@@ -61,7 +61,7 @@ test("shows the values of the chosen environment, and a preview that follows the
   await hx.untilShows(/Open the preview/);
   await hx.press("Enter");
   await hx.untilShows(/in prod: 4 to add[^]*"10\.1\.16\.0\/20"/);
-  await hx.type(" wh9ggf4;r6");
+  await hx.type(" wh14ggf4;r6");
   await hx.untilShows(/"10\.1\.4\.0\/22"/);
 });
 

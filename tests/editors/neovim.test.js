@@ -47,7 +47,7 @@ test("says that a call is not checked, and fetches its module", async (t) => {
 test("shows the values of the chosen environment, and a preview that follows the typing", async (t) => {
   const user = await setUp(t);
   user.write(INIT, pageBlock("inlay_hint"), { flag: "a" });
-  const nvim = await Neovim.open(user, user.copyModule(fixture("values")));
+  const nvim = await Neovim.open(user, user.copyModule(fixture("shop")));
   const hints = async () => (await nvim.lua("vim.lsp.inlay_hint.get({ bufnr = 0 })")).map((it) => it.inlay_hint.label).join();
   await untilMatch(hints, /1 to 3 instances/);
   assert.deepEqual(await nvim.lua('vim.fn.getcompletion("TfshapeEnvironment ", "cmdline")'), ["dev", "prod"]);
@@ -57,7 +57,7 @@ test("shows the values of the chosen environment, and a preview that follows the
   await nvim.keys(":TfshapePreview<CR>");
   const preview = () => nvim.text('vim.fn.bufnr("tfshape://")');
   await untilMatch(preview, /in prod: 4 to add/);
-  await nvim.keys("9Gf8r4");
+  await nvim.keys("14Gf8r4");
   await untilMatch(preview, /"10\.1\.32\.0\/20"/);
 
   await nvim.keys("^");

@@ -56,8 +56,9 @@ test("shows the kops diagnostic, explains it on hover and fixes it", async (t) =
 });
 
 test("shows the values of the chosen environment, and a preview that follows the typing", async (t) => {
-  const user = await setUp(t);
-  const code = await VsCode.open(user, user.copyModule(fixture("values")));
+  const user = await setUp(t, { "editor.hover.above": false });
+  const code = await VsCode.open(user, user.copyModule(fixture("shop")));
+  await code.page.setViewportSize({ width: 1440, height: 720 });
   await code.untilText(/1\sto\s3\sinstances/);
   await code.find(".statusbar-item", "all environments").click();
   await code.pick("prod");
@@ -68,16 +69,16 @@ test("shows the values of the chosen environment, and a preview that follows the
   await code.command("tfshape: Open the Preview to the Side");
   const preview = '.monaco-editor[data-uri^="tfshape-preview:"] .view-lines';
   await code.shows(preview, /in\sprod:\s4\sto\sadd/);
-  await code.goTo(9, 38);
+  await code.goTo(14, 38);
   await code.keyboard.press("Delete");
   await code.keyboard.insertText("4");
   await code.shows(preview, /"10\.1\.0\.0\/20"/);
 
-  await code.goTo(9, 3);
+  await code.goTo(14, 3);
   await code.command("Show or Focus Hover");
   await code.shows(".monaco-hover", /prod[^]*"10\.1\.32\.0\/20"\s#\saws_subnet\.app\[2\][^]*dev[^]*"10\.0\.0\.0\/20"/);
   if (process.env.TFSHAPE_SCREENSHOT) {
-    await code.page.screenshot({ path: process.env.TFSHAPE_SCREENSHOT });
+    await code.page.screenshot({ path: process.env.TFSHAPE_SCREENSHOT, animations: "disabled" });
   }
 });
 
