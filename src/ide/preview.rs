@@ -10,7 +10,7 @@ pub fn preview(document: Document<'_>) -> Option<Generated> {
     let dir = &document.analysis?.inputs.module.dir;
     let scenario = document.workspace.scenarios(dir, document.environment, Breadth::First).each.pop()?;
     let Some(root) = &scenario.root else {
-        let text = "No root module calls this one, so there is nothing to plan.\n".to_owned();
+        let text = "There is nothing to plan: no root calls this module, or a value file cannot be read.\n".to_owned();
         return Some(Generated { title: "Preview".to_owned(), language: LANGUAGE, text });
     };
     let (changes, unexpanded) = scenario.replay.changes();

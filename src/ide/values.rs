@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::markdown::{Markdown, code};
-use crate::diagnostic::wording::counted;
+use crate::diagnostic::wording::{counted, is_disruptive};
 use crate::plan::{Address, Awaited, Replay, Sight};
 use crate::types::{Marks, Type, Value, Why};
 
@@ -171,7 +171,7 @@ impl Outcome {
         let mut entries: Vec<(String, String)> = Vec::new();
         for (turns, instances) in &self.by_instance {
             let mut written: Vec<String> =
-                turns.iter().take(MOST_TURNS).map(|it| it.planned((lines / count).max(4))).collect();
+                turns.iter().take(MOST_TURNS).map(|it| as_source(it, (lines / count).max(4))).collect();
             if turns.len() > 1 {
                 written.insert(0, "# in the turns of the loop".to_owned());
                 written.extend((turns.len() > MOST_TURNS).then(|| "# … and more".to_owned()));
@@ -192,6 +192,27 @@ impl Outcome {
         lines.extend((self.others > 0).then(|| format!("# … and {}", counted(self.others, "more instance"))));
         lines.join("\n")
     }
+}
+
+fn as_source(value: &Value, lines: usize) -> String {
+    let text = value.as_str().filter(|_| !value.marks.is_secret());
+    text.and_then(|text| heredoc(text, lines)).unwrap_or_else(|| value.planned(lines))
+}
+
+/// Nothing for a text of one line, or one that only quotes can hold.
+fn heredoc(text: &str, lines: usize) -> Option<String> {
+    const LONGEST_LINE: usize = 200;
+    let (count, shown) = (text.lines().count(), || text.lines().take(lines));
+    if count < 2 || shown().any(|line| line.trim() == "EOT" || line.contains(is_disruptive)) {
+        return None;
+    }
+    let written = |line: &str| {
+        let (start, rest) = line.split_at(line.floor_char_boundary(LONGEST_LINE));
+        format!("{}{}\n", start.replace("${", "$${").replace("%{", "%%{"), if rest.is_empty() { "" } else { "…" })
+    };
+    let mut body: String = shown().map(written).collect();
+    body.extend((count > lines).then(|| format!("… {}\n", counted(count - lines, "more line"))));
+    Some(if text.ends_with('\n') { format!("<<EOT\n{body}EOT") } else { format!("chomp(<<EOT\n{body}EOT\n)") })
 }
 
 /// One more than can be shown, at most.

@@ -47,7 +47,8 @@ impl Snapshot {
         let is_chosen = |environment: &plan::Environment| chosen.is_some() && environment.name.as_deref() == chosen;
         let mut wanted: Vec<_> = runs.iter().flat_map(|runs| runs.each.iter().map(move |run| (runs, run))).collect();
         wanted.sort_by_key(|(_, (environment, _))| !is_chosen(environment));
-        if breadth != Breadth::All && wanted.first().is_some_and(|(_, (environment, _))| is_chosen(environment)) {
+        if breadth != Breadth::All && roots.first().is_some_and(has_chosen) {
+            // One with a file that cannot be read has no plan, and no other may pass for it.
             wanted.retain(|(_, (environment, _))| is_chosen(environment) || environment.name.is_none());
         }
         is_cut |= wanted.len() > limits::SHOWN_PLANS;

@@ -13,12 +13,16 @@ const SERVERS: &str = r#"resource "demo_server" "a" {
 }
 "#;
 
-/// The server does not ask it for settings, so no late answer undoes a choice.
 fn with_environments(text: &str) -> Editor {
+    with_files(&[("main.tf", text), ("inputs.tf", INPUTS), DEV, PROD])
+}
+
+/// The server does not ask it for settings, so no late answer undoes a choice.
+fn with_files(files: &[(&str, &str)]) -> Editor {
     let mut capabilities = crate::client::capabilities();
     capabilities["window"]["showDocument"] = json!({ "support": true });
     capabilities["workspace"] = json!({ "applyEdit": true });
-    Editor::with(&[("main.tf", text), ("inputs.tf", INPUTS), DEV, PROD], json!({ "capabilities": capabilities }))
+    Editor::with(files, json!({ "capabilities": capabilities }))
 }
 
 fn choose(editor: &mut Editor, environment: &str) {
@@ -80,6 +84,15 @@ fn every_kind_of_place_has_its_values() {
         (local("[for k, v in var.m : v.‸n]"), "# in the turns of the loop\n1\n2"),
         (local("[for ‸k, v in var.m : k]"), "# in the turns of the loop\n\"a\"\n\"b\""),
         (local("false ? var.m.a.‸n : 0"), "1"),
+        (local("values(var.m)[*].‸n"), "[1, 2]"),
+        (local("values(var.m)[‸*].n"), "# in the turns of the loop\n{ n = 1 }\n{ n = 2 }"),
+        (local("\"%{ for k in keys(var.m) }${‸k}%{ endfor }\""), "# in the turns of the loop\n\"a\"\n\"b\""),
+        (local("yamlen‸code(var.m.a)"), "\"\\\"n\\\": 1\\n\""),
+        (local("jo‸in(\"\\n\", [\"$${a}\", \"b\", \"\"])"), "<<EOT\n$${a}\nb\nEOT"),
+        (
+            "import {\n for_each = var.m\n to = terraform_data.a[each.key]\n id = each.value.‸n\n}\n".to_owned(),
+            "# in the turns of the loop\n1\n2",
+        ),
         (local("ke‸ys(var.m)"), "[\"a\", \"b\"]"),
         (local("yamlde‸code(file(\"data.yaml\"))"), "{ size = 3 }"),
         (server("for_each = var.m\n  name = each.value.‸n"), "1 # demo_server.a[\"a\"]\n2 # demo_server.a[\"b\"]"),
@@ -108,7 +121,7 @@ fn a_child_has_the_values_of_its_callers_and_a_library_has_no_defaults() {
 
     let mut editor = Editor::new(&[("modules/m/main.tf", child)]);
     assert_eq!(values(&mut editor), "Value:\n(not known offline)\n\nIt waits for a value for `var.n`.");
-    assert_holds(&preview(&mut editor), &["No root module calls this one"]);
+    assert_holds(&preview(&mut editor), &["no root calls this module"]);
 }
 
 #[test]
@@ -181,6 +194,17 @@ fn the_preview_is_of_the_chosen_environment() {
     assert_holds(&preview(&mut editor), &[" in dev: 1 to add.", "There is no value for `unset`."]);
     choose(&mut editor, "prod");
     assert_holds(&preview(&mut editor), &[" in prod: 2 to add.", "# demo_server.a[1] will be created", "\"prod-b\""]);
+}
+
+#[test]
+fn no_environment_passes_for_one_that_cannot_be_read() {
+    let config =
+        "[environments.dev]\nvar-files = [\"dev.tfvars\"]\n[environments.prod]\nvar-files = [\"gone.tfvars\"]\n";
+    let mut editor = with_files(&[("main.tf", SERVERS), ("inputs.tf", INPUTS), ("tfshape.toml", config), DEV]);
+    assert_eq!(hints(&mut editor), ["1 instance", "= \"dev-a\""]);
+    choose(&mut editor, "prod");
+    assert_eq!(hints(&mut editor), [""; 0]);
+    assert_holds(&preview(&mut editor), &["cannot be read"]);
 }
 
 #[test]
@@ -364,11 +388,14 @@ resource "demo_server" "a" {
 #[test]
 fn the_title_of_a_code_action_names_no_secret() {
     let titles = |text: &str| {
-        let actions = Editor::main(text).list("codeAction");
+        let actions = Editor::new(&[("main.tf", text), ("vault/main.tf", VAULT)]).list("codeAction");
         actions.iter().map(|action| string(&action["title"])).collect::<Vec<_>>().join("\n")
     };
     let misspelt = "locals {\n  a = WRAP({ hunter2 = 1 })\n  b = local.a.hun‸ter\n}\n";
     assert_holds(&titles(&misspelt.replace("WRAP", "")), &["Change to `hunter2`"]);
-    let shown = titles(&misspelt.replace("WRAP", "sensitive"));
-    assert!(shown.contains("Change to (sensitive value)") && !shown.contains("hunter2"), "{shown}");
+    let passed = misspelt.replace("WRAP", "") + "module \"v\" {\n  source = \"./vault\"\n  token = local.a\n}\n";
+    for text in [misspelt.replace("WRAP", "sensitive"), passed] {
+        let shown = titles(&text);
+        assert!(shown.contains("Change to (sensitive value)") && !shown.contains("hunter2"), "{shown}");
+    }
 }

@@ -3,6 +3,7 @@
 //! Terraform's marks are not enough for that: a loop's variables, an object's key and a failure in `try` all shed them.
 
 use super::Evaluator;
+use super::repetition::key_and_value;
 use crate::diagnostic::{FilePath, Span};
 use crate::functions::{self, Form};
 use crate::syntax::{Expr, ExprKind, Name};
@@ -22,6 +23,17 @@ impl<'a> Evaluator<'a> {
         self.enter(slot);
         self.begin_argument();
         self.expr(expr)
+    }
+
+    /// As [`Self::alone`], for each element of the `for_each` of a block that has no instances, such as `import`.
+    pub fn alone_for_each(&mut self, slot: usize, for_each: &Expr, expr: &Expr) {
+        let collection = self.alone(slot, for_each);
+        for (key, value) in self.turns_over(&collection).unwrap_or_default() {
+            let each = key_and_value((key, value)).marked(collection.marks);
+            self.bound.push((Name::new_static("each"), each));
+            self.alone(slot, expr);
+            self.bound.pop();
+        }
     }
 
     pub fn bind_self(&mut self, own: Value) {

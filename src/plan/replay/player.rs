@@ -34,7 +34,7 @@ impl Player<'_, '_> {
         let (repeated, single): (Vec<&Spot>, Vec<&Spot>) = spots.iter().partition(|spot| spot.is_repeated);
 
         watch(&single);
-        self.evaluate(instance, node, |evaluator| arguments(&single).for_each(|it| drop(evaluator.alone(slot, it))));
+        self.evaluate(instance, node, |evaluator| play(evaluator, slot, &single));
         self.collect(&single, &own.address);
 
         let head = node.filter(|_| !repeated.is_empty()).map(|node| match node {
@@ -43,7 +43,8 @@ impl Player<'_, '_> {
         });
         let (keys, why_no_keys) = head.map(|head| self.keys(instance, head)).unwrap_or_default();
         let plain: Vec<&Spot> = repeated.iter().copied().filter(|spot| !spot.is_generated).collect();
-        let reads_self = arguments(&repeated).any(|it| of.program.files[slot].slice(it.span).contains("self"));
+        let reads_self =
+            arguments(&repeated).any(|it| of.program.files[slot].slice(it.argument.value.span).contains("self"));
         watch(&repeated);
         for (address, key, position) in keys {
             self.evaluate(instance, node, |evaluator| {
@@ -58,7 +59,7 @@ impl Player<'_, '_> {
                 }
                 // The body has been through some of them already.
                 plain.iter().for_each(|spot| drop(showing.watched.borrow_mut().values.insert(spot.span, Vec::new())));
-                arguments(&plain).for_each(|it| drop(evaluator.alone(slot, it)));
+                play(evaluator, slot, &plain);
             });
             self.collect(&repeated, &address);
         }
@@ -139,7 +140,16 @@ impl Player<'_, '_> {
     }
 }
 
-/// The arguments that some spots lie in. Neighbours in one argument share its evaluation.
-fn arguments<'s>(spots: &'s [&'s Spot<'s>]) -> impl Iterator<Item = &'s Expr> {
-    spots.chunk_by(|one, other| one.argument.span == other.argument.span).map(|same| &same[0].argument.value)
+fn play(evaluator: &mut Evaluator, slot: usize, spots: &[&Spot]) {
+    for Spot { argument, for_each, .. } in arguments(spots) {
+        match for_each {
+            Some(for_each) => evaluator.alone_for_each(slot, for_each, &argument.value),
+            None => drop(evaluator.alone(slot, &argument.value)),
+        }
+    }
+}
+
+/// One spot for each argument, since neighbours in one share its evaluation.
+fn arguments<'s, 'f>(spots: &'s [&'s Spot<'f>]) -> impl Iterator<Item = &'s Spot<'f>> {
+    spots.chunk_by(|one, other| one.argument.span == other.argument.span).map(|same| same[0])
 }

@@ -4,7 +4,7 @@ use crate::analysis::{Node, Target};
 use crate::diagnostic::Span;
 use crate::module::{Module, ResourceAddress};
 use crate::schema::ResourceKind;
-use crate::syntax::{self, Attribute, Expr, ExprKind, SourceFile};
+use crate::syntax::{self, Attribute, Expr, ExprKind, SourceFile, TemplatePart, TemplatePartKind};
 
 /// A span that is asked about, and what stands round it.
 pub struct Spot<'f> {
@@ -21,7 +21,9 @@ pub struct Spot<'f> {
     pub is_generated: bool,
     /// What the loops round it run over.
     pub collections: Vec<&'f Expr>,
-    /// The outermost `for` expression round it.
+    /// That of an `import` or a `provider` round it.
+    pub for_each: Option<&'f Expr>,
+    /// The outermost expression round it that has a loop.
     pub outermost_loop: Option<&'f Expr>,
 }
 
@@ -34,10 +36,12 @@ impl<'f> Spot<'f> {
                 syntax::Node::Block(block) => blocks.push(&**block),
                 syntax::Node::Attribute(attribute) => argument = Some(&**attribute),
                 syntax::Node::Expr(expr) => {
-                    if let ExprKind::For(each) = &expr.kind {
-                        collections.push(&each.head.collection);
-                        outermost_loop.get_or_insert(expr);
+                    match &expr.kind {
+                        ExprKind::For(each) => collections.push(&each.head.collection),
+                        ExprKind::Template(parts) => directives(parts, span, &mut collections),
+                        _ => {}
                     }
+                    outermost_loop = outermost_loop.or((!collections.is_empty()).then_some(expr));
                     // The root of a reference has no value of its own.
                     let is_root = |outer: &&Expr| outer.as_reference().is_some() && outer.span.start == expr.span.start;
                     innermost = innermost.filter(is_root).or(Some(expr));
@@ -71,6 +75,33 @@ impl<'f> Spot<'f> {
             node => node,
         });
         let is_repeated = !is_head && matches!(node, Some(Node::Resource(_) | Node::Inputs(_)));
-        Some(Self { span, position, node, argument, innermost, is_repeated, is_generated, collections, outermost_loop })
+        let for_each = outer.body.attribute("for_each").filter(|_| node.is_none() && !is_head).map(|it| &it.value);
+        collections.extend(for_each);
+        Some(Self {
+            span,
+            position,
+            node,
+            argument,
+            innermost,
+            is_repeated,
+            is_generated,
+            collections,
+            for_each,
+            outermost_loop,
+        })
+    }
+}
+
+/// Adds what the `for` directives round a span run over.
+fn directives<'f>(parts: &'f [TemplatePart], span: Span, collections: &mut Vec<&'f Expr>) {
+    match parts.iter().find(|part| part.span.contains(span)).map(|part| &part.kind) {
+        Some(TemplatePartKind::For { head, body }) => {
+            collections.push(&head.collection);
+            directives(body, span, collections);
+        }
+        Some(TemplatePartKind::If { when_true, when_false, .. }) => {
+            [when_true, when_false].into_iter().for_each(|branch| directives(branch, span, collections));
+        }
+        _ => {}
     }
 }
