@@ -84,8 +84,8 @@ impl Page<'_> {
 
     /// Leaves out what is the same, what is null, and the kinds of block that a resource has none of.
     pub fn entries(&mut self, entries: Vec<Entry>, depth: usize) -> io::Result<()> {
-        let is_there =
-            |value: &&Value| !(value.is_null() || (depth == 2 && value.elements().is_some_and(<[_]>::is_empty)));
+        let is_empty = |value: &Value| !value.marks.is_secret() && value.elements().is_some_and(<[_]>::is_empty);
+        let is_there = |value: &&Value| !(value.is_null() || (depth == 2 && is_empty(value)));
         let key = |key: &Name| if is_identifier(key) { key.to_string() } else { one_line(&quote(key)).to_string() };
         let present = entries.into_iter().map(|(name, old, new)| (name, old.filter(is_there), new.filter(is_there)));
         let shown: Vec<_> =

@@ -213,15 +213,11 @@ impl<'a> Evaluator<'a> {
                 .fail(Fault::Value, |this| words::access(&this.path, base, step, &source.ty, &AccessError::Null));
         }
         let element = if is_sequence { source.ty.iterated().unwrap_or(Type::Any) } else { source.ty.clone() };
-        let of_one = |this: &mut Self, element: Value| {
-            if each.is_empty() {
-                this.tabulate(item, &element)
-            } else {
-                this.record(item, &element)
-            }
+        let of_any = |this: &mut Self| {
+            let element = Value::unknown(element.clone()).because(source.why());
+            this.tabulate(item, &element);
             this.follow(element, item, each)
         };
-        let of_any = |this: &mut Self| of_one(this, Value::unknown(element.clone()).because(source.why()));
         let items = match (&source.ty, source.elements()) {
             (_, Some(elements)) if !elements.is_empty() && self.budget.take_turns(elements.len()) => elements.to_vec(),
             (Type::Tuple(tuple), _) if self.budget.take_turns(tuple.elements.len()) => {
@@ -254,7 +250,7 @@ impl<'a> Evaluator<'a> {
         let before = self.failures;
         let follow = |value| {
             let has_failed = self.is_exact() && self.failures != before;
-            (!has_failed).then(|| self.for_one_turn(|this| of_one(this, value)))
+            (!has_failed).then(|| self.for_one_turn(|this| this.follow(value, item, each)))
         };
         let results: Vec<Value> = items.into_iter().map_while(follow).collect();
         let result = match (&source.ty, results.first()) {
