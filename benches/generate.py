@@ -34,6 +34,58 @@ UNIT_LINES = UNIT.template.count("\n")
 AWS = {"kind": "aws_vpc", "text": "cidr_block", "tags": "tags"}
 # Terraform validates this kind with no provider installed.
 BUILT_IN = {"kind": "terraform_data", "text": "input", "tags": "triggers_replace"}
+ROOT_OF_UNITS = """\
+locals {
+  env = read_terragrunt_config(find_in_parent_folders("env.hcl"))
+}
+
+remote_state {
+  backend  = "s3"
+  generate = { path = "backend.tf", if_exists = "overwrite" }
+  config   = { bucket = "states", key = "${path_relative_to_include()}/state" }
+}
+
+generate "provider" {
+  path      = "provider.tf"
+  if_exists = "overwrite"
+  contents  = <<-EOF
+    variable "region" {
+      type = string
+    }
+
+    provider "aws" {
+      region = var.region
+      default_tags {
+        tags = { Unit = "${path_relative_to_include()}" }
+      }
+    }
+  EOF
+}
+
+inputs = {
+  region = local.env.locals.region
+}
+"""
+TERRAGRUNT_UNIT = Template("""\
+include "root" {
+  path = find_in_parent_folders("root.hcl")
+}
+
+terraform {
+  source = "../../modules//m$module"
+}
+$dependency
+inputs = {
+  subnets_0 = { main = { cidr = "10.0.0.0/16", public = true } }
+  peers     = $peers
+}
+""")
+DEPENDENCY = Template("""
+dependency "last" {
+  config_path  = "../u$n"
+  mock_outputs = { ids_0 = ["mock"] }
+}
+""")
 
 
 def module(folder: Path, lines: int, resource: dict[str, str], first: int = 0, extra: str = "") -> Path:
@@ -70,4 +122,24 @@ def instances(folder: Path, modules: int) -> Path:
     output = 'output "ids" {\n  value = { for name, net in module.net : name => net.ids_0 }\n}\n'
     (folder / "main.tf").write_text('variable "sites" {\n  type = set(string)\n}\n' + call + output)
     (folder / "terraform.tfvars").write_text("sites = [\n" + "".join(f'  "site{n}",\n' for n in range(modules)) + "]\n")
+    return folder
+
+
+def units(folder: Path, count: int) -> Path:
+    """Writes Terragrunt units that include one root and run 20 modules, and returns their folder.
+
+    Each depends on the one before it, and the text that it generates is its own.
+    """
+    for index in range(20):
+        extra = 'variable "peers" {\n  type = list(string)\n}\n\noutput "region" {\n  value = var.region\n}\n'
+        module(folder / "modules" / f"m{index}", 3 * UNIT_LINES, AWS, extra=extra)
+    (folder / "live").mkdir()
+    (folder / "live" / "root.hcl").write_text(ROOT_OF_UNITS)
+    (folder / "live" / "env.hcl").write_text('locals {\n  region = "eu-west-1"\n}\n')
+    for index in range(count):
+        dependency = DEPENDENCY.substitute(n=index - 1) if index else ""
+        peers = "dependency.last.outputs.ids_0" if index else "[]"
+        (folder / "live" / f"u{index}").mkdir()
+        text = TERRAGRUNT_UNIT.substitute(module=index % 20, dependency=dependency, peers=peers)
+        (folder / "live" / f"u{index}" / "terragrunt.hcl").write_text(text)
     return folder

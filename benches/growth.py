@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import generate
 from client import BenchmarkError, Buffer, serve
 from scenarios import NO_PROVIDERS
 
@@ -77,6 +78,10 @@ def verified_fixes(tfshape: str, folder: Path, size: int) -> float:
     return run(tfshape, folder, ["fix"], f"Applied {size} fixes")
 
 
+def terragrunt_units(tfshape: str, folder: Path, size: int) -> float:
+    return run(tfshape, generate.units(folder, size), ["check"], f"Found no problems in {size + 20} modules")
+
+
 def rename_with_callers(tfshape: str, folder: Path, size: int) -> float:
     child = 'variable "name" {}\n\nresource "terraform_data" "it" {\n  PROBE = var.name\n}\n'
     call = 'module "child" {\n  source = "../../child"\n  name   = "a"\n}\n'
@@ -99,6 +104,7 @@ JOBS: dict[str, tuple[Job, int]] = {
     "`check`: keys of a map, and as many uses": (big_map, 1000),
     "`check`: undeclared variables": (undeclared_variables, 1000),
     "`check`: lines of a template, and as many calls": (template_calls, 200),
+    "`check`: Terragrunt units that include one root": (terragrunt_units, 200),
     "`fix --unsafe`: misspelt arguments": (misspelt_arguments, 1000),
     "`fix`: safe fixes in one module, verified": (verified_fixes, 1000),
     "Rename of a variable: callers": (rename_with_callers, 200),

@@ -152,6 +152,12 @@ def large_plan(tfshape: str, scratch: Path, runs: int) -> Figures:
     }
 
 
+def units(tfshape: str, scratch: Path, runs: int) -> Figures:
+    check = [tfshape, "check", "--no-providers"]
+    milliseconds, peak = command(check, generate.units(scratch / "units", 1000), runs)
+    return {"`check` of 1,000 Terragrunt units that include one root, ms": milliseconds, "Peak memory with them, MB": peak}
+
+
 def planning(tfshape: str, terraform: str | None, root: Path, runs: int) -> Figures:
     """The root must hold a test file that plans it with mock providers."""
     commands = {f"`tfshape {name}`": [tfshape, name, "--no-providers"] for name in ("preview", "check")}

@@ -27,6 +27,8 @@ mod rewrite;
 
 mod rules;
 
+mod terragrunt;
+
 mod ide;
 
 mod providers;

@@ -44,5 +44,11 @@ pub const RENDERED_BYTES: usize = 1 << 20;
 pub const LISTED_FILES: usize = 20_000;
 /// How deep module calls are followed.
 pub const MODULE_DEPTH: usize = 64;
+
+/// How many files one Terragrunt unit may read with `read_terragrunt_config`.
+pub const TERRAGRUNT_FILES: usize = 200;
+
+/// How many Terragrunt units the stacks of a project may generate.
+pub const STACK_UNITS: usize = 20_000;
 /// The stack of every thread that parses or analyses: room for input at all of the limits above.
 pub const STACK_BYTES: usize = 256 << 20;

@@ -39,7 +39,7 @@ lab_install() {
 lab_terraform() {
   local providers=(aws=6.46.0 azuread=3.8.0 azurerm=4.74.0 cloudinit=2.4.0 helm=3.1.2 kubernetes=3.1.0 local=2.9.0
     null=3.3.0 random=3.9.0 tls=4.3.0)
-  lab_install env terraform=1.15.5 opentofu=1.11.5 "${providers[@]/#/terraform-provider-}"
+  lab_install env terraform=1.15.5 opentofu=1.11.5 terragrunt=1.0.6 "${providers[@]/#/terraform-provider-}"
   lab_install older terraform-provider-helm=2.17.0 terraform-provider-azuread=2.53.0
   [ -e "$TFSHAPE_LAB/plugins" ] || ln -s env/plugins "$TFSHAPE_LAB/plugins"
 }

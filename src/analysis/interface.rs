@@ -126,7 +126,7 @@ impl Interface {
     }
 
     /// The variables, as the arguments of a call.
-    pub(super) fn arguments(&self) -> &Arc<BlockSchema> {
+    pub fn arguments(&self) -> &Arc<BlockSchema> {
         self.arguments.get_or_init(|| arguments_for(&self.module, &self.variables))
     }
 

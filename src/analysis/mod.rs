@@ -6,6 +6,7 @@
 mod address;
 mod bind;
 mod configuration;
+mod dialect;
 mod eval;
 mod finding;
 mod grading;
@@ -38,17 +39,21 @@ pub use template::{TemplateFile, TemplateReader};
 pub use uses::{BuiltIn, Use, free_uses};
 
 use self::bind::{Binder, Bound, Searches};
-pub use self::bind::{constant_key, is_computed};
+pub use self::bind::{Grammar, constant_key, is_computed};
+pub use self::dialect::Sheet;
 use self::eval::Declared;
+pub use self::eval::dialect::{Dialect, evaluate_in, fit_argument, fit_root_variable};
 pub use self::eval::{
     Budget, Env, Evaluator, Failure, InstanceKey, NodeValue, PartOfModule, Repeats, Watcher, given_value,
 };
 pub use self::grading::Stretches;
 pub use self::nodes::{Node, cycle};
+pub use self::notes::FileNotes;
 pub use self::order::components;
 use self::passes::Passed;
 pub use self::program::{BoundArgument, Meaning, Resolution, Unit, UnitKind};
 use self::program::{Placed, Program};
+pub use self::words::{suggestions, unknown_name};
 pub use self::written::{Assembly, Written, WrittenBody};
 use crate::syntax::{Expr, SourceFile};
 use crate::types::{Phase, Value};

@@ -13,6 +13,7 @@ use super::{Status, secrecy, terminal, write};
 use crate::diagnostic::FilePath;
 use crate::limits;
 use crate::syntax::{FileKind, SourceFile, Style, is_formatted_by_terraform};
+use crate::terragrunt::is_start;
 use crate::workspace::{self, Batch, Change, Error, Exclusions, Options, Styles};
 
 pub fn run(arguments: &Fmt) -> Result<Status, Error> {
@@ -61,7 +62,8 @@ pub fn run(arguments: &Fmt) -> Result<Status, Error> {
     // Only its module knows which values of a file are secret, and it must be asked before any file changes.
     let shown = changes.iter().filter(|_| arguments.diff).map(|change| &change.path);
     let shown = shown.chain(broken.iter().map(|file| &file.path));
-    let in_modules = shown.filter(|path| FileKind::of(path).is_some_and(|kind| kind != FileKind::Other));
+    let in_modules =
+        shown.filter(|path| FileKind::of(path).is_some_and(|kind| kind != FileKind::Other) || is_start(path));
     let paths: Vec<PathBuf> = in_modules.map(|path| path.to_path_buf()).collect();
     let batch = (!paths.is_empty()).then(|| Batch::new(&paths, Options::default()).ok()).flatten();
     let differ = Differ::new(batch.as_ref(), changes.iter().filter(|_| arguments.diff));
@@ -87,7 +89,7 @@ fn find_files(path: &Path, exclusions: Arc<Exclusions>) -> Result<Vec<FilePath>,
         }
         return Ok(vec![workspace::real_file(path)]);
     }
-    let mut files = Vec::new();
+    let (mut files, terragrunt) = (Vec::new(), std::cell::LazyCell::new(|| workspace::terragrunt_files(path)));
     let mut walker = ignore::WalkBuilder::new(root);
     walker.standard_filters(false).hidden(true).sort_by_file_name(Ord::cmp);
     walker.filter_entry(move |entry| {
@@ -95,7 +97,8 @@ fn find_files(path: &Path, exclusions: Arc<Exclusions>) -> Result<Vec<FilePath>,
     });
     for entry in walker.build() {
         let path = entry.map_err(|error| unreadable(&error))?.into_path();
-        if is_formatted_by_terraform(&path) && !path.is_dir() {
+        let is_of_terragrunt = || path.extension().is_some_and(|it| it == "hcl") && terragrunt.contains(&*path);
+        if (is_formatted_by_terraform(&path) || is_of_terragrunt()) && !path.is_dir() {
             files.push(path.into());
         }
     }

@@ -81,6 +81,7 @@ codes! {
     KnownAfterApply = "known-after-apply",
     MissingFile = "missing-file",
     MissingInstance = "missing-instance",
+    MockOutput = "mock-output",
     DroppedAttribute = "dropped-attribute",
     ConstantComparison = "constant-comparison",
     SensitiveValue = "sensitive-value",

@@ -30,6 +30,7 @@ mod sets;
 mod signature;
 mod sketch;
 mod strings;
+pub mod terragrunt;
 #[cfg(test)]
 mod tests;
 mod tfvars;

@@ -13,6 +13,7 @@ use super::watches::Watches;
 use crate::diagnostic::FilePath;
 use crate::providers::Providers;
 use crate::syntax::FileKind;
+use crate::terragrunt::is_start;
 use crate::workspace::{Dependencies, Index, Snapshot, Survey, folder_of, is_installed, shapes_the_index};
 
 /// Indexing follows the first diagnostics, or starts after this long if no file is opened.
@@ -130,7 +131,8 @@ impl Follower {
         if is_folder {
             self.watches.lose(&path);
         }
-        let is_surveyed = matches!(kind, Some(FileKind::Config | FileKind::Stack | FileKind::Values));
+        let is_surveyed =
+            matches!(kind, Some(FileKind::Config | FileKind::Stack | FileKind::Values)) || is_start(&path);
         let moves_modules = is_folder || is_surveyed && !(self.survey.covers(&path) && path.exists());
         round.needs_walk |= moves_modules && !is_installed(&path) || shapes_the_index(&path);
         let is_needed = self.needed.files.range(path.clone()..).next().is_some_and(|file| file.starts_with(&path))
@@ -222,8 +224,14 @@ impl Follower {
     fn watch_index(&mut self, tops: &[FilePath], index: &Index) -> FxHashSet<PathBuf> {
         // Only inotify needs a watch for each folder, and would spend them on ignored ones.
         let (dirs, mode): (Vec<&FilePath>, _) = if cfg!(target_os = "linux") {
-            let leading: FxHashSet<&Path> =
-                index.survey.folders.iter().chain(&index.survey.value_files).flat_map(|dir| dir.ancestors()).collect();
+            let leading: FxHashSet<&Path> = index
+                .survey
+                .folders
+                .iter()
+                .chain(&index.survey.value_files)
+                .chain(&index.survey.units)
+                .flat_map(|dir| dir.ancestors())
+                .collect();
             let (useful, empty): (Vec<_>, Vec<_>) = index.folders.iter().partition(|dir| leading.contains(&***dir));
             (
                 useful.into_iter().chain(empty.into_iter().take(MOST_EMPTY_FOLDERS)).collect(),

@@ -96,7 +96,7 @@ impl Findings {
     }
 
     fn gather(&mut self, address: &Address, failure: Failure, users_call: Option<Location>, absent: Option<FilePath>) {
-        let Failure { diagnostic, values, origin } = failure;
+        let Failure { diagnostic, values, origin, .. } = failure;
         let key = (diagnostic.code, diagnostic.location.clone(), users_call.clone());
         let gathered = self.0.entry(key).or_insert_with(|| Gathered {
             finding: PlanFinding { diagnostic, instance: address.clone(), others: 0, values },

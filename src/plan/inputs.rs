@@ -26,11 +26,28 @@ pub enum Given {
         text: String,
         source: String,
     },
+    /// It suits its variable already. `at` is where it is written.
+    Value {
+        name: Name,
+        value: Value,
+        at: Option<Location>,
+    },
+    /// It may set any variable.
+    Unknown,
+}
+
+impl Given {
+    /// Whether it may set variables that it does not name.
+    pub fn is_open(&self) -> bool {
+        matches!(self, Self::Unknown)
+            || matches!(self, Self::File(file) | Self::Doubted(file) if !file.errors.is_empty())
+    }
 }
 
 enum Setting<'g> {
     Argument(&'g Arc<SourceFile>, &'g Attribute),
     Unknown,
+    Value(&'g Value, Option<&'g Location>),
     Text { text: &'g str, source: &'g str },
 }
 
@@ -45,9 +62,11 @@ pub fn root_variables(state: &State) -> (Vec<Slot>, Vec<Diagnostic>) {
             }
             Given::Doubted(file) => settings.extend(file.body.attributes().map(|it| (&it.name.name, Setting::Unknown))),
             Given::Text { name, text, source } => drop(settings.insert(name, Setting::Text { text, source })),
+            Given::Value { name, value, at } => drop(settings.insert(name, Setting::Value(value, at.as_ref()))),
+            Given::Unknown => {}
         }
-        // A line that cannot be read may set anything.
-        if matches!(given, Given::File(file) | Given::Doubted(file) if !file.errors.is_empty()) {
+
+        if given.is_open() {
             is_damaged = true;
             settings.clear();
         }
@@ -70,6 +89,12 @@ pub fn root_variables(state: &State) -> (Vec<Slot>, Vec<Diagnostic>) {
                     file.location(argument.value.span),
                 )
             }
+            (Some(Setting::Value(value, Some(at))), _) => {
+                let value =
+                    state.origins.borrow_mut().written_at(Value::clone(value), Source::File, || Location::clone(at));
+                (Ok(value), Location::clone(at))
+            }
+            (Some(Setting::Value(_, None)), _) => (Ok(variable.value()), declaration.header()),
             (Some(Setting::Text { text, source }), _) => {
                 (from_text(text, source, variable, declaration), declaration.header())
             }

@@ -13,14 +13,14 @@ pub fn deployments(stack: &Inputs) -> Vec<Environment> {
     let files = stack.side_files.iter();
     let blocks: Vec<_> = files.flat_map(|file| file.body.blocks_of("deployment").map(move |it| (file, it))).collect();
     if blocks.is_empty() {
-        return vec![Environment { name: None, workspace: None, files: Vec::new() }];
+        return vec![Environment { name: None, workspace: None, given: Vec::new(), files: Vec::new() }];
     }
     let environments = blocks.into_iter().filter_map(|(file, block)| {
         let body = written_inputs(block).map(|inputs| inputs.body).filter(|body| !body.damaged)?;
         let values =
             SourceFile { path: file.path.clone(), text: file.text.clone(), body, errors: Vec::new(), ..**file };
         let name = Some(block.label(0)?.to_string());
-        Some(Environment { name, workspace: None, files: vec![(Arc::new(values), false)] })
+        Some(Environment { name, workspace: None, given: Vec::new(), files: vec![(Arc::new(values), false)] })
     });
     environments.collect()
 }

@@ -17,6 +17,8 @@ pub struct Environment {
     /// Nothing where the root has no other.
     pub name: Option<String>,
     pub workspace: Option<String>,
+    /// What a Terragrunt unit gives, before the files.
+    pub given: Vec<Given>,
     /// In Terraform's order, each with whether it is certain that the root is run with it.
     pub files: Vec<(Arc<SourceFile>, bool)>,
 }
@@ -85,7 +87,8 @@ pub fn judge(
                     false => Given::Doubted(file.clone()),
                 }
             });
-            let (given, workspace) = (given.collect::<Vec<_>>(), environment.workspace.as_deref());
+            let given: Vec<Given> = environment.given.iter().cloned().chain(given).collect();
+            let workspace = environment.workspace.as_deref();
             plan(&Request { root, given: &given, workspace, assumptions, host, symbols: None })
         };
         let mut likely = run(Assumptions::Likely);

@@ -104,6 +104,9 @@ impl<'a> Finder<'a> {
         for item in &file.body.items {
             match item {
                 Item::Block(block) => self.top_level(block),
+                Item::Attribute(it) if file.kind == FileKind::Other && it.name.name == "inputs" => {
+                    self.inputs(&it.value)
+                }
                 // A value that belongs in a value file.
                 Item::Attribute(attribute) => {
                     let name = &attribute.name.name;
@@ -113,6 +116,18 @@ impl<'a> Finder<'a> {
                         self.secret(&attribute.value, ty, Extent::Constant);
                     }
                 }
+            }
+        }
+        // Terragrunt's inputs may be put together in its locals.
+        if let Some(tables) = self.tables.filter(|_| file.kind == FileKind::Other) {
+            let is_of_inputs =
+                |expr: &Expr| tables.body_at(expr.span).is_some_and(|it| it.span == expr.span && it.schema.is_some());
+            for block in file.body.blocks_of("locals") {
+                block.body.walk(&mut |expr| {
+                    if is_of_inputs(expr) {
+                        self.inputs(expr)
+                    }
+                });
             }
         }
         if file.text.contains("sensitive") {
@@ -130,6 +145,21 @@ impl<'a> Finder<'a> {
         for (stretch, block) in broken::stretches(file) {
             if block.is_none_or(|block| self.may_hold_secret(block, stretch)) {
                 self.unparsed(stretch, &|_| true);
+            }
+        }
+    }
+
+    /// Terragrunt's. As in a value file, one that the module does not declare may be a misspelt secret, or another module's.
+    fn inputs(&mut self, expr: &Expr) {
+        let ExprKind::Object(entries) = &expr.kind else { return expr.for_each_child(&mut |child| self.inputs(child)) };
+        let bound = self.tables.and_then(|tables| tables.body_at(expr.span)).filter(|bound| bound.span == expr.span);
+        for entry in entries {
+            let variable =
+                bound.zip(entry.key.as_string()).and_then(|(bound, name)| bound.schema.as_ref()?.attribute(name));
+            match variable {
+                Some(variable) if is_secret(variable) => self.secret(&entry.value, &variable.ty, Extent::Keys),
+                Some(_) => {}
+                None => self.secret(&entry.value, &Type::Any, Extent::Literals),
             }
         }
     }

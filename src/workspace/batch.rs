@@ -19,6 +19,7 @@ use super::schemas::Schemas;
 use super::selection::{Scope, Selection};
 use super::snapshot::{Basis, Snapshot};
 use super::survey::Survey;
+use super::units::starts_for;
 use super::verdict::Inquiry;
 use super::{Error, Options};
 use crate::analysis::Analysis;
@@ -102,13 +103,15 @@ impl Batch {
         options.var_files = inputs.files().cloned().collect();
         resolve_var_files(&mut options)?;
         let (dir, files) = (real_folder(path), Files::default());
-        if !files.is_module(&dir) {
+        let units = starts_for(&files, &dir);
+        if !files.is_module(&dir) && units.is_empty() {
             return Err(Error::at(path, "there are no Terraform files in this folder; name that of a root module"));
         }
         let selection = Selection::of_folder(dir.clone());
         // Only an environment's files need a search of the project.
         let mut survey = if needs_environments { selection.survey(&files) } else { selection.outline(&files) };
         survey.folders.push(dir.clone());
+        survey.units.extend(units);
         let basis = Basis { files, named_folders: [dir].into(), ..basis(survey.sorted(), options)? };
         Ok(Self { snapshot: Snapshot::new(basis), modules: Arc::default() })
     }
@@ -190,6 +193,11 @@ impl Batch {
         if uses_left[at].fetch_sub(1, Ordering::AcqRel) == 1 {
             let node = &self.snapshot.graph().nodes[at];
             drop(self.snapshot.folders.remove(&node.dir));
+            let units = node.callers.iter().filter_map(|&caller| self.snapshot.graph().unit(caller)?.entry.as_ref());
+            units
+                .filter(|it| it.dir == node.dir)
+                .filter_map(|it| it.overlay.as_ref())
+                .for_each(|it| drop(self.snapshot.folders.remove(&it.key)));
             node.children.iter().for_each(|&child| self.release(child, uses_left));
         }
     }

@@ -12,6 +12,7 @@ use super::files::Files;
 use super::graph::{Callee, Graph, Purpose};
 use super::layout::TEST_FOLDER;
 use super::listing::Setup;
+use super::units::SOURCE;
 use crate::diagnostic::FilePath;
 use crate::schema::{Constraints, ProviderAddress};
 use crate::syntax::Name;
@@ -19,8 +20,10 @@ use crate::syntax::Name;
 /// One tool, run in one folder. The folder settles the provider versions, the installed modules and the inputs.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Context {
-    /// A root module; or a library, where that is initialised by itself or nothing calls it.
+    /// A root module or the file of a unit; or a library, where that is initialised by itself or nothing calls it.
     pub root: FilePath,
+    /// Where `init` leaves its providers, modules and lock file. Only for a unit is it not the root.
+    pub workdir: FilePath,
     pub dialect: Dialect,
 }
 
@@ -29,6 +32,8 @@ pub type TreeConstraints = BTreeMap<ProviderAddress, Constraints>;
 /// The modules of one context.
 pub struct Tree {
     pub context: Context,
+    /// The module that a unit runs.
+    pub entry: Option<usize>,
     /// The root comes first. Each other has the caller on the way from the root, and the name of its call.
     members: IndexMap<usize, Option<(usize, Name)>, FxBuildHasher>,
     constraints: OnceLock<TreeConstraints>,
@@ -48,8 +53,11 @@ impl Tree {
                 }
             }
         }
+        let (dir, entry) = (&graph.nodes[root].dir, graph.unit(root).and_then(|unit| unit.entry.as_ref()));
+        let workdir = graph.unit(root).map_or(dir, |unit| &unit.workdir).clone();
         Self {
-            context: Context { root: graph.nodes[root].dir.clone(), dialect },
+            context: Context { root: dir.clone(), workdir, dialect },
+            entry: entry.and_then(|it| graph.find(&it.dir)).filter(|at| members.contains_key(at)),
             members,
             constraints: OnceLock::new(),
         }
@@ -59,7 +67,7 @@ impl Tree {
     pub fn call_path(&self, at: usize) -> Vec<Name> {
         let Some(Some((caller, name))) = self.members.get(&at) else { return Vec::new() };
         let mut path = self.call_path(*caller);
-        path.push(name.clone());
+        path.extend((*name != SOURCE).then(|| name.clone()));
         path
     }
 
@@ -67,8 +75,13 @@ impl Tree {
     pub fn constraints(&self, graph: &Graph) -> &TreeConstraints {
         self.constraints.get_or_init(|| {
             let (mut all, mut seen) = (TreeConstraints::new(), FxHashSet::default());
-            let each =
-                self.members.keys().flat_map(|&at| &graph.nodes[at].outline.needs(self.context.dialect).constraints);
+            let of = |at: usize| graph.nodes[at].outline.needs(self.context.dialect).constraints.iter();
+            // A unit can add a requirement only by replacing or overriding that of its module.
+            let is_replaced = |at: usize, address: &ProviderAddress| {
+                self.entry == Some(at)
+                    && self.members.keys().take(1).flat_map(|&unit| of(unit)).any(|(own, _)| own == address)
+            };
+            let each = self.members.keys().flat_map(|&at| of(at).filter(move |(address, _)| !is_replaced(at, address)));
             for (address, constraints) in each.filter(|pair| seen.insert(*pair)) {
                 all.entry(address.clone()).or_default().extend(constraints);
             }
@@ -102,7 +115,9 @@ impl Contexts {
 
         let is_run = |at: &usize| {
             let node = &graph.nodes[*at];
-            node.callers.is_empty() || node.purpose == Purpose::Root || node.outline.setup != Setup::Bare
+            node.callers.is_empty()
+                || node.purpose == Purpose::Root
+                || node.outline.setup != Setup::Bare && !graph.needs_unit(*at)
         };
         let mut roots: Vec<usize> = (0..graph.nodes.len()).filter(is_run).collect();
         roots.sort_by_key(|&at| (graph.nodes[at].outline.setup, !graph.nodes[at].callers.is_empty()));
@@ -131,7 +146,7 @@ impl Contexts {
         for (at, trees) in contexts.of_node.iter_mut().enumerate() {
             let node = &graph.nodes[at];
             trees.sort_by_key(|&tree| {
-                let Context { root, dialect } = &contexts.trees[tree].context;
+                let Context { root, dialect, .. } = &contexts.trees[tree].context;
                 let is_installed_here = node.outline.setup == Setup::Installed && *root == node.dir;
                 (tofu_files[at].any && *dialect == Dialect::Terraform, !is_installed_here)
             });

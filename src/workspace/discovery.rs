@@ -38,7 +38,7 @@ pub struct Found {
 
 /// Whether a folder holds what a tool copied or generated.
 fn is_skipped(dir: &Path) -> bool {
-    is_install_dir(dir) || matches!(name_of(dir), ".git" | ".terragrunt-cache")
+    is_install_dir(dir) || name_of(dir) == ".git"
 }
 
 /// For a walk of other files than those that are checked.

@@ -153,8 +153,9 @@ impl MergeBase {
 
     /// Both trees get what is the machine's and not the repository's. A new file that git would take is a change.
     fn lend_untracked(&self, now: &Snapshot) {
-        let roots = now.contexts().trees.iter().map(|tree| &tree.context.root);
-        let installed = roots.flat_map(|root| [data_dir(root), root.join(LOCK_FILE)]);
+        let roots = now.contexts().trees.iter().map(|tree| &tree.context.workdir);
+        let caches = now.graph().units.all().map(|(_, unit)| unit.seat.dir().join(crate::terragrunt::CACHE_FOLDER));
+        let installed = caches.chain(roots.flat_map(|root| [data_dir(root), root.join(LOCK_FILE)]));
         let values = now.placements().of_module.iter().flat_map(|values| values.files.keys());
         let is_ignored = |path: &&FilePath| {
             let (disk, dir) = (&now.files.disk, folder_of(path));

@@ -137,15 +137,15 @@ impl Fetch {
             }
         }
         let orders = providers.into_iter().filter_map(|(address, (constraints, is_missing, is_exact))| {
-            let order = Order::of_root(&context.root, address, &constraints);
-            (is_missing || order.is_due_in(&context.root, self.upgrades)).then_some((order, is_exact))
+            let order = Order::of_root(&context.workdir, address, &constraints);
+            (is_missing || order.is_due_in(&context.workdir, self.upgrades)).then_some((order, is_exact))
         });
         Ok(Some(Needs { context: context.clone(), modules, providers: orders.collect() }))
     }
 
     fn tool(&self, context: &Context, is_locked_by_tofu: bool) -> Result<Tool, Error> {
         let prefers_tofu = is_locked_by_tofu || context.dialect == Dialect::OpenTofu;
-        Tool::find(self.program.as_deref(), prefers_tofu, &context.root).map_err(Error)
+        Tool::find(self.program.as_deref(), prefers_tofu, &context.workdir).map_err(Error)
     }
 
     fn get_modules(
@@ -196,7 +196,7 @@ impl Fetch {
                 let version = providers.download(&tool, order)?.version.clone().ok_or("its version is not known")?;
                 for (needs, _) in roots.iter().filter(|_| !order.is_locked()) {
                     order
-                        .choose_for(&needs.context.root, &version)
+                        .choose_for(&needs.context.workdir, &version)
                         .map_err(|why| format!("the cache cannot be written: {why}"))?;
                 }
                 Ok(Some(version.to_string()))

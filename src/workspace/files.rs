@@ -38,6 +38,13 @@ impl Files {
         self.documents.get(path).or_else(of_alias)
     }
 
+    /// The paths whose documents differ from those of another moment.
+    pub fn unlike<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a FilePath> {
+        let [ours, theirs] = [&self.documents, &other.documents];
+        let differs = |path: &&FilePath| ours.get(*path).map(Arc::as_ptr) != theirs.get(*path).map(Arc::as_ptr);
+        ours.keys().chain(theirs.keys()).take_while(|_| !Arc::ptr_eq(ours, theirs)).filter(differs)
+    }
+
     pub fn documents_in<'a>(&'a self, dir: &'a Path) -> impl Iterator<Item = &'a Arc<Document>> {
         let below = self.documents.range::<Path, _>((Bound::Excluded(dir), Bound::Unbounded));
         let below = below.take_while(move |(path, _)| path.starts_with(dir));

@@ -14,6 +14,7 @@ use super::listing::Setup;
 use super::outline::Outline;
 use super::paths::name_of;
 use super::survey::FOLDERS_ABOVE;
+use super::units::{Placed, Units};
 use crate::diagnostic::FilePath;
 use crate::limits::MODULE_DEPTH;
 use crate::syntax::{FileKind, Name};
@@ -38,11 +39,12 @@ pub enum Purpose {
     Root,
     /// It is called, or is there to be.
     Library,
-    /// It holds no configuration, or only files that other modules link to.
+    /// It holds no configuration, or only files that other modules link to or copy. The node of a unit has none.
     Storage,
 }
 
 pub struct Node {
+    /// For a Terragrunt unit or stack, its file.
     pub dir: FilePath,
     pub purpose: Purpose,
     /// Each once.
@@ -50,7 +52,7 @@ pub struct Node {
     /// Each once, whichever dialect calls it.
     pub children: Vec<usize>,
     pub outline: Arc<Outline>,
-    /// One of its files is a link, or is linked to.
+    /// One of its files is a link, or is linked to, or may be read by another unit.
     pub shares_files: bool,
     callees: FxHashMap<PathBuf, Callee>,
 }
@@ -65,6 +67,7 @@ impl Node {
 pub struct Graph {
     /// In order of path.
     pub nodes: Vec<Node>,
+    pub units: Units,
     index: FxHashMap<FilePath, usize>,
     /// The links to each real file, with the nodes that they lie in.
     links: FxHashMap<FilePath, Vec<(usize, FilePath)>>,
@@ -79,18 +82,31 @@ enum Visit {
 
 impl Graph {
     /// The graph of some folders, of the modules just above them, and of all that those call.
-    pub fn new(files: &Files, seeds: &[FilePath], outline_of: impl Fn(&FilePath) -> Arc<Outline>) -> Self {
+    pub fn new(
+        files: &Files,
+        seeds: &[FilePath],
+        units: Units,
+        outline_of: impl Fn(&FilePath) -> Arc<Outline>,
+    ) -> Self {
         let mut pending: Vec<FilePath> = seeds.iter().flat_map(|dir| modules_above(files, dir)).collect();
         pending.extend_from_slice(seeds);
+        pending.extend(units.all().map(|(key, _)| key.clone()));
         let module_at = |caller: &Path, path: &Path| {
-            let absence = || if files.disk.real_folder(caller).is_some() { Callee::Missing } else { Callee::Unknown };
+            let absence = || {
+                if units.get(caller).is_some() || files.disk.real_folder(caller).is_some() {
+                    Callee::Missing
+                } else {
+                    Callee::Unknown
+                }
+            };
             let dir = files.disk.real_folder(path).ok_or_else(absence)?;
-            if files.is_module(&dir) { Ok(dir) } else { Err(Callee::Unknown) }
+            // A unit may generate all of its module.
+            if files.is_module(&dir) || units.get(caller).is_some() { Ok(dir) } else { Err(Callee::Unknown) }
         };
         let mut found = FxHashMap::default();
         while let Some(dir) = pending.pop() {
             found.entry(dir).or_insert_with_key(|dir| {
-                let outline = outline_of(dir);
+                let outline = units.get(dir).map_or_else(|| outline_of(dir), |unit| Arc::new(unit.as_caller(files)));
                 let targets: Vec<_> = outline.called_paths().map(|path| (path.clone(), module_at(dir, path))).collect();
                 pending.extend(targets.iter().filter_map(|(_, target)| target.clone().ok()));
                 (outline, targets)
@@ -111,7 +127,7 @@ impl Graph {
             shares_files: false,
             callees: targets.into_iter().map(|(path, target)| (path, callee(target))).collect(),
         });
-        let mut graph = Self { nodes: nodes.collect(), index, links: FxHashMap::default() };
+        let mut graph = Self { nodes: nodes.collect(), units, index, links: FxHashMap::default() };
         let mut visits = vec![Visit::Never; graph.nodes.len()];
         for at in 0..graph.nodes.len() {
             graph.connect(at, &mut visits);
@@ -154,6 +170,10 @@ impl Graph {
 
     fn note_links(&mut self, files: &Files) {
         for at in 0..self.nodes.len() {
+            if self.unit(at).is_some() {
+                self.nodes[at].shares_files = true;
+                continue;
+            }
             for (link, real) in &files.disk.listing(&self.nodes[at].dir).links {
                 self.links.entry(real.clone()).or_default().push((at, link.clone()));
                 for sharer in real.parent().and_then(|dir| self.find(dir)).into_iter().chain([at]) {
@@ -165,8 +185,14 @@ impl Graph {
 
     fn purpose_of(&self, files: &Files, at: usize) -> Purpose {
         let node = &self.nodes[at];
-        if !files.is_module(&node.dir) || self.only_lends_files(files, node) {
+        if self.unit(at).is_some() || !files.is_module(&node.dir) || self.only_lends_files(files, node) {
             return Purpose::Storage;
+        }
+        if node.callers.is_empty() && self.units.borrowers_of(&node.dir).next().is_some() {
+            return Purpose::Storage;
+        }
+        if self.needs_unit(at) {
+            return Purpose::Library;
         }
         let is_library =
             || !node.callers.is_empty() || is_kept_with_modules(files, &node.dir) || self.is_published(files, node);
@@ -187,6 +213,8 @@ impl Graph {
             let theirs = files.listing(&self.nodes[*borrower].dir);
             let is_lent = |path: &FilePath| theirs.target_of(path).is_some_and(|real| listing.has(real));
             !theirs.of_kind(FileKind::Config).all(is_lent)
+                || self.needs_unit(*borrower)
+                || self.units.borrowers_of(&self.nodes[*borrower].dir).next().is_some()
         };
         listing.of_kind(FileKind::Values).all(|path| !self.links_to(path).is_empty())
             && listing.of_kind(FileKind::Config).all(|path| self.links_to(path).iter().any(adds_to_them))
@@ -201,6 +229,16 @@ impl Graph {
         let mut examples = EXAMPLE_FOLDERS.iter().flat_map(|name| &self.nodes[self.below(&node.dir.join(name))]);
         examples.any(|example| example.outline.calls_remote)
             || listing.is_repository && has_examples() && !is_run_here()
+    }
+
+    pub fn unit(&self, at: usize) -> Option<&Placed> {
+        self.units.get(&self.nodes[at].dir)
+    }
+
+    /// Whether a module is not run without Terragrunt: a unit lies in it, or adds files to it.
+    pub fn needs_unit(&self, at: usize) -> bool {
+        let node = &self.nodes[at];
+        node.callers.iter().filter_map(|&caller| self.unit(caller)).any(|unit| unit.completes(&node.dir))
     }
 
     pub fn find(&self, dir: &Path) -> Option<usize> {

@@ -14,6 +14,7 @@ use super::files::Files;
 use super::gitignore::GitRules;
 use super::memo::Memo;
 use super::paths::{folder_of, name_of};
+use super::units::Placed;
 use crate::analysis::TemplateFile;
 use crate::diagnostic::FilePath;
 use crate::functions::FileContents;
@@ -27,6 +28,8 @@ pub struct ProjectFiles<'a> {
     /// The folders of the installed modules that are planned.
     installed: Vec<FilePath>,
     is_cancelled: &'a dyn Fn() -> bool,
+    /// The unit whose folder is copied over the root's.
+    unit: Option<&'a Placed>,
     /// Nothing for a folder that git leaves out.
     rules: RefCell<FxHashMap<PathBuf, Option<GitRules>>>,
     asked: RefCell<DataRead>,
@@ -54,10 +57,20 @@ impl<'a> ProjectFiles<'a> {
             project,
             installed,
             is_cancelled,
+            unit: None,
             rules: RefCell::default(),
             asked: RefCell::default(),
             templates: Memo::default(),
         }
+    }
+
+    pub fn run_by(self, unit: Option<&'a Placed>) -> Self {
+        Self { unit, ..self }
+    }
+
+    /// Nothing where it is not known what a unit puts at a path.
+    fn as_copied(&self, path: &Path) -> Option<FilePath> {
+        self.unit.map_or_else(|| Some(path.into()), |unit| unit.original_of(path))
     }
 
     pub fn into_asked(self) -> DataRead {
@@ -127,6 +140,7 @@ impl<'a> ProjectFiles<'a> {
 
 impl Host for ProjectFiles<'_> {
     fn read(&self, path: &FilePath) -> FileContents {
+        let Some(path) = &self.as_copied(path) else { return FileContents::Unknown };
         let Some(real) = self.allowed(path, false) else { return FileContents::Unknown };
         self.asked.borrow_mut().files.insert(path.clone());
         if let Some(document) = self.files.documents.get(real.as_path()) {
@@ -141,7 +155,8 @@ impl Host for ProjectFiles<'_> {
     }
 
     fn list(&self, folder: &Path) -> Option<Arc<[String]>> {
-        let (real, mut found) = (self.allowed(folder, true)?, Vec::new());
+        let (real, mut found) =
+            (self.allowed(&self.as_copied(folder).filter(|it| **it == *folder)?, true)?, Vec::new());
         self.gather(&real, "", &mut found).then(|| {
             found.sort();
             found.into()
@@ -149,6 +164,7 @@ impl Host for ProjectFiles<'_> {
     }
 
     fn template(&self, path: &FilePath) -> Option<Arc<TemplateFile>> {
+        let path = &self.as_copied(path)?;
         self.asked.borrow_mut().files.insert(path.clone());
         self.templates.get_or(path, || self.files.template(path))
     }

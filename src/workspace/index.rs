@@ -98,7 +98,8 @@ impl ide::Workspace for Snapshot {
             self.open_folders()
         } else {
             let callers = graph.find(dir).map_or(&[][..], |at| &graph.nodes[at].callers);
-            callers.iter().map(|&caller| graph.nodes[caller].dir.clone()).collect()
+            let modules = callers.iter().filter(|&&caller| graph.unit(caller).is_none());
+            modules.map(|&caller| graph.nodes[caller].dir.clone()).collect()
         };
         dirs.dedup();
         let loads_it = |child: &Child| matches!(child, Child::Loaded(interface) if *interface.module.dir == *dir);

@@ -12,6 +12,7 @@ use super::read::read_text;
 use crate::diagnostic::{FilePath, normalise};
 use crate::providers::{DATA_FOLDER, data_folder};
 use crate::schema::{Constraints, Version};
+use crate::terragrunt::{CACHE_FOLDER, STACK_FOLDER};
 
 const MANIFEST: &str = "modules.json";
 
@@ -24,11 +25,11 @@ pub fn data_dir(root: &Path) -> PathBuf {
     normalise(&root.join(&*DATA_DIR))
 }
 
-/// Whether `terraform init` fills a folder. `TF_DATA_DIR` may name one that holds the user's own code too, so there
+/// Whether `terraform init` or Terragrunt fills a folder. `TF_DATA_DIR` may name one that holds the user's own code too, so there
 /// only the installed modules count.
 pub fn is_install_dir(dir: &Path) -> bool {
     match name_of(dir) {
-        DATA_FOLDER => true,
+        DATA_FOLDER | CACHE_FOLDER | STACK_FOLDER => true,
         // The usual data folder counts whole, so a keystroke there need not ask the disk.
         "modules" if *DATA_DIR != Path::new(DATA_FOLDER) => {
             folder_of(dir).ends_with(&*DATA_DIR) && dir.join(MANIFEST).is_file()

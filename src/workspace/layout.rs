@@ -17,6 +17,7 @@ use super::survey::FOLDERS_ABOVE;
 use crate::analysis::{ValueFile, ValueFileRole};
 use crate::diagnostic::{Code, Diagnostic, FilePath, Severity, normalise};
 use crate::syntax::{FileKind, SourceFile, Style};
+use crate::terragrunt::is_start;
 
 pub const TEST_FOLDER: &str = "tests";
 
@@ -26,6 +27,7 @@ const KNOWN_DIALECTS: [&str; 3] = [".pkr.hcl", ".nomad.hcl", "terragrunt.hcl"];
 /// Whether a file is checked without being asked for.
 pub fn is_checked(path: &Path, kind: FileKind) -> bool {
     match kind {
+        FileKind::Other if is_start(path) => true,
         FileKind::Other => KNOWN_DIALECTS.iter().any(|ending| name_of(path).ends_with(ending)),
         // Emacs marks a file that is being edited with a dangling link of such a name.
         FileKind::Values => !name_of(path).starts_with(".#"),

@@ -23,6 +23,7 @@ use crate::limits::MODULE_DEPTH;
 use crate::module::{Declaration, Module};
 use crate::providers::Pending;
 use crate::syntax::{Name, SourceFile};
+use crate::terragrunt::Certainty;
 
 /// Where a module stands in the tree of calls of one context.
 #[derive(Clone)]
@@ -64,7 +65,7 @@ type Met = FxHashMap<FilePath, Option<Arc<LoadedModule>>>;
 pub struct LoadedFolder {
     module: Arc<Module>,
     unreadable: Vec<Diagnostic>,
-    companions: Companions,
+    companions: Arc<Companions>,
     loaded: Mutex<ByContext>,
 }
 
@@ -77,20 +78,32 @@ struct ByContext {
 impl Snapshot {
     /// Analyses a module of the graph in one of its contexts, unless another that agrees on all that it reads has.
     pub(super) fn load(&self, at: usize, tree: usize) -> Arc<LoadedModule> {
-        let dir = &self.graph().nodes[at].dir;
-        let folder = self.folders.get_or(dir, || {
+        let (dir, unit) = (&self.graph().nodes[at].dir, self.graph().unit(at));
+        let mut folder = self.folders.get_or(dir, || {
             let (module, unreadable) = self.module(dir);
-            let companions = Companions::gather(&self.files, self.placements(), at, dir);
-            Arc::new(LoadedFolder { module, unreadable, companions, loaded: Mutex::default() })
+            let module = self.as_left_by_units(at, &module).unwrap_or(module);
+            let mut companions = Companions::gather(&self.files, self.placements(), at, dir);
+            companions.others.retain(|file| !self.graph().units.accounts_for(&self.files, file));
+            Arc::new(LoadedFolder { module, unreadable, companions: Arc::new(companions), loaded: Mutex::default() })
         });
+        if let Some(overlay) = self.entry_of(at, tree).and_then(|entry| entry.overlay.as_ref()) {
+            folder = self.folders.get_or(&overlay.key, || {
+                let incomplete = overlay.is_opaque || !folder.unreadable.is_empty();
+                let module =
+                    self.module_of_files(&overlay.key, dir, overlay.over(&self.files, &folder.module), incomplete);
+                let (unreadable, companions) = (folder.unreadable.clone(), folder.companions.clone());
+                Arc::new(LoadedFolder { module, unreadable, companions, loaded: Mutex::default() })
+            });
+        }
         // Locks are taken from caller to callee, and the graph has no cycle.
         let mut known = folder.loaded.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(loaded) = known.by_tree.get(&tree) {
             return loaded.clone();
         }
-        let loaded = match is_installed(dir) {
-            true => self.load_opened_installed(dir),
-            false => self.load_own(at, tree, &folder, &mut known.distinct),
+        let loaded = match unit {
+            Some(unit) => self.load_unit(unit, tree),
+            None if is_installed(dir) && self.contexts().trees[tree].entry.is_none() => self.load_opened_installed(dir),
+            None => self.load_own(at, tree, &folder, &mut known.distinct),
         };
         known.by_tree.insert(tree, loaded.clone());
         loaded
@@ -115,7 +128,7 @@ impl Snapshot {
         let mut surroundings = self.surroundings(&node.dir);
         surroundings.failures = [&folder.unreadable[..], &folder.companions.failures].concat();
 
-        let callees: FxHashMap<&Name, Callee> = node.calls(context.dialect).collect();
+        let callees: FxHashMap<&Name, Callee> = node.calls(context.dialect).chain(self.added_calls(at, tree)).collect();
         let mut met = Met::default();
         let mut children = BTreeMap::new();
         for (name, call) in &module.calls {
@@ -130,13 +143,19 @@ impl Snapshot {
             };
             children.extend(child.map(|child| (name.clone(), child)));
         }
-        let providers = self.schemas.select(&module, &position, self, &mut surroundings);
-        let Companions { values, tests, side, others, .. } = &folder.companions;
+        let mut providers = self.schemas.select(&module, &position, self, &mut surroundings);
+        // A generated file that is not known may say which providers these are, and of which versions.
+        let is_opaque = self.entry_of(at, tree).and_then(|it| it.overlay.as_ref()).is_some_and(|it| it.is_opaque);
+        if is_opaque && !module.requirements.values().any(|it| it.declared) {
+            providers.retain(|_, provider| provider.address.is_built_in());
+        }
+        let Companions { values, tests, side, others, .. } = &*folder.companions;
         let test_paths: FxHashSet<&Path> = tests.iter().map(|file| &*file.path).collect();
         let is_read = |file: &&Arc<SourceFile>| context.dialect.reads(&file.path, |path| test_paths.contains(path));
         let test_files: Vec<_> = tests.iter().filter(is_read).cloned().collect();
-        let is_root = node.purpose == Purpose::Root && context.root == node.dir;
-        let lock = if is_root { self.schemas.providers.lock_of(&node.dir) } else { Lock::default() };
+        let is_run = self.entry_of(at, tree).is_some_and(|entry| entry.certainty == Certainty::Sure);
+        let is_root = is_run || node.purpose == Purpose::Root && context.root == node.dir;
+        let lock = if is_root && !is_run { self.schemas.providers.lock_of(&node.dir) } else { Lock::default() };
 
         let mut inputs = Inputs {
             module,
@@ -146,7 +165,7 @@ impl Snapshot {
             test_files,
             side_files: side.clone(),
             is_root,
-            is_called: !node.callers.is_empty(),
+            is_called: node.callers.iter().any(|&caller| graph.unit(caller).is_none()),
             lock,
         };
         let shared = distinct.iter().find(|other| agree(&other.analysis.inputs, &inputs)).cloned();
@@ -160,7 +179,7 @@ impl Snapshot {
         loaded
     }
 
-    fn surroundings(&self, dir: &Path) -> Surroundings {
+    pub(super) fn surroundings(&self, dir: &Path) -> Surroundings {
         match self.files.disk.config(dir) {
             Ok(config) => Surroundings { config, ..Surroundings::default() },
             Err(error) => Surroundings { problems: vec![error], ..Surroundings::default() },
@@ -183,7 +202,7 @@ impl Snapshot {
             Some(path) => self.files.disk.real_folder(&path),
             None => {
                 let version = call.attribute("version").and_then(|(_, version)| version.value.as_string());
-                let manifest = self.files.disk.manifest(&position.context.root);
+                let manifest = self.files.disk.manifest(&position.context.workdir);
                 let installed = manifest.find(&position.call_path.join("."), source, version.map(Name::as_str));
                 installed
                     .filter(|dir| self.files.is_module(dir))
@@ -233,7 +252,8 @@ impl Snapshot {
         let call_path = manifest.key_of(dir).into_iter().flat_map(|key| key.split('.')).map(Name::from).collect();
         let (graph, contexts) = (self.graph(), self.contexts());
         let tree = contexts.rooted_in(graph, &root).next().map(|tree| &contexts.trees[tree]);
-        let alone = (Context { root: root.clone(), dialect: Dialect::OpenTofu }, TreeConstraints::new());
+        let alone =
+            (Context { root: root.clone(), workdir: root.clone(), dialect: Dialect::OpenTofu }, TreeConstraints::new());
         let (context, constraints) = tree.map_or((&alone.0, &alone.1), |tree| (&tree.context, tree.constraints(graph)));
         let position = TreePosition { context, call_path, constraints, is_installed: true };
         self.load_installed(dir, &position, &mut Met::default())

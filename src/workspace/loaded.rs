@@ -19,9 +19,12 @@ use crate::providers::{Pending, Providers};
 use crate::rules;
 use crate::secrets::Secrets;
 use crate::syntax::{FileKind, Name, SourceFile};
+use crate::terragrunt::{Unit, is_generated, lies_with_unit};
 
 pub struct LoadedModule {
     pub analysis: Arc<Analysis>,
+    /// Where it is a Terragrunt unit or stack. The analysis is then that of Terragrunt's files.
+    pub unit: Option<Arc<Unit>>,
     surroundings: Surroundings,
     /// Configuration, value and test files, and those of which only the syntax is checked.
     files: BTreeMap<FilePath, Arc<SourceFile>>,
@@ -48,12 +51,25 @@ impl LoadedModule {
             analysis.files().chain(&surroundings.others).map(|file| (file.path.clone(), file.clone())).collect();
         Self {
             analysis,
+            unit: None,
             surroundings,
             files,
             templates: templates.into_inner(),
             said: OnceLock::new(),
             settled: OnceLock::new(),
         }
+    }
+
+    pub(super) fn of_unit(unit: Unit, surroundings: Surroundings) -> Self {
+        let analysis = unit.analysis.clone();
+        let files = analysis.files().map(|file| (file.path.clone(), file.clone())).collect();
+        let (unit, templates) = (Some(Arc::new(unit)), BTreeMap::new());
+        Self { analysis, unit, surroundings, files, templates, said: OnceLock::new(), settled: OnceLock::new() }
+    }
+
+    /// Whether a tool has put it there. A unit that a stack generates is read from the user's files.
+    pub(super) fn is_installed(&self) -> bool {
+        self.unit.is_none() && is_installed(&self.analysis.inputs.module.dir)
     }
 
     /// Whether analysing these would give this very result. Trees, schemas and interfaces are compared by identity.
@@ -83,7 +99,11 @@ impl LoadedModule {
     /// Every file that was read for it, or would have been if it were there.
     pub fn paths(&self) -> impl Iterator<Item = &FilePath> {
         let unreadable = self.surroundings.failures.iter().map(|failure| &failure.location.path);
-        self.files().map(|file| &file.path).chain(self.templates.keys()).chain(unreadable)
+        self.files()
+            .map(|file| &file.path)
+            .chain(self.templates.keys())
+            .chain(unreadable)
+            .chain(self.unit.iter().flat_map(|unit| &unit.asked))
     }
 
     pub(super) fn config(&self) -> &Config {
@@ -132,7 +152,7 @@ impl LoadedModule {
     }
 
     fn settled(&self, ask_providers: impl FnOnce(&[Diagnostic]) -> Vec<Diagnostic>) -> Vec<Diagnostic> {
-        if is_installed(&self.analysis.inputs.module.dir) {
+        if self.is_installed() {
             return Vec::new();
         }
         let said = self.said();
@@ -145,7 +165,7 @@ impl LoadedModule {
         let is_off_limits = |path: &Path| is_installed(path) || config.excludes(path, false);
         let mut ignores: FxHashMap<&FilePath, Option<Ignores>> = FxHashMap::default();
         let mut settled = Vec::new();
-        for diagnostic in diagnostics {
+        for diagnostic in diagnostics.filter(|it| !lies_with_unit(it)) {
             let path = &diagnostic.location.path;
             let read =
                 || (!is_off_limits(path)).then(|| self.file(path).map(|file| Ignores::of(file)).unwrap_or_default());
@@ -153,7 +173,9 @@ impl LoadedModule {
                 ignores.entry(path).or_insert_with(read).as_ref().is_some_and(|ignores| !ignores.silences(diagnostic));
             let severity = config.severities.get(&diagnostic.code).copied().unwrap_or(Some(diagnostic.severity));
             if let Some(severity) = severity.filter(|_| is_heard) {
-                settled.push(Diagnostic { severity, ..diagnostic.clone() });
+                let related =
+                    diagnostic.related.iter().filter(|it| !is_generated(&it.location.path)).cloned().collect();
+                settled.push(Diagnostic { severity, related, ..diagnostic.clone() });
             }
         }
         let text_of = |path: &Path| self.text(path);
@@ -165,7 +187,7 @@ impl LoadedModule {
     }
 
     fn diagnose(&self) -> Vec<Diagnostic> {
-        let mut said = rules::diagnose(&self.analysis);
+        let mut said = self.unit.as_ref().map_or_else(|| rules::diagnose(&self.analysis), |unit| unit.diagnostics());
         said.extend(self.surroundings.others.iter().flat_map(|file| &file.errors).cloned());
         said.extend(self.surroundings.failures.iter().cloned());
         // Terraform may never read such a file: it may be a sample with blanks to fill.

@@ -48,6 +48,7 @@ mod since;
 mod snapshot;
 mod store;
 mod survey;
+mod units;
 mod usage;
 mod values;
 mod verdict;
@@ -77,6 +78,7 @@ pub use read::{SavedOffsets, bytes_to_write, read_text};
 pub use snapshot::Snapshot;
 pub use store::Workspace;
 pub use survey::Survey;
+pub use units::terragrunt_files;
 pub use verdict::Verdict;
 
 use crate::schema::Provider;

@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use super::dialect::{Dialect, TofuFiles};
 use super::listing::{Listing, Setup};
 use super::read::read_any_text;
+use super::units::{Entry, SOURCE};
 use crate::diagnostic::{FilePath, normalise};
 use crate::module::Module;
 use crate::schema::{Constraints, ProviderAddress};
@@ -65,6 +66,17 @@ impl Outline {
             setup: listing.setup,
             keeps_state: settings.flat_map(|block| block.body.blocks()).any(is_store),
         }
+    }
+
+    /// A unit calls its module, and then all that the files which it adds do.
+    pub fn of_unit(key: &FilePath, entry: Option<&Entry>, setup: Setup) -> Self {
+        let mut outline = Self::of(&Module::new(key.clone(), Vec::new(), false), &Listing::default());
+        outline.needs.calls.extend(entry.map(|entry| (SOURCE, entry.dir.to_path_buf())));
+        if let Some(overlay) = entry.and_then(|entry| entry.overlay.as_ref()) {
+            outline.needs.calls.extend_from_slice(&overlay.outline.needs.calls);
+            outline.needs.constraints.clone_from(&overlay.outline.needs.constraints);
+        }
+        Self { setup, ..outline }
     }
 
     pub fn read(dir: &FilePath, listing: &Listing) -> Self {

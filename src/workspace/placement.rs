@@ -18,9 +18,11 @@ use super::matching::{Matcher, Values, stem_of};
 use super::outline::Names;
 use super::paths::{folder_of, name_of};
 use super::snapshot::Basis;
+use super::units::Passed;
 use crate::analysis::ValueFileRole;
 use crate::diagnostic::FilePath;
 use crate::syntax::FileKind;
+use crate::terragrunt::Certainty;
 
 /// Folders of value files that are read even if git ignores them or they are links, with the folders in them.
 const VALUE_FOLDERS: [&str; 12] = [
@@ -73,7 +75,8 @@ impl Placements {
         let of_module = graph.nodes.iter().map(|_| ModuleValues::default()).collect();
         let mut placer = Placer { files, graph, matcher: Matcher::new(&files.disk, graph), of_module };
         placer.place_named(basis);
-        placer.place_found(basis);
+        let passed = placer.place_passed(basis);
+        placer.place_found(basis, &passed);
 
         let Placer { matcher, mut of_module, .. } = placer;
         let mut owners: FxHashMap<FilePath, Owners> = FxHashMap::default();
@@ -90,6 +93,10 @@ impl Placements {
             let modules: Vec<usize> = shared.modules.iter().map(|(at, _)| *at).collect();
             shared.declared = Arc::new(matcher.declared_by(&Values::read(&files.disk, path), &modules));
         }
+        // A module that is not at hand may declare any name.
+        for (path, _) in passed.iter().filter(|(_, takers)| takers.iter().any(Option::is_none)) {
+            owners.entry(files.disk.real_path(path)).and_modify(|it| it.declared = files.disk.names_set_in(path));
+        }
         Self { of_module, owners }
     }
 
@@ -105,7 +112,7 @@ struct Placer<'a> {
     of_module: Vec<ModuleValues>,
 }
 
-impl Placer<'_> {
+impl<'a> Placer<'a> {
     fn give(&mut self, path: &FilePath, owners: &[usize], role: ValueFileRole) {
         owners.iter().for_each(|&at| _ = self.of_module[at].files.entry(path.clone()).or_insert(role));
     }
@@ -197,10 +204,24 @@ impl Placer<'_> {
         if takers.is_empty() { self.meant_for(path, roots) } else { takers }
     }
 
-    fn place_found(&mut self, basis: &Basis) {
+    /// The files that Terragrunt's units give their modules.
+    fn place_passed(&mut self, basis: &Basis) -> Passed<'a> {
+        let passed = self.graph.units.value_files(basis);
+        for (path, entry) in passed.iter().flat_map(|(path, takers)| takers.iter().flatten().map(move |it| (path, it)))
+        {
+            let role = if entry.certainty == Certainty::Sure { ValueFileRole::Named } else { ValueFileRole::Found };
+            self.give(path, self.graph.find(&entry.dir).as_slice(), role);
+        }
+        passed
+    }
+
+    fn place_found(&mut self, basis: &Basis, passed: &Passed) {
         let named: BTreeSet<FilePath> = self.of_module.iter().flat_map(|values| values.files.keys().cloned()).collect();
         let mut apart: BTreeMap<&Path, Vec<&FilePath>> = BTreeMap::new();
-        let found = self.value_files(basis);
+        let mut found = self.value_files(basis);
+        found.retain(|path| {
+            !passed.contains_key(path) && (load_order(path).is_some() || !self.graph.units.may_read(path))
+        });
         for path in &found {
             match self.matcher.module_in(folder_of(path)) {
                 Some(at) if load_order(path).is_some() => {

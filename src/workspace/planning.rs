@@ -16,17 +16,19 @@ use super::host::{DataRead, ProjectFiles};
 use super::installed::is_installed;
 use super::loaded::LoadedModule;
 use super::snapshot::Snapshot;
+use super::units::{SOURCE, show_in_unit};
 use super::usage::Reading;
 use super::verdict::where_it_holds;
 use crate::diagnostic::wording::quoted_list;
-use crate::diagnostic::{Code, Diagnostic, FilePath, Location, normalise};
+use crate::diagnostic::{Code, Diagnostic, FilePath, Location, Severity, normalise};
 use crate::plan::{self, ModuleTree, Question};
 use crate::syntax::FileKind;
+use crate::terragrunt::Unit;
 
 /// A root with all that it calls, ready to be planned.
 pub struct Rooted {
     pub tree: Arc<ModuleTree>,
-    /// The root comes first.
+    /// The root comes first, or the unit that runs it.
     pub modules: Vec<Arc<LoadedModule>>,
 }
 
@@ -48,13 +50,25 @@ impl Rooted {
             met[&key].1.insert(Arc::new(built)).clone()
         }
         let mut met = IndexMap::new();
-        Self { tree: tree(root, &mut met), modules: met.into_values().map(|(loaded, _)| loaded).collect() }
+        let own = tree(root, &mut met);
+        let run = root.child(&SOURCE).filter(|_| root.unit.as_ref().is_some_and(|unit| unit.module.is_some()));
+        let tree = run.map_or(own, |module| tree(module, &mut met));
+        // A module that a unit only may run is checked with it, but is not planned.
+        if let Some(module) = root.child(&SOURCE).filter(|_| run.is_none()) {
+            met.extend(Self::new(module).modules.into_iter().map(|it| (Arc::as_ptr(&it).addr(), (it, None))));
+        }
+        Self { tree, modules: met.into_values().map(|(loaded, _)| loaded).collect() }
+    }
+
+    pub fn unit(&self) -> Option<&Arc<Unit>> {
+        self.modules[0].unit.as_ref()
     }
 
     /// Sorts findings by the folder of the module whose file they lie in. The root has those in data files.
     pub fn by_module(&self, findings: Vec<Diagnostic>) -> BTreeMap<FilePath, Vec<Diagnostic>> {
         let mut sorted: BTreeMap<FilePath, Vec<Diagnostic>> = BTreeMap::new();
-        for finding in findings {
+        for mut finding in findings {
+            self.unit().inspect(|unit| show_in_unit(unit, &mut finding));
             let owner =
                 self.modules.iter().find(|it| it.file(&finding.location.path).is_some()).unwrap_or(&self.modules[0]);
             sorted.entry(owner.analysis.inputs.module.dir.clone()).or_default().push(finding);
@@ -81,8 +95,7 @@ pub struct Patience<'a> {
 
 impl Snapshot {
     pub(super) fn project_files<'a>(&'a self, rooted: &Rooted, is_cancelled: &'a dyn Fn() -> bool) -> ProjectFiles<'a> {
-        let dirs = || rooted.modules.iter().map(|loaded| &loaded.analysis.inputs.module.dir);
-        let root = &rooted.tree.analysis.inputs.module.dir;
+        let root = &rooted.modules[0].analysis.inputs.module.dir;
         let surveyed = || self.survey.tops.iter().find(|top| root.starts_with(top)).cloned();
         let is_home = |top: &FilePath| dirs::home_dir().is_some_and(|home| home.starts_with(top));
         let project =
@@ -92,12 +105,9 @@ impl Snapshot {
             let is_package = |above: &&Path| above.parent().is_some_and(|it| it.ends_with(".terraform/modules"));
             dir.ancestors().find(is_package).map_or(dir.clone(), FilePath::from)
         };
-        ProjectFiles::new(
-            &self.files,
-            project,
-            dirs().filter(|dir| is_installed(dir)).map(package).collect(),
-            is_cancelled,
-        )
+        let installed =
+            rooted.modules.iter().filter(|it| it.is_installed()).map(|it| package(&it.analysis.inputs.module.dir));
+        ProjectFiles::new(&self.files, project, installed.collect(), is_cancelled).run_by(self.graph().units.get(root))
     }
 
     pub(super) fn validate_instances(&self, questions: &[Question], patience: Patience) -> Vec<(usize, Diagnostic)> {
@@ -112,13 +122,18 @@ impl Snapshot {
         let is_cancelled = || !(patience.is_wanted)();
         let host = self.project_files(&rooted, &is_cancelled);
         let validate = |questions: &[Question]| self.validate_instances(questions, patience);
-        let findings = plan::judge(&rooted.tree, &self.planned_environments(&rooted), &host, &validate);
+        let mut findings = plan::judge(&rooted.tree, &self.planned_environments(&rooted), &host, &validate);
+        if self.graph().unit(at).is_some_and(|unit| !unit.is_sure()) {
+            findings.iter_mut().for_each(|it| it.severity = it.severity.max(Severity::Warning));
+        }
         Planned { findings: rooted.by_module(findings), read: host.into_asked() }
     }
 
     pub(super) fn root_of(&self, context: &Context) -> Option<usize> {
         let is_stack = || self.files.listing(&context.root).is_stack();
-        self.graph().find(&context.root).filter(|&at| self.graph().nodes[at].purpose == Purpose::Root || is_stack())
+        let graph = self.graph();
+        let is_run = |at: usize| graph.unit(at).is_some_and(|unit| unit.compared().is_some());
+        graph.find(&context.root).filter(|&at| graph.nodes[at].purpose == Purpose::Root || is_run(at) || is_stack())
     }
 
     pub(super) fn tree_of(&self, context: &Context) -> Option<usize> {
@@ -160,6 +175,14 @@ impl Snapshot {
     }
 
     pub(super) fn planned_environments(&self, rooted: &Rooted) -> Vec<plan::Environment> {
+        if let Some(unit) = rooted.unit() {
+            return vec![plan::Environment {
+                name: None,
+                workspace: None,
+                given: unit.given(Vec::new()),
+                files: Vec::new(),
+            }];
+        }
         let inputs = &rooted.tree.analysis.inputs;
         if inputs.module.is_stack() {
             return plan::deployments(inputs);
@@ -175,6 +198,7 @@ impl Snapshot {
             Some(plan::Environment {
                 name,
                 workspace: environment.workspace.clone(),
+                given: Vec::new(),
                 files: files.collect::<Option<_>>()?,
             })
         });

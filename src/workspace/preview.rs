@@ -13,6 +13,7 @@ use crate::diagnostic::wording::quoted_list;
 use crate::diagnostic::{Code, Diagnostic, FilePath, Severity};
 use crate::plan::{self, Assumptions, Changes, Given, Plan, Question, Request, Symbols, Unexpanded};
 use crate::syntax::{FileKind, Name};
+use crate::terragrunt::is_lack_of_input;
 
 /// A source of values, in the order of the command line.
 #[derive(Clone)]
@@ -76,12 +77,19 @@ impl Batch {
     pub(super) fn preview(&self, dir: &FilePath, run: &Run) -> Result<(Plan, Vec<Checked>), Error> {
         let (snapshot, &Run { inputs, assumptions, symbols, .. }) = (&self.snapshot, run);
         let rooted = Rooted::new(
-            &snapshot.loaded(dir).ok_or_else(|| Error::at(dir, "there are no Terraform files in this folder"))?,
+            &snapshot
+                .loaded(&snapshot.run_in(dir))
+                .ok_or_else(|| Error::at(dir, "there are no Terraform files in this folder"))?,
         );
         if let Some(problem) = rooted.modules.iter().find_map(|loaded| loaded.problems().first()) {
             return Err(problem.clone());
         }
-        let (given, workspace) = self.given(&rooted.modules[0], run)?;
+        if let Some(unit) = rooted.unit().filter(|unit| unit.module.is_none()) {
+            let said = rooted.modules[0].own_diagnostics().into_iter().min_by_key(|it| it.severity);
+            let why = said.map(|it| format!(": {}. {}", it.summary, it.detail)).unwrap_or_default();
+            return Err(Error::at(&unit.seat.key, format!("the unit's module is not at hand{}", why.trim_end())));
+        }
+        let (given, workspace) = self.given(&rooted, run)?;
         let host = snapshot.project_files(&rooted, &|| false);
         // An edit may bear on any workspace.
         let workspace = inputs.workspace.as_deref().or(workspace).or(symbols.is_none().then_some("default"));
@@ -94,6 +102,8 @@ impl Batch {
         let is_given = |path: &FilePath| given.iter().any(|it| matches!(it, Given::File(file) if file.path == *path));
         let checked = |loaded: &Arc<LoadedModule>| {
             let is_read = |it: &Diagnostic| match loaded.file(&it.location.path).map(|file| file.kind) {
+                // The plan knows the command line and the environment too.
+                _ if loaded.unit.is_some() => !is_lack_of_input(it),
                 Some(FileKind::Values) => is_given(&it.location.path),
                 Some(FileKind::Config) | None => true,
                 Some(_) => false,
@@ -113,10 +123,11 @@ impl Batch {
     /// The values in Terraform's order, and the workspace of the environment.
     fn given(
         &self,
-        root: &LoadedModule,
+        rooted: &Rooted,
         &Run { inputs, environment, .. }: &Run,
     ) -> Result<(Vec<Given>, Option<&str>), Error> {
-        let (snapshot, module) = (&self.snapshot, &root.analysis.inputs.module);
+        let (snapshot, module) = (&self.snapshot, &rooted.tree.analysis.inputs.module);
+        let root = &rooted.modules[0].analysis.inputs.module.dir;
         let file = |path: &FilePath| {
             let source = snapshot.files.source(path).map_err(|failure| Error::at(path, failure.summary))?;
             Ok::<_, Error>(Given::File(snapshot.files.disk.as_values(source)))
@@ -127,7 +138,10 @@ impl Batch {
             inputs.from_environment.iter().map(|(name, value)| text(name, value, format!("`TF_VAR_{name}`")));
         let mut given: Vec<Given> = from_environment.collect();
 
-        let environments = snapshot.environments(&module.dir);
+        if let Some(unit) = rooted.unit() {
+            given = unit.given(given);
+        }
+        let environments = snapshot.environments(root);
         let chosen = environment.map(|name| {
             environments.iter().find(|it| it.name == *name).ok_or_else(|| {
                 let names = quoted_list(environments.iter().map(|it| &it.name), "and");
@@ -135,7 +149,7 @@ impl Batch {
             })
         });
         let chosen = chosen.transpose()?;
-        let listing = snapshot.files.listing(&module.dir);
+        let listing = snapshot.files.listing(root);
         let mut loaded: Vec<&FilePath> =
             listing.of_kind(FileKind::Values).filter(|path| load_order(path).is_some()).collect();
         loaded.sort_by(|a, b| load_order(a).cmp(&load_order(b)));

@@ -64,7 +64,7 @@ impl Schemas {
                 constraints.extend(&requirement.constraints);
             }
             let request = Request {
-                root,
+                root: &position.context.workdir,
                 address,
                 constraints: &constraints,
                 schema_files: &schema_files,

@@ -13,6 +13,7 @@ use crate::diagnostic::FilePath;
 use crate::plan::{Assumptions, Changes, Ignored, Plan, Symbols};
 use crate::providers::LOCK_FILE;
 use crate::syntax::FileKind;
+use crate::terragrunt::{CACHE_FOLDER, UNIT_FILE};
 
 impl Previews {
     /// One for each environment, unless the user has named one or its files.
@@ -71,28 +72,30 @@ impl Earlier {
         let loaded = listing.of_kind(FileKind::Values).filter(|path| load_order(path).is_some());
         loaded.for_each(|path| revision.lend(path));
         inputs.files().for_each(|path| revision.lend(&real_file(path)));
-        [data_dir(root), root.join(LOCK_FILE)].iter().for_each(|path| revision.lend(path));
+        [data_dir(root), root.join(LOCK_FILE), root.join(CACHE_FOLDER)].iter().for_each(|path| revision.lend(path));
 
+        let is_unit = now.snapshot.run_in(root) != *root;
         let old_root = revision.place_of(root);
         let declared = now.snapshot.files.disk.variables(&old_root);
         let then = |setting: &Setting| match setting {
             Setting::File(path) => {
                 Some(revision.place_of(&real_file(path))).filter(|it| it.is_file()).map(Setting::File)
             }
-            Setting::Variable { name, .. } => declared.contains(name).then(|| setting.clone()),
+            Setting::Variable { name, .. } => (is_unit || declared.contains(name)).then(|| setting.clone()),
         };
         let inputs = PreviewInputs { settings: inputs.settings.iter().filter_map(then).collect(), ..inputs.clone() };
         // Both plans must read a value by the same schema, or what they convert would seem to change.
         let providers = now
             .snapshot
-            .loaded(root)
+            .loaded(&now.snapshot.run_in(root))
             .iter()
             .flat_map(|root| super::planning::Rooted::new(root).modules)
             .collect::<Vec<_>>();
         let substitutes = providers.iter().flat_map(|it| it.analysis.inputs.providers.values().cloned()).collect();
         let options = Options { run_providers: false, environment: None, lent_providers: substitutes, ..options };
-        let batch =
-            super::is_module(&old_root).then(|| Batch::of_root(&old_root, &inputs, options, true)).transpose()?;
+        let batch = (super::is_module(&old_root) || old_root.join(UNIT_FILE).is_file())
+            .then(|| Batch::of_root(&old_root, &inputs, options, true))
+            .transpose()?;
         Ok(Self { batch, root: real_folder(&old_root), inputs, _revision: revision })
     }
 

@@ -22,6 +22,7 @@ use super::placement::Placements;
 use super::planning::Planned;
 use super::schemas::Schemas;
 use super::survey::Survey;
+use super::units::Units;
 use super::values::Replays;
 use super::verdict::Tally;
 use crate::analysis::Inputs;
@@ -65,9 +66,9 @@ struct Structure {
     placements: Placements,
 }
 
-/// The structure outlives an edit, unless that changes the outline of an open module.
+/// The structure outlives an edit, unless that changes the outline of an open module or of a unit.
 #[derive(Default)]
-pub struct LastStructure(Mutex<Option<(OpenOutlines, Arc<Structure>)>>);
+pub struct LastStructure(Mutex<Option<(OpenOutlines, Files, Arc<Structure>)>>);
 
 #[derive(Clone, Default)]
 pub struct Basis {
@@ -146,7 +147,8 @@ impl Snapshot {
         let branch = Self::new(Basis { files, memory, last_structure: Arc::default(), ..self.basis.clone() });
         let nodes = &self.graph().nodes;
         let outline = |dir: &FilePath| Outline::of(&branch.module(dir).0, &branch.files.listing(dir));
-        if edited.iter().all(|&at| *nodes[at].outline == outline(&nodes[at].dir)) {
+        let stands = |&at: &usize| self.graph().unit(at).is_some() || *nodes[at].outline == outline(&nodes[at].dir);
+        if edited.iter().all(stands) && self.graph().units.stand(&branch, branch.files.unlike(&self.files)) {
             return Self { structure: self.structure.clone(), ..branch };
         }
         branch
@@ -206,16 +208,19 @@ impl Snapshot {
                 open.entry(dir.into()).or_insert_with_key(outline);
             }
             let mut last = lock(&self.last_structure.0);
-            if let Some((_, structure)) = last.as_ref().filter(|(outlines, _)| *outlines == open) {
+            if let Some((_, files, structure)) = last.as_mut().filter(|(outlines, ..)| *outlines == open)
+                && structure.graph.units.stand(self, self.files.unlike(files))
+            {
+                files.clone_from(&self.files);
                 return structure.clone();
             }
             let homes = self.files.documents.keys().map(|path| home_of(&self.files, path));
             let seeds: Vec<FilePath> = self.survey.folders.iter().cloned().chain(homes).collect();
             let outline_of = |dir: &FilePath| open.get(dir).cloned().unwrap_or_else(|| self.files.disk.outline(dir));
-            let graph = Graph::new(&self.files, &seeds, outline_of);
+            let graph = Graph::new(&self.files, &seeds, Units::new(self), outline_of);
             let (contexts, placements) = (Contexts::new(&self.files, &graph), Placements::new(self, &graph));
             let structure = Arc::new(Structure { graph, contexts, placements });
-            *last = Some((open, structure.clone()));
+            *last = Some((open, self.files.clone(), structure.clone()));
             structure
         })
     }
@@ -226,18 +231,26 @@ impl Snapshot {
         let listing = self.files.listing(dir);
         let read = |path| self.files.source(path).map_err(|failure| unreadable.push(*failure)).ok();
         let files: Vec<_> = listing.code().filter_map(read).collect();
-        let incomplete = !unreadable.is_empty();
-        let Some(memory) = &self.memory else {
-            return (Arc::new(Module::new(dir.clone(), files, incomplete)), unreadable);
-        };
+        (self.module_of_files(dir, dir, files, !unreadable.is_empty()), unreadable)
+    }
+
+    /// The last module that was made under `key`, if its files are the same.
+    pub(super) fn module_of_files(
+        &self,
+        key: &FilePath,
+        dir: &FilePath,
+        files: Vec<Arc<SourceFile>>,
+        incomplete: bool,
+    ) -> Arc<Module> {
+        let Some(memory) = &self.memory else { return Arc::new(Module::new(dir.clone(), files, incomplete)) };
         let is_current =
             |last: &Arc<Built>| last.incomplete == incomplete && pairwise(&last.files, &files, Arc::ptr_eq);
-        if let Some(last) = memory.find(|it| it.modules.get(dir)).filter(is_current) {
-            return (last.module.clone(), unreadable);
+        if let Some(last) = memory.find(|it| it.modules.get(key)).filter(is_current) {
+            return last.module.clone();
         }
         let module = Arc::new(Module::new(dir.clone(), files.clone(), incomplete));
-        memory.modules.set(dir.clone(), Arc::new(Built { files, incomplete, module: module.clone() }));
-        (module, unreadable)
+        memory.modules.set(key.clone(), Arc::new(Built { files, incomplete, module: module.clone() }));
+        module
     }
 
     pub(super) fn analyse(&self, inputs: Inputs, surroundings: Surroundings, context: &Context) -> Arc<LoadedModule> {
@@ -255,8 +268,14 @@ impl Snapshot {
                 Arc::new(LoadedModule::new(&self.files, inputs, surroundings, last.as_deref()))
             }
         };
-        lock(&self.used).modules.push(loaded.clone());
+        self.note_used(&loaded);
         loaded
+    }
+
+    pub(super) fn note_used(&self, loaded: &Arc<LoadedModule>) {
+        if self.memory.is_some() {
+            lock(&self.used).modules.push(loaded.clone());
+        }
     }
 
     /// Keeps a result for later snapshots to start from.
@@ -264,7 +283,7 @@ impl Snapshot {
         let Some(memory) = &self.memory else { return };
         let by_context = memory.analyses.get_or(&loaded.analysis.inputs.module.dir, Arc::default);
         lock(&by_context).insert(context.clone(), loaded.clone());
-        lock(&self.used).roots.insert(context.root.clone());
+        lock(&self.used).roots.insert(context.workdir.clone());
     }
 
     /// Frees the modules that this snapshot has not needed, once there are many.

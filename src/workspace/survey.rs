@@ -8,6 +8,7 @@ use super::layout::is_checked;
 use super::paths::{folder_of, name_of};
 use crate::diagnostic::FilePath;
 use crate::syntax::FileKind;
+use crate::terragrunt::is_start;
 
 /// How many folders above a path are looked at, when no repository says where its project begins.
 pub const FOLDERS_ABOVE: usize = 4;
@@ -20,12 +21,15 @@ pub struct Survey {
     /// The folders of modules, and of other files that are asked about.
     pub folders: Vec<FilePath>,
     pub value_files: Vec<FilePath>,
+    /// The files of Terragrunt's units and stacks.
+    pub units: Vec<FilePath>,
 }
 
 impl Survey {
     pub(super) fn add(&mut self, found: &Found) {
         for (path, kind) in found.files.iter().filter(|(path, kind)| is_checked(path, *kind)) {
             match kind {
+                _ if is_start(path) => self.units.push(path.clone()),
                 FileKind::Config | FileKind::Stack => self.folders.push(folder_of(path).into()),
                 FileKind::Values => self.value_files.push(path.clone()),
                 _ => {}
@@ -34,17 +38,18 @@ impl Survey {
     }
 
     pub(super) fn sorted(mut self) -> Self {
-        for list in [&mut self.tops, &mut self.folders, &mut self.value_files] {
+        for list in [&mut self.tops, &mut self.folders, &mut self.value_files, &mut self.units] {
             list.sort();
             list.dedup();
         }
         self
     }
 
-    /// Whether it knows of a configuration or value file.
+    /// Whether it knows of a configuration file, a value file or a unit.
     pub fn covers(&self, file: &Path) -> bool {
         let has = |list: &[FilePath], path: &Path| list.binary_search_by(|listed| (**listed).cmp(path)).is_ok();
         match FileKind::of(file) {
+            _ if is_start(file) => has(&self.units, file),
             Some(FileKind::Values) => has(&self.value_files, file),
             _ => has(&self.folders, folder_of(file)),
         }

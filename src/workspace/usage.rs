@@ -55,14 +55,20 @@ impl Snapshot {
 
     /// A module in the first context that reads one of its files.
     pub fn loaded_with(&self, dir: &Path, file: &Path) -> Option<Arc<LoadedModule>> {
-        let readings = self.first_readings(self.graph().find(dir)?);
-        let with_file = readings.iter().find(|reading| reading.loaded.file(file).is_some());
-        Some(with_file.unwrap_or(&readings[0]).loaded.clone())
+        let at = self.graph().find(dir)?;
+        let readings = self.first_readings(at);
+        // Only a file from another folder, which a unit adds, is worth a search of all contexts.
+        let others = self.contexts().of(at).iter().filter(|_| folder_of(file) != dir).map(|&tree| self.load(at, tree));
+        let with_file = readings.iter().map(|it| it.loaded.clone()).chain(others).find(|it| it.file(file).is_some());
+        Some(with_file.unwrap_or_else(|| readings[0].loaded.clone()))
     }
 
     /// The folder that a file is shown with: the first of those that read it by that path.
     pub fn owner_of(&self, path: &Path) -> FilePath {
         let real = self.files.disk.real_path(&path.into());
+        if let Some((owner, _)) = self.graph().units.readers_of(&real).find(|(_, known_as)| ***known_as == *path) {
+            return owner.clone();
+        }
         let owners = self.placements().owners(&real).map_or(&[][..], |owners| &owners.modules);
         let owner = owners.iter().find(|(_, known_as)| **known_as == *path);
         owner.map_or_else(|| home_of(&self.files, path), |(at, _)| self.graph().nodes[*at].dir.clone())
@@ -71,6 +77,12 @@ impl Snapshot {
     /// The folders that read a file, each with the path that it knows the file by.
     pub(super) fn readers_of(&self, file: &FilePath) -> Vec<(usize, FilePath)> {
         let (graph, real) = (self.graph(), self.files.disk.real_path(file));
+        let through_units =
+            graph.units.readers_of(&real).filter_map(|(key, path)| Some((graph.find(key)?, path.clone())));
+        let through_units: Vec<_> = through_units.collect();
+        if !through_units.is_empty() {
+            return through_units;
+        }
         if let Some(owners) = self.placements().owners(&real) {
             return owners.modules.clone();
         }

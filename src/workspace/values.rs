@@ -58,8 +58,8 @@ impl Snapshot {
             let root = &runs.rooted.tree.analysis.inputs.module.dir;
             let plan = || self.replay(&runs.rooted, Some(environment));
             Scenario {
-                root: Some(self.name_of_root(root)),
-                is_own: root == dir,
+                root: Some(self.name_of_root(runs.rooted.unit().map_or(root, |unit| unit.seat.dir()))),
+                is_own: root == dir && runs.rooted.unit().is_none_or(|unit| *unit.seat.dir() == **dir),
                 environment: environment.name.clone(),
                 is_chosen: is_chosen(environment),
                 replay: replay.get_or_init(plan).clone(),
@@ -106,7 +106,8 @@ impl Snapshot {
     /// With no environment, nothing is assumed: a library's defaults are nobody's inputs.
     fn replay(&self, rooted: &Rooted, environment: Option<&plan::Environment>) -> Arc<Replay> {
         let files = environment.iter().flat_map(|it| &it.files);
-        let given: Vec<Given> = files.map(|(file, _)| Given::File(file.clone())).collect();
+        let of_unit = environment.iter().flat_map(|it| &it.given).cloned();
+        let given: Vec<Given> = of_unit.chain(files.map(|(file, _)| Given::File(file.clone()))).collect();
         Arc::new(Replay::of(&Request {
             root: &rooted.tree,
             given: &given,

@@ -16,6 +16,7 @@ use crate::analysis::Child;
 use crate::diagnostic::wording::quoted_list;
 use crate::diagnostic::{Asked, Code, Diagnostic, Edit, FilePath, Fix, Location, Remedy, Safety, Span};
 use crate::schema::Provider;
+use crate::terragrunt::is_start;
 
 /// What makes two diagnostics of one file the same finding.
 type Key = (Span, Code, String);
@@ -87,7 +88,17 @@ impl Snapshot {
     /// The diagnostics of a folder in all its contexts. `said` gives those of one analysis.
     pub fn verdict(&self, dir: &Path, said: &dyn Fn(&LoadedModule) -> Vec<Diagnostic>) -> Option<Verdict> {
         let at = self.graph().find(dir)?;
-        Some(self.verdict_of(at, self.readings_in(at, self.contexts().of(at)), said, true))
+        let mut readings = self.readings_in(at, self.contexts().of(at));
+        let (own, (shown, others)) = (readings.len(), self.fellow_readers(at));
+        let is_foreign = |loaded: &LoadedModule| !others.is_empty() && *loaded.analysis.inputs.module.dir != *dir;
+        let said = |loaded: &LoadedModule| match is_foreign(loaded) {
+            true => shown.iter().flat_map(|path| loaded.diagnostics_in(path)).cloned().collect(),
+            false => said(loaded),
+        };
+        readings.extend(others.iter().flat_map(|&other| self.readings_in(other, self.contexts().of(other))));
+        let mut verdict = self.verdict_of(at, readings, &said, true);
+        verdict.readings.truncate(own);
+        Some(verdict)
     }
 
     /// The same in as few contexts as read its files, which takes no longer for a module that many roots use.
@@ -236,6 +247,10 @@ impl Snapshot {
         let values = &self.placements().of_module[at];
         let mut shared: FxHashSet<FilePath> = values.shared.iter().cloned().collect();
         let (graph, node) = (self.graph(), &self.graph().nodes[at]);
+        let of_unit = graph.unit(at).into_iter().flat_map(|unit| &unit.outline.files);
+        shared.extend(
+            of_unit.filter(|it| graph.units.readers_of(&self.files.disk.real_path(it)).nth(1).is_some()).cloned(),
+        );
         if node.shares_files {
             let listing = self.files.listing(&node.dir);
             let is_linked = |path: &&FilePath| listing.target_of(path).is_some() || !graph.links_to(path).is_empty();
@@ -260,6 +275,7 @@ impl Snapshot {
         };
         reading.at == other.at
             && !reading.is_same(other)
+            && Arc::ptr_eq(&one.module, &two.module)
             && (dialect(reading), one.is_root) == (dialect(other), two.is_root)
             && pairwise(one.providers.values(), two.providers.values(), may_be_same)
             && pairwise(one.children.values(), two.children.values(), is_no_other_child)
@@ -305,6 +321,7 @@ pub(super) fn where_it_holds(held: &IndexSet<&Context>, all: &[&Context]) -> Str
     let top = all[0].root.ancestors().skip(1).filter(holds_all).find(|top| all.iter().all(|it| *it.root != **top));
     let name = |context: &&Context| {
         let below = top.and_then(|top| context.root.strip_prefix(top).ok()).unwrap_or(&context.root);
+        let below = below.parent().filter(|dir| is_start(below) && dir.file_name().is_some()).unwrap_or(below);
         below.display().to_string().replace('\\', "/")
     };
     let mut names: Vec<String> = held.iter().map(name).collect();
@@ -314,5 +331,10 @@ pub(super) fn where_it_holds(held: &IndexSet<&Context>, all: &[&Context]) -> Str
     let is_one_tool = held.iter().all(|context| context.dialect == dialect)
         && all.iter().any(|context| context.dialect != dialect && roots.contains(&context.root));
     let tool = if is_one_tool { format!(", where {} reads the code", dialect.name()) } else { String::new() };
-    format!("This holds under the root{} {}{tool}.", if names.len() > 1 { "s" } else { "" }, quoted_list(names, "and"))
+    let noun = if held.iter().all(|context| context.root != context.workdir) { "unit" } else { "root" };
+    format!(
+        "This holds under the {noun}{} {}{tool}.",
+        if names.len() > 1 { "s" } else { "" },
+        quoted_list(names, "and")
+    )
 }

@@ -209,8 +209,8 @@ fn tests_belong_to_the_module_above_their_folder() {
 #[test]
 fn other_hcl_is_checked_for_syntax_if_its_name_or_the_user_says_that_it_is_hcl() {
     let project =
-        Project::new(&[("main.tf", SOUND), ("policy.hcl", "${rules}\n"), ("terragrunt.hcl", "inputs = var.x\nb =\n")]);
-    assert_found(&project, &[], &["terragrunt.hcl:2 error syntax"]);
+        Project::new(&[("main.tf", SOUND), ("policy.hcl", "${rules}\n"), ("image.pkr.hcl", "inputs = var.x\nb =\n")]);
+    assert_found(&project, &[], &["image.pkr.hcl:2 error syntax"]);
     assert_found(&project, &["policy.hcl"], &["policy.hcl:1 error syntax"]);
 }
 

@@ -16,6 +16,7 @@ mod plans;
 mod project_settings;
 mod protocol;
 mod settings;
+mod terragrunt;
 mod watching;
 
 /// An `undeclared-reference` error on its first line.

@@ -16,7 +16,7 @@ fn reading(key: &str) -> String {
 
 /// Waits until the errors and warnings of a file start on these lines, counted from 1.
 #[track_caller]
-fn expect_lines(client: &mut Client, file: &str, wanted: &[u64]) {
+pub fn expect_lines(client: &mut Client, file: &str, wanted: &[u64]) {
     client.wait(|client| client.shown(file).is_some_and(|shown| lines(shown) == wanted));
 }
 

@@ -4,6 +4,7 @@ mod addresses;
 mod backends;
 mod bodies;
 mod calls;
+mod dialects;
 mod history;
 mod item_findings;
 mod items;
@@ -27,6 +28,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 pub use self::addresses::is_computed;
+pub use self::dialects::Grammar;
 use self::items::{Contents, Sorted};
 pub use self::schema_path::constant_key;
 use super::eval::Evaluator;

@@ -23,7 +23,13 @@ impl Evaluator<'_> {
                 Finding::new(Diagnostic::error(Code::ConstantRequired, this.at(whole), summary), cause)
             });
         }
-        let function = functions::lookup(&call.name.name).or_else(|| self.provided_function(&call.name.name));
+        let function = match self.scope {
+            Scope::Dialect(dialect) => match self.dialect_function(dialect, call) {
+                None => return Value::FAILED,
+                found => found,
+            },
+            _ => functions::lookup(&call.name.name).or_else(|| self.provided_function(&call.name.name)),
+        };
         match (function, call.arguments.as_slice()) {
             (Some(function), _) if function.is_lazy() => return self.guarding_call(whole, call, function),
             (Some(function), [value, ty]) if function.form == Form::ValueAndType => return self.conversion(value, ty),
@@ -50,6 +56,7 @@ impl Evaluator<'_> {
             Ok(_) if function.form == Form::TemplatePath => self.template_file(call, &arguments),
             Ok(_) if function.form == Form::TemplateText && self.is_exact() => self.template_text(call, &arguments),
             Ok(result) => {
+                let result = self.placed_result(call, &arguments, result);
                 self.budget.charge(arguments.iter().filter(|argument| argument.ty == Type::String).chain([&result]));
                 match arguments.first().and_then(Value::as_str).zip(self.env) {
                     Some((text, env)) if function.decodes => env.decoded_from(text, result),

@@ -112,7 +112,7 @@ impl Evaluator<'_> {
         // The input may be a secret only in the module that it is passed to, so its own file would show it.
         let (values, origin) =
             if evidence.has_secret { (Vec::new(), Origin::NONE) } else { (values, evidence.operands.origin) };
-        evidence.failures.push(Failure { diagnostic, values, origin });
+        evidence.failures.push(Failure { diagnostic, values, origin, cause: finding.cause });
     }
 
     /// "`var.site` is `"meadow"`", for the last references of the expression in hand.

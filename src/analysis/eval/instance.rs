@@ -8,7 +8,7 @@ use crate::analysis::address::segments;
 use crate::analysis::nodes::Node;
 use crate::analysis::program::{BoundArgument, RuleKind, Task, Unit, Wanted};
 use crate::analysis::written::WrittenBody;
-use crate::analysis::{Interface, Target};
+use crate::analysis::{Cause, Interface, Target};
 use crate::diagnostic::{Code, Diagnostic, Location};
 use crate::module::Repetition;
 use crate::syntax::{Expr, Name};
@@ -22,11 +22,12 @@ pub struct Failure {
     pub values: Vec<String>,
     /// The input that those came from.
     pub origin: Origin,
+    pub cause: Cause,
 }
 
 impl From<Diagnostic> for Failure {
     fn from(diagnostic: Diagnostic) -> Self {
-        Self { diagnostic, values: Vec::new(), origin: Origin::NONE }
+        Self { diagnostic, values: Vec::new(), origin: Origin::NONE, cause: Cause::Plain }
     }
 }
 

@@ -7,6 +7,7 @@ mod calls;
 mod choice;
 mod constraint;
 mod declared;
+pub mod dialect;
 mod dropped;
 mod env;
 mod evidence;
@@ -71,6 +72,7 @@ enum Scope<'a> {
     Constant,
     /// A validation rule of another module: only these variables are known.
     Rule(&'a FxHashMap<Name, Value>),
+    Dialect(&'a dyn dialect::Dialect),
     Template,
 }
 

@@ -22,7 +22,7 @@ impl Evaluator<'_> {
         let keeps_marks = self.is_planning() || arguments.last().is_some_and(|names| names.ty != Type::Any);
         let marks = if keeps_marks { all_marks(arguments) } else { Marks::NONE };
         let unknown = |ty| Value::unknown(ty).because(arguments.iter().map(Value::why).collect::<Why>() | Why::INPUT);
-        let (Scope::Module(_), Some(env), [path_expr, names_expr], [path, names]) =
+        let (Scope::Module(_) | Scope::Dialect(_), Some(env), [path_expr, names_expr], [path, names]) =
             (self.scope, self.env, call.arguments.as_slice(), arguments)
         else {
             return unknown(Type::Any).marked(marks);

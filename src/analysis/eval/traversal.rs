@@ -41,6 +41,10 @@ impl<'a> Evaluator<'a> {
                 Some(Target::Variable(name)) => (variables.get(&name).cloned().unwrap_or(Value::ANY).into(), 1),
                 _ => (NodeValue::default(), 0),
             },
+            (_, Scope::Dialect(dialect), _) => match dialect.read(root, root_span, steps) {
+                Ok((value, taken)) => (value.into(), taken),
+                Err(finding) => return self.fail(Fault::Value, |_| *finding),
+            },
             (_, Scope::Module(of), Some((resolution, env))) => {
                 let found = match resolution.meaning {
                     Meaning::Nothing => NodeValue::default(),

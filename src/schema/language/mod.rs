@@ -8,6 +8,7 @@ mod query_file;
 mod resources;
 mod settings;
 mod stacks;
+pub mod terragrunt;
 mod test_file;
 
 use std::sync::{Arc, LazyLock};

@@ -17,7 +17,7 @@ use crate::types::Value;
 use crate::workspace::batch::threads;
 use crate::workspace::contexts::Context;
 use crate::workspace::environments::Environment;
-use crate::workspace::installed::is_installed;
+
 use crate::workspace::loaded::LoadedModule;
 use crate::workspace::paths::name_of;
 use crate::workspace::planning::Rooted;
@@ -102,7 +102,7 @@ impl Scene {
         let (mut findings, mut code, mut required_version) = (Vec::new(), FxHashSet::default(), Constraints::default());
         for module in &rooted.modules {
             required_version.extend(&module.analysis.inputs.module.required_version());
-            if !is_installed(&module.analysis.inputs.module.dir) {
+            if !module.is_installed() {
                 let files = module.files().filter(|file| file.kind != FileKind::Values);
                 code.extend(files.map(|file| snapshot.files.disk.real_path(&file.path)));
                 findings.extend(Seen::among(snapshot, module.said().iter(), Some(module)));
@@ -116,7 +116,7 @@ impl Scene {
         if call_paths(&self.rooted.tree, &mut FxHashMap::default()) > MOST_CALL_PATHS {
             return Vec::new();
         }
-        let environments = snapshot.environments(&self.rooted.tree.analysis.inputs.module.dir);
+        let environments = snapshot.environments(&self.rooted.modules[0].analysis.inputs.module.dir);
         let environments = environments.iter().map(Some).chain(environments.is_empty().then_some(None));
         environments.map(|environment| Run::of(snapshot, &self.rooted, environment, watched, focus)).collect()
     }
@@ -144,7 +144,10 @@ impl Run {
         focus: Option<&Focus>,
     ) -> Self {
         let paths = || environment.into_iter().flat_map(|it| &it.files).map(|(path, _)| path);
-        let given: Vec<Given> = paths().filter_map(|path| snapshot.source(path)).map(Given::File).collect();
+        let mut given = rooted.unit().map(|unit| unit.given(Vec::new())).unwrap_or_default();
+        given.extend(paths().filter_map(|path| snapshot.source(path)).map(Given::File));
+        let value_files =
+            given.iter().filter_map(|it| if let Given::File(file) = it { Some(&file.path) } else { None });
         let files = snapshot.project_files(rooted, &|| false);
         let host = Watching { files: &files, snapshot, watched, values: RefCell::default() };
         let workspace = environment.and_then(|it| it.workspace.as_deref());
@@ -152,10 +155,10 @@ impl Run {
         let request = Request { root: &rooted.tree, given: &given, workspace, assumptions, host: &host, symbols };
         let plan = plan::plan_within(&request, focus);
         let named = environment.filter(|it| !it.is_default()).map(|it| format!(" in `{}`", it.name));
-        let root = name_of(&rooted.tree.analysis.inputs.module.dir);
+        let root = name_of(rooted.unit().map_or(&*rooted.tree.analysis.inputs.module.dir, |unit| unit.seat.dir()));
         Self {
             whereabouts: format!("under `{root}`{}", named.unwrap_or_default()),
-            value_files: paths().map(|path| snapshot.files.disk.real_path(path)).collect(),
+            value_files: value_files.chain(paths()).map(|path| snapshot.files.disk.real_path(path)).collect(),
             findings: Seen::among(snapshot, plan.findings.iter().map(|it| &it.diagnostic), None),
             plan,
             values: host.values.into_inner(),

@@ -1,0 +1,186 @@
+//! Terragrunt's units and stacks.
+
+mod cases;
+
+use serde_json::json;
+
+use self::cases::terragrunt;
+use crate::assert_refused;
+use crate::support::{Project, Run, briefs};
+
+const MODULE: &str = r#"variable "zones" { type = set(string) }
+variable "password" {
+  type      = string
+  default   = ""
+  sensitive = true
+}
+resource "terraform_data" "zone" {
+  for_each = var.zones
+  input    = var.password
+}
+"#;
+const INCLUDE: &str = "include \"root\" { path = find_in_parent_folders(\"root.hcl\") }\n";
+
+/// Two units that run one module, and include one file.
+fn live(root: &str, [one, two]: [&str; 2]) -> Project {
+    let root = format!("terraform {{ source = \"../modules//app\" }}\n{root}");
+    let [one, two] = [one, two].map(|unit| format!("{INCLUDE}{unit}"));
+    Project::new(&[
+        ("modules/app/main.tf", MODULE),
+        ("root.hcl", &root),
+        ("one/terragrunt.hcl", &one),
+        ("two/terragrunt.hcl", &two),
+    ])
+}
+
+#[test]
+fn a_mistake_in_an_included_file_is_reported_once_and_names_its_units() {
+    let project = live("inputs = { zones = 1 }\n", ["", ""]);
+    assert_eq!(briefs(&project.check(&[])), ["root.hcl:2 error type-mismatch"]);
+
+    project.write("one/terragrunt.hcl", format!("{INCLUDE}inputs = {{ zones = [] }}\n"));
+    for paths in [&[][..], &["two"], &["root.hcl"]] {
+        let found = project.check(paths);
+        assert!(
+            matches!(&found[..], [only] if only.detail.ends_with("the unit `two`.") && only.fixes.is_empty()),
+            "{found:?}"
+        );
+    }
+    assert_eq!(project.check(&["one"]), []);
+}
+
+#[test]
+fn a_variable_gets_no_type_that_breaks_another_unit() {
+    let project = live("", ["inputs = { zones = { a = 1 } }\n", "inputs = { zones = \"none\" }\n"]);
+    let module = "variable \"zones\" { default = {} }\noutput \"zones\" { value = [var.zones] }\n";
+    project.write("modules/app/main.tf", module);
+    assert_eq!(briefs(&project.check(&[])), ["one/terragrunt.hcl:2 warning json-string"]);
+    project.fix(&["--unsafe"]);
+    assert_eq!(project.read("modules/app/main.tf"), module);
+}
+
+#[test]
+fn the_input_of_a_sensitive_variable_is_masked() {
+    let unit = "inputs = { password = \"hunter2\", zones = 7 }\n";
+    let run = live("", [unit, unit]).run(&["check"]).expect_status(1);
+    assert!(run.stdout.contains("zones = 7") && !run.stdout.contains("hunter2"), "{run}");
+}
+
+#[test]
+fn no_command_is_run() {
+    let project = live("inputs = { zones = run_cmd(\"touch\", \"${get_terragrunt_dir()}/ran\") }\n", ["", ""]);
+    assert_eq!(project.check(&[]), []);
+    assert!(!project.path("one/ran").exists());
+}
+
+#[test]
+fn copies_and_scaffolding_are_not_reported_on() {
+    let project = live("inputs = { zones = [] }\n", ["", ""]);
+    for folder in ["one/.terragrunt-cache/a/b", ".terragrunt-stack/a"] {
+        project.write(format!("{folder}/terragrunt.hcl"), "inputs = var.x\n");
+        project.write(format!("{folder}/main.tf"), "output \"a\" { value = var.x }\n");
+    }
+    project.write("templates/unit/terragrunt.hcl", "inputs = {\n{{ range .inputs }}\n}\n");
+    assert_eq!(project.check(&[]), []);
+}
+
+#[test]
+fn a_downloaded_module_counts_while_it_is_of_the_revision_that_is_asked_for() {
+    let unit = |revision: &str| {
+        format!(
+            "terraform {{ source = \"git::https://example.com/m.git//app?ref={revision}\" }}\ninputs = {{ stage = \"prod\" }}\n"
+        )
+    };
+    let module = "variable \"stage\" {}\noutput \"size\" { value = { dev = 1 }[var.stage] }\n";
+    let project = Project::new(&[
+        ("terragrunt.hcl", &unit("v1")),
+        (".terragrunt-cache/a/b/app/main.tf", module),
+        (".terragrunt-cache/a/b/.terragrunt-source-version", "vN4PpUkEyKNU3wFbbsRUcBD8YLI"),
+    ]);
+    assert_eq!(briefs(&project.check(&[])), ["terragrunt.hcl:2 error invalid-index"]);
+
+    project.write("terragrunt.hcl", unit("v2"));
+    assert_eq!(project.check(&[]), []);
+    assert_refused(project.run(&["preview"]), "has not been downloaded");
+}
+
+#[test]
+#[ignore = "needs the lab: run tests/run-lab"]
+fn what_terragrunt_downloads_is_found() {
+    let origin = Project::new(&[("app/main.tf", MODULE)]);
+    for arguments in [&["init", "-q"][..], &["add", "."], &["commit", "-qm", "first"], &["tag", "app/v1"]] {
+        origin.git(arguments);
+    }
+    let source = format!("git::file://{}//app?ref=app/v1", origin.root().display());
+    let project = Project::new(&[(
+        "terragrunt.hcl",
+        &format!("terraform {{ source = \"{source}\" }}\ninputs = {{ zones = 1 }}\n"),
+    )]);
+    assert_eq!(project.check(&[]), []);
+    Run::of(terragrunt(&project, "").arg("init"));
+    assert_eq!(briefs(&project.check(&[])), ["terragrunt.hcl:2 error type-mismatch"]);
+}
+
+#[test]
+fn preview_plans_a_unit_with_terragrunts_precedence() {
+    let project = live("inputs = { zones = [\"root\"] }\n", ["inputs = { zones = [\"own\"] }\n", ""]);
+    let planned = |arguments: &[&str], environment: &[(&str, &str)]| {
+        let mut command = project.command();
+        let run =
+            Run::of(command.args(["preview", "--format", "json"]).args(arguments).envs(environment.iter().copied()));
+        run.expect_status(0).json()["resource_changes"][0]["address"].clone()
+    };
+    let zone = |key: &str| json!(format!("terraform_data.zone[\"{key}\"]"));
+    let set = [("TF_VAR_zones", "[\"set\"]")];
+    assert_eq!(planned(&["two"], &[]), zone("root"));
+    assert_eq!(planned(&["one"], &[]), zone("own"));
+    assert_eq!(planned(&["one"], &set), zone("set"));
+    project.write("one/terraform.tfvars", "zones = [\"file\"]\n");
+    assert_eq!(planned(&["one"], &set), zone("file"));
+    assert_eq!(planned(&["one", "--var", "zones=[\"flag\"]"], &set), zone("flag"));
+}
+
+#[test]
+fn preview_compares_a_unit_with_an_earlier_revision() {
+    let project = live("inputs = { zones = [\"a\"] }\n", ["", ""]);
+    for arguments in [&["init", "-q"][..], &["add", "."], &["commit", "-qm", "first"]] {
+        project.git(arguments);
+    }
+    project.write("root.hcl", project.read("root.hcl").replace("\"a\"", "\"b\""));
+    let report = project.run(&["preview", "one", "--since", "HEAD", "--format", "json"]).expect_status(0).json();
+    let actions = report["resource_changes"].as_array().unwrap().iter().map(|it| it["change"]["actions"][0].clone());
+    assert_eq!(Vec::from_iter(actions), ["delete", "create"]);
+}
+
+const UNTIDY: &str = "locals {\nname=\"${local.x}\" # why\n    x = [ 1,2 ]\n}\ninputs={\n a=<<-EOF\n    as  is\n  EOF\n  longer  = 1\n}\n";
+
+#[test]
+fn fmt_lays_out_the_files_that_units_read_and_no_other_hcl() {
+    let project = live(UNTIDY, ["inputs={}\n", ""]);
+    project.write("policy.hcl", "a=1\n");
+    assert_eq!(project.run(&["fmt"]).expect_status(0).stdout.replace('\\', "/"), "one/terragrunt.hcl\nroot.hcl\n");
+    assert!(project.read("root.hcl").contains("  name = \"${local.x}\" # why\n  x    = [1, 2]\n"));
+}
+
+#[test]
+#[ignore = "needs the lab: run tests/run-lab"]
+fn fmt_agrees_with_terragrunt() {
+    for root in [UNTIDY.to_owned(), UNTIDY.replace('\n', "\r\n"), UNTIDY.trim_end().to_owned()] {
+        let [ours, theirs] = [(); 2].map(|()| live(&root, ["inputs={}\n", ""]));
+        ours.run(&["fmt"]).expect_status(0);
+        Run::of(terragrunt(&theirs, "").args(["hcl", "fmt"])).expect_status(0);
+        for path in ["root.hcl", "one/terragrunt.hcl"] {
+            assert_eq!(ours.read(path), theirs.read(path));
+        }
+    }
+}
+
+#[test]
+fn files_and_stacks_that_read_themselves_end() {
+    let stack =
+        "stack \"a\" {\n  source = \".\"\n  path = \"a\"\n}\nstack \"b\" {\n  source = \".\"\n  path = \"b\"\n}\n";
+    let project = live("inputs = read_terragrunt_config(find_in_parent_folders(\"loop.hcl\")).inputs\n", ["", ""]);
+    project.write("loop.hcl", "inputs = read_terragrunt_config(\"loop.hcl\").inputs\n");
+    project.write("stack/terragrunt.stack.hcl", stack);
+    assert_eq!(project.check(&[]), []);
+}
