@@ -100,7 +100,7 @@ test("knows stacks, queries, mocks and a module's settings", async (t) => {
   await untilEqual(() => nvim.problems(), "7: unknown-argument");
   await nvim.keys("7G0ftftciwtit<C-x><C-o>");
   await untilMatch(() => nvim.text(), /\{ title = var\.region/);
-  await nvim.keys("<Esc>");
+  await nvim.keys("<Esc>b");
   await untilEqual(() => nvim.problems(), "");
   assert.match(await nvim.hover(), /Shown above the door/);
 
