@@ -98,7 +98,9 @@ test("knows stacks, queries, mocks and a module's settings", async (t) => {
   const user = await setUp(t);
   const nvim = await Neovim.open(user, copyStack(user));
   await untilEqual(() => nvim.problems(), "7: unknown-argument");
-  await nvim.keys("7G0ftftciwtit<C-x><C-o>");
+  await nvim.lua('vim.cmd("set completeopt=menuone")');
+  await nvim.keys("7G0ftftciwtit");
+  await nvim.complete();
   await untilMatch(() => nvim.text(), /\{ title = var\.region/);
   await nvim.keys("<Esc>b");
   await untilEqual(() => nvim.problems(), "");
@@ -111,12 +113,14 @@ test("knows stacks, queries, mocks and a module's settings", async (t) => {
 
   await nvim.lua(`vim.cmd("silent hide edit ${user.write("module/main.tf", SETTINGS)}")`);
   await nvim.untilAttached();
-  await nvim.keys("7Giuse_lockf<C-x><C-o>");
-  await untilMatch(() => nvim.text(), /use_lockfile/);
-  await nvim.keys("<Esc>A = true<Esc>^");
+  await nvim.keys("7Giuse_lockf");
+  await nvim.complete();
+  await untilMatch(() => nvim.text(), /use_lockfile = /);
+  await nvim.keys("true<Esc>^");
   assert.match(await nvim.hover(), /Locks the state/);
-  await nvim.keys("3Gicloudin<C-x><C-o>");
-  await untilMatch(() => nvim.text(), /cloudinit/);
+  await nvim.keys("3Gicloudin");
+  await nvim.complete();
+  await untilMatch(() => nvim.text(), /source += "hashicorp\/cloudinit"/);
 });
 
 test("switches to the installed schema when terraform init runs", async (t) => {

@@ -152,11 +152,12 @@ test("knows stacks, queries, mocks and a module's settings", async (t) => {
   await code.shows(".monaco-hover", "Shown above the door");
   await code.keyboard.press("Escape");
 
-  await code.find(".explorer-folders-view .monaco-list-row", /^site$/).click();
+  await code.page.locator(".explorer-folders-view").getByRole("treeitem", { name: "site" }).click();
+  await code.page.mouse.move(0, 0);
   for (const { name, code: mistake } of SIDE_FILES) {
     await code.openFile(path.basename(name));
     await code.shows(".squiggly-error, .squiggly-warning");
-    await code.command("Go to Next Problem (Error, Warning, Info)");
+    await code.keyboard.press("Alt+F8");
     await code.shows(".marker-widget", mistake);
     await code.keyboard.press("Escape");
   }

@@ -46,6 +46,14 @@ export class Neovim {
     await untilEqual(() => this.lua('#vim.lsp.get_clients({ bufnr = 0, name = "tfshape" })'), 1);
   }
 
+  /** Takes the first completion. `completeopt` must have `menuone`. */
+  async complete() {
+    await this.keys("<C-x><C-o>");
+    await untilEqual(() => this.lua("vim.fn.pumvisible()"), 1);
+    await this.keys("<C-y>");
+    await untilEqual(() => this.lua("vim.fn.pumvisible()"), 0);
+  }
+
   /** Presses `K`, and returns what the floating window shows. */
   async hover() {
     const window = "vim.b.lsp_floating_preview";
