@@ -1,7 +1,7 @@
 //! What the analysis found wrong, with the facts that a fix needs.
 
 use crate::diagnostic::wording::is_slip;
-use crate::diagnostic::{Code, Diagnostic, Severity, Span};
+use crate::diagnostic::{Code, Diagnostic, FilePath, Severity, Span};
 use crate::module::Repetition;
 use crate::schema::{
     AttributeSchema, Drift, NestedBlock, Provider, ProviderBody, ProviderSchema, Query, Standing, Trust,
@@ -179,6 +179,11 @@ pub enum Cause {
     /// A collection or structure inside a string template.
     TemplateValue {
         expr: Span,
+    },
+    /// A template file has a `${` or `%{` at each of `openers` that is meant for another reader.
+    Unescaped {
+        template: FilePath,
+        openers: Vec<Span>,
     },
     /// `base` is the resource or module call, up to its name.
     MissingInstanceKey {

@@ -90,7 +90,9 @@ impl Ungraded {
 
         // Each turn of a loop may find the same mistake.
         let mut seen = FxHashSet::default();
-        findings.retain(|finding| seen.insert((finding.diagnostic.code, finding.diagnostic.location.clone())));
+        findings.retain(|Finding { diagnostic, .. }| {
+            seen.insert((diagnostic.code, diagnostic.location.clone(), diagnostic.place_in_template().cloned()))
+        });
         findings
     }
 }

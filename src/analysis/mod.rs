@@ -24,7 +24,8 @@ mod uses;
 mod words;
 mod written;
 
-use std::path::Path;
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 pub use address::{Segment, segments};
@@ -36,7 +37,7 @@ pub use notes::{Binding, BoundBody, Reference, Target};
 use rustc_hash::FxHashMap;
 pub use tables::FileTables;
 pub use template::{TemplateFile, TemplateReader};
-pub use uses::{BuiltIn, Use, free_uses};
+pub use uses::{BuiltIn, Use, for_each_use, free_uses};
 
 use self::bind::{Binder, Bound, Searches};
 pub use self::bind::{Grammar, constant_key, is_computed};
@@ -44,7 +45,7 @@ pub use self::dialect::Sheet;
 use self::eval::Declared;
 pub use self::eval::dialect::{Dialect, evaluate_in, fit_argument, fit_root_variable};
 pub use self::eval::{
-    Budget, Env, Evaluator, Failure, InstanceKey, NodeValue, PartOfModule, Repeats, Watcher, given_value,
+    Budget, Env, Evaluator, Failure, InstanceKey, NodeValue, PartOfModule, Repeats, Watcher, given_value, keys_of,
 };
 pub use self::grading::Stretches;
 pub use self::nodes::{Node, cycle};
@@ -71,6 +72,8 @@ pub struct Analysis {
     parts: Vec<Placed>,
     /// What each node yields, by view and by its number.
     values: [Vec<NodeValue>; 2],
+    /// Those that its calls render by a constant path.
+    templates: FxHashMap<PathBuf, Arc<TemplateFile>>,
     /// By slot.
     tables: Vec<FileTables>,
     /// The parts whose text has moved, bound again, by the number of their node.
@@ -90,7 +93,10 @@ impl Analysis {
     }
 
     fn new(inputs: Inputs, templates: TemplateReader<'_>, earlier: Option<&Self>) -> Self {
-        let Passed { program, parts, values, findings } = passes::run(&inputs, templates, earlier);
+        let rendered = RefCell::new(FxHashMap::default());
+        let read =
+            |path: &Path| templates(path).inspect(|it| _ = rendered.borrow_mut().insert(path.into(), it.clone()));
+        let Passed { program, parts, values, findings } = passes::run(&inputs, &read, earlier);
         let module = &inputs.module;
         let outputs = values[Phase::Plan as usize][Node::Output(0).number(module)..].iter().map(|it| it.value.clone());
         let outputs = module.outputs.keys().cloned().zip(outputs).collect();
@@ -99,18 +105,29 @@ impl Analysis {
             interface = interface.following(&earlier.interface);
         }
         let tables = FileTables::of_parts(&parts, program.files.len());
-        Self {
+        let mut analysis = Self {
             inputs,
             interface: Arc::new(interface),
             findings,
             program,
             parts,
             values,
+            templates: rendered.into_inner(),
             tables,
             moved: OnceLock::new(),
             uses: OnceLock::new(),
             errors: OnceLock::new(),
-        }
+        };
+        analysis.findings.extend(template::unrendered(&analysis, templates));
+        analysis
+    }
+
+    pub fn templates(&self) -> impl Iterator<Item = &Arc<TemplateFile>> {
+        self.templates.values()
+    }
+
+    pub fn template(&self, path: &Path) -> Option<&Arc<TemplateFile>> {
+        self.templates.get(path)
     }
 
     /// Configuration, value and test files.

@@ -49,7 +49,7 @@ pub fn run(arguments: &Fmt) -> Result<Status, Error> {
             }
         };
         let file = SourceFile::parse(path, text);
-        match styles.of(&file) {
+        match styles.in_project(&file) {
             Style::Template => terminal::note(terminal::one_line(&format!("Left {name} as it is: it is a template."))),
             style => match style.apply(&file.text) {
                 Some(after) if *after == *file.text => {}

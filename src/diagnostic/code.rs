@@ -65,6 +65,8 @@ codes! {
     InvalidCount = "invalid-count",
     TemplateValue = "template-value",
     TemplateFile = "template-file",
+    RenderedSyntax = "rendered-syntax",
+    UnrenderedTemplate = "unrendered-template",
     InvalidVersion = "invalid-version",
     VersionConflict = "version-conflict",
     InvalidSource = "invalid-source",

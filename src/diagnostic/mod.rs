@@ -2,6 +2,7 @@
 
 mod code;
 mod fix;
+mod relayed;
 mod span;
 pub mod wording;
 

@@ -82,6 +82,7 @@ pub enum CompletionKind {
     Function,
     Keyword,
     Folder,
+    File,
 }
 
 #[derive(Clone, Debug)]

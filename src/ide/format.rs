@@ -39,7 +39,8 @@ pub fn format(file: &SourceFile, style: Style, within: Option<Span>) -> Vec<Edit
 /// A rewrite aligns only the lines near it, and a run of arguments can be longer.
 pub fn keeping_layout(file: &SourceFile, edits: Vec<Edit>) -> Vec<Edit> {
     let edited = rewrite::apply(&file.text, &edits);
-    let tidied = (!file.is_json).then(|| syntax::format_layout(&edited)).flatten().filter(|tidied| *tidied != edited);
+    let is_hcl = !file.is_json && file.kind != syntax::FileKind::Template;
+    let tidied = is_hcl.then(|| syntax::format_layout(&edited)).flatten().filter(|tidied| *tidied != edited);
     match tidied.filter(|_| syntax::format_layout(&file.text).as_deref() == Some(&*file.text)) {
         Some(tidied) => as_edits(file, &changes(&file.text, &tidied)),
         None => edits,

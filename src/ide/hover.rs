@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use super::markdown::{Markdown, code, link};
 use super::place::{self, Analysed};
+use super::template::{OpenTemplate, is_in_code};
 use super::values::Values;
 use super::wanted::Wanted;
 use super::{Breadth, Document, Hover, Scenarios, describe, links, signature};
@@ -20,10 +21,19 @@ use crate::types::{Type, Value};
 const LONGEST_NAME: usize = 80;
 
 pub fn hover(document: Document<'_>, offset: u32) -> Option<Hover> {
-    let analysed = document.analysed()?;
+    let template = OpenTemplate::of(document);
+    let analysed = document.analysed_or(&template).filter(|it| is_in_code(it.file, offset))?;
     let nodes = place::nodes_at(analysed.file, offset);
     let (secrets, scenarios) = (Secrets::of(analysed.analysis), &OnceCell::new());
-    let mut writer = Writer { document, analysed, offset, secrets, scenarios, page: Markdown::default() };
+    let mut writer = Writer {
+        document,
+        analysed,
+        template: template.as_ref(),
+        offset,
+        secrets,
+        scenarios,
+        page: Markdown::default(),
+    };
     let span = match nodes.split_last()? {
         (Node::Block(block), outer) => writer.header(outer, block),
         (Node::Attribute(attribute), _) => writer.argument_name(&nodes, attribute),
@@ -37,6 +47,7 @@ pub fn hover(document: Document<'_>, offset: u32) -> Option<Hover> {
 struct Writer<'a> {
     document: Document<'a>,
     analysed: Analysed<'a>,
+    template: Option<&'a OpenTemplate>,
     offset: u32,
     secrets: Secrets<'a>,
     scenarios: &'a OnceCell<Scenarios>,
@@ -146,6 +157,10 @@ impl<'a> Writer<'a> {
     }
 
     fn values_at(&self, span: Span) -> Option<Values<'a>> {
+        if let Some(template) = self.template.filter(|template| template.follows_from_calls(span)) {
+            let scenarios = self.scenarios.get_or_init(|| template.scenarios(self.document, Breadth::All));
+            return (!scenarios.each.is_empty()).then(|| Values::of(scenarios, |replay| template.sights(replay, span)));
+        }
         self.planned(|replay, dir| replay.values_at(dir, &self.analysed.file.path, &[span]).remove(0))
     }
 
@@ -153,7 +168,8 @@ impl<'a> Writer<'a> {
     fn write_values(&mut self, planned: Option<Values<'_>>, general: &Value, is_secret: bool) {
         match planned {
             Some(values) => values.write(&mut self.page, general),
-            None => describe::constant(&mut self.page, general, is_secret),
+            // Only a plan tells whether a caller of its module takes the result of a template for a secret.
+            None => describe::constant(&mut self.page, general, is_secret || self.template.is_some()),
         }
     }
 
@@ -256,7 +272,7 @@ impl<'a> Writer<'a> {
         let innermost = place::expressions(nodes).next_back();
         let Analysed { analysis, file, .. } = self.analysed;
         // No plan tells of the expressions in a value file or a test.
-        let given = place::argument(nodes).filter(|_| file.kind != FileKind::Config);
+        let given = place::argument(nodes).filter(|_| !matches!(file.kind, FileKind::Config | FileKind::Template));
         innermost.is_some_and(|expr| self.secrets.covers(&file.path, expr.span))
             || given.is_some_and(|it| self.scenarios().conceal_variable(&analysis.inputs.module.dir, &it.name.name))
     }

@@ -1,8 +1,9 @@
-//! Links from types to their providers' documentation, and from calls to their modules.
+//! Links from types to their providers' documentation, and from calls to their modules and templates.
 
 use super::place::{self, Analysed};
-use super::{Document, Link, LinkTarget};
-use crate::module::Module;
+use super::{Document, Link, LinkTarget, Workspace, template};
+use crate::diagnostic::{FilePath, Span};
+use crate::module::{FileRead, Module};
 use crate::schema::{ResourceKind, Version};
 use crate::syntax::{self, Block};
 
@@ -41,7 +42,19 @@ pub fn links(document: Document<'_>) -> Vec<Link> {
             _ => {}
         }
     }
+    for (span, paths) in templates(document.workspace, analysed) {
+        add(span, paths.into_iter().next().map(LinkTarget::File));
+    }
     links
+}
+
+/// The path in each call of `templatefile`, with the files that it is known to lead to.
+pub fn templates(workspace: &dyn Workspace, analysed: Analysed<'_>) -> Vec<(Span, Vec<FilePath>)> {
+    let paths = |read: FileRead<'_>| {
+        let files = template::templates_read(workspace, analysed.analysis, read);
+        (!files.is_empty()).then(|| (read.path.span, files.iter().map(|file| file.path.clone()).collect()))
+    };
+    FileRead::all_in(analysed.file, "templatefile").into_iter().filter_map(paths).collect()
 }
 
 fn entry_file(module: &Module) -> Option<LinkTarget> {

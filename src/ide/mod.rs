@@ -17,6 +17,7 @@ mod semantic;
 mod signature;
 mod structure;
 mod symbols;
+mod template;
 mod values;
 mod wanted;
 
@@ -37,10 +38,11 @@ pub use semantic::semantic_tokens;
 pub use signature::signature_help;
 pub use structure::{folds, selections};
 pub use symbols::{document_symbols, file_symbols, matching_symbols};
+pub use template::TemplateCall;
 pub use values::{Breadth, Scenario, Scenarios};
 
 use self::place::Analysed;
-use crate::analysis::{Analysis, Target};
+use crate::analysis::{Analysis, Target, TemplateFile};
 use crate::diagnostic::FilePath;
 use crate::schema::Provider;
 use crate::syntax::{FileKind, SourceFile};
@@ -63,6 +65,14 @@ pub trait Workspace {
     fn mock_files(&self, dir: &Path) -> Vec<Arc<SourceFile>>;
     /// The names of the folders in a folder.
     fn subfolders(&self, dir: &Path) -> Vec<String>;
+    /// The names of the plain files in a folder.
+    fn files_in(&self, dir: &Path) -> Vec<String>;
+    /// Any file, read as a template.
+    fn template(&self, path: &FilePath) -> Option<Arc<TemplateFile>>;
+    /// Every call that may render a file.
+    fn template_calls(&self, path: &FilePath) -> Vec<TemplateCall>;
+    /// The code and the templates that hold a word, in the whole project of a file.
+    fn files_mentioning(&self, near: &FilePath, word: &str) -> Vec<SourceFile>;
     /// The providers whose schemas come with tfshape, chosen by name.
     fn bundled_providers(&self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Arc<Provider>>;
     /// The plans that give the module in a folder its values. `chosen` names an environment.
@@ -92,7 +102,7 @@ fn in_each_dialect(workspace: &dyn Workspace, analysis: &Analysis, mut visit: im
 #[derive(Clone, Copy)]
 pub struct Document<'a> {
     pub file: &'a Arc<SourceFile>,
-    /// That of the module which holds this very `file`. Nothing for other HCL.
+    /// That of the module which holds this very `file`. Nothing for other HCL; for a template, one that reads it.
     pub analysis: Option<&'a Analysis>,
     pub workspace: &'a dyn Workspace,
     /// The one whose values the user wants to see.
@@ -101,6 +111,12 @@ pub struct Document<'a> {
 
 impl<'a> Document<'a> {
     fn analysed(self) -> Option<Analysed<'a>> {
-        Analysed::new(self.analysis?, self.file).filter(|_| self.file.kind != FileKind::Other)
+        Analysed::new(self.analysis?, self.file)
+            .filter(|_| !matches!(self.file.kind, FileKind::Other | FileKind::Template))
+    }
+
+    /// The same for a feature that serves templates too.
+    fn analysed_or(self, template: &'a Option<template::OpenTemplate>) -> Option<Analysed<'a>> {
+        template.as_ref().map_or_else(|| self.analysed(), |template| template.analysed(self))
     }
 }

@@ -1,5 +1,6 @@
-//! The plan of the root that a file belongs to, as a text to show beside it.
+//! The text to show beside a file: the plan of its root, or what a template renders to.
 
+use super::template::OpenTemplate;
 use super::{Breadth, Document, Generated};
 use crate::diagnostic::wording::{one_line, quoted_list};
 use crate::plan::Outcome;
@@ -7,6 +8,9 @@ use crate::plan::Outcome;
 const LANGUAGE: &str = "tfshape-preview";
 
 pub fn preview(document: Document<'_>) -> Option<Generated> {
+    if let Some(template) = OpenTemplate::of(document) {
+        return Some(template.preview(document));
+    }
     let dir = &document.analysis?.inputs.module.dir;
     let scenario = document.workspace.scenarios(dir, document.environment, Breadth::First).each.pop()?;
     let Some(root) = &scenario.root else {

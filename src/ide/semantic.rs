@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::place;
+use super::template::{self, OpenTemplate};
 use super::{Document, SemanticToken, TokenKind};
 use crate::analysis::{BoundBody, Target};
 use crate::diagnostic::Span;
@@ -15,9 +16,15 @@ const DEPRECATED: u32 = 1 << 1;
 const BUILT_IN: u32 = 1 << 2;
 
 pub fn semantic_tokens(document: Document<'_>, within: Span) -> Vec<SemanticToken> {
-    let Some(analysed) = document.analysed().filter(|analysed| !analysed.file.is_json) else { return Vec::new() };
+    let template = OpenTemplate::of(document);
+    let Some(analysed) = document.analysed_or(&template).filter(|analysed| !analysed.file.is_json) else {
+        return Vec::new();
+    };
     let bodies = analysed.tables.bodies().iter().map(|bound| (bound.span, bound)).collect();
     let mut painter = Painter { file: analysed.file, bodies, tokens: Vec::new() };
+    if template.is_some() {
+        template::markup(analysed.file).for_each(|span| painter.paint(span, TokenKind::Keyword, 0));
+    }
     // Of two tokens for one name the first stays, so the tables speak before the tree.
     for reference in analysed.tables.references() {
         let kind = match reference.target {

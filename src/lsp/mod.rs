@@ -44,6 +44,7 @@ pub fn serve() -> std::io::Result<ExitCode> {
             .custom_method("tfshape/schemas", Server::schemas)
             .custom_method("tfshape/environments", Server::environments)
             .custom_method("tfshape/preview", Server::preview)
+            .custom_method("tfshape/isTemplate", Server::is_template)
             .finish();
         let session = service.inner().session.clone();
         let status = dispatch::run(service, socket).await;

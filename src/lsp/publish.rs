@@ -75,6 +75,8 @@ pub struct Publisher {
     planned: PlannedFindings,
     /// Those of them that lie in modules with no open file.
     planned_elsewhere: ByFile,
+    /// Those that were open at the last change. No analysis need have read them.
+    templates: BTreeSet<FilePath>,
     shown: FxHashMap<FilePath, Shown>,
     problems: FxHashSet<Error>,
     dependencies: Dependencies,
@@ -93,6 +95,7 @@ impl Publisher {
             reports: BTreeMap::new(),
             planned: PlannedFindings::default(),
             planned_elsewhere: ByFile::new(),
+            templates: BTreeSet::new(),
             shown: FxHashMap::default(),
             problems: FxHashSet::default(),
             dependencies: Dependencies::default(),
@@ -165,6 +168,9 @@ impl Publisher {
             paths.dedup();
             paths.iter().for_each(|path| self.show(view, path));
         }
+        let templates = view.snapshot.open_templates();
+        let earlier = std::mem::replace(&mut self.templates, templates.clone());
+        earlier.union(&templates).for_each(|path| self.show(view, path));
         true
     }
 
@@ -240,6 +246,10 @@ impl Publisher {
             let new: Vec<_> = listed.iter().filter(|diagnostic| !diagnostics.contains(diagnostic)).cloned().collect();
             diagnostics.extend(new);
         }
+        for warning in view.snapshot.warnings_of_template(path).iter().take(MOST_DIAGNOSTICS) {
+            let warning = diagnostics::convert(view, warning);
+            diagnostics.extend(warning.filter(|new| diagnostics.iter().all(|said| said.range != new.range)));
+        }
         diagnostics.sort_by_key(|diagnostic| diagnostic.range.start);
         let (old, version) = (self.shown.remove(path), view.version(path));
         let uri = view.uris.uri(path).filter(|_| version.is_some() || !diagnostics.is_empty());
@@ -287,7 +297,14 @@ fn listed(view: &View, own: &[Diagnostic], planned: Option<&Vec<Diagnostic>>, op
     let mut found: Vec<&Diagnostic> = merged.as_deref().unwrap_or(own).iter().collect();
     found.sort_by_key(|diagnostic| diagnostic.severity);
     let mut by_file: ByFile = open.into_iter().map(|path| (path, Vec::new())).collect();
-    for diagnostic in found {
+    let in_open_templates = |it: &Diagnostic| -> Vec<Diagnostic> {
+        it.places_in_template().filter(|place| view.version(&place.path).is_some()).map(|at| it.moved_to(at)).collect()
+    };
+    let mut echoes: Vec<Diagnostic> = found.iter().flat_map(|it| in_open_templates(it)).collect();
+    // Many calls may have the same to say of one line.
+    let mut seen = FxHashSet::default();
+    echoes.retain(|it| seen.insert((it.location.clone(), it.summary.clone())));
+    for diagnostic in found.into_iter().chain(&echoes) {
         let listed = by_file.entry(diagnostic.location.path.clone()).or_default();
         if listed.len() < MOST_DIAGNOSTICS {
             listed.extend(diagnostics::convert(view, diagnostic));

@@ -57,6 +57,14 @@ impl Server {
         self.work_on(self.session.view(), move |view| features::schemas(view, &params)).await
     }
 
+    /// For a file that the client has not sent, since its name does not tell.
+    pub async fn is_template(&self, params: TextDocumentIdentifier) -> Result<bool> {
+        let answer = move |view: View| {
+            view.uris.path(&params.uri).is_some_and(|path| view.snapshot.clone().would_be_template(&path))
+        };
+        self.work_on(self.indexed_view().await, answer).await
+    }
+
     pub async fn environments(&self, params: DocumentParams) -> Result<Value> {
         self.work_on(self.indexed_view().await, move |view| features::environments(&view, &params.text_document.uri))
             .await

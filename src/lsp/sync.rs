@@ -74,5 +74,8 @@ fn is_hcl(path: &Path, language: &str) -> bool {
     ];
     const LANGUAGES: [&str; 8] = ["terraform", "opentofu", "hcl", "tf", "terragrunt", "nomad", "packer", "tfvars"];
     let extension = path.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
-    extension == "hcl" || !NOT_HCL.contains(&extension) && LANGUAGES.iter().any(|known| language.starts_with(known))
+    extension == "hcl"
+        || !NOT_HCL.contains(&extension)
+            && language != "terraform-template"
+            && LANGUAGES.iter().any(|known| language.starts_with(known))
 }

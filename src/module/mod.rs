@@ -2,6 +2,7 @@
 
 mod collect;
 mod declaration;
+mod file_reads;
 mod requirements;
 mod side;
 
@@ -12,6 +13,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 pub use collect::{RESERVED_VARIABLES, duplicate};
 pub use declaration::{Declaration, InFile, Repetition, ResourceAddress};
+pub use file_reads::{FileRead, PathPattern};
 pub use requirements::{ProviderReference, Requirement};
 pub use side::{addresses_declared, written_inputs};
 

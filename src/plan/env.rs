@@ -252,7 +252,7 @@ impl Env for InstanceEnv<'_, '_> {
 
     fn note_rendered(&self, template: &TemplateFile, variables: &Type) {
         let key = (template.path.clone(), variables.clone());
-        *self.state.files.borrow_mut().rendered.entry(key).or_default() += template.template.span.len();
+        *self.state.files.borrow_mut().rendered.entry(key).or_default() += template.source.text.len();
     }
 
     fn observe(&self, path: &FilePath, span: Span, value: &Value) {

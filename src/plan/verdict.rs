@@ -136,6 +136,7 @@ pub fn is_failure(diagnostic: &Diagnostic) -> bool {
                     | ConstantComparison
                     | UndeclaredVariable
                     | JsonByHand
+                    | UnrenderedTemplate
                     | HelmComma
                     | ProviderDefect
                     | LimitExceeded

@@ -3,7 +3,7 @@
 use super::layout::{self, Change};
 use super::precedence::{Precedence, breaks_lines, ends_in_heredoc};
 use crate::diagnostic::{Asked, Edit, Fix, Safety, Span};
-use crate::syntax::{self, Expr, SourceFile};
+use crate::syntax::{self, Expr, FileKind, SourceFile};
 
 /// Changes to one or more files. Their text needs no indentation or alignment, and ends its lines with `\n`.
 #[derive(Clone, Debug)]
@@ -98,7 +98,10 @@ impl<'a> Rewrite<'a> {
         let mut edits = Vec::new();
         for changes in self.changes.chunk_by(|(a, _), (b, _)| a.path == b.path) {
             let file = changes[0].0;
-            let changes = layout::lay_out(file, changes.iter().map(|(_, change)| change.clone()).collect(), &moved)?;
+            let changes = changes.iter().map(|(_, change)| change.clone()).collect();
+            // Each space in a template is part of its result.
+            let changes =
+                if file.kind == FileKind::Template { changes } else { layout::lay_out(file, changes, &moved)? };
             edits.extend(changes.into_iter().map(|Change { span, text }| Edit { location: file.location(span), text }));
         }
         Some(edits).filter(|edits| !edits.is_empty())

@@ -43,6 +43,7 @@ pub fn proposals<'a>(site: Site<'a>, code: Code, span: Span, cause: &Cause) -> O
         Cause::Comparison { expr } => conditionals::comparison(site, site.expr(*expr)?)?,
         Cause::Call { call, argument } => calls::refused(site, site.expr(*call)?, *argument)?,
         Cause::TemplateValue { expr } => text::interpolated(site, site.expr(*expr)?),
+        Cause::Unescaped { template, openers } => vec![super::templates::escape(site, template, openers)?],
         Cause::BareWord { expr } => text::quote_bare_word(site, *expr)?,
         Cause::MissingInstanceKey { base, repetition } => instances::add_key(site, *base, *repetition)?,
         Cause::UnexpectedInstanceKey { key } => instances::remove_key(site, *key),

@@ -18,6 +18,7 @@ mod opposites;
 mod repetition;
 mod review;
 mod shapes;
+mod templates;
 mod text;
 mod variables;
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::reuse::Unchanged;
-use super::{Body, Item, json, parser};
+use super::{Attribute, Body, Expr, Ident, Item, Name, json, parser};
 use crate::diagnostic::{Diagnostic, FilePath, Location, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +25,8 @@ pub enum FileKind {
     Deploy,
     /// Any other HCL, such as Terragrunt or Packer: only its syntax is checked.
     Other,
+    /// What `templatefile` reads. Only a call can make a file one, whatever its name.
+    Template,
 }
 
 impl FileKind {
@@ -83,6 +85,21 @@ impl SourceFile {
     /// A path of no known kind is parsed as [`FileKind::Other`].
     pub fn parse(path: FilePath, text: Arc<str>) -> Self {
         Self::parse_reusing(path, text, |_| None)
+    }
+
+    /// A template, as a body of one argument that has no name.
+    pub fn of_template(path: FilePath, text: Arc<str>) -> Self {
+        let (value, mut errors) = parser::parse_template(&path, &text);
+        errors.sort_by_key(|error| error.location.span.start);
+        let (name, span) = (Ident { name: Name::default(), span: Span::default() }, value.span);
+        let mut body = Body { span, ..Body::default() };
+        body.items.push(Item::Attribute(Arc::new(Attribute { name, value, span })));
+        Self { path, kind: FileKind::Template, is_json: false, text, body, errors }
+    }
+
+    /// The whole text of a file that [`Self::of_template`] has made.
+    pub fn template(&self) -> &Expr {
+        &self.body.attribute("").expect("only a template is asked for its template").value
     }
 
     /// Equals `parse` on the new text, but parses only the top-level items that changed.

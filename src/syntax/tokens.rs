@@ -9,6 +9,11 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token> {
     Tokens::starting_at(text, lexer::content_start(text))
 }
 
+/// The same for the text of a template file.
+pub fn template_tokens(text: &str) -> impl Iterator<Item = Token> {
+    Tokens { text, at: lexer::content_start(text), open: vec![Context::Template(Delimiter::None)] }
+}
+
 /// The comments in an HCL text, in order. A line comment's span stops before its line ending.
 pub fn comments(text: &str) -> Vec<Span> {
     tokens(text).filter(|token| token.kind.is_comment()).map(|token| token.span).collect()

@@ -54,7 +54,7 @@ impl Checked {
 
     /// Whether a file is Terraform's or one of the module's templates, and not data that a plan has read.
     pub fn is_code(&self, path: &Path) -> bool {
-        FileKind::of(path).is_some() || self.readings.iter().flat_map(|it| it.paths()).any(|it| **it == *path)
+        FileKind::of(path).is_some() || self.analyses().any(|it| it.template(path).is_some() || it.file(path).is_some())
     }
 
     /// One for each set of its contexts that agree.

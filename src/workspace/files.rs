@@ -78,6 +78,6 @@ impl Files {
     }
 
     pub fn template(&self, path: &FilePath) -> Option<Arc<TemplateFile>> {
-        self.documents.get(path).map_or_else(|| self.disk.template(path), |document| document.template())
+        self.document_for(path).map_or_else(|| self.disk.template(path), |document| document.template())
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::dialect::Dialect;
 use super::discovery::{Extent, walk};
 use super::disk::Disk;
+use super::document::template_of;
 use super::files::Files;
 use super::installed::is_installed;
 use super::listing::Listing;
@@ -13,7 +14,7 @@ use super::loaded::LoadedModule;
 use super::paths::real_folder;
 use super::snapshot::{Basis, Snapshot};
 use super::survey::{Survey, projects_of};
-use crate::analysis::{Analysis, Child, Target};
+use crate::analysis::{Analysis, Child, Target, TemplateFile};
 use crate::diagnostic::{FilePath, normalise};
 use crate::ide::{self, Unreached, WorkspaceSymbol};
 use crate::providers::Providers;
@@ -133,6 +134,28 @@ impl ide::Workspace for Snapshot {
     fn subfolders(&self, dir: &Path) -> Vec<String> {
         // Not from the cache: the folder may be one that nothing watches.
         Listing::read(&normalise(dir)).folders.iter().map(ToString::to_string).collect()
+    }
+
+    fn files_in(&self, dir: &Path) -> Vec<String> {
+        let entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
+        entries
+            .filter(|entry| entry.path().is_file())
+            .filter_map(|entry| entry.file_name().into_string().ok())
+            .collect()
+    }
+
+    fn template(&self, path: &FilePath) -> Option<Arc<TemplateFile>> {
+        // Not from the cache: only those that an analysis or a plan has read are watched.
+        let read = || Some(template_of(path.clone(), &self.text(path)?));
+        self.document(path).map_or_else(read, |document| document.template())
+    }
+
+    fn template_calls(&self, path: &FilePath) -> Vec<ide::TemplateCall> {
+        self.calls_of_template(path)
+    }
+
+    fn files_mentioning(&self, near: &FilePath, word: &str) -> Vec<SourceFile> {
+        self.code_mentioning(near, word)
     }
 
     fn bundled_providers(&self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Arc<Provider>> {

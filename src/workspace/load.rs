@@ -43,6 +43,8 @@ pub struct Surroundings {
     pub children: BTreeMap<Name, Arc<LoadedModule>>,
     /// Files of which only the syntax is checked.
     pub others: Vec<Arc<SourceFile>>,
+    /// Those of its files that are templates, whatever their names say. Nothing is said of them as code.
+    pub templates: Vec<FilePath>,
     /// What went wrong in reading files and following calls.
     pub failures: Vec<Diagnostic>,
     /// Settings that could not be used.
@@ -171,6 +173,9 @@ impl Snapshot {
         let shared = distinct.iter().find(|other| agree(&other.analysis.inputs, &inputs)).cloned();
         let loaded = shared.unwrap_or_else(|| {
             (inputs.value_files, surroundings.others) = (values.clone(), others.clone());
+            let files = inputs.module.files.iter().chain(values.iter().map(|it| &it.file)).chain(others);
+            let paths = files.map(|file| &file.path);
+            surroundings.templates = paths.filter(|path| !self.renderers_of(path).is_empty()).cloned().collect();
             let loaded = self.analyse(inputs, surroundings, context);
             distinct.push(loaded.clone());
             loaded

@@ -79,6 +79,7 @@ impl LoadedModule {
             && old.value_files == new.value_files
             && pairwise(&around.others, &surroundings.others, Arc::ptr_eq)
             && (&around.config, &around.failures) == (&surroundings.config, &surroundings.failures)
+            && around.templates == surroundings.templates
             && (&around.problems, &around.pending) == (&surroundings.problems, &surroundings.pending)
             && self.templates.iter().all(|(path, old)| pairwise(old, &files.template(path), Arc::ptr_eq))
     }
@@ -116,7 +117,8 @@ impl LoadedModule {
             Child::Loaded(interface) => interface.module.files.as_slice(),
             Child::NotInstalled | Child::NotFound => &[],
         });
-        self.file(path).or_else(|| called.find(|file| *file.path == *path)).map(|file| file.text.clone())
+        let own = self.file(path).or_else(|| self.analysis.template(path).map(|template| &template.source));
+        own.or_else(|| called.find(|file| *file.path == *path)).map(|file| file.text.clone())
     }
 
     pub fn problems(&self) -> &[Error] {
@@ -162,7 +164,8 @@ impl LoadedModule {
     /// The one place where `tfshape.toml` and `# tfshape-ignore` apply, and where messages lose their secrets.
     pub(super) fn settle<'d>(&self, diagnostics: impl Iterator<Item = &'d Diagnostic>) -> Vec<Diagnostic> {
         let config = &self.surroundings.config;
-        let is_off_limits = |path: &Path| is_installed(path) || config.excludes(path, false);
+        let is_template = |path: &Path| self.surroundings.templates.iter().any(|it| **it == *path);
+        let is_off_limits = |path: &Path| is_installed(path) || config.excludes(path, false) || is_template(path);
         let mut ignores: FxHashMap<&FilePath, Option<Ignores>> = FxHashMap::default();
         let mut settled = Vec::new();
         for diagnostic in diagnostics.filter(|it| !lies_with_unit(it)) {
@@ -188,7 +191,8 @@ impl LoadedModule {
 
     fn diagnose(&self) -> Vec<Diagnostic> {
         let mut said = self.unit.as_ref().map_or_else(|| rules::diagnose(&self.analysis), |unit| unit.diagnostics());
-        said.extend(self.surroundings.others.iter().flat_map(|file| &file.errors).cloned());
+        let others = self.surroundings.others.iter().filter(|file| !self.surroundings.templates.contains(&file.path));
+        said.extend(others.flat_map(|file| &file.errors).cloned());
         said.extend(self.surroundings.failures.iter().cloned());
         // Terraform may never read such a file: it may be a sample with blanks to fill.
         let found = self.analysis.inputs.value_files.iter().filter(|values| !values.role.is_certain());

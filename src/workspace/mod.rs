@@ -48,6 +48,7 @@ mod since;
 mod snapshot;
 mod store;
 mod survey;
+mod templates;
 mod units;
 mod usage;
 mod values;

@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use super::dialect::{Dialect, TofuFiles};
 use super::listing::{Listing, Setup};
 use super::read::read_any_text;
+use super::templates::TemplatePaths;
 use super::units::{Entry, SOURCE};
 use crate::diagnostic::{FilePath, normalise};
 use crate::module::Module;
@@ -32,6 +33,7 @@ pub struct Outline {
     /// It says where its state is kept. An empty `backend` block does not: Terragrunt wants one in a library.
     pub keeps_state: bool,
     pub calls_remote: bool,
+    pub(super) templates: TemplatePaths,
 }
 
 #[derive(Debug, PartialEq)]
@@ -61,6 +63,7 @@ impl Outline {
         Self {
             calls_remote: needs.calls.len() < module.calls.len(),
             needs,
+            templates: TemplatePaths::of(module),
             needs_without_tofu: module.without_tofu.as_deref().map(Needs::of),
             tofu_files: TofuFiles::of(listing),
             setup: listing.setup,
@@ -80,12 +83,16 @@ impl Outline {
     }
 
     pub fn read(dir: &FilePath, listing: &Listing) -> Self {
-        let parse = |path: &FilePath| {
+        let read = |path: &FilePath| Some((path.clone(), read_any_text(path)?));
+        let texts: Vec<_> = listing.code().filter_map(read).collect();
+        // The path of a template may be put together in any file.
+        let renders = texts.iter().any(|(_, text)| memchr::memmem::find(text.as_bytes(), b"templatefile").is_some());
+        let parse = |(path, text): (FilePath, Arc<str>)| {
             // An empty text keeps a `.tofu` file hiding its `.tf` twin.
-            let text = Some(read_any_text(path)?).filter(|text| MAY_MATTER.is_match(text.as_bytes()));
-            Some(Arc::new(SourceFile::parse(path.clone(), text.unwrap_or_default())))
+            let text = Some(text).filter(|text| renders || MAY_MATTER.is_match(text.as_bytes()));
+            Arc::new(SourceFile::parse(path, text.unwrap_or_default()))
         };
-        let files = listing.code().filter_map(parse).collect();
+        let files = texts.into_iter().map(parse).collect();
         Self::of(&Module::new(dir.clone(), files, false), listing)
     }
 

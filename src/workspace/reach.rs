@@ -83,7 +83,7 @@ impl Snapshot {
             FileKind::Other if !is_local && name_of(path) == "terragrunt.hcl" => {
                 is_unit_of(path, &own).then_some("Terragrunt's files are not renamed")
             }
-            FileKind::Values | FileKind::Mock | FileKind::Other => None,
+            FileKind::Values | FileKind::Mock | FileKind::Other | FileKind::Template => None,
         };
         let projects = projects_of(&disk, &[&self.survey.tops, dirs].concat(), None);
         let files = projects.iter().flat_map(|project| walk(&disk, project, Extent::Everything).files);

@@ -22,6 +22,7 @@ use super::placement::Placements;
 use super::planning::Planned;
 use super::schemas::Schemas;
 use super::survey::Survey;
+use super::templates::Templates;
 use super::units::Units;
 use super::values::Replays;
 use super::verdict::Tally;
@@ -64,6 +65,7 @@ struct Structure {
     graph: Graph,
     contexts: Contexts,
     placements: Placements,
+    templates: Templates,
 }
 
 /// The structure outlives an edit, unless that changes the outline of an open module or of a unit.
@@ -174,6 +176,8 @@ impl Snapshot {
     /// The folders that the documents are checked with, in order.
     pub fn open_folders(&self) -> Vec<FilePath> {
         let mut dirs: Vec<FilePath> = self.files.documents.keys().map(|path| self.owner_of(path)).collect();
+        let renderers = self.files.documents.keys().flat_map(|path| self.renderers_of(path));
+        dirs.extend(renderers.map(|at| self.graph().nodes[at].dir.clone()));
         dirs.sort();
         dirs.dedup();
         dirs
@@ -200,6 +204,10 @@ impl Snapshot {
         &self.structure().placements
     }
 
+    pub(super) fn templates(&self) -> &Templates {
+        &self.structure().templates
+    }
+
     fn structure(&self) -> &Structure {
         self.structure.get_or_init(|| {
             let mut open = OpenOutlines::default();
@@ -215,11 +223,13 @@ impl Snapshot {
                 return structure.clone();
             }
             let homes = self.files.documents.keys().map(|path| home_of(&self.files, path));
-            let seeds: Vec<FilePath> = self.survey.folders.iter().cloned().chain(homes).collect();
+            let above = self.files.documents.keys().flat_map(|path| self.modules_above(path));
+            let seeds: Vec<FilePath> = self.survey.folders.iter().cloned().chain(homes).chain(above).collect();
             let outline_of = |dir: &FilePath| open.get(dir).cloned().unwrap_or_else(|| self.files.disk.outline(dir));
             let graph = Graph::new(&self.files, &seeds, Units::new(self), outline_of);
             let (contexts, placements) = (Contexts::new(&self.files, &graph), Placements::new(self, &graph));
-            let structure = Arc::new(Structure { graph, contexts, placements });
+            let templates = Templates::new(&self.files, &graph, &contexts);
+            let structure = Arc::new(Structure { graph, contexts, placements, templates });
             *last = Some((open, self.files.clone(), structure.clone()));
             structure
         })

@@ -65,6 +65,9 @@ impl Snapshot {
 
     /// The folder that a file is shown with: the first of those that read it by that path.
     pub fn owner_of(&self, path: &Path) -> FilePath {
+        if let Some(&first) = self.renderers_of(&path.into()).first() {
+            return self.graph().nodes[first].dir.clone();
+        }
         let real = self.files.disk.real_path(&path.into());
         if let Some((owner, _)) = self.graph().units.readers_of(&real).find(|(_, known_as)| ***known_as == *path) {
             return owner.clone();
@@ -79,9 +82,10 @@ impl Snapshot {
         let (graph, real) = (self.graph(), self.files.disk.real_path(file));
         let through_units =
             graph.units.readers_of(&real).filter_map(|(key, path)| Some((graph.find(key)?, path.clone())));
-        let through_units: Vec<_> = through_units.collect();
-        if !through_units.is_empty() {
-            return through_units;
+        let renderers = self.renderers_of(file).into_iter().map(|at| (at, file.clone()));
+        let elsewhere: Vec<_> = through_units.chain(renderers).collect();
+        if !elsewhere.is_empty() {
+            return elsewhere;
         }
         if let Some(owners) = self.placements().owners(&real) {
             return owners.modules.clone();

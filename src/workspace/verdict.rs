@@ -19,10 +19,15 @@ use crate::schema::Provider;
 use crate::terragrunt::is_start;
 
 /// What makes two diagnostics of one file the same finding.
-type Key = (Span, Code, String);
+type Key = (Span, Code, String, Option<Span>);
 
 fn key(diagnostic: &Diagnostic) -> Key {
-    (diagnostic.location.span, diagnostic.code, diagnostic.summary.clone())
+    (
+        diagnostic.location.span,
+        diagnostic.code,
+        diagnostic.summary.clone(),
+        diagnostic.place_in_template().map(|it| it.span),
+    )
 }
 
 pub(super) struct Inquiry<'a> {

@@ -16,6 +16,7 @@ mod schema;
 mod secrets;
 mod since;
 mod state;
+mod templates;
 mod terragrunt;
 mod upgrade;
 

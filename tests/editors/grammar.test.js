@@ -4,15 +4,18 @@ import { test } from "node:test";
 import oniguruma from "vscode-oniguruma";
 import textmate from "vscode-textmate";
 
-const source = new URL("../../editors/vscode/syntaxes/terraform.tmLanguage.json", import.meta.url);
+const files = { "source.terraform": "terraform", "text.terraform-template": "template" };
+const source = (scope) => new URL(`../../editors/vscode/syntaxes/${files[scope]}.tmLanguage.json`, import.meta.url);
 await oniguruma.loadWASM(readFileSync(new URL(import.meta.resolve("vscode-oniguruma/release/onig.wasm"))));
-const grammar = await new textmate.Registry({
+const registry = new textmate.Registry({
   onigLib: Promise.resolve(oniguruma),
-  loadGrammar: async () => JSON.parse(readFileSync(source, "utf8")),
-}).loadGrammar("source.terraform");
+  loadGrammar: async (scope) => JSON.parse(readFileSync(source(scope), "utf8")),
+});
+const code = await registry.loadGrammar("source.terraform");
+const template = await registry.loadGrammar("text.terraform-template");
 
 /** The innermost scope of the character after `‸`. */
-function scopeAtCaret(text) {
+function scopeAtCaret(grammar, text) {
   let state = textmate.INITIAL;
   for (const line of text.split("\n")) {
     const { tokens, ruleStack } = grammar.tokenizeLine(line.replace("‸", ""), state);
@@ -53,8 +56,21 @@ const cases = [
   ["‸größe = 1", "variable.other.property"],
 ];
 
-for (const [text, scope] of cases) {
-  test(`${JSON.stringify(text)} is ${scope}`, () => {
-    assert.equal(scopeAtCaret(text).slice(0, scope.length), scope);
-  });
+const templateCases = [
+  ['# "it\'s ‸text', "text.terraform-template"],
+  ["# ${‸upper(a)}", "support.function"],
+  ["$${‸a}", "text.terraform-template"],
+  ["%{ ‸for a in b ~}", "keyword.control"],
+  ['${jsonencode({\n  a = "}"\n})} ‸b', "text.terraform-template"],
+];
+
+for (const [grammar, list] of [
+  [code, cases],
+  [template, templateCases],
+]) {
+  for (const [text, scope] of list) {
+    test(`${JSON.stringify(text)} is ${scope}`, () => {
+      assert.equal(scopeAtCaret(grammar, text).slice(0, scope.length), scope);
+    });
+  }
 }

@@ -172,3 +172,29 @@ test("switches to the installed schema when terraform init runs", async (t) => {
   await hx.type(" k");
   await hx.untilShows(/installed.*2\.17/);
 });
+
+test("checks, completes and renames in a template", async (t) => {
+  const user = await setUp(t);
+  const main = user.copyModule(fixture("templates"));
+  const hx = await Helix.open(user, main.replace("main.tf", "motd.tftpl"));
+  await hx.untilShows(ONE_PROBLEM);
+  await hx.type("2ggglhmiwcho");
+  await hx.untilShows(/host +variable/);
+  await hx.press("Tab");
+  await hx.press("Enter");
+  await hx.untilShows(/Call \$\{host\}/);
+  await hx.escape(/ INS /);
+
+  await hx.type("2ggglh r");
+  await hx.untilShows(/rename-to: ?host/);
+  await hx.press("C-u");
+  await hx.type("machine");
+  await hx.press("Enter");
+  await hx.untilShows(/Welcome \$\{machine\}/);
+  await hx.type(" a");
+  await hx.untilShows(/Open the preview/);
+  await hx.press("Enter");
+  await hx.untilShows(/Call press/);
+  await hx.type(" wh2ggglhgd");
+  await hx.untilShows(/machine = "press"/);
+});

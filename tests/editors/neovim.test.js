@@ -183,3 +183,41 @@ test("says what to do when the binary is missing", async (t) => {
   const nvim = await Neovim.open(user, user.write("notes.txt", ""));
   assert.match(await nvim.health(), /ERROR `no-such-tfshape` was not found[^]*cargo install/);
 });
+
+test("serves a template by its name, and one that only a call tells", async (t) => {
+  const user = await setUp(t);
+  const main = user.copyModule(fixture("templates"));
+  const nvim = await Neovim.open(user, path.join(path.dirname(main), "motd.tftpl"));
+  await untilEqual(() => nvim.problems(), "2: template-file");
+  await untilEqual(() => nvim.lua("vim.lsp.semantic_tokens.get_at_pos(0, 0, 8)[1].type"), "keyword");
+  await nvim.keys("2Gf{lct}ho<C-x><C-o>");
+  await untilMatch(() => nvim.text(), /Call \$\{host\}/);
+  await nvim.keys("<Esc>");
+  await untilEqual(() => nvim.problems(), "");
+
+  await nvim.keys(":TfshapePreview<CR>");
+  await untilMatch(() => nvim.text('vim.fn.bufnr("tfshape://")'), /Welcome press\nCall press/);
+  await nvim.keys("A now<Esc>");
+  await untilMatch(() => nvim.text('vim.fn.bufnr("tfshape://")'), /Call press now/);
+
+  await nvim.lua('vim.cmd("silent split boot.sh")');
+  await nvim.untilAttached();
+  assert.equal(await nvim.lua("vim.bo.filetype"), "sh");
+  await nvim.keys("2Gf{l");
+  assert.match(await nvim.hover(), /zone: string/);
+  await nvim.lua('vim.lsp.buf.rename("region")');
+  await untilMatch(() => nvim.text(), /\$\{region\}/);
+  assert.match(await nvim.text('vim.fn.bufnr("main.tf")'), /region = "north"/);
+});
+
+test("starts for a template that is opened before its module", async (t) => {
+  const user = await setUp(t);
+  const main = user.copyModule(fixture("templates"));
+  const nvim = await Neovim.open(user, path.join(path.dirname(main), "boot.sh"));
+  await nvim.untilAttached();
+  await nvim.keys("Go${missing}<Esc>");
+  await untilEqual(() => nvim.problems(), "3: template-file");
+  await nvim.lua('vim.cmd("silent split main.tf")');
+  await nvim.untilAttached();
+  assert.equal(await nvim.lua("#vim.lsp.get_clients()"), 1);
+});

@@ -278,3 +278,40 @@ test("works beside HashiCorp's extension, and runs init in a terminal", async (t
   await code.command("tfshape: Run Init for This Module");
   await code.shows(".xterm-rows", /OpenTofu\shas\sbeen\ssuccessfully\sinitialized/);
 });
+
+test("serves a template that only a call tells, and one by its name", async (t) => {
+  const user = await setUp(t);
+  const main = user.copyModule(fixture("templates"));
+  const code = await VsCode.open(user, path.join(path.dirname(main), "boot.sh"));
+  await code.status.waitFor();
+  await code.untilErrors(1);
+  await code.goTo(2, 9);
+  await code.keyboard.type("x");
+  await code.untilErrors(3);
+  await code.keyboard.press("Backspace");
+  await code.untilErrors(1);
+  await code.keyboard.press("Escape");
+
+  await code.openFile("motd.tftpl");
+  await code.shows(".statusbar", "Terraform Template");
+  await code.untilErrors(2);
+  await code.goTo(2, 10);
+  await code.keyboard.press("Delete");
+  await code.keyboard.press("Delete");
+  await code.keyboard.press("Control+Space");
+  await code.accept("host");
+  await code.untilErrors(0);
+
+  await code.openFile("boot.sh");
+  await code.goTo(2, 9);
+  await code.keyboard.press("F2");
+  await code.page.locator(".rename-box input:focus").fill("region");
+  await code.keyboard.press("Enter");
+  await code.untilText(/\$\{region\}/);
+  await code.keyboard.press("F12");
+  await code.untilText(/region\s=\s"north"/);
+
+  await code.openFile("boot.sh");
+  await code.command("tfshape: Open the Preview to the Side");
+  await code.shows('.monaco-editor[data-uri^="tfshape-preview:"] .view-lines', /echo\snorth/);
+});

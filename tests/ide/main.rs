@@ -15,4 +15,5 @@ mod rename;
 mod robustness;
 mod side_files;
 mod structure;
+mod templates;
 mod values;

@@ -143,7 +143,7 @@ fn a_template_that_is_named_hcl_gets_no_syntax_errors() {
     let mut client = Client::start(&project);
     for (file, template) in [("agent.hcl", "port = ${port}\n"), ("lone.hcl", "%{ if a }\nport = 1\n%{ endif }\n")] {
         client.open_text(file, "port = 1 2\n");
-        client.expect(file, &["1 syntax"]);
+        client.expect(file, if file == "lone.hcl" { &["1 syntax"] } else { &[] });
         client.set_text(file, template);
         client.wait(|client| client.published[&client.uri(file)]["diagnostics"] == json!([]));
     }

@@ -3,6 +3,7 @@ vim.filetype.add({
     -- Neovim takes a `.tf` file that is empty, or has only `//` comments, for a TinyFugue script.
     tf = "terraform",
     tofu = "terraform",
+    tftpl = "terraform-template",
   },
   pattern = {
     [".*%.tftest%.hcl"] = "terraform",

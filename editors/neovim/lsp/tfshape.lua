@@ -10,7 +10,7 @@ end
 ---@type vim.lsp.Config
 return {
   cmd = { "tfshape", "serve" },
-  filetypes = { "terraform", "terraform-vars", "opentofu", "opentofu-vars", "hcl", "json" },
+  filetypes = { "terraform", "terraform-vars", "terraform-template", "opentofu", "opentofu-vars", "hcl", "json" },
   -- The repository comes before the module, so that a rename reaches the module's callers.
   root_markers = { ".git", "tfshape.toml", { ".terraform.lock.hcl", ".terraform" } },
   -- The JSON forms keep the `json` file type for its highlighting, so other JSON files are turned away here.
@@ -25,6 +25,9 @@ return {
       require("tfshape.values").refresh(context.client_id)
     end,
   },
+  on_init = function(client)
+    require("tfshape.templates").follow(client)
+  end,
   commands = {
     -- What the reference lens runs.
     ["tfshape.showReferences"] = function(command, context)

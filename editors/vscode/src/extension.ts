@@ -8,6 +8,7 @@ import { PREVIEW_SCHEME, Previews } from "./preview";
 import { Server } from "./server";
 import { SECTION } from "./settings";
 import { Status } from "./status";
+import { followTemplates, isNamedByModule } from "./templates";
 
 let activeServer: Server | undefined;
 
@@ -20,17 +21,24 @@ export function activate(context: vscode.ExtensionContext): void {
 
   // Any JSON file activates the extension, so the server waits for a file that is really ours.
   let wanted = false;
-  const startFor = (document: vscode.TextDocument): void => {
-    if (!wanted && isServed(document)) {
+  const startIf = (isOurs: boolean): void => {
+    if (isOurs && !wanted) {
       wanted = true;
       void server.restart();
       void mentionSecondServer(context.globalState);
+    }
+  };
+  const startFor = (document: vscode.TextDocument): void => {
+    startIf(isServed(document));
+    if (!wanted) {
+      void isNamedByModule(document).then(startIf);
     }
   };
 
   context.subscriptions.push(
     log,
     status,
+    followTemplates(server),
     server.onDidChange(() => status.refresh()),
     server.onDidChange(() => {
       previews.refresh();

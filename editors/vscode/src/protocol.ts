@@ -25,6 +25,9 @@ export interface Schemas {
 
 export const schemasRequest = new FileRequest<Schemas>("tfshape/schemas");
 
+/** Whether a call of `templatefile` may read a file. */
+export const isTemplateRequest = new RequestType<TextDocumentIdentifier, boolean, void>("tfshape/isTemplate");
+
 /** Earlier answers to `schemasRequest` are out of date. */
 export const schemasChanged = new NotificationType<object>("tfshape/schemasChanged");
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Evaluator, Fault, PartOfModule, Scope, Voice};
+use super::{Decoder, Evaluator, Fault, PartOfModule, Scope, Voice};
 use crate::analysis::words::{self, Subject, suggestions};
 use crate::analysis::{Cause, Finding};
 use crate::diagnostic::wording::{counted, nearest};
@@ -36,7 +36,9 @@ impl Evaluator<'_> {
             _ => {}
         }
         let before = self.failures;
+        let outer = std::mem::replace(&mut self.decoder, function.and_then(|function| Decoder::of(function, call)));
         let written = self.arguments(call, function);
+        self.decoder = outer;
         let arguments = written.as_deref().and_then(|written| expanded(call, written));
         let Some(function) = function else { return self.provider_call(whole, call, arguments.as_deref()) };
         // `validate` calls no function whose arguments it cannot count.

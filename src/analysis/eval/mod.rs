@@ -15,6 +15,7 @@ mod expr;
 mod instance;
 mod loops;
 mod naming;
+mod rendering;
 mod repetition;
 mod template;
 mod template_file;
@@ -31,6 +32,8 @@ pub use self::env::{Env, NodeValue};
 use self::evidence::Evidence;
 pub use self::instance::{Failure, InstanceKey, Repeats};
 use self::naming::Naming;
+pub use self::rendering::keys_of;
+use self::rendering::{Decoder, Run};
 pub use self::variables::given_value;
 pub use self::watch::Watcher;
 use super::grading::Unreached;
@@ -114,6 +117,10 @@ pub struct Evaluator<'a> {
     unreached: Unreached,
     /// The collection that an output shows, which is sensitive if its elements are.
     exposed: Option<Span>,
+    /// Set while the argument of a function that decodes a template's result is evaluated.
+    decoder: Option<Decoder>,
+    /// Where they are wanted, the stretches of the outermost template.
+    runs: Option<Vec<Run>>,
     /// The items of the body in hand, where their values are wanted.
     written: Option<Vec<(Name, Written)>>,
     /// Kept only for an instance, whose failures are explained by its values.
@@ -139,6 +146,8 @@ impl<'a> Evaluator<'a> {
             findings: Vec::new(),
             unreached: Unreached::default(),
             exposed: None,
+            decoder: None,
+            runs: None,
             written: None,
             evidence: None,
             naming: None,

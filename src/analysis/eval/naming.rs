@@ -18,6 +18,12 @@ pub struct Naming {
     depth: usize,
 }
 
+impl Naming {
+    pub(super) fn forget_operands(&mut self) {
+        self.operands = Symbol::default();
+    }
+}
+
 impl Evaluator<'_> {
     /// Notes something that tells the operation in hand from others.
     pub(super) fn mention(&mut self, facts: impl Hash) {

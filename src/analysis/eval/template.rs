@@ -1,11 +1,11 @@
 //! String templates and their directives.
 
 use super::loops::why_not_unrolled;
-use super::{Evaluator, Fault, PartOfModule, Scope};
+use super::{Evaluator, Fault, PartOfModule, Run, Scope};
 use crate::analysis::{Cause, Finding};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::limits;
-use crate::syntax::{Expr, TemplatePart, TemplatePartKind};
+use crate::syntax::{Expr, Name, TemplatePart, TemplatePartKind};
 use crate::types::{Marks, Refinement, Type, Value, Why, convert};
 
 /// A string under construction.
@@ -16,11 +16,15 @@ struct Rendered {
     why: Why,
     /// Known text came before the first unknown part.
     has_prefix: bool,
+    /// Nothing unless they are wanted, and within the limit of a string.
+    runs: Option<Vec<Run>>,
+    /// What the runs take.
+    bytes: usize,
 }
 
 impl Rendered {
     fn new(marks: Marks) -> Self {
-        Self { text: Some(String::new()), marks, why: Why::NONE, has_prefix: false }
+        Self { text: Some(String::new()), marks, why: Why::NONE, has_prefix: false, runs: None, bytes: 0 }
     }
 
     /// For text that is evaluated but not used.
@@ -31,6 +35,14 @@ impl Rendered {
     fn lose(&mut self, why: Why) {
         self.has_prefix |= self.text.take().is_some_and(|text| is_prefix(&text));
         self.why |= why;
+    }
+
+    fn note(&mut self, bytes: usize, run: impl FnOnce() -> Run) {
+        self.bytes += bytes + size_of::<Span>();
+        self.runs = self.runs.take().filter(|_| self.bytes <= limits::STRING_BYTES);
+        if let Some(runs) = &mut self.runs {
+            runs.push(run());
+        }
     }
 
     fn push(&mut self, part: &str) {
@@ -53,7 +65,9 @@ impl Evaluator<'_> {
             return self.expr(only);
         }
         let mut rendered = Rendered::new(Marks::NONE);
+        rendered.runs = self.runs.take();
         self.render(parts, &mut rendered);
+        self.runs = rendered.runs.take();
         let refinement = match rendered.has_prefix {
             true if !self.is_exact() => Refinement::Bounded,
             false if !self.is_exact() => Refinement::Unclear,
@@ -70,10 +84,13 @@ impl Evaluator<'_> {
         self.mention(parts.len());
         for part in parts {
             self.mention(std::mem::discriminant(&part.kind));
-            match &part.kind {
+            let before = rendered.runs.as_ref().map_or(0, Vec::len);
+            let is_shown = match &part.kind {
                 TemplatePartKind::Literal(text) => {
                     self.mention(text);
                     rendered.push(text);
+                    rendered.note(text.len(), || Run::Text(text.clone(), part.span));
+                    true
                 }
                 TemplatePartKind::Interpolation(expr) => {
                     let value = self.operation(|this| this.interpolated(expr));
@@ -82,6 +99,10 @@ impl Evaluator<'_> {
                         Some(text) => rendered.push(text),
                         None => rendered.lose(value.why()),
                     }
+                    let shown = value.as_str().filter(|_| !value.marks.is_secret());
+                    shown
+                        .inspect(|text| rendered.note(text.len(), || Run::Text(Name::clone(text), part.span)))
+                        .is_some()
                 }
                 TemplatePartKind::If { condition, when_true, when_false } => {
                     let value = self.condition(condition);
@@ -96,15 +117,18 @@ impl Evaluator<'_> {
                     if !value.is_known() {
                         rendered.lose(value.why());
                     }
+                    value.is_known() && !value.marks.is_secret()
                 }
                 TemplatePartKind::For { head, body } => {
                     let collection = self.collection(&head.collection);
-                    let mut turns = Rendered::new(collection.marks);
+                    let (runs, bytes) = (rendered.runs.take(), rendered.bytes);
+                    let mut turns = Rendered { runs, bytes, ..Rendered::new(collection.marks) };
                     let unrolled = self.iterate(head, part.span, &collection, |this, is_turn| {
                         let mut discarded = Rendered::discarded();
                         this.render(body, if is_turn { &mut turns } else { &mut discarded });
                         true
                     });
+                    (rendered.runs, rendered.bytes) = (turns.runs, turns.bytes);
                     let text = turns.text.filter(|_| unrolled);
                     // `validate` loses the marks of a loop whose text is unknown.
                     if text.is_some() || self.is_planning() {
@@ -115,7 +139,12 @@ impl Evaluator<'_> {
                         None if unrolled => rendered.lose(turns.why),
                         None => rendered.lose(why_not_unrolled(&collection)),
                     }
+                    unrolled && !collection.marks.is_secret()
                 }
+            };
+            if !is_shown {
+                rendered.runs.iter_mut().for_each(|runs| runs.truncate(before));
+                rendered.note(part.span.len(), || Run::Withheld(part.clone()));
             }
         }
     }

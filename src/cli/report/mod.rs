@@ -159,7 +159,11 @@ impl Entry {
         context_of: impl Fn(&Location) -> Option<(Span, String)>,
     ) -> Vec<Self> {
         let shown = diagnostics.iter().filter(|diagnostic| diagnostic.severity != Severity::Hint);
-        let shown: Vec<_> = shown.map(|diagnostic| (diagnostic, fixes_of(diagnostic))).collect();
+        let at_fault = |diagnostic: &Diagnostic| match diagnostic.place_in_template().filter(|it| is_code(&it.path)) {
+            Some(place) => diagnostic.moved_to(place),
+            None => diagnostic.clone(),
+        };
+        let shown: Vec<_> = shown.map(|diagnostic| (at_fault(diagnostic), fixes_of(diagnostic))).collect();
         let ranges =
             FileRanges::new(shown.iter().flat_map(|(diagnostic, fixes)| locations(diagnostic, fixes)), text_of);
         // Nothing tells which parts of a file of data are secret.
@@ -185,7 +189,7 @@ impl Entry {
                 is_withheld,
             })
         };
-        let entry = |(diagnostic, fixes): &(&Diagnostic, Vec<_>)| Self {
+        let entry = |(diagnostic, fixes): &(Diagnostic, Vec<_>)| Self {
             code: diagnostic.code,
             severity: diagnostic.severity,
             summary: diagnostic.summary.clone(),

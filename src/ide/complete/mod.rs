@@ -5,6 +5,7 @@ mod label;
 mod reference;
 mod requirements;
 mod snippet;
+mod template;
 mod value;
 
 use std::sync::Arc;
@@ -12,10 +13,11 @@ use std::sync::Arc;
 use self::snippet::{Snippet, Style};
 use super::markdown::Markdown;
 use super::place::{self, Analysed};
+use super::template::{OpenTemplate, is_in_code};
 use super::{Abilities, Completion, CompletionKind, Completions, Document, Documentation, Workspace};
 use crate::diagnostic::Span;
 use crate::diagnostic::wording::{is_disruptive, one_line};
-use crate::syntax::{self, Name, Node, Token, TokenKind};
+use crate::syntax::{self, FileKind, Name, Node, Token, TokenKind};
 use crate::types::Type;
 
 /// The ranks of items, best first.
@@ -43,9 +45,14 @@ struct Completer<'a> {
 }
 
 pub fn completions(document: Document<'_>, offset: u32, abilities: Abilities) -> Completions {
-    let Some(mut completer) = Completer::new(document, offset, abilities) else { return Completions::default() };
+    let template = OpenTemplate::of(document);
+    let Some(mut completer) = Completer::new(document, &template, offset, abilities) else {
+        return Completions::default();
+    };
     let in_value = place::argument(&completer.nodes).is_some_and(|it| it.name.span.end < completer.typed.start);
     match completer.previous.map(|token| token.kind) {
+        Some(TokenKind::OpenDirective) => completer.directives(),
+        Some(TokenKind::OpenQuote | TokenKind::CloseSequence) if completer.file_paths().is_some() => {}
         Some(TokenKind::OpenQuote) if in_value => completer.string(),
         Some(TokenKind::OpenQuote) => _ = completer.label(),
         _ if in_value => completer.value(),
@@ -62,16 +69,25 @@ pub fn completions(document: Document<'_>, offset: u32, abilities: Abilities) ->
 
 impl<'a> Completer<'a> {
     /// Nothing in a comment, a heredoc's text, JSON or other HCL.
-    fn new(document: Document<'a>, offset: u32, abilities: Abilities) -> Option<Self> {
+    fn new(
+        document: Document<'a>,
+        template: &'a Option<OpenTemplate>,
+        offset: u32,
+        abilities: Abilities,
+    ) -> Option<Self> {
         let Abilities { snippets, replaces_ahead } = abilities;
-        let analysed = document.analysed().filter(|analysed| !analysed.file.is_json)?;
+        let analysed = document.analysed_or(template).filter(|it| !it.file.is_json && is_in_code(it.file, offset))?;
         let file = analysed.file;
         // Tokens are read from the start of the top-level item, where no string or comment is open.
         let items = &file.body.items;
         let start =
             items[..items.partition_point(|item| item.span().start < offset)].last().map_or(0, |it| it.span().start);
         let shifted = |token: Token| Token { span: token.span.shifted(start as i32), ..token };
-        let mut tokens: Vec<Token> = syntax::tokens(file.slice(Span { start, end: offset })).map(shifted).collect();
+        let before = file.slice(Span { start, end: offset });
+        let mut tokens: Vec<Token> = match file.kind {
+            FileKind::Template => syntax::template_tokens(before).collect(),
+            _ => syntax::tokens(before).map(shifted).collect(),
+        };
         if tokens.last().is_some_and(|last| matches!(last.kind, TokenKind::LineComment | TokenKind::UnclosedComment)) {
             return None;
         }
@@ -82,7 +98,7 @@ impl<'a> Completer<'a> {
             typed.start = token.span.start;
         }
         let previous = tokens.into_iter().rfind(|token| !token.kind.is_comment());
-        if in_text && previous?.kind != TokenKind::OpenQuote {
+        if in_text && !matches!(previous?.kind, TokenKind::OpenQuote | TokenKind::CloseSequence) {
             return None;
         }
         let line = &file.text[file.text[..offset as usize].rfind('\n').map_or(0, |at| at + 1)..offset as usize];

@@ -16,8 +16,12 @@ const FIXED: [&str; 5] = ["path.module", "path.root", "path.cwd", "terraform.wor
 impl<'a> Completer<'a> {
     /// Every name in scope, in full.
     pub(super) fn references(&mut self, wanted: Option<&Type>) {
+        let is_template = self.analysed.file.kind == FileKind::Template;
         for binding in self.analysed.bindings_at(self.typed) {
             match (&binding.value.ty, binding.name.as_str()) {
+                // In a template, the word that is being typed is a name for that alone.
+                (Type::Any, _) if is_template && binding.definition.touches(self.typed.end) => {}
+                (ty, name) if is_template => self.nearby(name.to_owned(), ty, wanted),
                 (Type::Object(object), _)
                     if object.fields.iter().all(|it| matches!(&*it.name, "key" | "value" | "index")) =>
                 {
@@ -27,6 +31,9 @@ impl<'a> Completer<'a> {
                 }
                 (ty, name) => self.nearby(name.to_owned(), ty, wanted),
             }
+        }
+        if is_template {
+            return;
         }
         self.names_of_file_kind("", true);
         if self.analysed.file.kind == FileKind::Deploy {
@@ -284,6 +291,9 @@ impl<'a> Completer<'a> {
             steps.split_at(steps.iter().take_while(|it| !matches!(it.kind, StepKind::Splat { .. })).count());
         let span = Span { end: plain.last().map_or(base.span.end, |step| step.span.end), ..traversal.span };
         let recorded = self.analysed.tables.value(span).filter(|value| value.ty != Type::Any).cloned();
+        if recorded.is_none() && self.analysed.file.kind == FileKind::Template {
+            return None;
+        }
         let mut value = recorded.unwrap_or_else(|| {
             let steps: Vec<Step> = plain.iter().copied().cloned().collect();
             let kind = if steps.is_empty() { base.kind.clone() } else { ExprKind::Traversal(base.clone(), steps) };

@@ -86,7 +86,7 @@ impl<'a> Completer<'a> {
     fn keys(&mut self, depth: usize, entries: &[ObjectEntry]) -> Option<()> {
         let others = entries.iter().filter(|entry| !entry.key.span.touches(self.typed.end));
         let set: rustc_hash::FxHashSet<_> = others.filter_map(|entry| entry.key.as_string()).collect();
-        let wanted = Wanted::at(self.analysed, &self.nodes[..depth])?;
+        let wanted = self.template_names(depth).or_else(|| Wanted::at(self.analysed, &self.nodes[..depth]))?;
         let Type::Object(object) = &wanted.ty else { return None };
         let documentation =
             wanted.schema.as_ref().map(|it| body::documentation(it, self.analysed.bound_innermost(&self.nodes)));

@@ -1,7 +1,7 @@
 //! Definitions, references, highlights and reference counts.
 
 pub mod address;
-mod origin;
+pub mod origin;
 mod readers;
 pub mod subject;
 pub mod test_files;
@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use self::subject::Subject;
 use self::uses::Uses;
 use super::place::{self, Analysed};
+use super::template::{self, OpenTemplate};
 use super::{Definition, Definitions, Document, Highlight, Lens, links};
 use crate::analysis::Target;
 use crate::diagnostic::{Location, Span};
@@ -51,7 +52,17 @@ fn output_declared_at(document: Document<'_>, name: &Location, span: Span) -> Op
 }
 
 pub fn definitions(document: Document<'_>, offset: u32) -> Option<Definitions> {
+    if let Some(template) = OpenTemplate::of(document) {
+        return template::definitions(&template, document, offset);
+    }
     let analysed = document.analysed()?;
+    if let Some(rendered) =
+        links::templates(document.workspace, analysed).into_iter().find(|(span, _)| span.touches(offset))
+        && named_at(document, offset).is_none()
+    {
+        let start = |path| Definition { name: Location { path, span: Span::default() }, whole: Span::default() };
+        return Some(Definitions { origin: rendered.0, targets: rendered.1.into_iter().map(start).collect() });
+    }
     match named_at(document, offset) {
         Some(Named::Declared(it)) => Some(Definitions { origin: it.span, targets: vec![it.definition(analysed)?] }),
         Some(Named::Key(origin, targets)) => Some(Definitions { origin, targets }),
@@ -85,6 +96,9 @@ pub fn highlights(document: Document<'_>, offset: u32) -> Vec<Highlight> {
 
 /// The declarations and the uses of what a cursor is on. Unless `everywhere`, only uses in this file need be there.
 fn occurrences(document: Document<'_>, offset: u32, everywhere: bool) -> Option<(Vec<Location>, Vec<Location>)> {
+    if let Some(template) = OpenTemplate::of(document) {
+        return template::occurrences(&template, document, offset);
+    }
     let analysed = document.analysed()?;
     let (declarations, mut uses): (Vec<Location>, Vec<Location>) = match named_at(document, offset)? {
         Named::Declared(subject) => {
@@ -107,6 +121,11 @@ fn occurrences(document: Document<'_>, offset: u32, everywhere: bool) -> Option<
             let name = origin::key_at(analysed.file, offset)?.0;
             let mut uses = Vec::new();
             if everywhere {
+                uses.extend(
+                    declarations
+                        .iter()
+                        .flat_map(|key| template::uses_of_key(document.workspace, analysed, (name, key))),
+                );
                 let dir = declarations.first()?.path.parent()?;
                 let modules = document.workspace.analysis(dir).into_iter().chain(document.workspace.callers(dir));
                 for analysis in modules {

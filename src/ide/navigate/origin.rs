@@ -5,7 +5,7 @@ use crate::diagnostic::Span;
 use crate::functions;
 use crate::ide::place::{self, Analysed};
 use crate::ide::wanted::passes_arguments_on;
-use crate::ide::{Definition, Workspace};
+use crate::ide::{Definition, Workspace, template};
 use crate::module::Module;
 use crate::syntax::{Body, Expr, ExprKind, FileKind, Name, Node, SourceFile, StepKind, TemplatePart, TemplatePartKind};
 
@@ -46,6 +46,13 @@ pub fn origins(workspace: &dyn Workspace, analysed: Analysed<'_>, key: Span) -> 
     }
     search.found.sort_by(|a, b| a.name.cmp(&b.name));
     search.found.dedup_by(|a, b| a.name == b.name);
+    search.found
+}
+
+/// Where the value of an expression gets a key.
+pub fn of_key(workspace: &dyn Workspace, analysed: Analysed<'_>, expr: &Expr, key: &str) -> Vec<Definition> {
+    let mut search = Search { workspace, fuel: FUEL, found: Vec::new() };
+    search.in_value(analysed, expr, &[Some(key)]);
     search.found
 }
 
@@ -186,6 +193,13 @@ impl Search<'_> {
     }
 
     fn in_binding(&mut self, analysed: Analysed<'_>, definition: Span, route: &Route<'_>) {
+        if let Some(given) = analysed.binding(definition).filter(|binding| template::is_given(analysed, binding)) {
+            for (caller, names) in self.workspace.template_calls(&analysed.file.path).iter().filter_map(|it| it.names())
+            {
+                self.in_value(caller, names, &[&[Some(given.name.as_str())], route].concat());
+            }
+            return;
+        }
         let nodes = analysed.file.body.ancestors(definition);
         let head = match nodes.last() {
             Some(Node::Expr(Expr { kind: ExprKind::For(each), .. })) => Some(&each.head),

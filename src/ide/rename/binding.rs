@@ -10,6 +10,10 @@ use crate::syntax::Node;
 
 const KEYWORDS: [&str; 9] = ["for", "in", "if", "else", "endif", "endfor", "null", "true", "false"];
 
+pub fn check_no_keyword(name: &str) -> Result<(), Refusal> {
+    if KEYWORDS.contains(&name) { Err(format!("`{name}` is a keyword.")) } else { Ok(()) }
+}
+
 pub fn check_renamable(analysed: Analysed<'_>, definition: Span) -> Result<(), Refusal> {
     let binding = analysed.binding(definition).ok_or("This name is not declared.")?;
     match analysed.file.body.ancestors(definition).last() {
@@ -28,9 +32,7 @@ pub fn rename(analysed: Analysed<'_>, definition: Span, name: &str) -> Result<Ve
     if binding.name == name {
         return Ok(Vec::new());
     }
-    if KEYWORDS.contains(&name) {
-        return Err(format!("`{name}` is a keyword."));
-    }
+    check_no_keyword(name)?;
     let mut places: Vec<Span> = analysed.uses_of(binding).collect();
     if let Some(span) = capture(analysed, binding, &places, name) {
         return Err(format!(

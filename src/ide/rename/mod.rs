@@ -1,6 +1,6 @@
 //! Renaming: every use is changed, or the rename is refused with the reason.
 
-mod binding;
+pub(super) mod binding;
 mod moved;
 mod reach;
 
@@ -13,17 +13,20 @@ use rustc_hash::FxHashSet;
 
 use super::navigate::subject::{self, Subject};
 use super::navigate::uses::{self, Uses};
-use super::{Document, Refusal, Workspace, format, in_each_dialect, navigate, place};
+use super::{Document, Refusal, Workspace, format, in_each_dialect, navigate, place, template};
 use crate::analysis::{Analysis, Target};
 use crate::diagnostic::{Edit, FilePath, Location, Span};
 use crate::module::{RESERVED_VARIABLES, ResourceAddress, addresses_declared};
 use crate::rewrite::Rewrite;
 use crate::syntax::{self, ExprKind, FileKind, Name, Node, SourceFile};
 
-type Files = IndexMap<FilePath, Arc<SourceFile>>;
+pub(super) type Files = IndexMap<FilePath, Arc<SourceFile>>;
 
 /// The name that a rename here would change.
 pub fn prepare_rename(document: Document<'_>, offset: u32) -> Result<Span, Refusal> {
+    if let Some(answer) = template::prepare_rename(document, offset) {
+        return answer;
+    }
     let subject = renamable(document, offset)?;
     let name = match subject::name_of(&subject.target) {
         // The cursor may be on the `var` of `var.name`, whose span is then the whole reference.
@@ -59,13 +62,15 @@ fn renamable(document: Document<'_>, offset: u32) -> Result<Subject, Refusal> {
 }
 
 pub fn rename(document: Document<'_>, offset: u32, new_name: &str) -> Result<Vec<Edit>, Refusal> {
-    let subject = renamable(document, offset)?;
     if !syntax::is_identifier(new_name) {
         return Err(format!(
             "`{new_name}` is not a valid name. Start with a letter or `_`, and go on with letters, digits, `_` and `-`."
         ));
     }
-    let workspace = document.workspace;
+    if let Some(answer) = template::rename(document, offset, new_name) {
+        return answer;
+    }
+    let (subject, workspace) = (renamable(document, offset)?, document.workspace);
     let (old, new) = (&subject.target, renamed(&subject.target, new_name));
     let Some(old_name) = subject::name_of(old) else {
         let (Target::Binding(definition), Some(analysed)) = (old, document.analysed()) else { return Ok(Vec::new()) };
@@ -250,20 +255,24 @@ fn position(files: &Files, at: &Location) -> String {
     files.get(&at.path).map_or_else(|| at.path.display().to_string(), |file| position_in(file, at.span))
 }
 
-fn position_in(file: &SourceFile, span: Span) -> String {
+pub(super) fn position_in(file: &SourceFile, span: Span) -> String {
     format!("{} line {}", shown(&file.path), file.text[..span.start as usize].matches('\n').count() + 1)
 }
 
-fn shown(path: &Path) -> std::path::Display<'_> {
+pub(super) fn shown(path: &Path) -> std::path::Display<'_> {
     path.ancestors().nth(2).and_then(|above| path.strip_prefix(above).ok()).unwrap_or(path).display()
 }
 
 /// Replacements, by file.
 #[derive(Default)]
-struct Changes(BTreeMap<FilePath, BTreeMap<Span, String>>);
+pub(super) struct Changes(BTreeMap<FilePath, BTreeMap<Span, String>>);
 
 impl Changes {
-    fn rename(&mut self, at: Location, name: &str) {
+    pub fn paths(&self) -> impl Iterator<Item = &FilePath> {
+        self.0.keys()
+    }
+
+    pub fn rename(&mut self, at: Location, name: &str) {
         self.write(at, name.to_owned());
     }
 
@@ -273,7 +282,7 @@ impl Changes {
     }
 
     /// `paths` are the files to edit, each with the path to edit it under.
-    fn edits(mut self, files: &Files, paths: Vec<(FilePath, FilePath)>) -> Result<Vec<Edit>, Refusal> {
+    pub fn edits(mut self, files: &Files, paths: Vec<(FilePath, FilePath)>) -> Result<Vec<Edit>, Refusal> {
         let mut edits = Vec::new();
         for (path, edited_path) in paths {
             let changes = self.0.remove(&path).unwrap_or_default();

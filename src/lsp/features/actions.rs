@@ -10,7 +10,7 @@ use tower_lsp::lsp_types::{
 use super::edits::{refusal, workspace_edit};
 use super::{Subject, View};
 use crate::diagnostic::wording::one_line;
-use crate::diagnostic::{Code, Diagnostic, Edit, Safety, Span};
+use crate::diagnostic::{Code, Diagnostic, Edit, Location, Safety, Span};
 use crate::ide::{self, RefactoringKind};
 use crate::lsp::{diagnostics, download};
 use crate::rules;
@@ -89,7 +89,8 @@ fn quick_fixes(subject: &Subject, params: &CodeActionParams, found: &[Diagnostic
     let selection = subject.lines.span(params.range);
     let lines = subject.lines.span(Range::new(Position::new(start.line, 0), Position::new(end.line, u32::MAX)));
     let meets = |one: Span, other: Span| one.start <= other.end && other.start <= one.end;
-    let is_near = |found: &&Diagnostic| found.location.path == subject.file.path && meets(found.location.span, lines);
+    let is_here = |at: &&Location| at.path == subject.file.path && meets(at.span, lines);
+    let is_near = |found: &&Diagnostic| is_here(&&found.location) || found.places_in_template().any(|at| is_here(&at));
     let mut near: Vec<&Diagnostic> = found.iter().filter(is_near).collect();
     near.sort_by_key(|found| (!meets(found.location.span, selection), found.severity));
     near.truncate(MOST_DIAGNOSTICS);
@@ -98,7 +99,8 @@ fn quick_fixes(subject: &Subject, params: &CodeActionParams, found: &[Diagnostic
     let secrets = Secrets::of(&analysed.analysis);
     let (mut fixes, mut ignores) = (Vec::new(), Vec::new());
     for (diagnostic, built) in near.iter().zip(subject.view.snapshot.quick_fixes(analysed, &near)) {
-        let shown = diagnostics::convert(&subject.view, diagnostic).map(|shown| vec![shown]);
+        let moved = diagnostic.places_in_template().find(is_here).map(|place| diagnostic.moved_to(place));
+        let shown = diagnostics::convert(&subject.view, moved.as_ref().unwrap_or(diagnostic)).map(|shown| vec![shown]);
         let offer = |list: &mut Vec<CodeAction>, fix: &Verified| {
             let offered = action(&subject.view, CodeActionKind::QUICKFIX, fix);
             let offered = offered.filter(|new| list.iter().all(|old| old.edit != new.edit));
@@ -110,7 +112,10 @@ fn quick_fixes(subject: &Subject, params: &CodeActionParams, found: &[Diagnostic
             }));
         };
         built.iter().for_each(|fix| offer(&mut fixes, fix));
-        Verified::ignoring(&subject.file, diagnostic).iter().for_each(|fix| offer(&mut ignores, fix));
+        Verified::ignoring(&subject.file, diagnostic)
+            .filter(|_| moved.is_none())
+            .iter()
+            .for_each(|fix| offer(&mut ignores, fix));
     }
     fixes.extend(fetch(subject, params, found));
     fixes.append(&mut ignores);

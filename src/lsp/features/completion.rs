@@ -97,6 +97,6 @@ fn kind(kind: CompletionKind, capabilities: Capabilities) -> CompletionItemKind 
         CompletionKind::Function => CompletionItemKind::FUNCTION,
         CompletionKind::Keyword => CompletionItemKind::KEYWORD,
         CompletionKind::Folder if capabilities.folder_completions => CompletionItemKind::FOLDER,
-        CompletionKind::Folder => CompletionItemKind::FILE,
+        CompletionKind::Folder | CompletionKind::File => CompletionItemKind::FILE,
     }
 }

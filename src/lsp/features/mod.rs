@@ -41,10 +41,11 @@ impl Subject {
     /// For a feature that reads the tree alone.
     fn parsed(view: View, uri: &Url) -> Option<Self> {
         let path = view.uris.path(uri)?;
-        if FileKind::of(&path).is_none() && !view.snapshot.document(&path)?.is_hcl {
-            return None;
-        }
-        let file = view.snapshot.source(&path)?;
+        let file = match () {
+            () if view.snapshot.is_template(&path) => ide::Workspace::template(&*view.snapshot, &path)?.source.clone(),
+            () if FileKind::of(&path).is_none() && !view.snapshot.document(&path)?.is_hcl => return None,
+            () => view.snapshot.source(&path)?,
+        };
         Some(Self { lines: Self::lines_of(&view, &file), view, file, analysed: None })
     }
 
@@ -53,7 +54,7 @@ impl Subject {
         let dir = view.snapshot.owner_of(&file.path);
         view.snapshot = view.snapshot.including(&dir);
         let analysed = view.snapshot.loaded_with(&dir, &file.path)?;
-        let file = analysed.file(&file.path).cloned().unwrap_or(file);
+        let file = analysed.file(&file.path).filter(|_| file.kind != FileKind::Template).cloned().unwrap_or(file);
         Some(Self { lines: Self::lines_of(&view, &file), view, file, analysed: Some(analysed) })
     }
 
@@ -73,7 +74,7 @@ impl Subject {
 
     fn document(&self) -> ide::Document<'_> {
         let analysis = self.analysed.as_ref().map(|analysed| &*analysed.analysis);
-        let analysis = analysis.filter(|analysis| analysis.file(&self.file.path).is_some());
+        let analysis = analysis.filter(|it| self.file.kind == FileKind::Template || it.file(&self.file.path).is_some());
         let environment = self.view.settings.chosen_environment();
         ide::Document { file: &self.file, analysis, workspace: &*self.view.snapshot, environment }
     }

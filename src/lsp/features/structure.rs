@@ -5,9 +5,10 @@ use tower_lsp::lsp_types::*;
 use super::{Lines, Subject, View};
 use crate::diagnostic::wording::one_line;
 use crate::ide;
+use crate::syntax::FileKind;
 
 pub fn document_symbols(view: View, uri: &Url) -> Option<DocumentSymbolResponse> {
-    let subject = Subject::parsed(view, uri)?;
+    let subject = Subject::parsed(view, uri).filter(|it| it.file.kind != FileKind::Template)?;
     let symbols = ide::document_symbols(&subject.file);
     let has_structs = subject.view.capabilities.struct_symbols;
     if subject.view.capabilities.nested_symbols {
@@ -68,7 +69,7 @@ fn kind(kind: ide::SymbolKind, has_structs: bool) -> SymbolKind {
 }
 
 pub fn folds(view: View, uri: &Url) -> Option<Vec<FoldingRange>> {
-    let subject = Subject::parsed(view, uri)?;
+    let subject = Subject::parsed(view, uri).filter(|it| it.file.kind != FileKind::Template)?;
     let convert = |fold: ide::Fold| FoldingRange {
         start_line: subject.lines.position(fold.span.start).line,
         end_line: subject.lines.position(fold.span.end).line,

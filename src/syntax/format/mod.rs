@@ -7,7 +7,7 @@ mod style;
 
 use std::path::Path;
 
-pub use self::style::{Style, is_formatted_by_terraform};
+pub use self::style::{Style, TEMPLATE_EXTENSIONS, is_formatted_by_terraform};
 use super::{Body, lexer, parser};
 
 impl Style {

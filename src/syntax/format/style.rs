@@ -9,7 +9,7 @@ use crate::syntax::{FileKind, SourceFile};
 
 /// What Terraform and OpenTofu format.
 const TERRAFORM: [&str; 7] = [".tf", ".tfvars", ".tftest.hcl", ".tfmock.hcl", ".tfquery.hcl", ".tofu", ".tofutest.hcl"];
-const TEMPLATE_EXTENSIONS: [&str; 8] = ["tftpl", "tpl", "tmpl", "ctmpl", "template", "j2", "jinja", "jinja2"];
+pub const TEMPLATE_EXTENSIONS: [&str; 8] = ["tftpl", "tpl", "tmpl", "ctmpl", "template", "j2", "jinja", "jinja2"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
@@ -31,6 +31,7 @@ impl Style {
         let name = file.path.file_name().unwrap_or_default().to_string_lossy();
         let is_named_so = || name.split('.').skip(1).any(|extension| TEMPLATE_EXTENSIONS.contains(&extension));
         match is_terraform {
+            _ if file.kind == FileKind::Template => Self::Template,
             true if file.kind == FileKind::Values && has_placeholder(&file.body) => Self::Template,
             true => Self::Terraform,
             false if is_named_so() || has_placeholder(&file.body) => Self::Template,

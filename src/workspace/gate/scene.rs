@@ -104,6 +104,7 @@ impl Scene {
             required_version.extend(&module.analysis.inputs.module.required_version());
             if !module.is_installed() {
                 let files = module.files().filter(|file| file.kind != FileKind::Values);
+                let files = files.chain(module.analysis.templates().map(|template| &template.source));
                 code.extend(files.map(|file| snapshot.files.disk.real_path(&file.path)));
                 findings.extend(Seen::among(snapshot, module.said().iter(), Some(module)));
             }

@@ -175,7 +175,9 @@ impl<'t> Trial<'t> {
     }
 
     fn focus(&self) -> Option<Focus> {
-        let edited = self.files.iter().map(|(path, old)| Some((old, self.after.source(path)?)));
+        // A template declares nothing, so it does not tell what an edit of it reaches.
+        let source = |path: &FilePath| self.after.source(path).filter(|_| !self.after.is_template(path));
+        let edited = self.files.iter().map(|(path, old)| Some((old, source(path)?)));
         let versions: Vec<_> = edited.collect::<Option<_>>().filter(|_| self.files.len() == self.shifts.files())?;
         Focus::between(versions.iter().map(|(old, new)| (&***old, &**new)))
     }
