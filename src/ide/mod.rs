@@ -32,7 +32,7 @@ pub use inlay::inlay_hints;
 pub use links::links;
 pub use navigate::{definitions, highlights, lenses, references};
 pub use preview::preview;
-pub use refactor::refactorings;
+pub use refactor::{Planned, Restructuring, RestructuringKind, refactorings, restructurings};
 pub use rename::{prepare_rename, rename};
 pub use semantic::semantic_tokens;
 pub use signature::signature_help;
@@ -43,7 +43,7 @@ pub use values::{Breadth, Scenario, Scenarios};
 
 use self::place::Analysed;
 use crate::analysis::{Analysis, Target, TemplateFile};
-use crate::diagnostic::FilePath;
+use crate::diagnostic::{FilePath, Location};
 use crate::schema::Provider;
 use crate::syntax::{FileKind, SourceFile};
 
@@ -79,6 +79,8 @@ pub trait Workspace {
     fn scenarios(&self, dir: &FilePath, chosen: Option<&str>, breadth: Breadth) -> Scenarios;
     /// Whether `terraform init` put the folder there, and would overwrite an edit to it.
     fn is_installed(&self, dir: &Path) -> bool;
+    /// What some expressions of one module come to in each plan that reads it. An error if there may be other callers.
+    fn planned(&self, places: &[Location]) -> Result<Vec<Planned>, Refusal>;
 }
 
 pub struct Unreached {

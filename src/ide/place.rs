@@ -51,7 +51,7 @@ impl<'a> Analysed<'a> {
         near.iter().filter(move |binding| binding.scope.contains(span))
     }
 
-    fn references_starting_in(self, span: Span) -> &'a [Reference] {
+    pub fn references_starting_in(self, span: Span) -> &'a [Reference] {
         starting_in(self.tables.references(), span, |reference| reference.whole.start)
     }
 

@@ -20,6 +20,7 @@ pub struct Capabilities {
     pub configuration: bool,
     pub progress: bool,
     pub versioned_edits: bool,
+    pub creates_files: bool,
     /// Nothing if the client could not apply an action's edit.
     pub actions: Option<ActionForm>,
     pub resolves_actions: bool,
@@ -66,6 +67,7 @@ impl Capabilities {
             configuration: has("/workspace/configuration"),
             progress: has("/window/workDoneProgress"),
             versioned_edits: has("/workspace/workspaceEdit/documentChanges"),
+            creates_files: lists("/workspace/workspaceEdit/resourceOperations", "create"),
             actions: match all.pointer("/textDocument/codeAction/codeActionLiteralSupport") {
                 Some(Value::Object(_)) => Some(ActionForm::Literal),
                 _ => has("/workspace/applyEdit").then_some(ActionForm::Command),

@@ -321,7 +321,13 @@ impl LanguageServer for Server {
     }
 
     async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
-        self.work_on(self.indexed_view().await, move |view| features::resolve_action(view, action)).await?
+        let resolved =
+            self.work_on(self.indexed_view().await, move |view| features::resolve_action(view, action)).await?;
+        // Helix drops the error of this request in silence.
+        if let Err(refusal) = &resolved {
+            self.session.client.show_message(MessageType::WARNING, &refusal.message).await;
+        }
+        resolved
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {

@@ -47,6 +47,12 @@ impl Relocations {
             all.forgotten.extend(kept.map(|from| below(&from.0)));
             paths.push(path);
         }
+        // Of two moves that fit an instance, the one that names it applies first. The way back is read from the end.
+        let is_whole = |(from, to): &(Address, Address)| {
+            [from, to].iter().all(|it| it.0.last().is_some_and(|(_, key)| *key == Key::None))
+        };
+        all.forward.values_mut().for_each(|moves| moves.sort_by_key(is_whole));
+        all.backward.values_mut().for_each(|moves| moves.sort_by_key(|it| !is_whole(it)));
         Self { calls: paths.into_iter().collect(), ..all }
     }
 

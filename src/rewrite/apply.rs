@@ -14,7 +14,7 @@ pub fn apply<'a>(text: &str, edits: impl IntoIterator<Item = &'a Edit>) -> Strin
 }
 
 /// The part of `text` at `part`, with replacements inside it.
-pub(super) fn splice<S: AsRef<str>>(text: &str, part: Span, changes: impl IntoIterator<Item = (Span, S)>) -> String {
+pub fn splice<S: AsRef<str>>(text: &str, part: Span, changes: impl IntoIterator<Item = (Span, S)>) -> String {
     let mut changes: Vec<(Span, S)> = changes.into_iter().collect();
     changes.sort_by_key(|(span, _)| *span);
     let mut result = String::with_capacity(part.len());

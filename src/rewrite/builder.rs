@@ -89,7 +89,12 @@ impl<'a> Rewrite<'a> {
     }
 
     /// The finished edits. Nothing if the changes overlap, do not parse, or cannot be written in a JSON file.
-    pub fn edits(mut self) -> Option<Vec<Edit>> {
+    pub fn edits(self) -> Option<Vec<Edit>> {
+        self.edits_if_any().filter(|edits| !edits.is_empty())
+    }
+
+    /// The same, where it is right to change nothing.
+    pub fn edits_if_any(mut self) -> Option<Vec<Edit>> {
         if self.impossible {
             return None;
         }
@@ -104,7 +109,7 @@ impl<'a> Rewrite<'a> {
                 if file.kind == FileKind::Template { changes } else { layout::lay_out(file, changes, &moved)? };
             edits.extend(changes.into_iter().map(|Change { span, text }| Edit { location: file.location(span), text }));
         }
-        Some(edits).filter(|edits| !edits.is_empty())
+        Some(edits)
     }
 }
 

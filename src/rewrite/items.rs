@@ -8,6 +8,10 @@ use crate::analysis::Analysis;
 use crate::diagnostic::Span;
 use crate::syntax::{self, Block, Body, FileKind, Item};
 
+pub fn moved_block(from: &str, to: &str) -> String {
+    format!("moved {{\n  from = {from}\n  to   = {to}\n}}")
+}
+
 impl<'a> Rewrite<'a> {
     /// Adds lines after an item of `body`, and after the comments beside it.
     pub fn insert_after(self, body: &Body, item: Span, lines: &str) -> Self {
@@ -16,7 +20,7 @@ impl<'a> Rewrite<'a> {
     }
 
     /// Adds lines before an item of `body`, and before the comments above it.
-    fn insert_before(self, body: &Body, item: Span, lines: &str) -> Self {
+    pub fn insert_before(self, body: &Body, item: Span, lines: &str) -> Self {
         let (extent, _) = attached(self.file, body, item);
         self.insert(extent.start, format!("{lines}\n"))
     }

@@ -47,6 +47,11 @@ pub fn lay_out(file: &SourceFile, changes: Vec<Change>, times_written: &dyn Fn(&
     Some(laid_out)
 }
 
+/// New top-level blocks, in the style of a file. Nothing if they do not parse.
+pub fn laid_out(like: &SourceFile, text: &str) -> Option<String> {
+    Some(with_line_endings(like, format_lines(like, &window::empty_at(0), text)?.concat()))
+}
+
 fn cover(changes: &[Change]) -> Span {
     changes.iter().map(|change| change.span).reduce(Span::cover).unwrap_or_default()
 }

@@ -99,7 +99,8 @@ impl Graph {
                     Callee::Unknown
                 }
             };
-            let dir = files.disk.real_folder(path).ok_or_else(absence)?;
+            let unsaved = || files.documents_in(path).next().map(|_| path.into());
+            let dir = files.disk.real_folder(path).or_else(unsaved).ok_or_else(absence)?;
             // A unit may generate all of its module.
             if files.is_module(&dir) || units.get(caller).is_some() { Ok(dir) } else { Err(Callee::Unknown) }
         };

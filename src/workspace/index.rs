@@ -15,7 +15,7 @@ use super::paths::real_folder;
 use super::snapshot::{Basis, Snapshot};
 use super::survey::{Survey, projects_of};
 use crate::analysis::{Analysis, Child, Target, TemplateFile};
-use crate::diagnostic::{FilePath, normalise};
+use crate::diagnostic::{FilePath, Location, normalise};
 use crate::ide::{self, Unreached, WorkspaceSymbol};
 use crate::providers::Providers;
 use crate::schema::Provider;
@@ -168,5 +168,9 @@ impl ide::Workspace for Snapshot {
 
     fn is_installed(&self, dir: &Path) -> bool {
         is_installed(dir)
+    }
+
+    fn planned(&self, places: &[Location]) -> Result<Vec<ide::Planned>, ide::Refusal> {
+        self.observed(places)
     }
 }

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { stripVTControlCharacters } from "node:util";
 import { Helix } from "./support/helix.js";
+import { MOVES, untilMoved } from "./support/moving.js";
 import { pageBlock } from "./support/page.js";
 import { SETTINGS, SIDE_FILES, copyStack } from "./support/side-files.js";
 import { KOPS, KOPS_FIXED, User, fixture, read } from "./support/user.js";
@@ -89,6 +90,26 @@ test("completes, renames and formats on save, in a .tofu file", async (t) => {
 
   await hx.command("write");
   await untilEqual(() => read(file), read(fixture("editing-done.tf")));
+});
+
+test("takes the refactorings that keep the infrastructure, and says why one is refused", async (t) => {
+  const user = await setUp(t);
+  const file = user.copyModule(fixture("moving"));
+  const hx = await Helix.open(user, file);
+  await hx.untilShows(/● +26 /);
+  for (const { line, title, shows, refusal } of MOVES) {
+    await hx.type(`${line}G a`);
+    await hx.untilShows(new RegExp(title));
+    const rows = (await hx.screen()).split("\n");
+    // The menu starts below the cursor's line.
+    for (let row = line; !rows[row].includes(title); row++) {
+      await hx.press("Down");
+    }
+    await hx.press("Enter");
+    await hx.untilShows(shows ?? refusal);
+  }
+  await hx.command("write-all");
+  await untilMoved(file);
 });
 
 test("completes a reference between quotes", async (t) => {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
+import { MOVES, untilMoved } from "./support/moving.js";
 import { Neovim } from "./support/neovim.js";
 import { pageBlock } from "./support/page.js";
 import { SETTINGS, SIDE_FILES, copyStack } from "./support/side-files.js";
@@ -80,6 +81,22 @@ test("completes, renames and formats on save", async (t) => {
 
   await nvim.keys(":silent write<CR>");
   await untilEqual(() => read(file), read(fixture("editing-done.tf")));
+});
+
+test("takes the refactorings that keep the infrastructure, and says why one is refused", async (t) => {
+  const user = await setUp(t);
+  const file = user.copyModule(fixture("moving"));
+  const nvim = await Neovim.open(user, file);
+  await nvim.untilAttached();
+  for (const { line, title, shows, refusal } of MOVES) {
+    await nvim.lua(`vim.fn.cursor(${line}, 1)`);
+    const filter = `function(action) return action.title:find("${title}", 1, true) ~= nil end`;
+    await nvim.lua(`vim.lsp.buf.code_action({ apply = true, filter = ${filter} })`);
+    await untilMatch(() => (shows ? nvim.text() : nvim.lua('vim.fn.execute("messages")')), shows ?? refusal);
+  }
+  await nvim.keys("<Esc>:silent wall<CR>");
+  await untilMoved(file);
+  await untilEqual(() => nvim.problems(), "");
 });
 
 test("completes a reference between quotes", async (t) => {

@@ -4,6 +4,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { after, before, test } from "node:test";
+import { MOVES, untilMoved } from "./support/moving.js";
 import { pageBlock } from "./support/page.js";
 import { SETTINGS, SIDE_FILES, copyStack } from "./support/side-files.js";
 import { BINARY, CHECKOUT, KOPS, KOPS_FIXED, User, fixture, read } from "./support/user.js";
@@ -102,6 +103,28 @@ test("completes, renames and formats on save, in a .tofu file", async (t) => {
   await code.untilText(/variable\s"fruit"/);
 
   await code.save(file, read(fixture("editing-done.tf")));
+});
+
+test("takes the refactorings that keep the infrastructure, and says why one is refused", async (t) => {
+  const user = await setUp(t);
+  const file = user.copyModule(fixture("moving"));
+  const code = await VsCode.open(user, file);
+  await code.shows(".squiggly-inline-unnecessary", "unused");
+  const bulb = code.find(".lightBulbWidget, [class*=gutter-lightbulb]");
+  for (const { line, title, shows, refusal } of MOVES) {
+    // VS Code drops a search by key when it starts one by itself, so this takes what the bulb has found.
+    await code.goTo(4, 1);
+    await bulb.waitFor({ state: "detached" });
+    await code.goTo(line, 1);
+    await bulb.click();
+    // The menu takes no click until the pointer has moved.
+    await code.find(".action-widget .monaco-list-row", title).hover({ force: true });
+    await code.find(".action-widget .monaco-list-row", title).click();
+    await (shows ? code.untilText(shows) : code.untilNotified(refusal));
+  }
+  // VS Code saves what a refactoring of several files has changed.
+  await untilMoved(file);
+  await code.untilErrors(0);
 });
 
 test("starts for plain HCL, and writes a first resource in an empty module and an untitled buffer", async (t) => {

@@ -16,5 +16,6 @@ mod lab;
 mod page;
 mod plans;
 mod properties;
+mod restructure;
 mod scale;
 mod spelling;

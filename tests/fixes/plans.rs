@@ -45,16 +45,18 @@ fn applied(pieces: &[Piece]) -> (Project, Vec<&str>) {
     (project, files)
 }
 
+pub fn assert_plans_nothing(terraform: &dyn Fn(&[&str]) -> String, chosen: &[&str], case: &str) {
+    terraform(&[&["plan", "-out=saved.tfplan"][..], chosen].concat());
+    let plan: Value = serde_json::from_str(&terraform(&["show", "-json", "saved.tfplan"])).unwrap();
+    let resources = plan["resource_changes"].as_array().unwrap().iter().map(|it| (it, &it["change"]));
+    let outputs = plan["output_changes"].as_object().into_iter().flat_map(|all| all.values());
+    for (shown, change) in resources.chain(outputs.map(|it| (it, it))) {
+        assert_eq!(change["actions"], json!(["no-op"]), "{case}, {chosen:?}: {shown}");
+    }
+}
+
 fn assert_no_change(project: &Project, seed: u8) {
-    in_each_environment(project, |terraform, chosen| {
-        terraform(&[&["plan", "-out=saved.tfplan"][..], &chosen].concat());
-        let plan: Value = serde_json::from_str(&terraform(&["show", "-json", "saved.tfplan"])).unwrap();
-        let resources = plan["resource_changes"].as_array().unwrap().iter().map(|it| (it, &it["change"]));
-        for (shown, change) in resources.chain(plan["output_changes"].as_object().unwrap().values().map(|it| (it, it)))
-        {
-            assert_eq!(change["actions"], json!(["no-op"]), "seed {seed}, {chosen:?}: {shown}");
-        }
-    });
+    in_each_environment(project, |terraform, chosen| assert_plans_nothing(terraform, &chosen, &format!("seed {seed}")));
 }
 
 /// Goes up a file, and takes at each argument one of the actions that claim to keep the meaning. Returns how many.

@@ -325,6 +325,12 @@ impl Client {
             self.apply_edits(&self.file_of(&json!(uri)), edits);
         }
         for change in edit["documentChanges"].as_array().into_iter().flatten() {
+            if change["kind"] == "create" {
+                let path = self.root.join(self.file_of(&change["uri"]));
+                std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+                std::fs::File::create_new(path).unwrap();
+                continue;
+            }
             let file = self.file_of(&change["textDocument"]["uri"]);
             assert_eq!(change["textDocument"]["version"].as_i64(), self.version(&file));
             self.apply_edits(&file, &change["edits"]);

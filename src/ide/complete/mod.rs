@@ -4,7 +4,7 @@ mod body;
 mod label;
 mod reference;
 mod requirements;
-mod snippet;
+pub mod snippet;
 mod template;
 mod value;
 

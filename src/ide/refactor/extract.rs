@@ -1,6 +1,6 @@
 //! Extracting an expression to a local or to a variable.
 
-use super::{any_part, calls, guards, is_broken, takes_any_expression};
+use super::{any_part, calls, fresh_local, fresh_variable, guards, is_broken, takes_any_expression, trimmed};
 use crate::analysis::free_uses;
 use crate::diagnostic::Span;
 use crate::ide::place::{self, Analysed};
@@ -23,10 +23,9 @@ pub fn extractions(analysed: Analysed<'_>, selection: Span) -> Vec<Refactoring> 
 
 /// The nodes down to the smallest expression that holds the selection or, with none, to the argument's value.
 fn selected<'a>(analysed: Analysed<'a>, selection: Span) -> Vec<Node<'a>> {
-    let text = analysed.file.slice(selection);
-    let start = selection.end - text.trim_start().len() as u32;
-    let mut nodes = analysed.file.body.ancestors(Span { start, end: start + text.trim().len() as u32 });
-    if text.trim().is_empty() {
+    let selection = trimmed(analysed.file, selection);
+    let mut nodes = analysed.file.body.ancestors(selection);
+    if selection.is_empty() {
         nodes.truncate(nodes.len() - place::expressions(&nodes).count().saturating_sub(1));
     }
     // Neither the root of a reference nor a key is an expression by itself.
@@ -63,8 +62,7 @@ fn to_local(analysed: Analysed<'_>, nodes: &[Node<'_>], expr: &Expr) -> Option<R
     if is_whole_local || is_hidden || changes || crate::module::is_override(analysed.file) {
         return None;
     }
-    let is_taken = |it: &str| place::views(module).any(|view| view.locals.contains_key(it) || view.may_declare(it));
-    let name = rewrite::fresh_name(suggested_name(nodes), is_taken);
+    let name = fresh_local(module, suggested_name(nodes));
     let edits = Rewrite::of(analysed.file)
         .add_local(expr.span, &name, &standing_alone(analysed, expr))
         .substitute(expr.span, &format!("local.{name}"), Precedence::Primary)
@@ -82,15 +80,7 @@ fn to_variable(analysed: Analysed<'_>, nodes: &[Node<'_>], expr: &Expr) -> Optio
     if module.without_tofu.is_some() || analysed.bindings_at(expr.span).any(|binding| binding.name == "var") {
         return None;
     }
-    let is_taken = |it: &str| {
-        let mut value_files = analysed.analysis.inputs.value_files.iter().map(|values| &values.file);
-        module.variables.contains_key(it)
-            || module.may_declare(it)
-            || RESERVED_VARIABLES.contains(&it)
-            || value_files.any(|file| file.body.attribute(it).is_some())
-            || analysed.analysis.inputs.test_files.iter().any(|file| file.text.contains(it))
-    };
-    let name = rewrite::fresh_name(suggested_name(nodes), is_taken);
+    let name = fresh_variable(analysed.analysis, suggested_name(nodes));
     let arguments =
         format!("type = {}\ndefault = {}", constraint(analysed, nodes, &value.ty), standing_alone(analysed, expr));
     let edits = Rewrite::of(analysed.file)

@@ -65,7 +65,7 @@ fn takes_any_text(format: &Expr) -> bool {
     format.as_string().is_some_and(|text| text.split('%').skip(1).all(|rest| rest.starts_with(['s', 'v', 'q'])))
 }
 
-fn is_lazy(expr: &Expr) -> bool {
+pub fn is_lazy(expr: &Expr) -> bool {
     functions::called_by(expr).is_some_and(Function::is_lazy)
 }
 

@@ -4,29 +4,57 @@ mod extract;
 mod fill;
 mod guards;
 mod inline;
+mod restructure;
 
+pub use self::restructure::{Planned, Restructuring, RestructuringKind, restructurings};
 use super::place::{self, Analysed};
 use super::{Document, Refactoring};
+use crate::analysis::Analysis;
 use crate::diagnostic::Span;
 use crate::functions;
-use crate::syntax::{Expr, ExprKind, FileKind, Node};
+use crate::module::{Module, RESERVED_VARIABLES};
+use crate::rewrite::fresh_name;
+use crate::syntax::{Expr, ExprKind, FileKind, Node, SourceFile};
 
 pub fn refactorings(document: Document<'_>, selection: Span) -> Vec<Refactoring> {
-    let Some(analysed) = document.analysed().filter(|it| it.file.kind == FileKind::Config && !it.file.is_json) else {
-        return Vec::new();
-    };
-    let dir = &analysed.analysis.inputs.module.dir;
-    // A file that a `.tofu` file hides is analysed without the names that only OpenTofu sees.
-    let is_hidden = document.workspace.analysis(dir).is_some_and(|first| first.file(&document.file.path).is_none());
-    if is_hidden || document.workspace.is_installed(dir) {
-        return Vec::new();
-    }
+    let Some(analysed) = refactorable(document) else { return Vec::new() };
     let mut offered = extract::extractions(analysed, selection);
     offered.extend(inline::inline_local(document, selection.start));
     offered.extend(fill::required_inputs(analysed, selection));
     // A link gives the file to other modules, in which its names may mean something else.
     offered.retain(|it| it.edits.iter().all(|edit| document.workspace.readers(&edit.location.path).len() <= 1));
     offered
+}
+
+fn refactorable(document: Document<'_>) -> Option<Analysed<'_>> {
+    let analysed = document.analysed().filter(|it| it.file.kind == FileKind::Config && !it.file.is_json)?;
+    let dir = &analysed.analysis.inputs.module.dir;
+    // A file that a `.tofu` file hides is analysed without the names that only OpenTofu sees.
+    let is_hidden = document.workspace.analysis(dir).is_some_and(|first| first.file(&document.file.path).is_none());
+    (!is_hidden && !document.workspace.is_installed(dir)).then_some(analysed)
+}
+
+/// A selection without the space at its ends.
+fn trimmed(file: &SourceFile, selection: Span) -> Span {
+    let text = file.slice(selection);
+    let start = selection.end - text.trim_start().len() as u32;
+    Span { start, end: start + text.trim().len() as u32 }
+}
+
+fn fresh_local(module: &Module, wanted: &str) -> String {
+    fresh_name(wanted, |it| place::views(module).any(|view| view.locals.contains_key(it) || view.may_declare(it)))
+}
+
+/// A name that no value file or test sets either.
+fn fresh_variable(analysis: &Analysis, wanted: &str) -> String {
+    let inputs = &analysis.inputs;
+    fresh_name(wanted, |it| {
+        inputs.module.variables.contains_key(it)
+            || inputs.module.may_declare(it)
+            || RESERVED_VARIABLES.contains(&it)
+            || inputs.value_files.iter().any(|values| values.file.body.attribute(it).is_some())
+            || inputs.test_files.iter().any(|file| file.text.contains(it))
+    })
 }
 
 /// Whether Terraform evaluates the argument among `nodes`, with all of the module in scope.

@@ -11,6 +11,8 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashSet;
 
+pub use self::moved::address_in_state;
+pub use self::reach::check_doubtful_values;
 use super::navigate::subject::{self, Subject};
 use super::navigate::uses::{self, Uses};
 use super::{Document, Refusal, Workspace, format, in_each_dialect, navigate, place, template};
@@ -126,7 +128,7 @@ fn renamed(target: &Target, name: &str) -> Target {
 }
 
 /// The files that might use a target: the module's, its tests', and those of the modules above it.
-fn files_concerned(workspace: &dyn Workspace, owner: &Analysis, target: &Target) -> Files {
+pub fn files_concerned(workspace: &dyn Workspace, owner: &Analysis, target: &Target) -> Files {
     let dir = &owner.inputs.module.dir;
     let mut files = Files::new();
     let mut add = |file: &Arc<SourceFile>| _ = files.insert(file.path.clone(), file.clone());
@@ -193,7 +195,7 @@ fn check_free(
 }
 
 /// Refuses if a use may have been missed, or cannot be changed alone.
-fn check_complete(files: &Files, uses: &Uses, target: &Target, name: &str) -> Result<(), Refusal> {
+pub fn check_complete(files: &Files, uses: &Uses, target: &Target, name: &str) -> Result<(), Refusal> {
     if let Some(at) = files.values().find_map(|file| unread_mention(file, Span::new(0, file.text.len()), name)) {
         return Err(format!(
             "`{name}` may be used at {}, which has a syntax error. Mend that first.",
@@ -216,7 +218,7 @@ fn check_complete(files: &Files, uses: &Uses, target: &Target, name: &str) -> Re
 }
 
 /// Where a name occurs as a whole word.
-fn mentions(file: &SourceFile, within: Span, name: &str) -> impl Iterator<Item = Span> {
+pub fn mentions(file: &SourceFile, within: Span, name: &str) -> impl Iterator<Item = Span> {
     let start = within.start as usize;
     let spans =
         file.slice(within).match_indices(name).map(move |(at, _)| Span::new(start + at, start + at + name.len()));

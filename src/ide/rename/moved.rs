@@ -8,6 +8,7 @@ use crate::ide::navigate::subject;
 use crate::ide::navigate::uses::Uses;
 use crate::ide::{Refusal, place};
 use crate::module::Declaration;
+use crate::rewrite::moved_block;
 use crate::schema::ResourceKind;
 
 /// Earlier `moved` blocks keep the old name, and the new block carries their chain on.
@@ -43,7 +44,7 @@ pub fn record(owner: &Analysis, uses: &Uses, old: &Target, new: &Target, changes
 }
 
 /// Nothing for what no state needs to follow.
-fn address_in_state(target: &Target) -> Option<String> {
+pub fn address_in_state(target: &Target) -> Option<String> {
     match target {
         Target::Resource(address) if address.kind == ResourceKind::Managed => Some(address.to_string()),
         Target::Call(name) => Some(format!("module.{name}")),
@@ -75,7 +76,7 @@ fn new_block(declaration: &Declaration, from: &str, to: &str) -> Option<(u32, St
         let entry = format!(r#"{gap}"moved": [{{ "from": "{from}", "to": "{to}" }}],"#);
         return Some(((text.len() - content.len()) as u32, entry));
     }
-    let moved = format!("moved {{\n  from = {from}\n  to   = {to}\n}}");
+    let moved = moved_block(from, to);
     let rest = text[block.span.end as usize..].lines().next().unwrap_or_default();
     // A block that is still open, or a comment that goes on, would swallow what came after it.
     match block.body.damaged || rest.contains("/*") {

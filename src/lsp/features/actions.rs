@@ -4,14 +4,15 @@ use serde_json::json;
 use tower_lsp::jsonrpc;
 use tower_lsp::lsp_types::{
     CodeAction, CodeActionDisabled, CodeActionKind, CodeActionOrCommand, CodeActionParams, CodeActionResponse,
-    CodeActionTriggerKind, Command, Position, Range, Url,
+    CodeActionTriggerKind, Command, Position, Range, Url, WorkspaceEdit,
 };
 
-use super::edits::{refusal, workspace_edit};
+use super::edits::{edit_unless_refused, refusal, workspace_edit};
+use super::restructure::{edit_for, restructurings};
 use super::{Subject, View};
 use crate::diagnostic::wording::one_line;
 use crate::diagnostic::{Code, Diagnostic, Edit, Location, Safety, Span};
-use crate::ide::{self, RefactoringKind};
+use crate::ide::{self, RefactoringKind, Refusal};
 use crate::lsp::{diagnostics, download};
 use crate::rules;
 use crate::secrets::Secrets;
@@ -44,21 +45,24 @@ pub fn code_actions(view: View, params: &CodeActionParams) -> Option<CodeActionR
     // An editor asks so at each move of the cursor, and does not show "fix all" then.
     let is_idle_query = only.is_none() && params.context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
     if ACTION_KINDS.iter().any(|kind| is_within(kind, &CodeActionKind::REFACTOR) && is_wanted(kind)) {
-        let mut proposed = refactorings(&subject, subject.lines.span(params.range));
+        let (selection, capabilities) = (subject.lines.span(params.range), subject.view.capabilities);
+        let place: Place = (params.text_document.uri.clone(), params.range, subject.view.version(&subject.file.path));
+        let deferred = |action| CodeAction { data: Some(json!(place)), ..action };
+        let is_shown = |it: &CodeAction| it.disabled.is_none() || capabilities.disabled_actions;
+        let mut proposed = refactorings(&subject, selection);
         proposed.retain(|it| is_wanted(&it.kind));
-        let capabilities = subject.view.capabilities;
         if is_idle_query && capabilities.resolves_actions {
-            let place: Place =
-                (params.text_document.uri.clone(), params.range, subject.view.version(&subject.file.path));
-            actions.extend(proposed.into_iter().map(|Proposed { kind, title, .. }| CodeAction {
-                title,
-                kind: Some(kind),
-                data: Some(json!(place)),
-                ..CodeAction::default()
-            }));
+            actions.extend(proposed.iter().map(Proposed::action).map(deferred));
         } else {
-            let is_shown = |it: &CodeAction| it.disabled.is_none() || capabilities.disabled_actions;
             actions.extend(verified(&subject.view, proposed).filter(is_shown));
+        }
+        for (action, restructuring) in restructurings(&subject, selection) {
+            actions.extend(match () {
+                () if !action.kind.as_ref().is_some_and(is_wanted) => None,
+                () if capabilities.resolves_actions => Some(deferred(action)),
+                () if is_idle_query => None,
+                () => Some(settled(action, edit_for(&subject, restructuring))).filter(is_shown),
+            });
         }
     }
     if is_wanted(&FIX_ALL) && !is_idle_query {
@@ -150,6 +154,12 @@ struct Proposed {
     edits: Vec<Edit>,
 }
 
+impl Proposed {
+    fn action(&self) -> CodeAction {
+        CodeAction { title: self.title.clone(), kind: Some(self.kind.clone()), ..CodeAction::default() }
+    }
+}
+
 fn refactorings(subject: &Subject, selection: Span) -> Vec<Proposed> {
     let document = subject.document();
     let Some(analysis) = document.analysis else { return Vec::new() };
@@ -169,19 +179,18 @@ fn refactorings(subject: &Subject, selection: Span) -> Vec<Proposed> {
     rewrites.chain(others).map(|it| Proposed { title: secrets.said_of(&about, &it.title), ..it }).collect()
 }
 
-/// One that is refused is disabled, with the reason.
 fn verified(view: &View, proposed: Vec<Proposed>) -> impl Iterator<Item = CodeAction> {
-    let plain =
-        |it: &Proposed| CodeAction { title: it.title.clone(), kind: Some(it.kind.clone()), ..Default::default() };
-    let actions: Vec<CodeAction> = proposed.iter().map(plain).collect();
+    let actions: Vec<CodeAction> = proposed.iter().map(Proposed::action).collect();
     let results = view.snapshot.verify(proposed.into_iter().map(|it| (it.title, it.claim, it.edits)).collect());
-    actions.into_iter().zip(results).map(move |(action, result)| {
-        let edit = result.map_err(|why| format!("This is refused, since {why}."));
-        match edit.and_then(|edit| workspace_edit(view, &edit).map_err(|error| error.message.into_owned())) {
-            Ok(edit) => CodeAction { edit: Some(edit), ..action },
-            Err(reason) => CodeAction { disabled: Some(CodeActionDisabled { reason }), ..action },
-        }
-    })
+    actions.into_iter().zip(results).map(move |(action, result)| settled(action, edit_unless_refused(view, result)))
+}
+
+/// One that is refused is disabled, with the reason.
+fn settled(action: CodeAction, edit: Result<WorkspaceEdit, Refusal>) -> CodeAction {
+    match edit {
+        Ok(edit) => CodeAction { edit: Some(edit), ..action },
+        Err(reason) => CodeAction { disabled: Some(CodeActionDisabled { reason }), ..action },
+    }
 }
 
 /// The edit of a refactoring that was offered without one.
@@ -191,9 +200,14 @@ pub fn resolve_action(view: View, action: CodeAction) -> jsonrpc::Result<CodeAct
     let gone = || refusal("The text has changed since this was offered.".into());
     let subject =
         Subject::analysed(view, &uri).filter(|it| it.view.version(&it.file.path) == version).ok_or_else(gone)?;
-    let mut proposed = refactorings(&subject, subject.lines.span(range));
-    proposed.retain(|it| one_line(&it.title) == action.title);
-    match verified(&subject.view, proposed).next().ok_or_else(gone)? {
+    let selection = subject.lines.span(range);
+    let picked = restructurings(&subject, selection).into_iter().find(|(it, _)| one_line(&it.title) == action.title);
+    let resolved = picked.map(|(action, it)| settled(action, edit_for(&subject, it))).or_else(|| {
+        let mut proposed = refactorings(&subject, selection);
+        proposed.retain(|it| one_line(&it.title) == action.title);
+        verified(&subject.view, proposed).next()
+    });
+    match resolved.ok_or_else(gone)? {
         CodeAction { disabled: Some(refused), .. } => Err(refusal(refused.reason)),
         CodeAction { edit, .. } => Ok(CodeAction { edit, ..action }),
     }

@@ -22,7 +22,7 @@ pub fn refusal(reason: String) -> Error {
 pub fn workspace_edit(view: &View, verified: &Verified) -> Result<WorkspaceEdit> {
     let mut by_file: BTreeMap<&FilePath, Vec<&Edit>> = BTreeMap::new();
     verified.edits.iter().for_each(|edit| by_file.entry(&edit.location.path).or_default().push(edit));
-    let mut converted = Vec::new();
+    let (mut converted, mut created) = (Vec::new(), Vec::new());
     for (path, edits) in by_file {
         let refuse = |why: &str| refusal(format!("{} {why}.", path.display()));
         if is_installed(path) {
@@ -37,16 +37,37 @@ pub fn workspace_edit(view: &View, verified: &Verified) -> Result<WorkspaceEdit>
         }
         let (uri, lines) = (view.uris.uri(path).ok_or_else(|| refuse("has no URI"))?, view.lines(path));
         let edits = edits.into_iter().map(|edit| TextEdit::new(lines.range(edit.location.span), edit.text.clone()));
-        converted.push((uri, version, edits.collect::<Vec<_>>()));
+        let mut edits: Vec<TextEdit> = edits.collect();
+        if version.is_none() && view.analysed_text(path).is_none() && !path.exists() {
+            // Neovim's empty buffer has a line ending already.
+            for edit in edits.iter_mut().filter(|_| !view.capabilities.versioned_edits) {
+                edit.new_text.truncate(edit.new_text.trim_end().len());
+            }
+            created.push(CreateFile { uri: uri.clone(), options: None, annotation_id: None });
+        }
+        converted.push((uri, version, edits));
     }
-    if !view.capabilities.versioned_edits {
+    // Neovim creates files, and so takes this form, though it does not announce it.
+    if !view.capabilities.versioned_edits && created.is_empty() {
         return Ok(WorkspaceEdit::new(converted.into_iter().map(|(uri, _, edits)| (uri, edits)).collect()));
     }
     let changes = converted.into_iter().map(|(uri, version, edits)| TextDocumentEdit {
         text_document: OptionalVersionedTextDocumentIdentifier { uri, version },
         edits: edits.into_iter().map(OneOf::Left).collect(),
     });
-    Ok(WorkspaceEdit { document_changes: Some(DocumentChanges::Edits(changes.collect())), ..WorkspaceEdit::default() })
+    // Files are created first: if one cannot be, the editor stops before it has changed any text.
+    let created = created.into_iter().map(|file| DocumentChangeOperation::Op(ResourceOp::Create(file)));
+    let operations = DocumentChanges::Operations(created.chain(changes.map(DocumentChangeOperation::Edit)).collect());
+    Ok(WorkspaceEdit { document_changes: Some(operations), ..WorkspaceEdit::default() })
+}
+
+/// The edit of a refactoring that the gate has tried, or the sentence that tells the user why there is none.
+pub fn edit_unless_refused(
+    view: &View,
+    tried: std::result::Result<Verified, String>,
+) -> std::result::Result<WorkspaceEdit, ide::Refusal> {
+    let verified = tried.map_err(|why| format!("This is refused, since {why}."))?;
+    workspace_edit(view, &verified).map_err(|error| error.message.into_owned())
 }
 
 pub fn prepare_rename(view: View, at: &TextDocumentPositionParams) -> Option<Result<PrepareRenameResponse>> {

@@ -7,6 +7,7 @@ mod edits;
 mod information;
 mod navigation;
 mod preview;
+mod restructure;
 mod structure;
 
 use std::sync::Arc;

@@ -3,6 +3,7 @@
 //! It cannot prove an intent, so it only ever lowers what a rule has claimed.
 
 mod declared;
+mod observed;
 mod offers;
 mod others;
 mod scene;
@@ -51,6 +52,10 @@ pub enum Claim {
     Renames,
     /// Nothing changes, but an unknown text may be put together from other parts.
     Inlines,
+    /// Nothing changes but addresses, which `moved` blocks follow. It may create files.
+    Relocates,
+    /// It declares a resource that is imported. Nothing else is created or changed.
+    Imports,
     /// It may change values, but breaks nothing that works.
     Alters,
 }

@@ -90,3 +90,31 @@ fn graded(mut fix: Fix, Ruling { grade, reason }: Ruling) -> Option<Verified> {
     }
     Some(Verified(fix))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagnostic::{Location, Span};
+    use crate::workspace::{Batch, Options, real_folder};
+
+    /// The next plan would show nothing, but a new environment or a replacement would get the other value.
+    #[test]
+    fn a_change_that_terraform_ignores_is_refused() {
+        let text =
+            "resource \"terraform_data\" \"a\" {\n  input = 2\n  lifecycle {\n    ignore_changes = all\n  }\n}\n";
+        let scratch = tempfile::tempdir().unwrap();
+        let top = real_folder(scratch.path());
+        std::fs::write(top.join("main.tf"), text).unwrap();
+        let batch = Batch::new(&[top.to_path_buf()], Options::default()).unwrap();
+        let at = text.find('2').unwrap();
+        let location = Location { path: top.join("main.tf").into(), span: Span::new(at, at + 1) };
+        for claim in [Claim::Keeps, Claim::Renames, Claim::Inlines, Claim::Relocates, Claim::Imports] {
+            let tried = |text: &str| {
+                let edits = vec![Edit { location: location.clone(), text: text.into() }];
+                batch.snapshot.verify(vec![(String::new(), claim.clone(), edits)]).remove(0).err()
+            };
+            assert_eq!(tried("1 + 1"), None);
+            assert!(tried("3").is_some_and(|why| why.starts_with("it changes `terraform_data.a`")));
+        }
+    }
+}

@@ -175,6 +175,10 @@ impl<'t> Trial<'t> {
     }
 
     fn focus(&self) -> Option<Focus> {
+        // Those who read the new resource would be in the second plan only.
+        if self.claims(&Claim::Imports) {
+            return None;
+        }
         // A template declares nothing, so it does not tell what an edit of it reaches.
         let source = |path: &FilePath| self.after.source(path).filter(|_| !self.after.is_template(path));
         let edited = self.files.iter().map(|(path, old)| Some((old, source(path)?)));
@@ -199,8 +203,12 @@ impl<'t> Trial<'t> {
         found
     }
 
+    fn claims(&self, claim: &Claim) -> bool {
+        self.set.iter().any(|it| it.claim == *claim)
+    }
+
     fn keeps_meaning(&self) -> bool {
-        self.set.iter().any(|it| matches!(it.claim, Claim::Keeps | Claim::Renames | Claim::Inlines))
+        self.set.iter().any(|it| matches!(it.claim, Claim::Keeps | Claim::Renames | Claim::Inlines | Claim::Relocates))
     }
 
     fn compare(&mut self, (old, old_runs): (&Scene, &[Run]), (new, new_runs): (&Scene, &[Run])) {
@@ -216,8 +224,8 @@ impl<'t> Trial<'t> {
             keeps_meaning || crossing.iter().any(|(own, edited)| !reads(own) && edited.iter().any(reads))
         };
         let (fails, is_planned) = (old.fails(), !old_runs.is_empty() && !old_runs.iter().any(Run::meets_limit));
-        self.objections
-            .extend((!is_planned).then(|| (Grade::Doubted.because("the plan is too large to compare"), None)));
+        let unplanned = if self.claims(&Claim::Relocates) { Grade::Harmful } else { Grade::Doubted };
+        self.objections.extend((!is_planned).then(|| (unplanned.because("the plan is too large to compare"), None)));
         let earlier = || old.findings.iter().chain(old_runs.iter().flat_map(|run| &run.findings));
         let must_work = |run: &Run| is_bystander(run) || !(fails || run.fails());
         let working: Vec<&Run> = old_runs.iter().filter(|run| must_work(run)).collect();
@@ -244,6 +252,8 @@ impl<'t> Trial<'t> {
             let is_whole = is_planned && !fails && !before.fails();
             if is_bystander(before) {
                 self.compare_plans(before, after, Grade::Harmful, is_whole);
+            } else if self.claims(&Claim::Imports) {
+                self.compare_plans(before, after, Grade::Harmful, false);
             } else if expects_no_update {
                 self.compare_plans(before, after, Grade::Doubted, is_whole);
             }
@@ -329,10 +339,11 @@ impl<'t> Trial<'t> {
     fn compare_plans(&mut self, before: &Run, after: &Run, grade: Grade, is_whole: bool) {
         let changes = Changes::between(&before.plan, &after.plan, Ignored::Compared);
         let is_strict = grade == Grade::Harmful;
-        let inlines = self.set.iter().any(|it| it.claim == Claim::Inlines);
+        let (inlines, imports) = (self.claims(&Claim::Inlines), self.claims(&Claim::Imports));
         let differs = |change: &Change| match (change.action, &change.before) {
             (Action::NoOp, _) => false,
             (Action::Create | Action::MayUpdate, _) if !is_strict => false,
+            (Action::MayUpdate, _) if imports => false,
             (Action::MayUpdate, None) => is_whole,
             // An unknown that stands for a mistake has no symbol, and so is not even equal to itself.
             (Action::MayUpdate, Some(old)) if inlines || Action::between(old, old) != Action::NoOp => {
@@ -341,15 +352,21 @@ impl<'t> Trial<'t> {
             }
             (_, old) => !old.as_ref().is_some_and(has_failed),
         };
-        let renames = self.set.iter().any(|it| it.claim == Claim::Renames);
+        let renames = self.claims(&Claim::Renames);
         let is_renamed = |change: &Change| renames && matches!(change.action, Action::Create | Action::Delete);
-        let resources = changes.resources.iter().filter(|it| differs(&it.change)).map(|it| it.resource.to_string());
+        let resources = changes.resources.iter().filter(|it| differs(&it.change));
         let outputs = changes.outputs.iter().filter(|(_, change)| differs(change) && !is_renamed(change));
         let is_opaque = is_strict && is_whole && !inlines && !changes.opaque.is_empty();
-        let mut changed =
-            resources.chain(outputs.map(|(name, _)| format!("output.{name}"))).map(|it| format!("`{it}`"));
-        let changed = changed.next().or_else(|| is_opaque.then(|| "what a module is given".to_owned()));
-        let reason = changed.map(|what| format!("it changes {what} {}", before.whereabouts));
+        let mut changed = resources
+            .map(|it| (format!("`{}`", it.resource), it.change.action))
+            .chain(outputs.map(|(name, change)| (format!("`output.{name}`"), change.action)));
+        let changed = changed.next().or_else(|| is_opaque.then(|| ("what a module is given".into(), Action::Update)));
+        let reason = changed.map(|(what, action)| match action {
+            Action::MayUpdate => {
+                format!("it may change {what}, which is not wholly known offline {}", before.whereabouts)
+            }
+            _ => format!("it changes {what} {}", before.whereabouts),
+        });
         self.objections.extend(reason.map(|reason| (grade.because(reason), None)));
     }
 
@@ -384,7 +401,8 @@ impl<'t> Trial<'t> {
 fn edited(before: &Snapshot, set: &[&Candidate], edits: &FxHashMap<FilePath, Vec<&Edit>>) -> Option<Snapshot> {
     let (mut files, mut readers) = (before.files.clone(), Vec::new());
     for (real, edits) in edits {
-        let (path, text) = (&edits[0].location.path, before.text(real)?);
+        let new_text = || set.iter().any(|it| it.claim == Claim::Relocates).then(Arc::default);
+        let (path, text) = (&edits[0].location.path, before.text(real).or_else(new_text)?);
         if !edits.iter().all(|edit| text.get(edit.location.span.range()).is_some()) {
             return None;
         }

@@ -1,0 +1,2 @@
+queues  = ["west", "east"]
+audited = true
