@@ -32,7 +32,9 @@ fn is_checked(call: &Call<'_>) -> bool {
 
 fn format_list(call: &Call<'_>) -> Outcome {
     if !is_checked(call) {
-        return call.unknown();
+        // Unlike `format`, it is computed as soon as no argument is unknown as a whole.
+        let is_computed = call.arguments.iter().all(Value::is_known);
+        return if is_computed { call.unsupported(call.result.clone()) } else { call.unknown() };
     }
     let values = &call.arguments[1..];
     let mut lengths = values.iter().enumerate().filter_map(|(at, value)| Some((at + 1, value.elements()?.len())));

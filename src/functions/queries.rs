@@ -188,7 +188,7 @@ fn one(call: &Call<'_>) -> Outcome {
 
 fn sum(call: &Call<'_>) -> Outcome {
     let list = &call[0];
-    let is_checked = call.is_plan() || list.is_wholly_known();
+    let is_checked = call.is_plan() || list.is_wholly_known() || (list.is_known() && !list.ty.is_list_like());
     let is_number = |ty: &Type| matches!(ty, Type::Number | Type::String | Type::Any);
     if is_checked && list.ty != Type::Any && !(list.ty.is_list_like() && element_types(list).all(is_number)) {
         return Err(call.wants_type(0, "a list or a set of numbers"));

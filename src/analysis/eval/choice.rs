@@ -39,10 +39,14 @@ impl Evaluator<'_> {
         }
         types::conditional(&condition, &when_true, &when_false).unwrap_or_else(|| {
             let why = when_true.why() | when_false.why();
-            let is_settled = self.is_exact() && why == Why::NONE;
-            if !is_settled
-                && (self.is_exact() || self.is_planning() && picks_one_instance(choice, &when_true.ty, &when_false.ty))
-            {
+            let may_pass = match self.phase {
+                _ if self.is_exact() => why != Why::NONE,
+                Phase::Plan => picks_one_instance(choice, &when_true.ty, &when_false.ty),
+                Phase::Validate => {
+                    may_fail_unseen(&choice.when_true, &when_true) || may_fail_unseen(&choice.when_false, &when_false)
+                }
+            };
+            if may_pass {
                 return Value::ANY.because(why | Why::UNSUPPORTED);
             }
             self.fail(Fault::Type, |this| {
@@ -124,6 +128,17 @@ fn picks_one_instance(choice: &Conditional, first: &Type, second: &Type) -> bool
     choice.when_true.walk(&mut visit);
     choice.when_false.walk(&mut visit);
     indexes && !first.is_primitive() && !second.is_primitive() && first.is_map_like() == second.is_map_like()
+}
+
+/// Whether a branch is a call of which `validate` may compute more than we do. If it fails there, `validate` says nothing,
+/// and the branch has no type to differ by.
+fn may_fail_unseen(branch: &Expr, value: &Value) -> bool {
+    if !matches!(branch.unwrapped().kind, ExprKind::Call(_)) {
+        return false;
+    }
+    let mut reads_files = false;
+    branch.walk(&mut |expr| reads_files |= functions::called_by(expr).is_some_and(|it| it.reads_files));
+    reads_files || value.own_why().contains(Why::UNSUPPORTED)
 }
 
 fn probes_shape(guard: &Expr) -> bool {
