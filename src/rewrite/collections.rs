@@ -15,10 +15,18 @@ impl<'a> Site<'a> {
         self.exprs_around(expr.span).all(|outer| outer.span == expr.span || is_literal(outer))
     }
 
+    /// The span of a value in the file's own syntax. In JSON, that of a reference or a type lacks its quotes.
+    fn value_span(self, expr: &Expr) -> Span {
+        let (text, span) = (&*self.file.text, expr.span.range());
+        let (before, after) = (text[..span.start].trim_end_matches(' '), text[span.end..].trim_start_matches(' '));
+        let is_quoted = self.file.is_json && before.ends_with('"') && after.starts_with('"');
+        if is_quoted { Span::new(before.len() - 1, text.len() - after.len() + 1) } else { expr.span }
+    }
+
     /// Replaces an expression by a literal that JSON and HCL write alike, such as `[]` or `true`.
     pub fn write_literal(self, expr: &Expr, literal: &str) -> Rewrite<'a> {
         match self.takes_brackets(expr) {
-            true => self.rewrite().replace_verbatim(expr.span, literal),
+            true => self.rewrite().replace_verbatim(self.value_span(expr), literal),
             false => self.rewrite().replace(expr.span, literal),
         }
     }
@@ -26,8 +34,8 @@ impl<'a> Site<'a> {
     /// `x` to `[x]`.
     pub fn wrap_in_list(self, expr: &Expr) -> Rewrite<'a> {
         if self.file.is_json && self.takes_brackets(expr) {
-            let rewrite = self.rewrite().replace_verbatim(Span::empty(expr.span.start), "[");
-            return rewrite.replace_verbatim(Span::empty(expr.span.end), "]");
+            let Span { start, end } = self.value_span(expr);
+            return self.rewrite().replace_verbatim(Span::empty(start), "[").replace_verbatim(Span::empty(end), "]");
         }
         self.rewrite().wrap(expr, if ends_in_heredoc(self.file, expr) { "[\n" } else { "[" }, "]")
     }
@@ -35,7 +43,7 @@ impl<'a> Site<'a> {
     /// `[x]` to `x`.
     pub fn unwrap_list(self, tuple: &Expr, only: &Expr) -> Rewrite<'a> {
         match self.file.is_json {
-            true => self.write_literal(tuple, self.text(only)),
+            true => self.write_literal(tuple, self.file.slice(self.value_span(only))),
             false => self.rewrite().substitute_expr(tuple.span, only),
         }
     }

@@ -12,6 +12,7 @@ mod gate;
 #[cfg(unix)]
 mod generate;
 mod harm;
+mod json;
 mod lab;
 mod page;
 mod plans;

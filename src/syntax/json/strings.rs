@@ -58,6 +58,10 @@ impl Source<'_> {
     fn parse(self, text: &str, span: Span, strings: Strings, errors: &mut Vec<Diagnostic>) -> Expr {
         let parse = if strings == Strings::Bare { parse_expression } else { parse_template };
         let (mut expr, found) = parse(self.path, text);
+        // A list or a map must be JSON's own: in a string, Terraform reads only references and types.
+        if strings == Strings::Bare && matches!(expr.kind, ExprKind::Tuple(_) | ExprKind::Object(_)) {
+            return Expr { span, kind: ExprKind::String(text.into()) };
+        }
         let marks = self.escapes(span);
         let mover = Mover(|offset: u32| {
             let (decoded, raw) = marks[marks.partition_point(|(decoded, _)| *decoded <= offset) - 1];

@@ -291,8 +291,10 @@ impl<'t> Trial<'t> {
 
     fn appeared(&mut self, seen: &Seen, breaks: bool, whereabouts: &str) {
         let code = seen.diagnostic.code;
+        // Text that could be read must stay so, even in a module that fails for another reason.
+        let garbles = code == Code::Syntax && self.files.get(&seen.place.path).is_some_and(|old| old.errors.is_empty());
         let ruling = match () {
-            () if breaks && seen.is_failure() => {
+            () if garbles || breaks && seen.is_failure() => {
                 Grade::Harmful.because(format!("it causes the problem `{code}`{whereabouts}"))
             }
             () if self.mended_now.has(code, &seen.place) => Grade::Futile.because("the problem stays"),
