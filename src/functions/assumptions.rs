@@ -53,8 +53,7 @@ pub(super) fn functions() -> Vec<Function> {
 fn has_length(call: &Call<'_>, least: Option<usize>, most: Option<usize>) -> Outcome {
     let bound = |position: Option<usize>| usize::try_from(call[position?].as_number()?.as_i64()?).ok();
     let allowed = bound(least).unwrap_or(0)..=bound(most).unwrap_or(usize::MAX);
-    let length = call[0].elements().map(<[_]>::len).or(call[0].entries().map(<[_]>::len));
-    checked(call, length.is_none_or(|length| allowed.contains(&length)))
+    checked(call, call[0].length().is_none_or(|length| allowed.contains(&length)))
 }
 
 /// With the assumption, OpenTofu may know more of an unknown than we do.

@@ -169,8 +169,6 @@ pub(super) fn spread(value: &Value) -> Option<Vec<Value>> {
 
 /// The types of the elements of a collection: none if it is known to be empty, and `Any` if it may be anything.
 pub(super) fn element_types(value: &Value) -> impl Iterator<Item = &Type> {
-    let is_empty = value.is_null()
-        || value.elements().is_some_and(<[_]>::is_empty)
-        || value.entries().is_some_and(<[_]>::is_empty);
+    let is_empty = value.is_null() || value.length() == Some(0);
     value.ty.parts().chain((value.ty == Type::Any).then_some(&Type::Any)).filter(move |_| !is_empty)
 }

@@ -163,9 +163,7 @@ fn length(call: &Call<'_>) -> Outcome {
         (_, Type::Tuple(tuple)) => Some(tuple.elements.len()),
         (_, Type::Object(object)) => Some(object.fields.len()),
         (Data::String(text), _) => Some(character_count(text)),
-        (Data::Elements(elements), _) => Some(elements.len()),
-        (Data::Entries(entries), _) => Some(entries.len()),
-        _ => None,
+        _ => call[0].length(),
     };
     call.folded(length.map(length_value))
 }

@@ -4,13 +4,17 @@ use rustc_hash::FxHashSet;
 
 use super::comments::Margins;
 use super::precedence::ends_in_heredoc;
-use super::to_blocks::{self, Reading, entry_span, left_to_fill, takes, unset_arguments};
+use super::to_blocks::{self, Reading, left_to_fill, takes, unset_arguments};
 use super::{Confidence, Proposal, Site};
 use crate::diagnostic::Span;
 use crate::diagnostic::wording::nearest;
 use crate::schema::{KeyValue, NestedBlock};
 use crate::syntax::{self, Block, Expr, ExprKind, Item, ObjectEntry};
 use crate::types::{self, Type, Value};
+
+/// What the two arguments of a key/value block, or the two attributes of such an object, are usually called.
+pub const KEY_NAMES: [&str; 2] = ["key", "name"];
+pub const VALUE_NAMES: [&str; 2] = ["value", "values"];
 
 /// `{ node = [...] }`, as the value of an argument.
 pub(super) fn from_object(
@@ -23,7 +27,7 @@ pub(super) fn from_object(
     if entries.is_empty() {
         return to_blocks::no_blocks(schema);
     }
-    let margins = Margins::of(site.file, object.span, entries.iter().map(entry_span));
+    let margins = Margins::of(site.file, object.span, entries.iter().map(ObjectEntry::span));
     let entries: Vec<_> = entries.iter().map(|entry| (key_as_value(site, &entry.key), &entry.value)).collect();
     blocks(site, &entries, margins, schema, pair)
 }
@@ -113,8 +117,8 @@ pub(super) fn may_be_one_block<'a>(
         keys.iter().any(|key| *key == own || is_usual(key) || !nearest(key, [own]).is_empty())
     };
     keys.len() <= schema.body.attributes().len()
-        && has_like(&pair.value.name, ["value", "values"])
-        && (keys.len() == 1 || has_like(&pair.key.name, ["key", "name"]))
+        && has_like(&pair.value.name, VALUE_NAMES)
+        && (keys.len() == 1 || has_like(&pair.key.name, KEY_NAMES))
 }
 
 fn title(schema: &NestedBlock, unset: &[&str]) -> String {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::analysis::{Use, free_uses};
-use crate::syntax::{Block, Body, Expr, ExprKind, Item, Name, TemplatePartKind};
+use crate::syntax::{Block, Body, Expr, Item, Name};
 
 /// Words that mean something at the start of an expression.
 pub(super) const RESERVED: [&str; 17] = [
@@ -52,29 +52,8 @@ pub fn content_of(block: &Block) -> Option<&Body> {
 /// Every name that starts a reference in a block, or that a `for` in it binds.
 pub(super) fn names_in(block: &Block) -> FxHashSet<Name> {
     let mut names = FxHashSet::default();
-    block.body.walk(&mut |expr| names.extend(expr.as_variable().into_iter().chain(bound_by(expr)).cloned()));
+    block.body.walk(&mut |expr| names.extend(expr.as_variable().into_iter().chain(expr.bound_names()).cloned()));
     names
-}
-
-/// The variables of a `for` expression, or of the `for` directives of a template.
-pub(super) fn bound_by(expr: &Expr) -> Vec<&Name> {
-    let (mut heads, mut pending) = (Vec::new(), Vec::new());
-    match &expr.kind {
-        ExprKind::For(each) => heads.push(&each.head),
-        ExprKind::Template(parts) => pending.extend(parts),
-        _ => {}
-    }
-    while let Some(part) = pending.pop() {
-        match &part.kind {
-            TemplatePartKind::If { when_true, when_false, .. } => pending.extend(when_true.iter().chain(when_false)),
-            TemplatePartKind::For { head, body } => {
-                heads.push(head);
-                pending.extend(body);
-            }
-            _ => {}
-        }
-    }
-    heads.into_iter().flat_map(|head| head.key.iter().chain([&head.value])).map(|variable| &variable.name).collect()
 }
 
 /// The references in a body that start with `name`, but for those that a `for` or a `dynamic` block inside it binds.

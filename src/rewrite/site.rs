@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Rewrite;
-use super::names::{RESERVED, bound_by, fresh_name, iterator_of};
+use super::names::{RESERVED, fresh_name, iterator_of};
 use crate::analysis::{Analysis, FileTables, Target};
 use crate::diagnostic::Span;
 use crate::functions;
@@ -128,7 +128,7 @@ impl<'a> Site<'a> {
     /// How many iterators and `for` variables round `span` have this name.
     pub(super) fn times_bound(self, span: Span, name: &str) -> usize {
         let iterators = self.iterators(span).map(|(iterator, _)| iterator);
-        iterators.chain(self.exprs_around(span).flat_map(bound_by)).filter(|bound| *bound == name).count()
+        iterators.chain(self.exprs_around(span).flat_map(Expr::bound_names)).filter(|bound| *bound == name).count()
     }
 
     pub fn fresh_name(self, span: Span, wanted: &str) -> String {

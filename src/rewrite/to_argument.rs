@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::apply::splice;
 use super::comments::{Margins, Notes, attached};
 use super::equals_sign::rejoin;
+use super::key_value::{KEY_NAMES, VALUE_NAMES};
 use super::names::{RESERVED, content_of, fresh_name, iterator_of, names_in};
 use super::precedence::ends_in_heredoc;
 use super::values::{braces, object_key};
@@ -100,7 +101,7 @@ fn may_be_entry(block: &Block) -> bool {
     let has = |names: [&str; 2]| {
         block.body.attributes().any(|it| names.iter().any(|name| name.eq_ignore_ascii_case(&it.name.name)))
     };
-    has(["key", "name"]) && has(["value", "values"])
+    has(KEY_NAMES) && has(VALUE_NAMES)
 }
 
 fn is_labelled(block: &Block) -> bool {
@@ -110,7 +111,7 @@ fn is_labelled(block: &Block) -> bool {
 /// The values of a body that holds a key-like and a value-like argument, and nothing else.
 fn key_and_value(body: &Body) -> Option<(&Expr, &Expr)> {
     let either = |names: [&str; 2]| names.into_iter().find_map(|name| body.attribute(name)).map(|it| &it.value);
-    either(["key", "name"]).zip(either(["value", "values"])).filter(|_| body.items.len() == 2)
+    either(KEY_NAMES).zip(either(VALUE_NAMES)).filter(|_| body.items.len() == 2)
 }
 
 /// The `for` variables that take the place of a `dynamic` block's iterator.

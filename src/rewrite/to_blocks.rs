@@ -4,7 +4,6 @@ use super::comments::Margins;
 use super::equals_sign::rejoin;
 use super::lines::{after, is_blank};
 use super::{Confidence, Precedence, Proposal, Site, key_value, to_dynamic};
-use crate::diagnostic::Span;
 use crate::diagnostic::wording::{counted, quoted_list};
 use crate::module::is_override;
 use crate::schema::{BlockSchema, NestedBlock, Nesting};
@@ -99,7 +98,7 @@ fn from_object(
     });
     let Some(pair) = schema.key_value() else { return Vec::from_iter(as_block) };
     let as_entries = key_value::from_object(site, object, entries, schema, pair);
-    let value_of = |name: &str| entries.iter().find(|entry| entry.key.as_string().is_some_and(|key| key == name));
+    let value_of = |name: &str| entries.iter().find(|entry| entry.has_key(name));
     let names_a_key = value_of(&pair.key.name).is_some_and(|entry| !site.type_of(&entry.value).is_list_like());
     let only_arguments = entries.iter().all(|entry| entry.key.as_string().is_some_and(|key| takes(&schema.body, key)));
     let keys = entries.iter().filter_map(|entry| Some(entry.key.as_string()?.as_str()));
@@ -150,7 +149,7 @@ fn labelled(
         confidence = confidence.min(sure);
         blocks.push(format!("{} {} {body}", schema.name, syntax::quote(entry.key.as_string()?)));
     }
-    let text = Margins::of(site.file, map.span, entries.iter().map(entry_span)).paragraphs(&blocks);
+    let text = Margins::of(site.file, map.span, entries.iter().map(ObjectEntry::span)).paragraphs(&blocks);
     Some(Reading { text, confidence, title: format!("Write `{}` as one labelled block per entry", schema.name) })
 }
 
@@ -158,7 +157,7 @@ fn labelled(
 fn body(site: Site<'_>, object: &Expr, schema: &BlockSchema, dynamic: bool) -> Option<(String, Confidence)> {
     let (margins, lines, confidence) = body_lines(site, object, schema, dynamic)?;
     let ExprKind::Object(entries) = &object.kind else { return None };
-    let is_set = |name: &str| entries.iter().any(|entry| entry.key.as_string().is_some_and(|key| key == name));
+    let is_set = |name: &str| entries.iter().any(|entry| entry.has_key(name));
     let is_complete = unset_arguments(schema, is_set).is_empty();
     Some((margins.enclose("{", &lines, "}"), confidence.min(Confidence::certain_if(is_complete))))
 }
@@ -187,11 +186,7 @@ pub(super) fn body_lines(
         confidence = confidence.min(sure);
         lines.push(line);
     }
-    Some((Margins::of(site.file, object.span, entries.iter().map(entry_span)), lines, confidence))
-}
-
-pub(super) fn entry_span(entry: &ObjectEntry) -> Span {
-    entry.key.span.cover(entry.value.span)
+    Some((Margins::of(site.file, object.span, entries.iter().map(ObjectEntry::span)), lines, confidence))
 }
 
 /// Whether a body may hold an argument or block of this name.

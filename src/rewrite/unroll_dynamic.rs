@@ -4,12 +4,11 @@ use super::apply::splice;
 use super::comments::Margins;
 use super::names::{free_uses_in, iterator_of};
 use super::precedence::ends_in_heredoc;
-use super::to_blocks::entry_span;
 use super::{Confidence, Precedence, Proposal, Site};
 use crate::diagnostic::Span;
 use crate::diagnostic::wording::counted;
 use crate::functions::{self, Form};
-use crate::syntax::{self, Block, Expr, ExprKind, Name, Node, Step};
+use crate::syntax::{self, Block, Expr, ExprKind, Name, Node, ObjectEntry, Step};
 
 pub fn unroll_dynamic<'a>(site: Site<'a>, block: &Block) -> Option<Proposal<'a>> {
     let iterator =
@@ -42,7 +41,7 @@ fn turns<'a>(site: Site<'_>, collection: &'a Expr) -> Option<(Margins, Vec<(Stri
             Some((margins, elements.iter().enumerate().map(|(index, element)| (index.to_string(), element)).collect()))
         }
         ExprKind::Object(entries) => {
-            let mut margins = Margins::of(site.file, collection.span, entries.iter().map(entry_span));
+            let mut margins = Margins::of(site.file, collection.span, entries.iter().map(ObjectEntry::span));
             let keys: Vec<&Name> = entries.iter().map(|entry| entry.key.as_string()).collect::<Option<_>>()?;
             let mut turns: Vec<_> = keys.into_iter().zip(entries).zip(std::mem::take(&mut margins.members)).collect();
             turns.sort_by_key(|((key, _), _)| *key);

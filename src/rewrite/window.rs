@@ -34,7 +34,7 @@ impl Members<'_> {
     fn get(self, index: usize) -> Option<Span> {
         match self {
             Self::Items(items) => items.get(index).map(Item::span),
-            Self::Entries(entries) => entries.get(index).map(|entry| entry.key.span.cover(entry.value.span)),
+            Self::Entries(entries) => entries.get(index).map(ObjectEntry::span),
             Self::Elements(elements) => elements.get(index).map(|element| element.span),
         }
     }

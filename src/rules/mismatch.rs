@@ -85,7 +85,7 @@ fn as_map_entry<'a>(site: Site<'a>, value: &Expr) -> Option<Proposal<'a>> {
 
 fn complete_object<'a>(site: Site<'a>, (expr, wanted): Wanted<'_>, missing: &[Name]) -> Option<Vec<Proposal<'a>>> {
     let (ExprKind::Object(entries), Type::Object(object)) = (&expr.kind, wanted) else { return None };
-    let is_written = |name: &Name| entries.iter().any(|entry| entry.key.as_string() == Some(name));
+    let is_written = |name: &Name| entries.iter().any(|entry| entry.has_key(name));
     let fields: Vec<_> =
         missing.iter().map(|name| object.field(name).filter(|_| !is_written(name))).collect::<Option<_>>()?;
     let respell = entries.iter().find_map(|entry| {

@@ -3,7 +3,7 @@
 use super::{instances, text};
 use crate::functions;
 use crate::rewrite::Confidence::{self, Likely, Possible};
-use crate::rewrite::{Precedence, Proposal, Rewrite, Site};
+use crate::rewrite::{KEY_NAMES, Precedence, Proposal, Rewrite, Site, VALUE_NAMES};
 use crate::syntax::{Expr, ExprKind};
 use crate::types::{self, Type, Value};
 
@@ -128,7 +128,7 @@ impl<'a> Candidates<'a, '_> {
         let pairs = elements.iter().map(|element| {
             let ExprKind::Object(entries) = &element.kind else { return None };
             let (key, value) = pair_names(&self.site.type_of(element))?;
-            let part = |name: &str| entries.iter().find(|it| it.key.as_string().is_some_and(|key| key == name));
+            let part = |name: &str| entries.iter().find(|it| it.has_key(name));
             let (key, value) = (&part(&key)?.value, &part(&value)?.value);
             self.fits(&Type::map(self.site.type_of(value))).then_some((element.span, key, value))
         });
@@ -321,7 +321,7 @@ fn key_and_value(ty: &Type) -> Option<(types::Name, types::Name)> {
         let field = object.fields.iter().find(|field| names.iter().any(|name| field.name.eq_ignore_ascii_case(name)));
         field.map(|field| field.name.clone())
     };
-    either(["key", "name"]).zip(either(["value", "values"]))
+    either(KEY_NAMES).zip(either(VALUE_NAMES))
 }
 
 /// The attributes of an object that is one entry of a map, and nothing more.

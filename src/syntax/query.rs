@@ -116,6 +116,17 @@ impl Block {
     }
 }
 
+impl ObjectEntry {
+    pub fn span(&self) -> Span {
+        self.key.span.cover(self.value.span)
+    }
+
+    /// Whether its key is this constant.
+    pub fn has_key(&self, name: &str) -> bool {
+        self.key.as_string().is_some_and(|key| key == name)
+    }
+}
+
 impl Step {
     pub fn attribute(&self) -> Option<&Ident> {
         match &self.kind {
@@ -159,6 +170,29 @@ impl Expr {
             },
             _ => self,
         }
+    }
+
+    /// The variables of a `for` expression, or of the `for` directives of a template.
+    pub fn bound_names(&self) -> Vec<&Name> {
+        let (mut heads, mut pending) = (Vec::new(), Vec::new());
+        match &self.kind {
+            ExprKind::For(each) => heads.push(&each.head),
+            ExprKind::Template(parts) => pending.extend(parts),
+            _ => {}
+        }
+        while let Some(part) = pending.pop() {
+            match &part.kind {
+                TemplatePartKind::If { when_true, when_false, .. } => {
+                    pending.extend(when_true.iter().chain(when_false))
+                }
+                TemplatePartKind::For { head, body } => {
+                    heads.push(head);
+                    pending.extend(body);
+                }
+                _ => {}
+            }
+        }
+        heads.into_iter().flat_map(|head| head.key.iter().chain([&head.value])).map(|variable| &variable.name).collect()
     }
 
     fn child_containing(&self, span: Span) -> Option<&Expr> {

@@ -171,10 +171,9 @@ pub fn conditional(condition: &Value, when_true: &Value, when_false: &Value) -> 
 
 /// Terraform knows the range of two numbers and of two lengths, and so knows the result where they are equal.
 fn undecided(ty: Type, condition: &Value, when_true: &Value, when_false: &Value) -> Value {
-    let length = |value: &Value| value.elements().map(<[_]>::len).or(value.entries().map(<[_]>::len));
     let are_alike = match &ty {
         Type::Number => equals(when_true, when_false) == Some(true),
-        _ => length(when_true).is_some() && length(when_true) == length(when_false),
+        _ => when_true.length().is_some() && when_true.length() == when_false.length(),
     };
     let why = condition.why() | when_true.why() | when_false.why();
     let refinement = if matches!(ty, Type::String | Type::Bool) { Refinement::Unclear } else { Refinement::Bounded };

@@ -391,6 +391,11 @@ impl Value {
         if let Data::Entries(entries) = &self.data { Some(entries) } else { None }
     }
 
+    /// How many elements or entries a known collection has.
+    pub fn length(&self) -> Option<usize> {
+        self.elements().map(<[_]>::len).or(self.entries().map(<[_]>::len))
+    }
+
     /// The entry of a known map or object.
     pub fn get(&self, key: &str) -> Option<&Value> {
         find_by_name(self.entries()?, key, |(name, _)| name).map(|(_, value)| value)

@@ -25,7 +25,7 @@ impl Evaluator<'_> {
                     if let (Type::Object(object), Some(name)) = (wanted, &name)
                         && object.field(name).is_none()
                     {
-                        let is_given = |name: &Name| entries.iter().any(|entry| entry.key.as_string() == Some(name));
+                        let is_given = |name: &Name| entries.iter().any(|entry| entry.has_key(name));
                         self.remark(|this| {
                             let searched =
                                 object.fields.iter().take_while(|_| this.findings.len() < limits::SEARCHED_NAMES);

@@ -56,7 +56,7 @@ impl Evaluator<'_> {
 
     /// The keys and values of a known collection, while there are turns left for them.
     pub(super) fn turns_over(&mut self, collection: &Value) -> Option<Vec<(Value, Value)>> {
-        let length = collection.elements().map(<[_]>::len).or(collection.entries().map(<[_]>::len))?;
+        let length = collection.length()?;
         let turns = self.budget.take_turns(length).then(|| collection.pairs())??;
         if collection.origin.index().is_none() {
             return Some(turns);

@@ -80,7 +80,7 @@ fn descend<'a>(expr: &'a Expr, value: &Value, path: &[PathStep]) -> &'a Expr {
             elements.get(*index)
         }
         (ExprKind::Object(entries), PathStep::Key(key)) => {
-            entries.iter().rfind(|entry| entry.key.as_string() == Some(key)).map(|entry| &entry.value)
+            entries.iter().rfind(|entry| entry.has_key(key)).map(|entry| &entry.value)
         }
         _ => None,
     };

@@ -45,10 +45,10 @@ fn has_placeholder(body: &Body) -> bool {
     let (mut bound, mut bases, mut read) = (FxHashSet::default(), FxHashSet::default(), Vec::new());
     let mut string_end = 0;
     body.walk(&mut |expr| match &expr.kind {
-        ExprKind::For(each) => bind(&each.head, &mut bound),
-        ExprKind::Template(parts) => {
+        ExprKind::For(_) => bound.extend(expr.bound_names()),
+        ExprKind::Template(_) => {
             string_end = string_end.max(expr.span.end);
-            bind_directives(parts, &mut bound);
+            bound.extend(expr.bound_names());
         }
         ExprKind::Traversal(base, _) => drop(bases.insert(base.span)),
         ExprKind::Variable(name) if expr.span.start < string_end && !bases.contains(&expr.span) => read.push(name),
@@ -56,23 +56,4 @@ fn has_placeholder(body: &Body) -> bool {
     });
     // Nomad fills in its own names when a task runs.
     read.into_iter().any(|name| !bound.contains(name) && !name.starts_with("NOMAD_"))
-}
-
-fn bind<'a>(head: &'a ForHead, bound: &mut FxHashSet<&'a Name>) {
-    bound.extend(head.key.iter().chain([&head.value]).map(|variable| &variable.name));
-}
-
-fn bind_directives<'a>(parts: &'a [TemplatePart], bound: &mut FxHashSet<&'a Name>) {
-    for part in parts {
-        match &part.kind {
-            TemplatePartKind::For { head, body } => {
-                bind(head, bound);
-                bind_directives(body, bound);
-            }
-            TemplatePartKind::If { when_true, when_false, .. } => {
-                [when_true, when_false].into_iter().for_each(|branch| bind_directives(branch, bound))
-            }
-            TemplatePartKind::Literal(_) | TemplatePartKind::Interpolation(_) => {}
-        }
-    }
 }

@@ -27,7 +27,7 @@ impl Source<'_> {
             (_, Strings::Literal) => {}
             (ExprKind::Object(entries), Strings::Requirement) => {
                 for entry in entries {
-                    if entry.key.as_string().is_some_and(|key| key == "configuration_aliases") {
+                    if entry.has_key("configuration_aliases") {
                         self.interpret(&mut entry.value, Strings::Bare, errors);
                     }
                 }

@@ -138,7 +138,7 @@ fn settings<'a>(site: Site<'a>, item: &'a Item, kinds: &[&str]) -> Vec<Setting<'
                         follow(&mut call.arguments.iter());
                     }
                     ExprKind::Object(entries) => add(site, Form::Object { argument, object: expr }, &|name| {
-                        entries.iter().find(|it| it.key.as_string().is_some_and(|key| key == name)).map(|it| &it.value)
+                        entries.iter().find(|it| it.has_key(name)).map(|it| &it.value)
                     }),
                     _ => {}
                 }
