@@ -369,7 +369,9 @@ impl Dialect for Frame<'_> {
 
     fn template(&self, path: &Path) -> Option<Arc<TemplateFile>> {
         let (path, data) = (self.beside(path)?, self.run.host.data());
-        matches!(data.read(&path), FileContents::Bytes(_)).then(|| data.template(&path))?
+        let template = matches!(data.read(&path), FileContents::Bytes(_)).then(|| data.template(&path))??;
+        self.run.gathered.borrow_mut().templates.insert(path);
+        Some(template)
     }
 }
 

@@ -16,6 +16,8 @@ pub struct Outline {
     pub included: Vec<FilePath>,
     /// The other files that it looks for.
     pub data: Vec<FilePath>,
+    /// Those of them that it renders.
+    pub templates: Vec<FilePath>,
     /// The files of values that it passes by their absolute paths.
     pub value_files: Vec<FilePath>,
     pub source: Source,
@@ -43,6 +45,7 @@ impl Outline {
         let data = gathered.asked.into_iter().filter(|path| !gathered.sheets.contains_key(path));
         Self {
             data: data.collect(),
+            templates: gathered.templates.into_iter().collect(),
             value_files: config.iter().flat_map(|it| it.passing.files()).map(|it| seat.original(&it)).collect(),
             runs_hooks: config.iter().any(|it| !it.passing.hooks.is_empty()),
             files: gathered.sheets.keys().cloned().collect(),

@@ -53,6 +53,8 @@ pub struct Gathered {
     pub configs: Vec<(Value, FilePath)>,
     /// The units that any `dependency` block names, also in a file that is only read.
     pub units: BTreeSet<FilePath>,
+    /// The files that `templatefile` has read.
+    pub templates: BTreeSet<FilePath>,
     /// Every path that was looked for, be it there or not.
     pub asked: BTreeSet<FilePath>,
 }

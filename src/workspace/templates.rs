@@ -1,7 +1,7 @@
 //! Which modules render a file as a template.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -18,10 +18,14 @@ use super::paths::folder_of;
 use super::read::read_any_text;
 use super::snapshot::Snapshot;
 use super::survey::{FOLDERS_ABOVE, projects_of};
+use crate::analysis::Analysis;
 use crate::diagnostic::{Diagnostic, FilePath, Severity};
 use crate::ide::TemplateCall;
-use crate::module::{Module, PathPattern};
+use crate::module::{FileRead, Module, PathPattern};
 use crate::syntax::{ExprKind, FileKind, Name, SourceFile};
+
+/// Of the units that share a template, so many are asked about it at each keystroke.
+const MOST_UNITS: usize = 8;
 
 /// What the text of one module says.
 #[derive(Debug, Default, PartialEq)]
@@ -81,6 +85,13 @@ impl Templates {
                 }
             }
         }
+        for (at, unit) in graph.units.all().filter_map(|(key, unit)| Some((graph.find(key)?, unit))) {
+            for path in &unit.outline.templates {
+                let readers = templates.exact.entry(files.disk.real_path(path)).or_default();
+                let units = readers.iter().rev().take_while(|(other, _)| graph.unit(*other).is_some()).count();
+                readers.extend((units < MOST_UNITS).then(|| (at, PathPattern::default())));
+            }
+        }
         templates
     }
 }
@@ -135,21 +146,18 @@ impl Snapshot {
     pub(super) fn calls_of_template(&self, path: &FilePath) -> Vec<TemplateCall> {
         let (readers, mut calls, mut seen) = (self.readers_of_template(path), Vec::new(), FxHashSet::default());
         for at in self.renderers_of(path) {
+            let is_of_unit = self.graph().unit(at).is_some();
             for analysis in self.first_readings(at).into_iter().map(|reading| reading.loaded.analysis.clone()) {
-                let module = &analysis.inputs.module;
-                for read in
-                    module.file_reads("templatefile").into_iter().filter(|it| analysis.file(&it.file.path).is_some())
-                {
-                    let leads_there = |pattern: &PathPattern| readers.iter().any(|it| it.0 == at && it.1 == *pattern);
-                    if module.paths_of(read.path).iter().any(leads_there)
-                        && seen.insert(read.file.location(read.whole.span))
-                    {
-                        calls.push(TemplateCall {
-                            analysis: analysis.clone(),
-                            file: read.file.clone(),
-                            span: read.whole.span,
-                        });
-                    }
+                let is_known = |pattern: &PathPattern| readers.iter().any(|it| it.0 == at && it.1 == *pattern);
+                let leads_there = |read: &FileRead<'_>| match is_of_unit {
+                    true => has_ending_of(&analysis, *read, path),
+                    false => analysis.inputs.module.paths_of(read.path).iter().any(is_known),
+                };
+                let code = analysis.files().filter(|file| is_of_unit || file.kind == FileKind::Config);
+                for read in code.flat_map(|file| FileRead::all_in(file, "templatefile")).filter(leads_there) {
+                    let (analysis, file, span) = (analysis.clone(), read.file.clone(), read.whole.span);
+                    let is_new = seen.insert(file.location(span));
+                    calls.extend(is_new.then_some(TemplateCall { analysis, file, span, is_of_unit }));
                 }
             }
         }
@@ -193,6 +201,15 @@ impl Snapshot {
         };
         paths.filter_map(parse).collect()
     }
+}
+
+/// Whether a path ends in the one that a unit's call is given. Where that starts depends on who reads the call's file.
+fn has_ending_of(unit: &Analysis, read: FileRead<'_>, path: &Path) -> bool {
+    let given = unit.tables(&read.file.path).and_then(|tables| tables.value(read.path.span)?.as_str());
+    given.is_some_and(|given| {
+        let ending = Path::new(given.as_str()).components().rev().take_while(|it| matches!(it, Component::Normal(_)));
+        ending.zip(path.components().rev()).all(|(given, own)| given == own)
+    })
 }
 
 /// Other tools' templates end in `.tpl` and `.tmpl` too.

@@ -176,6 +176,21 @@ fn a_template_is_found_by_any_path_that_may_lead_to_it() {
 }
 
 #[test]
+fn a_terragrunt_unit_gives_a_template_its_names() {
+    let unit = "inputs = {\n  text = templatefile(\"../files/a.conf\", { zone = upper(\"north\") })\n}\n";
+    let module = "variable \"text\" {}\noutput \"o\" { value = var.text }\n";
+    let mut editor = Editor::new(&[("files/a.conf", "-${‸}"), ("app/terragrunt.hcl", unit), ("app/main.tf", module)]);
+    let uri = editor.client.uri("files/a.conf");
+    assert_eq!(editor.client.request("tfshape/isTemplate", json!({ "uri": uri })), true);
+    assert_eq!(labels(&mut editor)[0], "zone");
+    editor.show("\n${other}").client.expect("files/a.conf", &["2 template-file"]);
+    assert_holds(&preview(editor.show("-${‸zone}")), &["app/terragrunt.hcl line 2\n-NORTH\n"]);
+    assert_holds(&editor.ask("definition").to_string(), &["app/terragrunt.hcl"]);
+    let refusal = editor.try_ask("rename", json!({ "newName": "new" })).unwrap_err();
+    assert_holds(&string(&refusal["message"]), &["Terragrunt"]);
+}
+
+#[test]
 fn the_call_completes_its_path_and_the_keys_that_it_lacks() {
     let mut editor = Editor::new(&[("main.tf", "‸"), ("t.tpl", "${a}${b}${c}"), ("more/u v.tpl", "")]);
     assert_eq!(labels(editor.show(&call("{ a = 1, ‸ }"))), ["b", "c"]);

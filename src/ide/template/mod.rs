@@ -26,6 +26,8 @@ pub struct TemplateCall {
     pub analysis: Arc<Analysis>,
     pub file: Arc<SourceFile>,
     pub span: Span,
+    /// It is in a file of Terragrunt's. No plan evaluates that, but the analysis has the real values.
+    pub is_of_unit: bool,
 }
 
 impl TemplateCall {

@@ -135,6 +135,12 @@ impl Renaming<'_> {
                 shown(&template.path)
             ));
         }
+        if let Some(call) = calls.iter().find(|call| call.is_of_unit) {
+            return Err(format!(
+                "The keys of Terragrunt's call at {} are not renamed.",
+                position_in(&call.file, call.span)
+            ));
+        }
         calls.iter().try_for_each(|call| call.read().map_or(Ok(()), |read| self.call(&call.analysis, read)))
     }
 

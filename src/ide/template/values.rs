@@ -21,7 +21,7 @@ const MOST_TEXTS: usize = 8;
 impl TemplateCall {
     /// Its variables in each instance, with their secrets marked.
     fn sights(&self, replay: &Replay) -> Vec<Sight> {
-        let Some((_, names)) = self.names() else { return Vec::new() };
+        let Some((_, names)) = self.names().filter(|_| !self.is_of_unit) else { return Vec::new() };
         replay.values_at(&self.analysis.inputs.module.dir, &self.file.path, &[names.span]).remove(0)
     }
 }
@@ -29,7 +29,8 @@ impl TemplateCall {
 impl OpenTemplate {
     /// The plans of all modules that render it.
     pub fn scenarios(&self, document: Document<'_>, breadth: Breadth) -> Scenarios {
-        let mut dirs: Vec<_> = self.calls.iter().map(|call| &call.analysis.inputs.module.dir).collect();
+        let mut dirs: Vec<_> =
+            self.calls.iter().filter(|call| !call.is_of_unit).map(|call| &call.analysis.inputs.module.dir).collect();
         dirs.dedup();
         let mut all = Scenarios { is_cut: dirs.len() > MOST_TEXTS, ..Scenarios::default() };
         for dir in dirs.iter().take(MOST_TEXTS) {
