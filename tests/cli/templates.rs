@@ -24,7 +24,11 @@ fn a_mistake_is_shown_where_it_lies() {
     let given = "templatefile(FILE, { a = [1], b = var.name })";
     assert_finds(("t", "\n${c}"), given, &["main.tf:2 error template-file"]);
     assert_finds(("t", "\n${var.name}"), given, &["t:2 error template-file"]);
-    assert_finds(("t", "${a +}\n\n${b c}"), given, &["t:1 error template-file", "t:3 error template-file"]);
+    assert_finds(
+        ("t", "${a.b}\n\n${a[2]}"),
+        "templatefile(FILE, { a = [1] })",
+        &["t:1 error template-file", "t:3 error template-file"],
+    );
     assert_finds(("t", "\r\n-${a}"), "templatefile(FILE, { a = [1] })", &["t:2 error template-file"]);
     assert_finds(("t", ""), "templatefile(FILE, { \"a b\" = var.name })", &["main.tf:2 error template-file"]);
     assert_finds(("t", "${c}${d +}"), "( # tfshape-ignore: template-file\ntemplatefile(FILE, {}))", &[]);

@@ -106,6 +106,8 @@ pub struct Evaluator<'a> {
     yielded: NodeValue,
     /// `each`, `count`, `self`, iterators and `for` variables, innermost last.
     bound: Vec<(Name, Value)>,
+    /// The variables of a template, which `bound` hides.
+    given: FxHashMap<Name, Value>,
     tables: Option<&'a mut Notes>,
     /// Within one turn of an unrolled loop, whose values hold for that turn alone.
     in_turn: bool,
@@ -138,6 +140,7 @@ impl<'a> Evaluator<'a> {
             slot: None,
             yielded: NodeValue::default(),
             bound: Vec::new(),
+            given: FxHashMap::default(),
             tables: None,
             in_turn: false,
             budget: Budget::of(limits::MODULE_ELEMENTS),

@@ -87,6 +87,7 @@ impl Evaluator<'_> {
             let value = types::attribute(names, name).unwrap_or(Value::ANY);
             evaluator.bind(name, value, definition, file.template().span);
         }
+        evaluator.given = evaluator.bound.drain(..).collect();
         evaluator
     }
 }

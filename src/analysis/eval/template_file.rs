@@ -70,7 +70,7 @@ impl Job<'_> {
             format!("The {} uses {}, which the call does not supply", self.title(), quoted_list(&names, "and"));
         let mut diagnostic = Diagnostic::error(Code::TemplateFile, call, summary);
         let cause = misspelt_key(self.names_expr, &names, |key| self.file.uses(key));
-        let is_at_fault = |opener: Span| missing.iter().any(|name| name.span.start == opener.end);
+        let is_at_fault = |opener: Span| missing.binary_search_by_key(&opener.end, |name| name.span.start).is_ok();
         let mut place = None;
         let mut finding = match self.unescaped(&diagnostic, is_at_fault).filter(|_| matches!(cause, Cause::Plain)) {
             Some((finding, opener)) => {
@@ -203,7 +203,7 @@ impl Evaluator<'_> {
 
         let mut inner = Evaluator::new(Scope::Template, self.phase, file.path.clone());
         let given = |name: &Ident| (name.name.clone(), types::attribute(names, &name.name).unwrap_or(Value::ANY));
-        (inner.bound, inner.runs) = (file.names.iter().map(given).collect(), notation.map(|_| Vec::new()));
+        (inner.given, inner.runs) = (file.names.iter().map(given).collect(), notation.map(|_| Vec::new()));
         (inner.env, inner.voice, inner.in_turn, inner.budget) = (self.env, self.voice, self.in_turn, self.budget);
         (inner.evidence, inner.naming) = (self.is_exact().then(Evidence::default), self.naming);
         let rendered = inner.expr(file.template());

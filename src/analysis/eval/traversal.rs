@@ -33,9 +33,9 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn reference(&mut self, root: &Name, root_span: Span, steps: &[Step]) -> Value {
         let resolution = self.resolution(root_span);
-        let bound = self.bound.iter().rev().find(|(name, _)| name == root);
-        let (found, taken) = match (bound, self.scope, resolution.zip(self.env)) {
-            (Some((_, value)), ..) => (value.clone().into(), 0),
+        let bound = self.bound.iter().rev().find(|(name, _)| name == root).map(|(_, value)| value);
+        let (found, taken) = match (bound.or_else(|| self.given.get(root)), self.scope, resolution.zip(self.env)) {
+            (Some(value), ..) => (value.clone().into(), 0),
             (_, Scope::Constant, _) => return self.reference_in_constant(root, root_span, steps),
             (_, Scope::Rule(variables), _) => match spelt(root, steps).map(|spelt| spelt.target) {
                 Some(Target::Variable(name)) => (variables.get(&name).cloned().unwrap_or(Value::ANY).into(), 1),

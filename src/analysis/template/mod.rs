@@ -12,7 +12,7 @@ pub(super) use self::unrendered::unrendered;
 use super::uses::free_uses;
 use crate::diagnostic::FilePath;
 use crate::functions::Notation;
-use crate::syntax::{Expr, Ident, SourceFile, TEMPLATE_EXTENSIONS};
+use crate::syntax::{Expr, Ident, Name, SourceFile, TEMPLATE_EXTENSIONS};
 
 #[derive(Debug)]
 pub struct TemplateFile {
@@ -20,23 +20,24 @@ pub struct TemplateFile {
     pub source: Arc<SourceFile>,
     /// The names that it must be given, each where it is first used.
     pub names: Vec<Ident>,
+    used: FxHashSet<Name>,
 }
 
 impl TemplateFile {
     pub fn parse(path: FilePath, text: &str) -> Self {
         let source = Arc::new(SourceFile::of_template(path.clone(), text.into()));
-        let mut seen = FxHashSet::default();
-        let firsts = free_uses(source.template()).into_iter().filter(|found| seen.insert(found.root));
+        let mut used = FxHashSet::default();
+        let firsts = free_uses(source.template()).into_iter().filter(|found| used.insert(found.root.clone()));
         let names = firsts.map(|found| Ident { name: found.root.clone(), span: found.root_span }).collect();
-        Self { path, source, names }
+        Self { path, source, names, used }
     }
 
     pub fn template(&self) -> &Expr {
         self.source.template()
     }
 
-    pub fn uses(&self, name: &str) -> bool {
-        self.names.iter().any(|used| used.name == name)
+    pub fn uses(&self, name: &Name) -> bool {
+        self.used.contains(name)
     }
 
     /// Whether it is one interpolation and nothing else, and so yields a value of any type.

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 
 pub(super) use self::navigate::{definitions, occurrences, uses_of_key};
 pub(super) use self::rename::{prepare_rename, rename};
@@ -52,9 +53,12 @@ impl TemplateCall {
         let ExprKind::Object(entries) = &names.unwrapped().kind else {
             return value.clone().marked(Marks { sensitive: is_secret(names), ..Marks::NONE });
         };
+        // A key that is computed may be any.
+        let keys: FxHashSet<Option<&Name>> =
+            entries.iter().filter(|entry| is_secret(&entry.value)).map(|entry| entry.key.as_string()).collect();
         value.with_parts(|step, part| {
-            let is_its = |key: &Expr| key.as_string().is_none_or(|key| step == types::PathStep::Key(key.clone()));
-            let sensitive = entries.iter().any(|entry| is_its(&entry.key) && is_secret(&entry.value));
+            let sensitive =
+                keys.contains(&None) || matches!(&step, types::PathStep::Key(key) if keys.contains(&Some(key)));
             part.clone().marked(Marks { sensitive, ..Marks::NONE })
         })
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 
 use super::{OpenTemplate, TemplateCall};
 use crate::analysis::Target;
@@ -48,7 +49,7 @@ impl OpenTemplate {
 
     /// Whether what stands at a span reads the calls' names, and none of a loop round it.
     pub fn follows_from_calls(&self, span: Span) -> bool {
-        let firsts: Vec<Span> = self.file.names.iter().map(|name| name.span).collect();
+        let firsts: FxHashSet<Span> = self.file.names.iter().map(|name| name.span).collect();
         let mut inside = self.tables.references().iter().filter(|it| span.contains(it.span)).peekable();
         inside.peek().is_some()
             && inside.all(|it| matches!(it.target, Target::Binding(at) if span.contains(at) && at != it.span || firsts.contains(&at)))
