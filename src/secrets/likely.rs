@@ -17,18 +17,29 @@ const ENDINGS: [&str; 10] = [
     "api_key",
 ];
 
-/// What a file gives under such a name to a provider with no schema, or to a module that is not installed.
+/// What a file gives under such a name to a provider with no schema, or to a module that is not installed. Also in
+/// the blocks that no plan prints, whose schemas need not mark their secrets.
 pub fn likely_secrets<'a>(analysis: &Analysis, file: &'a SourceFile) -> Vec<&'a Expr> {
     let has_schema = |block: &Block| {
         let bound = analysis.tables(&file.path).and_then(|tables| tables.body_at(block.body.span));
         bound.and_then(|bound| bound.schema.as_ref()).is_some_and(|schema| !schema.open)
     };
-    let is_opaque = |block: &&Block| match block.kind.name.as_str() {
+    let is_opaque = |block: &Block| match block.kind.name.as_str() {
         "module" => !matches!(block.label(0).and_then(|it| analysis.inputs.children.get(it)), Some(Child::Loaded(_))),
-        kind => (kind == "provider" || ResourceKind::from_keyword(kind).is_some()) && !has_schema(block),
+        "provider" => true,
+        "data" if block.label(0).is_some_and(|ty| ty == "terraform_remote_state") => true,
+        kind => ResourceKind::from_keyword(kind).is_some() && !has_schema(block),
     };
     let mut found = Vec::new();
-    file.body.blocks().map(|block| &**block).filter(is_opaque).for_each(|block| in_body(&block.body, &mut found));
+    for block in file.body.blocks() {
+        if is_opaque(block) {
+            in_body(&block.body, &mut found);
+        } else {
+            let unprinted =
+                block.body.blocks().filter(|it| matches!(it.kind.name.as_str(), "connection" | "provisioner"));
+            unprinted.for_each(|nested| in_body(&nested.body, &mut found));
+        }
+    }
     found
 }
 

@@ -320,6 +320,8 @@ fn nothing_tells_of_a_plain_value_that_goes_to_a_secret() {
         format!("{users}{}", server("for_each = var.users\n  password = each.value.word")),
         format!("{users}{}", call("token = [for user in var.users : user.word]")),
         format!("{optional}{}", call("plain = var.db.word")),
+        format!("{plain}provider \"aws\" {{\n  secret_key = local.p\n}}\n"),
+        format!("{plain}{}", server("connection {\n    host = \"a\"\n    password = local.p\n  }")),
         format!("{plain}resource \"unheard_of\" \"a\" {{\n  login {{\n    api_token = local.p\n  }}\n}}\n"),
         format!("{plain}module \"far\" {{\n  source = \"acme/far/aws\"\n  db = {{ password = local.p }}\n}}\n"),
     ] {
