@@ -32,7 +32,7 @@ fn mocks() -> [NestedBlock; 2] {
     ]
     .map(|(name, description)| {
         let defaults = optional("defaults", Type::Any, "The values, by attribute.");
-        block(name, description).labels(&["type"]).arguments([defaults, override_during()]).open().repeated()
+        block(name, description).labels(&["type"]).arguments([defaults, override_during()]).repeated()
     })
 }
 

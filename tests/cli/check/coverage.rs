@@ -90,3 +90,20 @@ fn an_argument_that_a_newer_release_may_have_is_a_gap() {
     assert_eq!(gaps(&found), ["blocks hashicorp/random 1 tfshape fetch"]);
     assert_eq!(found["gaps"][0]["items"][0]["address"], "random_pet.new");
 }
+
+#[test]
+fn what_is_skipped_of_a_stack_is_counted() {
+    let stack = r#"
+component "written" { source = "./a" }
+component "computed" {
+  source = "./a"
+  inputs = merge({})
+}
+stack "other" { source = "acme/other/stack" }
+"#;
+    let files = [("a.tfcomponent.hcl", stack), ("a/main.tf", ""), ("a/b.tfstack.hcl", "")];
+    let wanted = ["calls component.computed 1 null", "calls stack.other 1 null", "files b.tfstack.hcl 1 null"];
+    let mut found = gaps(&coverage(&Project::new(&files), &[]));
+    found.sort();
+    assert_eq!(found, wanted);
+}
