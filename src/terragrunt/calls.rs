@@ -116,7 +116,11 @@ impl Frame<'_> {
             return Ok(known);
         }
         self.run.configs.borrow_mut().insert(path.clone(), Value::ANY);
-        let value = config::evaluate(self.run, &path).map_or(Value::ANY, |config| config.value(self.run));
+        let config = config::evaluate(self.run, &path);
+        if config.is_none() {
+            self.note_unread(at, &path);
+        }
+        let value = config.map_or(Value::ANY, |config| config.value(self.run));
         self.run.configs.borrow_mut().insert(path, value.clone());
         Ok(Some(value))
     }

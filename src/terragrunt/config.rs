@@ -100,7 +100,10 @@ fn included<'r>(frame: &Frame<'r>, block: &Block, settings: &Value) -> Option<Fr
     let (run, at) = (frame.run, frame.file.location(block.body.attribute("path")?.value.span));
     let path = frame.resolved(text(settings, "path").filter(|_| run.seat.is_placed)?);
     let path = frame.existing(&at, &path).map_err(|finding| run.report(*finding)).ok()??;
-    let mut parent = Frame::open(run, &path, Some(&frame.dir))?;
+    let Some(mut parent) = Frame::open(run, &path, Some(&frame.dir)) else {
+        frame.note_unread(at, &path);
+        return None;
+    };
     if let Some(nested) = parent.file.body.blocks_of("include").next() {
         let summary = "This file has an `include` of its own, but Terragrunt allows only one level";
         let diagnostic = Diagnostic::error(Code::InvalidArgument, at, summary)

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::calls::{way, with_slashes};
 use super::dependencies::Dependency;
 use super::run::{Outputs, Run};
 use super::unit::Meaning;
@@ -15,7 +16,7 @@ use crate::analysis::{
     suggestions, unknown_name,
 };
 use crate::diagnostic::wording::quoted_list;
-use crate::diagnostic::{Code, Diagnostic, FilePath, Span, normalise};
+use crate::diagnostic::{Code, Diagnostic, FilePath, Location, Span, normalise};
 use crate::functions::{self, FileContents, Files, Function};
 use crate::rewrite::{Confidence, Rewrite};
 use crate::schema::BlockSchema;
@@ -294,6 +295,26 @@ impl<'r> Frame<'r> {
         }
     }
 
+    fn read_value(&self, name: Option<&Ident>) -> Read {
+        let Some((name, given)) = name.zip(self.values.entries()).filter(|(it, _)| self.values.get(&it.name).is_none())
+        else {
+            return Ok((self.values.clone(), 0));
+        };
+        let summary = format!("The stack gives no value `{}`", name.name);
+        let mut diagnostic = Diagnostic::error(Code::UnknownAttribute, self.file.location(name.span), summary);
+        let (copy, names) = (self.run.seat.dir(), quoted_list(given.iter().map(|(it, _)| it), "and"));
+        let place = with_slashes(&way(&self.run.seat.original(copy), copy));
+        diagnostic.detail = format!("The copy in `{place}` gets {}.", if given.is_empty() { "none" } else { &names });
+        Err(Box::new(diagnostic.into()))
+    }
+
+    /// Says that a file which is there is not read.
+    pub fn note_unread(&self, at: Location, path: &Path) {
+        let summary = format!("`{}` is not read, so what rests on it is not checked", self.shown(path));
+        let detail = "It is JSON, too large or not UTF-8, or git ignores it, or it lies outside the project.";
+        self.run.report(Diagnostic::hint(Code::UnreadableFile, at, summary).with_detail(detail));
+    }
+
     fn too_early(&self, root: &Name, span: Span) -> Box<Finding> {
         let place = match self.stage {
             Stage::Includes => "An `include` or a `feature` block",
@@ -343,7 +364,7 @@ impl Dialect for Frame<'_> {
         let name = steps.first().and_then(Step::attribute);
         let needs = match root.as_str() {
             _ if name.is_some_and(|name| name.name.is_empty()) => return Ok((Value::ANY, 0)),
-            "values" => return Ok((self.values.clone(), 0)),
+            "values" => return self.read_value(name),
             "unit" | "stack" if self.file.path.ends_with(STACK_FILE) => return Ok((Value::ANY, 0)),
             "local" | "include" | "feature" => Stage::Locals,
             "dependency" if self.is_included && self.stage == Stage::Dependencies => return Ok((Value::ANY, 0)),

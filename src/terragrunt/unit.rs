@@ -103,6 +103,8 @@ impl Unit {
         gathered.findings.extend(hints);
         for finding in &mut gathered.findings {
             finding.diagnostic.related.retain(|it| !is_generated(&it.location.path));
+            // A unit that stacks copy may have other users, and the mistake may be in its values.
+            finding.rests_on_guess |= seat.depth() > 0 || !seat.is_placed;
         }
         gathered.links.sort();
         gathered.links.dedup();
@@ -212,6 +214,7 @@ fn compare(run: &Run, config: &Config, mocked: Option<&Config>, subject: &Subjec
     if subject.certainty != Certainty::Sure {
         for finding in &mut run.gathered.borrow_mut().findings[since..] {
             finding.diagnostic.severity = finding.diagnostic.severity.max(Severity::Warning);
+            finding.rests_on_guess = true;
         }
     }
     (inputs, passed)

@@ -4,7 +4,7 @@ use crate::analysis::{Analysis, Target, Variable};
 use crate::diagnostic::Span;
 use crate::functions;
 use crate::rewrite::Site;
-use crate::syntax::{ExprKind, FileKind, Name, SourceFile};
+use crate::syntax::{BinaryOperator, ExprKind, FileKind, Name, SourceFile};
 use crate::types::{Phase, Type, Value};
 
 #[derive(Default)]
@@ -13,6 +13,9 @@ pub struct Usage {
     /// Some use decodes it, or hands it to code that may.
     pub is_decoded: bool,
     needs_collection: bool,
+    /// With a bool or a number that is written out.
+    pub is_compared: bool,
+    pub is_compared_as_text: bool,
 }
 
 impl Usage {
@@ -34,6 +37,14 @@ impl Usage {
         let site = Site { analysis: module, file };
         let expr = site.exprs_around(reference).next()?;
         self.is_read = true;
+        if let Some(ExprKind::Binary(BinaryOperator::Equal | BinaryOperator::NotEqual, left, right)) =
+            site.parent(expr).map(|it| &it.kind)
+        {
+            for operand in [left, right] {
+                self.is_compared |= matches!(operand.kind, ExprKind::Bool(_) | ExprKind::Number(_));
+                self.is_compared_as_text |= operand.as_string().is_some();
+            }
+        }
         let decodes = |expr| functions::called_by(expr).is_some_and(|it| it.decodes || it.is_lazy() || it.is_probing);
         let is_wanted = |ty: &Type| ty.is_list_like() || ty.is_map_like();
         let is_repeating = || site.attribute_around(reference).is_some_and(|it| it.name.name == "for_each");

@@ -15,10 +15,11 @@ use super::usage::Usage;
 use crate::analysis::{Analysis, BoundBody, Cause, Finding, Target, Variable, suggestions, unknown_name};
 use crate::diagnostic::wording::quoted_list;
 use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::functions;
 use crate::module::Declaration;
 use crate::plan::Given;
 use crate::rewrite::{Confidence, Rewrite, Site, constraint};
-use crate::syntax::Name;
+use crate::syntax::{Expr, ExprKind, Name, TemplatePartKind};
 use crate::types::{Type, common};
 
 const LACK: &str = "The unit gives no value to";
@@ -175,22 +176,37 @@ impl Comparison<'_> {
             let (dependency, output) = output_read_by(input.expr()?)?;
             let module = self.config.dependencies.get(dependency)?.module.as_ref()?;
             let (file, written) = module.inputs.module.outputs.get(output)?.attribute("value")?;
-            // Only what a resource or a variable holds is taken for plain text: code may have made JSON.
-            let is_plain = Site::of(module, &file.path)?.target(&written.value).is_some_and(|(target, _)| {
-                matches!(target, Target::Resource(_)) && !file.slice(written.span).contains("json")
-            });
-            if *ty == Type::String && !input.value.is_known() && is_plain && variable.ty != Type::Any {
-                let summary =
-                    format!("`{name}` must be {}, but the output `{output}` is a string", variable.ty.describe());
+            if *ty == Type::String
+                && !input.value.is_known()
+                && is_plain_text(Site::of(module, &file.path)?, &written.value)
+            {
+                let wanted = if variable.ty == Type::Any {
+                    "an expression, as its type is `any`".to_owned()
+                } else {
+                    variable.ty.describe()
+                };
+                let summary = format!("`{name}` must be {wanted}, but the output `{output}` is a string");
                 warn(Code::TypeMismatch, summary, "A plan fails unless the text spells such a value.");
             }
             return None;
         }
-        if input.value.is_null() || !(ty.is_list_like() || ty.is_map_like()) {
+        let is_collection = ty.is_list_like() || ty.is_map_like();
+        let may_be_compared = variable.ty == Type::Any && matches!(ty, Type::Bool | Type::Number);
+        if input.value.is_null() || !(is_collection || may_be_compared) {
             return None;
         }
         let usage = Usage::of(self.module, name);
-        if variable.ty == Type::Any && usage.is_collection(variable) {
+        if may_be_compared {
+            if usage.is_compared && !usage.is_compared_as_text {
+                self.offer_type(input, declaration);
+                let summary = format!("`{name}` has no type, so it gets this as a string");
+                warn(
+                    Code::ConstantComparison,
+                    summary,
+                    &format!("The module compares it with {}, which no string equals.", ty.describe()),
+                );
+            }
+        } else if variable.ty == Type::Any && usage.is_collection(variable) {
             self.offer_type(input, declaration);
             let summary = format!("`{name}` has no type, so it gets this value as JSON text");
             warn(Code::JsonString, summary, "The module uses it as a collection. Give the variable a type.");
@@ -255,6 +271,19 @@ impl Comparison<'_> {
             self.run.report(blamed.unwrap_or_else(|| with_mocks(failure)));
         }
     }
+}
+
+/// Whether a string is surely no JSON: a name, an id, or words that are joined.
+fn is_plain_text(site: Site, expr: &Expr) -> bool {
+    let written = site.text(expr);
+    let is_plain = match &expr.unwrapped().kind {
+        ExprKind::Template(parts) => {
+            matches!(parts.first().map(|it| &it.kind), Some(TemplatePartKind::Literal(start)) if start.starts_with(char::is_alphabetic))
+        }
+        ExprKind::Call(call) => functions::name_in(call) == "join",
+        _ => matches!(site.target(expr.unwrapped()), Some((Target::Resource(_), _))),
+    };
+    is_plain && !["json", "policy", "secret", "value", "content", "body"].iter().any(|word| written.contains(word))
 }
 
 /// A failure that only the mocks have.

@@ -111,6 +111,8 @@ struct Fix {
 
 impl Entry {
     pub fn of_module(checked: &Checked, diagnostics: &[Diagnostic], format: Format) -> Vec<Self> {
+        // No fix is tried for a hint, which is not shown.
+        let diagnostics = &Vec::from_iter(diagnostics.iter().filter(|it| it.severity != Severity::Hint).cloned())[..];
         let offered = match format {
             Format::Github => Vec::new(),
             _ => checked.fixes(diagnostics),
