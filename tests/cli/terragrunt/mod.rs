@@ -184,3 +184,9 @@ fn files_and_stacks_that_read_themselves_end() {
     project.write("stack/terragrunt.stack.hcl", stack);
     assert_eq!(project.check(&[]), []);
 }
+
+#[test]
+fn an_included_dependency_makes_its_own_unit_depend_on_itself() {
+    let root = "dependencies { paths = [\"../one\"] }\ninputs = { zones = [] }\n";
+    assert_eq!(briefs(&live(root, ["", ""]).check(&[])), ["root.hcl:2 error reference-cycle"]);
+}
