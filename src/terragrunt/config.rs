@@ -11,6 +11,7 @@ use super::passing::Passing;
 use super::run::Run;
 use super::source::Sourced;
 use super::{UNIT_FILE, folder_of};
+
 use crate::diagnostic::{Code, Diagnostic, FilePath, Location};
 use crate::schema::BlockSchema;
 use crate::schema::language::terragrunt as schemas;
@@ -61,7 +62,13 @@ pub fn evaluate(run: &Run, path: &Path) -> Option<Config> {
         frame.is_open |= merge != Some(Merge::Not) && (merge.is_none() || parent.as_ref().is_none_or(|it| it.is_open));
         let is_exposed = flag(&settings, "expose", false) != Some(false) || block.body.damaged;
         let exposed = is_exposed.then(|| parent.as_mut().map_or(Value::ANY, Frame::exposed));
-        includes.push(Include { block: block.clone(), dir: parent.as_ref().map(|it| it.home.clone()), exposed });
+        let has_dependencies = parent.as_ref().is_some_and(|it| !it.dependencies.is_empty());
+        includes.push(Include {
+            block: block.clone(),
+            has_dependencies,
+            dir: parent.as_ref().map(|it| it.home.clone()),
+            exposed,
+        });
         parents.extend(parent.map(|parent| (parent, merge.unwrap_or(Merge::Not))));
     }
     frame.features = parents.iter().flat_map(|(parent, _)| parent.features.clone()).collect();

@@ -16,7 +16,7 @@ use crate::analysis::{
     suggestions, unknown_name,
 };
 use crate::diagnostic::wording::quoted_list;
-use crate::diagnostic::{Code, Diagnostic, FilePath, Location, Span, normalise};
+use crate::diagnostic::{Code, Diagnostic, FilePath, Location, Severity, Span, normalise};
 use crate::functions::{self, FileContents, Files, Function};
 use crate::rewrite::{Confidence, Rewrite};
 use crate::schema::BlockSchema;
@@ -41,6 +41,7 @@ pub struct Include {
     pub dir: Option<FilePath>,
     /// Nothing unless it is exposed, or may be.
     pub exposed: Option<Value>,
+    pub has_dependencies: bool,
 }
 
 pub struct Frame<'r> {
@@ -248,7 +249,8 @@ impl<'r> Frame<'r> {
         if self.file.body.damaged || self.has_unread_locals() { Value::ANY } else { Value::object(entries.collect()) }
     }
 
-    fn read_include(&self, root: Span, name: Option<&Ident>) -> Read {
+    fn read_include(&self, root: Span, steps: &[Step]) -> Read {
+        let name = steps.first().and_then(Step::attribute);
         let label = |include: &Include| include.block.label(0).cloned().unwrap_or_default();
         let (include, at, taken) = match (&self.includes[..], name) {
             ([only], _) if label(only).is_empty() => (only, root, 0),
@@ -264,7 +266,7 @@ impl<'r> Frame<'r> {
         let declared = self.file.location(block.labels.first().unwrap_or(&block.kind).span);
         self.run.link(location.clone(), Meaning::Declared(declared.clone()));
         if let Some(value) = &include.exposed {
-            return Ok((value.clone(), taken));
+            return self.unexposed(include, &steps[taken..]).map_or_else(|| Ok((value.clone(), taken)), Err);
         }
         self.run.mend(&location, &self.file, move |file| {
             let rewrite = match block.body.attribute("expose") {
@@ -276,6 +278,27 @@ impl<'r> Frame<'r> {
         let summary = "This `include` cannot be read, since it lacks `expose = true`";
         let diagnostic = Diagnostic::error(Code::InvalidReference, location, summary);
         Err(Box::new(diagnostic.with_related(declared, "it is declared here").into()))
+    }
+
+    /// Terragrunt exposes an included file before it knows the outputs of that file's dependencies.
+    fn unexposed(&self, include: &Include, steps: &[Step]) -> Option<Box<Finding>> {
+        let word = |position: usize| Some(steps.get(position)?.attribute()?.name.as_str());
+        // Earlier versions showed the outputs.
+        let (severity, summary, advice) = match word(0)? {
+            "dependency" if word(2) == Some("outputs") && steps.len() > 3 => (
+                Severity::Warning,
+                "In Terragrunt 1.0 an exposed file does not show the outputs of its dependencies",
+                "Read them from `dependency` itself.",
+            ),
+            "inputs" if include.has_dependencies && self.stage == Stage::Locals && steps.len() > 1 => (
+                Severity::Error,
+                "A local value cannot read the inputs of a file that has dependencies",
+                "Read them in `inputs`.",
+            ),
+            _ => return None,
+        };
+        let at = self.file.location(steps[0].attribute()?.span);
+        Some(Box::new(Diagnostic::new(Code::InvalidReference, severity, at, summary).with_detail(advice).into()))
     }
 
     fn read_feature(&self, name: Option<&Ident>) -> Read {
@@ -374,7 +397,7 @@ impl Dialect for Frame<'_> {
         match root.as_str() {
             _ if self.stage < needs => Err(self.too_early(root, span)),
             "local" => self.read_local(name),
-            "include" => self.read_include(span, name),
+            "include" => self.read_include(span, steps),
             "feature" => self.read_feature(name),
             _ => self.read_dependency(steps),
         }
