@@ -17,9 +17,11 @@ pub fn of_files<T: Send>(
     texts: &FxHashMap<FilePath, Arc<str>>,
     keep: impl Fn(&Secrets, &FilePath) -> T + Sync,
 ) -> FxHashMap<FilePath, Vec<T>> {
+    let text_of = |path: &Path| texts.get(path).cloned();
     let of_analysis = |analysis: &Arc<Analysis>| {
-        let secrets = Secrets::of(analysis);
-        let files = analysis.files().filter(|file| texts.get(&file.path) == Some(&file.text));
+        let secrets = Secrets::new(Some(analysis), &text_of);
+        let files = analysis.files().chain(analysis.templates().map(|template| &template.source));
+        let files = files.filter(|file| texts.get(&file.path) == Some(&file.text));
         files.map(|file| (file.path.clone(), keep(&secrets, &file.path))).collect::<Vec<_>>()
     };
     let of_module = |checked: &Checked| checked.analyses().flat_map(of_analysis).collect::<Vec<_>>();
@@ -28,7 +30,6 @@ pub fn of_files<T: Send>(
     for (path, kept) in modules.into_iter().flatten().flatten() {
         found.entry(path).or_default().push(kept);
     }
-    let text_of = |path: &Path| texts.get(path).cloned();
     for path in texts.keys() {
         found.entry(path.clone()).or_insert_with(|| vec![keep(&Secrets::new(None, &text_of), path)]);
     }

@@ -41,6 +41,8 @@ fn what_is_meant_for_a_shell_is_escaped() {
     let project = project("", ("t.sh", script), "templatefile(FILE, { host = var.name })");
     project.fix(&[]);
     assert_eq!(project.read("t.sh"), script);
+    let patch = project.run(&["fix", "--unsafe", "--diff"]).stdout;
+    assert!(patch.contains("\n+cd $${dir}  $${HOME}"), "{patch}");
     project.fix(&["--unsafe"]).expect_status(0);
     let escaped = "dir=/tmp\ncd $${dir}  $${HOME} $${A:-$${B}} $${list[@]} $${#list} $${F%.*}\ncurl -w '%%{http_code}' ${host} $${C}";
     assert_eq!(project.read("t.sh"), escaped);
@@ -67,6 +69,9 @@ fn json_and_yaml_must_parse_once_rendered() {
     assert_finds(("t.tpl", LOOP), unknown, &["t.tpl:4 warning rendered-syntax"]);
     assert_finds(("t", ""), &format!("jsondecode({known})"), &["t:1 error rendered-syntax"]);
     assert_finds(("t", "a: ${teams[0]}\nb: !Ref c\n"), &format!("yamldecode({known})"), &["t:2 error rendered-syntax"]);
+    for log_format in ["{ \"a\": %%{time.start}V }", "{\n\"a\": %D\n}", "{ \"a\": $status }"] {
+        assert_finds(("t.tftpl", log_format), known, &[]);
+    }
     assert_finds(("t.js.tpl", LOOP), known, &[]);
     assert_finds(("t.json", LOOP), "templatefile(FILE, { teams = [] })", &[]);
     assert_finds(

@@ -112,9 +112,11 @@ fn lack(next: u8) -> &'static str {
     }
 }
 
-/// Whether a text that fails at `offset` has comments, or is some members or elements with no brackets round them.
+/// Whether a text that fails at `offset` has comments, or is some members or elements with no brackets round them, or
+/// has a placeholder there, as the `%D` or `$status` of a log format.
 pub fn is_loose(text: &str, offset: usize) -> bool {
-    !text.trim_start().starts_with(['{', '['])
+    ["%", "$", "@", "<", "__"].iter().any(|sign| text[offset..].starts_with(sign))
+        || !text.trim_start().starts_with(['{', '['])
         || !text[..offset].trim().is_empty() && is_balanced(&text[..offset])
         || tokens(text).any(|(_, token)| token.starts_with(['#', '/']))
 }

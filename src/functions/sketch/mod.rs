@@ -133,7 +133,7 @@ impl Sketch {
     }
 
     fn has_foreign_tags(&self, offset: usize) -> bool {
-        const TAGS: [&str; 5] = ["{{", "{%", "<%", "${", "$("];
+        const TAGS: [&str; 6] = ["{{", "{%", "<%", "${", "%{", "$("];
         let line = self.text[self.text[..offset].rfind('\n').map_or(0, |at| at + 1)..].lines().next().unwrap_or("");
         TAGS.iter().any(|tag| line.contains(tag) || self.text.lines().any(|it| it.trim_start().starts_with(tag)))
     }
