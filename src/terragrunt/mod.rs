@@ -137,6 +137,9 @@ pub trait Host {
     /// Whether the project's scripts or pipelines name the `TF_VAR_` variable of a variable.
     fn is_exported(&self, variable: &str) -> bool;
 
+    /// The folder that `tfshape fetch` has got for a remote source.
+    fn fetched(&self, address: &str) -> Option<FilePath>;
+
     /// The module that another unit runs, if it is certain.
     fn module_of(&self, unit: &Path) -> Option<Arc<Analysis>>;
 }

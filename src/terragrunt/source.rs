@@ -128,7 +128,10 @@ impl Sourced {
                 }
             }
             Source::Remote(_) if module.is_none() => {
-                run.report(unchecked("This module has not been downloaded").with_detail("Run `terragrunt init`."));
+                run.report(
+                    unchecked("This module has not been downloaded")
+                        .with_detail("Run `tfshape fetch` or `terragrunt init`."),
+                );
             }
             Source::Unknown(_) => run.report(unchecked("This source is not known offline")),
             Source::Own | Source::Local { .. } | Source::Remote(_) => {}

@@ -19,6 +19,8 @@ pub struct Members {
     pub seats: Vec<Seat>,
     /// The folders that it fills with what is not known.
     pub foreign: Vec<FilePath>,
+    /// The address of each block, such as `unit.app`, its source, and whether the file that it copies is at hand.
+    pub sources: Vec<(String, Source, bool)>,
 }
 
 pub fn evaluate(run: &Run) -> Members {
@@ -34,6 +36,12 @@ pub fn evaluate(run: &Run) -> Members {
         if is_enabled == Some(false) {
             continue;
         }
+        // A relative source starts where the stack is written, also in a copy of it.
+        let parse = |source: &str| Source::parse(source, &run.seat.original(&frame.dir), Certainty::Sure);
+        let source = text(&settings, "source").map_or(Source::Unknown(None), |source| parse(source.as_str()));
+        let original = original_of(&frame, block, &settings, &source);
+        let address = format!("{}.{}", block.kind.name, block.label(0).map(ToString::to_string).unwrap_or_default());
+        members.sources.push((address, source, original.is_some()));
         let Some((path, is_beside)) = text(&settings, "path").zip(flag(&settings, "no_dot_terragrunt_stack", false))
         else {
             is_whole = false;
@@ -50,7 +58,7 @@ pub fn evaluate(run: &Run) -> Members {
                 run.report(Diagnostic::error(Code::Duplicate, at, summary).with_related(first, "the other is here"));
             }
         }
-        match seat_of(&frame, block, &settings, &dir) {
+        match original.and_then(|original| seat_of(run, block, &settings, &dir, original)) {
             Some(seat) => members.seats.push(seat),
             None => members.foreign.push(dir),
         }
@@ -59,12 +67,17 @@ pub fn evaluate(run: &Run) -> Members {
     members
 }
 
-fn seat_of(frame: &Frame, block: &Block, settings: &Value, dir: &FilePath) -> Option<Seat> {
-    let (run, name) = (frame.run, if block.kind.name == "unit" { UNIT_FILE } else { STACK_FILE });
-    // A relative source starts where the stack is written, also in a copy of it.
-    let base = run.seat.original(&frame.dir);
-    let Source::Local { dir: original, .. } = Source::parse(text(settings, "source")?, &base, Certainty::Sure) else {
-        return None;
+fn file_name_of(block: &Block) -> &'static str {
+    if block.kind.name == "unit" { UNIT_FILE } else { STACK_FILE }
+}
+
+/// The folder that a block copies, if that is at hand.
+fn original_of(frame: &Frame, block: &Block, settings: &Value, source: &Source) -> Option<FilePath> {
+    let (run, name) = (frame.run, file_name_of(block));
+    let original = match source {
+        Source::Local { dir, .. } => dir.clone(),
+        Source::Remote(address) => run.host.fetched(address)?,
+        Source::Own | Source::Unknown(_) => return None,
     };
     let (file, at) = (original.join(name), frame.file.location(block.body.attribute("source")?.value.span));
     if run.lacks(&file) && flag(settings, "no_validation", false) == Some(false) && run.seat.depth() == 0 {
@@ -75,9 +88,13 @@ fn seat_of(frame: &Frame, block: &Block, settings: &Value, dir: &FilePath) -> Op
         return None;
     }
     run.link(at, Meaning::Path(file.into()));
+    Some(original)
+}
+
+fn seat_of(run: &Run, block: &Block, settings: &Value, dir: &FilePath, original: FilePath) -> Option<Seat> {
     let values = settings.get("values").map_or_else(|| Value::object(Vec::new()), plain);
     run.seat.is_placed.then(|| Seat {
-        key: dir.join(name).into(),
+        key: dir.join(file_name_of(block)).into(),
         copies: std::iter::once((dir.clone(), original)).chain(run.seat.copies.iter().cloned()).collect(),
         values: Some(values),
         is_extended: block.body.blocks_of("autoinclude").next().is_some() || block.body.damaged,

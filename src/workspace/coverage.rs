@@ -9,18 +9,21 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::fetched::RemoteSource;
+use super::installed::is_installed;
 use super::layout::is_checked;
 use super::loaded::LoadedModule;
 use super::matching::Values;
 use super::outline::local_path;
 use super::paths::name_of;
 use super::snapshot::Snapshot;
+use super::units::Placed;
 use crate::analysis::{Analysis, ValueFileRole};
 use crate::diagnostic::wording::{counted, quoted_list};
 use crate::diagnostic::{Code, Diagnostic, FilePath};
 use crate::module::{Declaration, ResourceAddress, written_inputs};
 use crate::schema::Trust;
 use crate::syntax::{FileKind, Name};
+use crate::terragrunt::Source;
 
 const FETCH: &str = "tfshape fetch";
 
@@ -66,6 +69,7 @@ impl Cause {
     const NOT_FETCHED: Self = Self::new(Kind::Call, "the module is not installed", Some(FETCH));
     const COMPUTED_VERSION: Self = Self::new(Kind::Call, "the version is no plain string", Some("terraform init"));
     const COMPUTED_SOURCE: Self = Self::new(Kind::Call, "the source is no plain string", None);
+    const UNKNOWN_SOURCE: Self = Self::new(Kind::Call, "the unit's source is not known offline", None);
     const NO_MODULE: Self = Self::new(Kind::Call, "the path leads to no module that can be loaded", None);
     const COMPUTED_INPUTS: Self = Self::new(Kind::Call, "the component's inputs are not written out", None);
     const OTHER_STACK: Self = Self::new(Kind::Call, "the source of a `stack` block is not followed", None);
@@ -198,7 +202,19 @@ impl Snapshot {
         is_asked: impl Fn(&FilePath) -> bool,
     ) -> Coverage {
         let (mut coverage, config) = (Coverage::default(), readings[0].config());
-        let counts = |path: &FilePath| is_asked(path) && !config.excludes(path, false);
+        let is_included = |path: &FilePath| is_asked(path) && !config.excludes(path, false);
+        let counts = |path: &FilePath| is_included(path) && !is_installed(path);
+        // A unit that a stack copies from elsewhere has no file of the user's, but takes the user's values.
+        if let Some(unit) = self.graph().unit(at).filter(|unit| is_included(&unit.seat.original(&unit.seat.key))) {
+            for (address, source, is_at_hand) in unit.sources() {
+                match is_at_hand {
+                    true => coverage.checked[Kind::Call as usize] += 1,
+                    false => {
+                        coverage.skipped.push((source_gap(unit, source), unit.seat.key.clone(), address.to_owned()))
+                    }
+                }
+            }
+        }
         let mut verdicts: IndexMap<(Kind, String, &FilePath), Option<Gap>> = IndexMap::new();
         for (kind, address, declaration, gap) in readings.iter().flat_map(|loaded| declarations(loaded)) {
             if counts(&declaration.file.path) {
@@ -307,6 +323,14 @@ fn has_unjudged_name(analysis: &Analysis, declaration: &Declaration) -> bool {
         let names = analysis.tables(&file.path).map_or(&[][..], |tables| tables.unjudged());
         names.get(names.partition_point(|name| name.start < block.start)).is_some_and(|name| block.contains(*name))
     })
+}
+
+fn source_gap(unit: &Placed, source: &Source) -> Gap {
+    match source {
+        Source::Remote(address) => (Cause::NOT_FETCHED, RemoteSource::of_unit(address).to_string()),
+        Source::Local { dir, .. } => (Cause::NO_MODULE, name_of(dir).to_owned()),
+        Source::Own | Source::Unknown(_) => (Cause::UNKNOWN_SOURCE, name_of(unit.seat.dir()).to_owned()),
+    }
 }
 
 fn call_gap(address: &str, call: &Declaration) -> Gap {

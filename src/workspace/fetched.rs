@@ -22,6 +22,7 @@ use crate::providers::cache::{fetched_dir, file_name_for, is_due, read_record, w
 use crate::providers::{Tool, without_credentials};
 use crate::schema::Version;
 use crate::syntax::quote;
+use crate::terragrunt::{STACK_FILE, UNIT_FILE};
 
 /// Where `init` puts packages. The cache has the same layout, so that all that holds of installed modules holds there.
 const PACKAGES: &str = ".terraform/modules";
@@ -77,6 +78,15 @@ impl RemoteSource {
         Some(Self::new(source, version))
     }
 
+    /// Terragrunt writes a registry's module as `tfr://HOST/NAMESPACE/NAME/SYSTEM?version=VERSION`, with no host for the usual one.
+    pub fn of_unit(address: &str) -> Self {
+        let Some(module) = address.strip_prefix("tfr://") else { return Self::new(address, None) };
+        let (source, query) = module.split_once('?').unwrap_or((module, ""));
+        let version = query.split('&').find_map(|pair| pair.strip_prefix("version="));
+        let version = version.map(|version| percent_decode_str(version).decode_utf8_lossy());
+        Self::new(source.trim_matches('/'), version.as_deref())
+    }
+
     pub(super) fn is_of_same_package(&self, other: &Self) -> bool {
         self.package == other.package
     }
@@ -123,7 +133,9 @@ impl RemoteSource {
 
     /// Says so if its package is in the cache, with no module where the source leads.
     pub(super) fn absence(&self) -> Option<String> {
-        let is_there = self.below(&self.record()?.dir()?).is_some_and(|dir| is_module(&dir));
+        let has_code =
+            |dir: FilePath| is_module(&dir) || [UNIT_FILE, STACK_FILE].iter().any(|it| dir.join(it).is_file());
+        let is_there = self.below(&self.record()?.dir()?).is_some_and(has_code);
         (!is_there).then(|| format!("it has no Terraform files in `/{}`", self.subfolder))
     }
 
@@ -264,6 +276,15 @@ mod tests {
         assert!(!is_same("acme/s3/aws", "acme/ssh/aws"));
         assert!(!is_same("github.com/a/b?ref=s3", "github.com/a/b?ref=git"));
         assert!(!is_same("git::file:///a.git", "git::file:///a"));
+    }
+
+    #[test]
+    fn a_unit_names_a_registry_in_its_own_way() {
+        let wanted = RemoteSource::new("acme/net/aws//part", Some("1.2.0"));
+        assert_eq!(RemoteSource::of_unit("tfr:///acme/net/aws//part?version=1.2.0"), wanted);
+        assert!(
+            RemoteSource::of_unit("tfr://registry.terraform.io/acme/net/aws?version=1.2.0").is_same_download(&wanted)
+        );
     }
 
     #[test]

@@ -116,7 +116,7 @@ impl Fetch {
         let Some(at) = snapshot.graph().find(&context.root) else { return Ok(None) };
         let rooted = Rooted::new(&snapshot.load(at, tree));
         drop(snapshot.folders.remove(&context.root));
-        let mut modules = Vec::new();
+        let mut modules = Vec::from_iter(snapshot.graph().unit(at).into_iter().flat_map(|it| it.remote_sources()));
         // The constraints of all modules, whether a schema is missing, and whether the bundle's is exact.
         let mut providers: BTreeMap<&ProviderAddress, (Constraints, bool, bool)> = BTreeMap::new();
         for loaded in &rooted.modules {
@@ -145,7 +145,7 @@ impl Fetch {
 
     fn tool(&self, context: &Context, is_locked_by_tofu: bool) -> Result<Tool, Error> {
         let prefers_tofu = is_locked_by_tofu || context.dialect == Dialect::OpenTofu;
-        Tool::find(self.program.as_deref(), prefers_tofu, &context.workdir).map_err(Error)
+        Tool::find(self.program.as_deref(), prefers_tofu, &context.root).map_err(Error)
     }
 
     fn get_modules(

@@ -229,3 +229,50 @@ fn a_version_manager_learns_the_version_and_nothing_else() {
     let run = project.run(&["fetch", "--program", "./run"]).expect_status(2);
     assert!(run.stderr.contains("nowhere: terraform 1.9.0") && !run.stderr.contains("mine"), "{run}");
 }
+
+fn unit(source: &str, inputs: &str) -> String {
+    format!("terraform {{\n  source = \"{source}\"\n}}\ninputs = {{ {inputs} }}\n")
+}
+
+fn calls(project: &Project) -> serde_json::Value {
+    project.run(&["check", "--format", "json"]).json()["coverage"]["calls"].take()
+}
+
+#[test]
+#[ignore = "needs the lab: run tests/run-lab"]
+fn units_get_their_modules_and_what_those_need() {
+    let registry = Registry::start();
+    registry.publish("1.0.0", SIZED);
+    let leaf = repository_of(&[("main.tf", "resource \"random_pet\" \"a\" {}\n")]);
+    let package = repository_of(&[("app/main.tf", &format!("{SIZED}{}", call("leaf", &git_source(&leaf, ""), "")))]);
+    let project = Project::committed(&[
+        ("git/terragrunt.hcl", &unit(&git_source(&package, "//app?ref=v1.0.0"), "size = [1]")),
+        ("tfr/terragrunt.hcl", &unit(&format!("tfr://{}?version=1.0.0", registry.source()), "size = [1]")),
+    ]);
+    assert_eq!((calls(&project), project.check(&[]).len()), (json!({ "checked": 0, "total": 2 }), 0));
+    let said = fetch(&project, &registry.settings(), &[]).expect_status(0).stdout;
+    assert_eq!(said, "Fetched 3 modules and 1 provider schema.\n");
+    assert_eq!(calls(&project), json!({ "checked": 2, "total": 2 }));
+    let wanted = ["git/terragrunt.hcl:4 error type-mismatch", "tfr/terragrunt.hcl:4 error type-mismatch"];
+    assert_eq!(briefs(&project.check(&[])), wanted);
+    project.run(&["check", "--since", "HEAD", "--deny-unchecked"]).expect_status(0);
+    assert_eq!(project.git(&["status", "--porcelain", "--ignored"]).stdout, "");
+}
+
+#[test]
+#[ignore = "needs the lab: run tests/run-lab"]
+fn a_stack_gets_its_units_and_then_their_modules() {
+    let module = repository_of(&[("main.tf", SIZED)]);
+    let catalog =
+        repository_of(&[("app/terragrunt.hcl", &unit(&git_source(&module, "?ref=v1.0.0"), "size = values.size"))]);
+    let source = git_source(&catalog, "//app?ref=v1.0.0");
+    let stack = |size| {
+        format!("unit \"app\" {{\n  source = \"{source}\"\n  path   = \"app\"\n  values = {{ size = {size} }}\n}}\n")
+    };
+    let project = Project::committed(&[("terragrunt.stack.hcl", &stack("1"))]);
+    assert_eq!(calls(&project), json!({ "checked": 0, "total": 1 }));
+    assert_eq!(fetch(&project, "", &[]).expect_status(0).stdout, "Fetched 2 modules and 0 provider schemas.\n");
+    assert_eq!((calls(&project), project.check(&[]).len()), (json!({ "checked": 2, "total": 2 }), 0));
+    project.write("terragrunt.stack.hcl", stack("[1]"));
+    assert_eq!(briefs(&project.check(&[])), ["terragrunt.stack.hcl:4 error type-mismatch"]);
+}

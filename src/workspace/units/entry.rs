@@ -1,4 +1,4 @@
-//! Finds the module that a unit runs: in the project, or where Terragrunt has downloaded it.
+//! Finds the module that a unit runs: in the project, or where Terragrunt or `tfshape fetch` has put it.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -12,6 +12,7 @@ use super::overlay::{Additions, Overlay, Overlays};
 use crate::diagnostic::FilePath;
 use crate::syntax::FileKind;
 use crate::terragrunt::{CACHE_FOLDER, Certainty, Generated, Outline, STACK_FILE, Seat, Source};
+use crate::workspace::fetched::RemoteSource;
 use crate::workspace::files::Files;
 use crate::workspace::listing::Setup;
 use crate::workspace::paths::name_of;
@@ -21,6 +22,8 @@ use crate::workspace::read::read_any_text;
 pub struct Entry {
     pub dir: FilePath,
     pub certainty: Certainty,
+    /// It is where the unit's source leads, and no stand-in for that.
+    pub is_named: bool,
     pub overlay: Option<Arc<Overlay>>,
     /// Where `init` has left its providers, modules and lock file, or would.
     pub(super) workdir: FilePath,
@@ -48,10 +51,12 @@ impl Entry {
                 let current = only(copies.iter().filter(|copy| is_download_of(copy, address)));
                 // The copy has the unit's own code too, but as it was then.
                 let current = current.filter(|_| own.is_none()).and_then(|copy| module(&copy.join(below)));
-                (current.map(|dir| (dir, Certainty::Sure)), below)
+                let fetched = || module(&files.disk.fetched(&RemoteSource::of_unit(address))?);
+                (current.or_else(fetched).map(|dir| (dir, Certainty::Sure)), below)
             }
             Source::Unknown(_) => (None, Path::new("")),
         };
+        let is_named = found.is_some();
         let is_opaque = outline.adds_unknown_code || found.is_none() && own.is_some();
         let (dir, certainty) = found
             .or_else(|| Some((own.clone()?, Certainty::Sure)))
@@ -63,7 +68,7 @@ impl Entry {
         let workdir = initialised.unwrap_or_else(|| if is_further { dir.clone() } else { home });
         let (own, generated) = (own.filter(|own| *own != dir), outline.generated.clone());
         let overlay = overlays.of(files, Additions { module: dir.clone(), own, generated, is_opaque });
-        Some(Self { dir, certainty, overlay, workdir })
+        Some(Self { dir, certainty, is_named, overlay, workdir })
     }
 }
 

@@ -10,7 +10,8 @@ use crate::diagnostic::FilePath;
 use crate::functions::FileContents;
 use crate::plan::{self, Host as _};
 use crate::syntax::SourceFile;
-use crate::terragrunt::{Host, Presence, STACK_FILE, STACK_FOLDER, UNIT_FILE};
+use crate::terragrunt::{Host, Presence, STACK_FILE, STACK_FOLDER, UNIT_FILE, is_start};
+use crate::workspace::fetched::{RemoteSource, is_fetched};
 use crate::workspace::files::Files;
 use crate::workspace::host::ProjectFiles;
 use crate::workspace::memo::Memo;
@@ -75,7 +76,8 @@ impl Host for UnitFiles<'_> {
         }
         self.trees.get_or(path, || {
             let is_own = *path == self.key && !path.is_symlink();
-            let may_read = is_own || matches!(self.data.read(path), FileContents::Bytes(_));
+            let is_copied = is_start(path) && is_fetched(&self.files.disk.real_path(path));
+            let may_read = is_own || is_copied || matches!(self.data.read(path), FileContents::Bytes(_));
             may_read.then(|| self.files.source(path).ok())?
         })
     }
@@ -110,6 +112,10 @@ impl Host for UnitFiles<'_> {
     fn is_exported(&self, variable: &str) -> bool {
         let names = |units: &Units| units.exported.get_or(&self.project, || Arc::new(exported_in(&self.project)));
         self.units().is_some_and(|units| names(units).contains(variable))
+    }
+
+    fn fetched(&self, address: &str) -> Option<FilePath> {
+        self.files.disk.fetched(&RemoteSource::of_unit(address))
     }
 
     fn module_of(&self, unit: &Path) -> Option<Arc<Analysis>> {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::entry::Entry;
 use crate::diagnostic::FilePath;
-use crate::terragrunt::{Certainty, Outline, Seat, Source};
+use crate::terragrunt::{Certainty, Outline, STACK_FILE, Seat, Source};
+use crate::workspace::fetched::{RemoteSource, is_fetched};
 use crate::workspace::files::Files;
 use crate::workspace::outline;
 
@@ -36,6 +37,30 @@ impl Placed {
     /// The module that its inputs and outputs are compared with.
     pub fn compared(&self) -> Option<&Entry> {
         self.entry.as_ref().filter(|entry| entry.certainty != Certainty::Namesake)
+    }
+
+    /// What it runs or copies, each with its address and whether it is at hand.
+    pub fn sources(&self) -> impl Iterator<Item = (&str, &Source, bool)> {
+        let is_at_hand = self.entry.as_ref().is_some_and(|entry| entry.is_named);
+        let own = Some(("terraform.source", &self.outline.source, is_at_hand));
+        let own = own.filter(|_| self.outline.source != Source::Own && !self.seat.key.ends_with(STACK_FILE));
+        own.into_iter().chain(
+            self.outline
+                .members
+                .sources
+                .iter()
+                .map(|(address, source, is_there)| (address.as_str(), source, *is_there)),
+        )
+    }
+
+    /// Those that `tfshape fetch` has got, or can get.
+    pub fn remote_sources(&self) -> impl Iterator<Item = RemoteSource> {
+        // Terragrunt's own download comes first.
+        let is_downloaded = self.entry.as_ref().is_some_and(|it| it.is_named && !is_fetched(&it.dir));
+        self.sources().filter(move |_| !is_downloaded).filter_map(|(_, source, _)| match source {
+            Source::Remote(address) => Some(RemoteSource::of_unit(address)),
+            _ => None,
+        })
     }
 
     pub fn is_sure(&self) -> bool {

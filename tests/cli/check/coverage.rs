@@ -107,3 +107,18 @@ stack "other" { source = "acme/other/stack" }
     found.sort();
     assert_eq!(found, wanted);
 }
+
+#[test]
+fn the_source_of_a_unit_counts_as_a_call() {
+    let unit = |source: &str| format!("terraform {{\n  source = {source}\n}}\n");
+    let project = Project::new(&[
+        ("module/main.tf", ""),
+        ("near/terragrunt.hcl", &unit("\"../module\"")),
+        ("far/terragrunt.hcl", &unit("\"tfr:///acme/net/any?version=1.0.0\"")),
+        ("far/own.tf", ""),
+        ("hidden/terragrunt.hcl", &unit("get_env(\"SOURCE\")")),
+    ]);
+    let found = coverage(&project, &[]);
+    assert_eq!(found["calls"], json!({ "checked": 1, "total": 3 }));
+    assert_eq!(gaps(&found), ["calls acme/net/any 1.0.0 1 tfshape fetch", "calls hidden 1 null"]);
+}
