@@ -29,7 +29,7 @@ pub use self::source::{Certainty, Source};
 pub use self::unit::{Subject, Unit};
 pub use self::variables::is_lack_of_input;
 use crate::analysis::{Analysis, free_uses};
-use crate::diagnostic::FilePath;
+use crate::diagnostic::{FilePath, Location};
 use crate::plan;
 use crate::syntax::{Body, Item, SourceFile};
 use crate::types::Value;
@@ -59,6 +59,8 @@ pub struct Seat {
     is_extended: bool,
     /// Otherwise it is run only as a copy, somewhere else, so its paths tell nothing.
     pub is_placed: bool,
+    /// The block of the user's stack that brings it in, if it is copied from a remote source.
+    pub brought_by: Option<Location>,
 }
 
 impl Seat {
@@ -73,7 +75,14 @@ impl Seat {
             && reads_values(&file.body)
             && host.presence(&file.path.with_file_name(VALUES_FILE)) == Presence::Absent;
         let is_placed = can_run && !lacks_values;
-        Self { key: file.path.clone(), copies: Vec::new(), values: None, is_extended: false, is_placed }
+        Self {
+            key: file.path.clone(),
+            copies: Vec::new(),
+            values: None,
+            is_extended: false,
+            is_placed,
+            brought_by: None,
+        }
     }
 
     pub fn dir(&self) -> &Path {

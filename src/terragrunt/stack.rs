@@ -41,6 +41,7 @@ pub fn evaluate(run: &Run) -> Members {
         let source = text(&settings, "source").map_or(Source::Unknown(None), |source| parse(source.as_str()));
         let original = original_of(&frame, block, &settings, &source);
         let address = format!("{}.{}", block.kind.name, block.label(0).map(ToString::to_string).unwrap_or_default());
+        let remote = matches!(source, Source::Remote(_)).then(|| frame.file.location(block.header()));
         members.sources.push((address, source, original.is_some()));
         let Some((path, is_beside)) = text(&settings, "path").zip(flag(&settings, "no_dot_terragrunt_stack", false))
         else {
@@ -59,7 +60,7 @@ pub fn evaluate(run: &Run) -> Members {
             }
         }
         match original.and_then(|original| seat_of(run, block, &settings, &dir, original)) {
-            Some(seat) => members.seats.push(seat),
+            Some(seat) => members.seats.push(Seat { brought_by: seat.brought_by.clone().or(remote), ..seat }),
             None => members.foreign.push(dir),
         }
     }
@@ -99,5 +100,6 @@ fn seat_of(run: &Run, block: &Block, settings: &Value, dir: &FilePath, original:
         values: Some(values),
         is_extended: block.body.blocks_of("autoinclude").next().is_some() || block.body.damaged,
         is_placed: true,
+        brought_by: run.seat.brought_by.clone(),
     })
 }

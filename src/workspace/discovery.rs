@@ -10,6 +10,7 @@ use super::installed::is_install_dir;
 use super::paths::{folder_of, name_of, real_file, real_folder};
 use crate::diagnostic::FilePath;
 use crate::syntax::FileKind;
+use crate::terragrunt::is_start;
 
 /// How many folders of a project are searched for callers and value files.
 const SEARCHED_FOLDERS: usize = 50_000;
@@ -58,11 +59,11 @@ impl Exclusions {
     }
 }
 
-/// Whether `check` would find a module at or below a folder.
+/// Whether `check` would find a module, a unit or a stack at or below a folder.
 pub fn has_modules(dir: &Path) -> bool {
     let (disk, top) = (Disk::default(), real_folder(dir));
     disk.listing(&top).is_module()
-        || walk(&disk, &top, Extent::Named).files.iter().any(|(_, kind)| *kind == FileKind::Config)
+        || walk(&disk, &top, Extent::Named).files.iter().any(|(path, kind)| *kind == FileKind::Config || is_start(path))
 }
 
 /// Links to folders are not followed, so a loop of them costs nothing. Value files count even if git ignores them, as

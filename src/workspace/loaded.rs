@@ -60,9 +60,10 @@ impl LoadedModule {
         }
     }
 
-    pub(super) fn of_unit(unit: Unit, surroundings: Surroundings) -> Self {
+    /// `stack` is the file that the errors of a fetched unit are shown in.
+    pub(super) fn of_unit(unit: Unit, stack: Option<Arc<SourceFile>>, surroundings: Surroundings) -> Self {
         let analysis = unit.analysis.clone();
-        let files = analysis.files().map(|file| (file.path.clone(), file.clone())).collect();
+        let files = analysis.files().chain(&stack).map(|file| (file.path.clone(), file.clone())).collect();
         let (unit, templates) = (Some(Arc::new(unit)), BTreeMap::new());
         Self { analysis, unit, surroundings, files, templates, said: OnceLock::new(), settled: OnceLock::new() }
     }
@@ -166,14 +167,19 @@ impl LoadedModule {
         let config = &self.surroundings.config;
         let is_template = |path: &Path| self.surroundings.templates.iter().any(|it| **it == *path);
         let is_off_limits = |path: &Path| is_installed(path) || config.excludes(path, false) || is_template(path);
-        let mut ignores: FxHashMap<&FilePath, Option<Ignores>> = FxHashMap::default();
+        let mut ignores: FxHashMap<FilePath, Option<Ignores>> = FxHashMap::default();
         let mut settled = Vec::new();
         for diagnostic in diagnostics.filter(|it| !lies_with_unit(it)) {
+            let moved = self.moved_to_stack(diagnostic);
+            let diagnostic = moved.as_ref().unwrap_or(diagnostic);
             let path = &diagnostic.location.path;
             let read =
                 || (!is_off_limits(path)).then(|| self.file(path).map(|file| Ignores::of(file)).unwrap_or_default());
-            let is_heard =
-                ignores.entry(path).or_insert_with(read).as_ref().is_some_and(|ignores| !ignores.silences(diagnostic));
+            let is_heard = ignores
+                .entry(path.clone())
+                .or_insert_with(read)
+                .as_ref()
+                .is_some_and(|ignores| !ignores.silences(diagnostic));
             let severity = config.severities.get(&diagnostic.code).copied().unwrap_or(Some(diagnostic.severity));
             if let Some(severity) = severity.filter(|_| is_heard) {
                 let related =
@@ -187,6 +193,18 @@ impl LoadedModule {
         settled.iter_mut().filter(|it| it.severity != Severity::Hint).for_each(|it| secrets.conceal(it));
         settled.sort_by(|a, b| a.location.cmp(&b.location));
         settled
+    }
+
+    /// The user cannot change a fetched unit, but can change the values that make it fail.
+    fn moved_to_stack(&self, found: &Diagnostic) -> Option<Diagnostic> {
+        let block = self.unit.as_ref()?.seat.brought_by.as_ref()?;
+        (found.severity == Severity::Error && is_installed(&found.location.path)).then(|| {
+            let mut moved = Diagnostic::error(found.code, block.clone(), found.summary.clone())
+                .with_related(found.location.clone(), "it fails here, in the copied unit");
+            moved.detail.clone_from(&found.detail);
+            moved.related.extend(found.related.iter().cloned());
+            moved
+        })
     }
 
     fn diagnose(&self) -> Vec<Diagnostic> {

@@ -18,6 +18,7 @@ use super::snapshot::Snapshot;
 use super::survey::{Survey, projects_of};
 use crate::diagnostic::FilePath;
 use crate::syntax::FileKind;
+use crate::terragrunt::STACK_FILE;
 
 /// Which of a module's diagnostics are asked for.
 #[derive(Clone)]
@@ -170,6 +171,14 @@ impl Selection {
                         files.insert(path);
                     }
                 }
+            }
+        }
+        // A stack's members take its values, wherever they are copied from.
+        let mut stacks = Vec::from_iter(scopes.keys().copied().filter(|&at| graph.nodes[at].dir.ends_with(STACK_FILE)));
+        while let Some(stack) = stacks.pop() {
+            let members = graph.unit(stack).into_iter().flat_map(|it| &it.outline.members.seats);
+            for at in members.filter_map(|seat| graph.find(&seat.key)) {
+                stacks.extend((!matches!(scopes.insert(at, Scope::Whole), Some(Scope::Whole))).then_some(at));
             }
         }
         for scope in scopes.values_mut() {

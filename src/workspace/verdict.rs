@@ -156,7 +156,9 @@ impl Snapshot {
         let mut judged = Vec::new();
         for ((path, key), own) in found {
             let Some((_, gravest)) = own.iter().min_by_key(|(_, diagnostic)| diagnostic.severity) else { continue };
-            if !(inquiry.is_weighed)(gravest) {
+            // An error that a fetched unit shows in its stack is that unit's alone.
+            let brought_by = self.graph().unit(at).and_then(|unit| unit.seat.brought_by.as_ref());
+            if !(inquiry.is_weighed)(gravest) || brought_by == Some(&gravest.location) {
                 judged.push(gravest.clone());
                 continue;
             }

@@ -274,5 +274,5 @@ fn a_stack_gets_its_units_and_then_their_modules() {
     assert_eq!(fetch(&project, "", &[]).expect_status(0).stdout, "Fetched 2 modules and 0 provider schemas.\n");
     assert_eq!((calls(&project), project.check(&[]).len()), (json!({ "checked": 2, "total": 2 }), 0));
     project.write("terragrunt.stack.hcl", stack("[1]"));
-    assert_eq!(briefs(&project.check(&[])), ["terragrunt.stack.hcl:4 error type-mismatch"]);
+    assert_eq!(briefs(&project.check(&[])), ["terragrunt.stack.hcl:1 error type-mismatch"]);
 }

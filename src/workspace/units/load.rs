@@ -54,7 +54,8 @@ impl Snapshot {
                 summary,
             ));
         }
-        let loaded = Arc::new(LoadedModule::of_unit(unit, surroundings));
+        let stack = placed.seat.brought_by.as_ref().and_then(|block| self.source(&block.path));
+        let loaded = Arc::new(LoadedModule::of_unit(unit, stack, surroundings));
         self.note_used(&loaded);
         loaded
     }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::project_with;
-use crate::support::Project;
+use crate::support::{Project, briefs};
 
 fn coverage(project: &Project, paths: &[&str]) -> Value {
     project.run(&[&["check", "--format", "json"], paths].concat()).json()["coverage"].take()
@@ -121,4 +121,14 @@ fn the_source_of_a_unit_counts_as_a_call() {
     let found = coverage(&project, &[]);
     assert_eq!(found["calls"], json!({ "checked": 1, "total": 3 }));
     assert_eq!(gaps(&found), ["calls acme/net/any 1.0.0 1 tfshape fetch", "calls hidden 1 null"]);
+}
+
+#[test]
+fn the_members_of_a_named_stack_are_checked_wherever_they_lie() {
+    let project = Project::committed(&[
+        ("live/terragrunt.stack.hcl", "unit \"a\" {\n source = \"../a\"\n path = \"a\"\n values = { size = [1] }\n}\n"),
+        ("a/terragrunt.hcl", "inputs = { size = values.size }\n"),
+        ("a/main.tf", "variable \"size\" { type = number }\n"),
+    ]);
+    assert_eq!(briefs(&project.check(&["live"])), ["a/terragrunt.hcl:1 error type-mismatch"]);
 }
