@@ -35,6 +35,8 @@ use crate::syntax::{Body, Item, SourceFile};
 use crate::types::Value;
 
 pub const UNIT_FILE: &str = "terragrunt.hcl";
+/// A unit that is not read.
+pub const JSON_UNIT_FILE: &str = "terragrunt.hcl.json";
 pub const STACK_FILE: &str = "terragrunt.stack.hcl";
 /// What a stack writes beside each file that it generates.
 const VALUES_FILE: &str = "terragrunt.values.hcl";

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
+use super::batch::Batch;
 use super::fetched::RemoteSource;
 use super::installed::is_installed;
 use super::layout::is_checked;
@@ -78,6 +79,9 @@ impl Cause {
     const NO_VALUES: Self = Self::new(Kind::ValueFile, "the text is a template, or cannot be read", None);
     const PAST_LIMIT: Self = Self::new(Kind::File, "some or all of the code is past a limit", None);
     const STACK_IN_MODULE: Self = Self::new(Kind::File, "a stack is not read in a folder that holds a module", None);
+    const JSON_UNIT: Self = Self::new(Kind::File, "a unit in JSON is not read", None);
+    const UNKNOWN_CODE: Self =
+        Self::new(Kind::File, "the unit adds code to its module that is not known offline", None);
     const UNREADABLE: Self = Self::new(Kind::File, "the text cannot be read", None);
 
     const fn new(kind: Kind, reason: &'static str, command: Option<&'static str>) -> Self {
@@ -183,6 +187,14 @@ impl Coverage {
     }
 }
 
+impl Batch {
+    /// The gaps that lie in none of its modules.
+    pub fn coverage_elsewhere(&self) -> Coverage {
+        let units = self.snapshot.survey.json_units.iter();
+        Coverage { unread_files: units.map(|path| (Cause::JSON_UNIT, path.clone())).collect(), ..Coverage::default() }
+    }
+}
+
 impl Snapshot {
     /// That of a folder as an editor shows it.
     pub fn coverage_of(&self, dir: &Path) -> Coverage {
@@ -206,6 +218,10 @@ impl Snapshot {
         let counts = |path: &FilePath| is_included(path) && !is_installed(path);
         // A unit that a stack copies from elsewhere has no file of the user's, but takes the user's values.
         if let Some(unit) = self.graph().unit(at).filter(|unit| is_included(&unit.seat.original(&unit.seat.key))) {
+            let overlay = unit.entry.as_ref().filter(|entry| entry.is_named).and_then(|entry| entry.overlay.as_ref());
+            coverage
+                .unread_files
+                .extend(overlay.filter(|it| it.is_opaque).map(|_| (Cause::UNKNOWN_CODE, unit.seat.key.clone())));
             for (address, source, is_at_hand) in unit.sources() {
                 match is_at_hand {
                     true => coverage.checked[Kind::Call as usize] += 1,

@@ -10,7 +10,7 @@ use super::installed::is_install_dir;
 use super::paths::{folder_of, name_of, real_file, real_folder};
 use crate::diagnostic::FilePath;
 use crate::syntax::FileKind;
-use crate::terragrunt::is_start;
+use crate::terragrunt::{JSON_UNIT_FILE, is_start};
 
 /// How many folders of a project are searched for callers and value files.
 const SEARCHED_FOLDERS: usize = 50_000;
@@ -28,6 +28,7 @@ pub enum Extent {
 
 #[derive(Default)]
 pub struct Found {
+    pub json_units: Vec<FilePath>,
     /// Sorted.
     pub files: Vec<(FilePath, FileKind)>,
     pub folders: Vec<FilePath>,
@@ -89,6 +90,8 @@ pub fn walk(disk: &Disk, top: &FilePath, extent: Extent) -> Found {
         };
         let kept = listing.files.iter().filter(|(path, kind)| *kind == FileKind::Values || !rules.leaves_out(path));
         found.files.extend(kept.filter(|(path, _)| is_included(path, false)).cloned());
+        let json_unit = listing.has_json_unit.then(|| FilePath::from(dir.join(JSON_UNIT_FILE)));
+        found.json_units.extend(json_unit.filter(|path| is_included(path, false)));
         let is_entered = |folder: &&FilePath| !is_skipped(folder) && (is_choosy || name_of(folder) != "node_modules");
         for folder in listing.subfolders.iter().filter(is_entered).filter(|folder| is_included(folder, true)) {
             pending.extend(rules.entering(folder).map(|rules| (folder.clone(), rules)));

@@ -8,6 +8,7 @@ use super::paths::name_of;
 use crate::diagnostic::FilePath;
 use crate::providers::LOCK_FILE;
 use crate::syntax::{FileKind, Name};
+use crate::terragrunt::JSON_UNIT_FILE;
 
 /// How far `terraform init` has been run in a folder, furthest first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,6 +32,7 @@ pub struct Listing {
     pub setup: Setup,
     pub is_repository: bool,
     pub has_gitignore: bool,
+    pub has_json_unit: bool,
     /// Why the folder cannot be read. It is then empty.
     pub failure: Option<String>,
 }
@@ -47,6 +49,7 @@ impl Listing {
             }
             listing.is_repository |= name == ".git";
             listing.has_gitignore |= name == ".gitignore";
+            listing.has_json_unit |= name == JSON_UNIT_FILE;
             let (is_dir, is_link) = entry.file_type().map_or((false, false), |kind| (kind.is_dir(), kind.is_symlink()));
             if is_dir || is_link && path.is_dir() {
                 listing.folders.push(name.into());

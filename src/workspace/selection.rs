@@ -131,6 +131,7 @@ impl Selection {
         let mut survey = self.outline(files);
         for found in self.folders.iter().map(|(_, found)| found).chain([&self.files]) {
             survey.add(found);
+            survey.json_units.extend(found.json_units.iter().cloned());
             let companions = found.files.iter().filter(|(_, kind)| *kind != FileKind::Config);
             survey.folders.extend(companions.map(|(path, _)| home_of(files, path)));
         }

@@ -23,6 +23,8 @@ pub struct Survey {
     pub value_files: Vec<FilePath>,
     /// The files of Terragrunt's units and stacks.
     pub units: Vec<FilePath>,
+    /// Those in the named folders that are written in JSON, and so are not read.
+    pub json_units: Vec<FilePath>,
 }
 
 impl Survey {
@@ -38,7 +40,7 @@ impl Survey {
     }
 
     pub(super) fn sorted(mut self) -> Self {
-        for list in [&mut self.tops, &mut self.folders, &mut self.value_files, &mut self.units] {
+        for list in [&mut self.tops, &mut self.folders, &mut self.value_files, &mut self.units, &mut self.json_units] {
             list.sort();
             list.dedup();
         }

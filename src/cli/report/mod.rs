@@ -44,7 +44,7 @@ impl Report {
             let findings = base.map(|_| Findings::of(checked)).unwrap_or_default();
             (Entry::of_module(checked, &checked.diagnostics, format), batch.coverage(checked), findings)
         })?;
-        let (mut entries, mut coverage, mut findings) = (Vec::new(), Coverage::default(), Findings::default());
+        let (mut entries, mut coverage, mut findings) = (Vec::new(), batch.coverage_elsewhere(), Findings::default());
         for of_module in each {
             entries.extend(of_module.0);
             coverage.add(of_module.1);

@@ -132,3 +132,10 @@ fn the_members_of_a_named_stack_are_checked_wherever_they_lie() {
     ]);
     assert_eq!(briefs(&project.check(&["live"])), ["a/terragrunt.hcl:1 error type-mismatch"]);
 }
+
+#[test]
+fn units_that_are_not_read_in_full_are_gaps() {
+    let generate = "generate \"a\" {\n path = \"a.tf\"\n if_exists = \"overwrite\"\n contents = run_cmd(\"echo\")\n}\n";
+    let project = Project::new(&[("a/main.tf", ""), ("a/terragrunt.hcl", generate), ("b/terragrunt.hcl.json", "{}")]);
+    assert_eq!(gaps(&coverage(&project, &[])), ["files terragrunt.hcl.json 1 null", "files terragrunt.hcl 1 null"]);
+}
