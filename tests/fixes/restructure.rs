@@ -416,7 +416,9 @@ fn terragrunt_units_give_the_keys() {
     let unit =
         |source: &str, list: &str| format!("terraform {{\n  source = \"{source}\"\n}}\ninputs = {{ l = {list} }}\n");
     let dev = unit("../modules/x", "[\"c\"]");
-    let files = [("modules/x/main.tf", LISTED), ("dev/terragrunt.hcl", &dev)];
+    // With no type, the variable would get JSON text.
+    let typed = LISTED.replace("default", "type = list(string)\n  default");
+    let files = [("modules/x/main.tf", &*typed), ("test/terragrunt.hcl", &dev)];
     assert_writes(&files, FOR_EACH, X, &[("modules/x/main.tf", "to   = T.x[\"c\"]")]);
     assert_writes(&files, MOVE, X, &[("modules/x/modules/x/main.tf", "count = length(var.l)")]);
     for (source, reason) in [("../modules/x", "The keys differ"), ("git::https://a.test/b.git//modules/x", "may give")]

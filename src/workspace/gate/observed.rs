@@ -20,9 +20,10 @@ impl Snapshot {
         // A library's defaults are nobody's inputs. If the project calls it, its callers stand for it.
         contexts
             .retain(|it| node(it).is_none_or(|(node, _)| node.purpose != Purpose::Library || node.callers.is_empty()));
-        let is_run = |context: &&Context| {
-            node(context).is_some_and(|(node, unit)| node.purpose == Purpose::Root || unit.is_some())
-                && !is_showcase(&context.root, folder_of(path))
+        let is_run = |context: &&Context| match node(context) {
+            Some((_, Some(_))) => !is_showcase(folder_of(&context.root), folder_of(path)),
+            Some((node, None)) => node.purpose == Purpose::Root && !is_showcase(&context.root, folder_of(path)),
+            None => false,
         };
         if contexts.is_empty() || !contexts.iter().all(is_run) {
             return Err("The instances depend on the module's inputs, and not all of its callers are known.".into());
