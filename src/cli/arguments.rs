@@ -231,7 +231,7 @@ pub struct Upgrade {
     pub path: PathBuf,
     #[command(flatten)]
     pub sources: Sources,
-    /// Fetch the schema of this version, or of the newest that this constraint allows
+    /// Check against this version, or the newest that this constraint allows; fetched unless it is bundled
     #[arg(long, value_name = "VERSION", conflicts_with_all = ["schema_files", "no_providers"])]
     pub to: Option<String>,
     /// Also check a Terraform state or a `pulumi stack export`; it is only read

@@ -47,6 +47,10 @@ pub fn save(fixed: &Fixed, format: Format) -> Result<Status, Error> {
     if status == Status::Clean && fixed.applied > 0 {
         lines.push(format!("Applied {}.", tally(fixed)));
     }
+    lines.extend(fixed.held_back.iter().map(|it| {
+        let (provider, dir) = (&it.provider.name, terminal::file_name(&it.dir));
+        format!("Rewrote no block of `{provider}` in `{dir}`: all must change together, and not all could.")
+    }));
     let mut lines = lines.iter().map(|line| terminal::one_line(line));
     match format {
         Format::Text => terminal::print(|out| lines.try_for_each(|line| writeln!(out, "{line}")))?,

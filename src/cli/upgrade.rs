@@ -7,65 +7,103 @@ use rustc_hash::FxHashSet;
 
 use super::arguments::Upgrade;
 use super::lookup::Catalogue;
-use super::report::{Entry, Report};
+use super::report::{Entry, Outlook, Report};
 use super::{Status, fix, terminal, trust};
-use crate::diagnostic::{Asked, Code, Diagnostic, FilePath};
+use crate::diagnostic::wording::counted;
+use crate::diagnostic::{Asked, Code, Diagnostic, FilePath, Severity};
 use crate::providers::state::State;
 use crate::providers::{Order, Providers, Tool};
-use crate::schema::{Constraints, Provider, ProviderAddress};
-use crate::workspace::{Batch, Error, Options, has_modules, real_folder};
+use crate::schema::{Constraints, Provider, ProviderAddress, Trust};
+use crate::workspace::{Batch, Error, Options, Reached, has_modules, real_folder};
 
 pub fn run(arguments: &Upgrade) -> Result<Status, Error> {
     let catalogue = Catalogue::new(&arguments.sources.schema_files)?;
     // A state can be checked alone, as a Pulumi project's must be.
     let with_modules = arguments.state.is_none() || !arguments.path.is_dir() || has_modules(&arguments.path);
-    let used = if with_modules { used_address(arguments)? } else { None };
-    if used.is_none() && arguments.state.is_none() {
+    let used = if with_modules { used_addresses(arguments)? } else { Vec::new() };
+    if used.is_empty() && arguments.state.is_none() {
         return Err(Error(format!(
             "no module in {} uses the provider `{}`",
             arguments.path.display(),
             arguments.provider
         )));
     }
-    let address = used.clone().map_or_else(|| catalogue.address(&arguments.provider), Ok)?;
-    let target = target(arguments, &catalogue, &address)?;
-    terminal::note(terminal::one_line(&format!("Checking against {}.", target.origin)));
+    let addresses = if used.is_empty() { vec![catalogue.address(&arguments.provider)?] } else { used.clone() };
+    let targets: Vec<_> = addresses.iter().map(|it| target(arguments, &catalogue, it)).collect::<Result<_, _>>()?;
+    for Provider { address, origin, trust, .. } in targets.iter().map(Arc::as_ref) {
+        terminal::note(terminal::one_line(&match trust {
+            Trust::Partial => format!("Checking {address} against {origin}, which misses changes to its own features."),
+            _ => format!("Checking against {origin}."),
+        }));
+    }
 
     // The state comes first, so that nothing is written if it cannot be read.
-    let stored = arguments.state.as_ref().map(|path| check_state(path, arguments, &catalogue, &target)).transpose()?;
-    let mut report = Report { is_upgrade: true, ..Report::default() };
-    if used.is_some() {
-        let unrelated = Unrelated::find(&arguments.path, &target)?;
-        let mut batch = batch(&arguments.path, Some(target))?;
+    let mut stored = Vec::new();
+    if let Some(path) = &arguments.state {
+        let state = State::read(path).map_err(Error)?;
+        for target in &targets {
+            match target.trust {
+                Trust::Partial => terminal::note(format!("What {} has stored is not checked.", target.address)),
+                _ => stored.extend(check_state(&state, arguments, &catalogue, target)?),
+            }
+        }
+    }
+    let (mut report, mut outlook, mut applied) = (Report::default(), Outlook::default(), 0);
+    if !used.is_empty() {
+        let unrelated = Unrelated::find(&arguments.path, &targets)?;
+        let mut batch = batch(&arguments.path, targets.clone())?;
         if arguments.write {
             let fixed = batch.fix(Asked::Safe, |diagnostic| !unrelated.has(diagnostic))?;
             if fix::save(&fixed, arguments.format)? == Status::Failed {
                 return Ok(Status::Failed);
             }
-            if fixed.applied > 0 {
-                terminal::note("Now allow that version in `required_providers`, and run `terraform init -upgrade`.");
-            }
-            batch = fixed.after;
+            (batch, applied) = (fixed.after, fixed.applied);
         }
-        let entries = batch.check(|checked| {
-            let broken: Vec<Diagnostic> = checked.diagnostics.iter().filter(|it| !unrelated.has(it)).cloned().collect();
-            Entry::of_module(checked, &broken, arguments.format)
+        let each = batch.check(|checked| {
+            let remote = checked.remote_modules();
+            let mut broken: Vec<_> = checked.diagnostics.iter().filter(|it| !unrelated.has(it)).cloned().collect();
+            broken.extend(remote.iter().filter_map(|it| breakage(it, &unrelated)));
+            broken.sort_by(|a, b| a.location.cmp(&b.location));
+            broken.dedup_by(|a, b| (&a.location, &a.summary) == (&b.location, &b.summary));
+            (Entry::of_module(checked, &broken, arguments.format), Outlook::of(checked, &remote, &targets))
         })?;
-        report.modules = entries.len();
-        report.entries.extend(entries.into_iter().flatten());
+        report.modules = batch.module_count();
+        for (entries, of_module) in each {
+            report.entries.extend(entries);
+            outlook.add(of_module);
+        }
     }
-    report.entries.extend(stored.into_iter().flatten());
+    if applied == 0 && report.status() == Status::Clean {
+        outlook.keep_lower_bounds();
+    }
+    report.entries.extend(stored);
+    report.upgrade = Some(outlook);
     report.print(arguments.format)?;
+    if applied > 0 {
+        terminal::note("The rewritten code is for the new version: install that with `terraform init -upgrade`.");
+    }
     Ok(report.status())
 }
 
+/// What breaks in an installed module, as one finding on its call.
+fn breakage(reached: &Reached, unrelated: &Unrelated) -> Option<Diagnostic> {
+    let breaks = |it: &&Diagnostic| {
+        it.severity != Severity::Hint && it.code != Code::Deprecated && !unrelated.0.contains(&Unrelated::key(it))
+    };
+    let broken: Vec<&Diagnostic> = reached.diagnostics().iter().filter(breaks).collect();
+    let Diagnostic { code, severity, summary, .. } = broken.iter().min_by_key(|it| it.severity)?;
+    let title = format!("`{}` has {} under the new version", reached.address, counted(broken.len(), "problem"));
+    let diagnostic = Diagnostic::new(*code, *severity, reached.call.clone(), title);
+    Some(diagnostic.with_detail(format!("{summary}. Use a later release of that module.")))
+}
+
 fn check_state(
-    path: &Path,
+    state: &State,
     arguments: &Upgrade,
     catalogue: &Catalogue,
     target: &Provider,
 ) -> Result<Vec<Entry>, Error> {
-    let (state, sources) = (State::read(path).map_err(Error)?, &arguments.sources);
+    let sources = &arguments.sources;
     let root = dunce::canonicalize(&arguments.path).ok().filter(|_| !sources.no_providers);
     let installed = root.and_then(|root| catalogue.installed(&root, &target.address, sources.trust_providers));
     trust::note_withheld(catalogue.providers());
@@ -75,32 +113,49 @@ fn check_state(
 }
 
 /// The installed providers are those before the upgrade, so none is asked about the modules.
-fn batch(path: &Path, substitute: Option<Arc<Provider>>) -> Result<Batch, Error> {
-    Batch::new(&[path.into()], Options { substitute, run_providers: false, ..Options::default() })
+fn batch(path: &Path, substitutes: Vec<Arc<Provider>>) -> Result<Batch, Error> {
+    Batch::new(&[path.into()], Options { substitutes, run_providers: false, ..Options::default() })
 }
 
-/// The provider that the modules know by the given local name, type or source address.
-fn used_address(arguments: &Upgrade) -> Result<Option<ProviderAddress>, Error> {
+/// The provider that the modules know by the given local name, type or source address, and those of its family.
+fn used_addresses(arguments: &Upgrade) -> Result<Vec<ProviderAddress>, Error> {
     let name = arguments.provider.as_str();
     let source = ProviderAddress::parse(name).ok();
-    let found = batch(&arguments.path, None)?.check(|checked| {
+    let found = batch(&arguments.path, Vec::new())?.check(|checked| {
         let providers = &checked.analysis.inputs.providers;
         let is_named = |it: &&Arc<Provider>| it.address.name == name || Some(&it.address) == source.as_ref();
-        providers.get(name).or_else(|| providers.values().find(is_named)).map(|provider| provider.address.clone())
+        let named = providers.get(name).or_else(|| providers.values().find(is_named)).map(|it| it.address.clone());
+        let remote = checked.remote_modules().into_iter().filter_map(|it| it.module).map(|it| it.analysis.clone());
+        let analyses: Vec<_> = checked.analyses().cloned().chain(remote).collect();
+        (
+            named,
+            Vec::from_iter(analyses.iter().flat_map(|it| it.inputs.providers.values()).map(|it| it.address.clone())),
+        )
     })?;
     // A child with no `required_providers` only implies an address; one that is declared says more.
-    Ok(found.into_iter().flatten().min_by_key(ProviderAddress::is_implied))
+    let named = found.iter().filter_map(|(named, _)| named.clone()).min_by_key(ProviderAddress::is_implied);
+    let mut family = named.or(source).map(|it| it.family()).unwrap_or_default();
+    family.retain(|address| found.iter().any(|(named, all)| named.as_ref() == Some(address) || all.contains(address)));
+    Ok(family)
 }
 
 /// The version to upgrade to, which the modules' present constraints do not bind.
 fn target(arguments: &Upgrade, catalogue: &Catalogue, address: &ProviderAddress) -> Result<Arc<Provider>, Error> {
-    let found = match arguments.sources.schema_files.first() {
-        Some(file) => catalogue.in_files(address).ok_or(format!("{} has no schema of {address}", file.display())),
-        None => match Providers::bundled(address).filter(|_| arguments.to.is_none()) {
-            Some(bundled) => Ok(bundled),
-            None => fetched(arguments, catalogue, address)
-                .map_err(|why| format!("{why}; name the new version's schema with `--schema FILE`")),
-        },
+    let file = arguments.sources.schema_files.first();
+    let at_hand = |address: &ProviderAddress| match (file, arguments.to.as_deref()) {
+        (Some(_), _) => catalogue.in_files(address),
+        (None, None) => Providers::bundled(address),
+        (None, Some(to)) => Providers::bundled_release(address, Some(Constraints::parse(to).ok()?.exact()?)),
+    };
+    let stand_in = || {
+        let twin = address.family().pop().filter(|it| it.name.len() < address.name.len())?;
+        Some(Providers::standing_in(&*at_hand(&twin)?, address))
+    };
+    let found = match (at_hand(address).or_else(stand_in), file) {
+        (Some(found), _) => Ok(found),
+        (None, Some(file)) => Err(format!("{} has no schema of {address}", file.display())),
+        (None, None) => fetched(arguments, catalogue, address)
+            .map_err(|why| format!("{why}; name the new version's schema with `--schema FILE`")),
     };
     Ok(Arc::new(Provider { address: address.clone(), ..Provider::clone(&*found.map_err(Error)?) }))
 }
@@ -126,10 +181,15 @@ fn fetched(arguments: &Upgrade, catalogue: &Catalogue, address: &ProviderAddress
 struct Unrelated(FxHashSet<(FilePath, Code, String)>);
 
 impl Unrelated {
-    fn find(path: &Path, target: &Provider) -> Result<Self, Error> {
-        let without_schema = Arc::new(Provider { schema: None, version: None, ..target.clone() });
-        let batch = batch(path, Some(without_schema))?;
-        let keys = batch.check(|checked| checked.diagnostics.iter().map(Self::key).collect::<Vec<_>>())?;
+    fn find(path: &Path, targets: &[Arc<Provider>]) -> Result<Self, Error> {
+        let without_schema =
+            |it: &Arc<Provider>| Arc::new(Provider { schema: None, version: None, ..Provider::clone(it) });
+        let keys = batch(path, targets.iter().map(without_schema).collect())?.check(|checked| {
+            let remote = checked.remote_modules();
+            Vec::from_iter(
+                checked.diagnostics.iter().chain(remote.iter().flat_map(Reached::diagnostics)).map(Self::key),
+            )
+        })?;
         Ok(Self(keys.into_iter().flatten().collect()))
     }
 

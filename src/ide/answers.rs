@@ -81,6 +81,7 @@ pub enum CompletionKind {
     Module,
     Function,
     Keyword,
+    Value,
     Folder,
     File,
 }

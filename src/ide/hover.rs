@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use super::allowed::Allowed;
 use super::markdown::{Markdown, code, link};
 use super::place::{self, Analysed};
 use super::template::{OpenTemplate, is_in_code};
@@ -40,6 +41,10 @@ pub fn hover(document: Document<'_>, offset: u32) -> Option<Hover> {
         (Node::Expr(_), _) if place::in_type_constraint(&nodes) => None,
         (Node::Expr(_), _) => writer.expression(&nodes),
     }?;
+    let is_literal = |expr: &Expr| matches!(expr.kind, ExprKind::String(_) | ExprKind::Number(_));
+    if place::expressions(&nodes).next_back().is_none_or(is_literal) {
+        Allowed::at(analysed, document.workspace, &nodes).inspect(|allowed| allowed.describe(&mut writer.page));
+    }
     Some(Hover { span, markdown: writer.page.finish() }).filter(|hover| !hover.markdown.is_empty())
 }
 

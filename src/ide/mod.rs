@@ -1,5 +1,6 @@
 //! The editor's features, as pure functions over the analysis and byte offsets.
 
+mod allowed;
 mod answers;
 mod complete;
 mod describe;
@@ -44,8 +45,8 @@ pub use values::{Breadth, Scenario, Scenarios};
 use self::place::Analysed;
 use crate::analysis::{Analysis, Target, TemplateFile};
 use crate::diagnostic::{FilePath, Location};
-use crate::schema::Provider;
-use crate::syntax::{FileKind, SourceFile};
+use crate::schema::{Provider, ProviderBody};
+use crate::syntax::{FileKind, Name, SourceFile};
 
 /// What lies outside one module. Folders are absolute paths.
 pub trait Workspace {
@@ -77,6 +78,8 @@ pub trait Workspace {
     fn bundled_providers(&self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Arc<Provider>>;
     /// The plans that give the module in a folder its values. `chosen` names an environment.
     fn scenarios(&self, dir: &FilePath, chosen: Option<&str>, breadth: Breadth) -> Scenarios;
+    /// What an installed provider allows for the argument at the end of a path. It may wait for that provider.
+    fn allowed_values(&self, argument: &ProviderBody) -> Vec<Name>;
     /// Whether `terraform init` put the folder there, and would overwrite an edit to it.
     fn is_installed(&self, dir: &Path) -> bool;
     /// What some expressions of one module come to in each plan that reads it. An error if there may be other callers.

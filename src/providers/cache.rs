@@ -20,7 +20,7 @@ use crate::limits;
 use crate::schema::{ProviderAddress, ProviderSchema, Version};
 
 /// Changes with the layout of an entry, an archive or a definition.
-const FORMAT: &str = "schemas-3";
+const FORMAT: &str = "schemas-4";
 const EXTENSION: &str = "schema";
 const CHECKSUM_BYTES: usize = 32;
 /// Far more than the largest provider takes.

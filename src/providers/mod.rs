@@ -1,6 +1,7 @@
 //! Finding schemas in files, installed binaries, the cache and the bundle; and asking installed providers what only
 //! they know.
 
+mod allowed_values;
 mod bundle;
 pub mod cache;
 mod download;
@@ -35,7 +36,7 @@ pub use stored::SchemaFile;
 pub use tool::{Tool, without_credentials};
 
 use crate::analysis::Lock;
-use crate::schema::{Constraints, LazySchema, Provider, ProviderAddress, Version};
+use crate::schema::{Constraints, LazySchema, Provider, ProviderAddress, Trust, Version};
 
 /// A provider that a module needs.
 #[derive(Clone, Copy, Debug)]
@@ -187,13 +188,26 @@ impl Providers {
 
     /// The newest bundled schema of a provider, taken as exact, with its version.
     pub fn bundled(address: &ProviderAddress) -> Option<Arc<Provider>> {
-        let bundled = Bundled::find(address).filter(|bundled| bundled.address.name == address.name)?;
+        Self::bundled_release(address, None)
+    }
+
+    /// The same of one version, if that is named.
+    pub fn bundled_release(address: &ProviderAddress, version: Option<&Version>) -> Option<Arc<Provider>> {
+        let is_it =
+            |it: &&Bundled| it.address.name == address.name && (version.is_none() || it.version.as_ref() == version);
+        let bundled = Bundled::releases(address).iter().find(is_it)?;
         Some(Arc::new(Provider {
             schema: bundled.schema(),
             origin: bundled.origin(),
             version: bundled.version.clone(),
             ..selection::without_schema(&bundled.address)
         }))
+    }
+
+    /// The schema of `google` as that of `google-beta`, which has more. It lacks for certain only what was removed.
+    pub fn standing_in(provider: &Provider, address: &ProviderAddress) -> Arc<Provider> {
+        let (address, trust) = (address.clone(), Trust::Partial);
+        Arc::new(Provider { address, trust, standing: standing::of_target(provider), ..provider.clone() })
     }
 
     pub fn bundled_addresses() -> impl Iterator<Item = &'static ProviderAddress> {

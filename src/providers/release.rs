@@ -164,7 +164,7 @@ impl Release {
     }
 }
 
-/// Adds to some definitions what only the provider's validator tells.
+/// Adds to some definitions what only the running provider tells.
 pub fn learn_from_validator(
     definitions: &mut stored::Definitions,
     supervisor: &Arc<Supervisor>,
@@ -173,5 +173,6 @@ pub fn learn_from_validator(
 ) -> Result<(), Fault> {
     let validate = |question| block_on(supervisor.ask(pool, needs_schema_call, question));
     required_members::learn(definitions, validate)?;
-    replacements::learn(definitions, validate)
+    replacements::learn(definitions, validate)?;
+    replacements::learn_moves(definitions, |from, to| supervisor.can_move(pool, needs_schema_call, from, to))
 }

@@ -53,19 +53,20 @@ pub fn learn(
         let of_kind = definitions.resources[kind as usize].iter_mut();
         for (name, definition) in of_kind.filter(|(_, definition)| definition.deprecates_anything()) {
             let body = definition.decode().0.body;
-            let is_asked = |item: &str| body.deprecates(item) && body.replacements_of(item).is_empty();
-            let has_question = is_asked(BlockSchema::ITSELF) || body.names().any(|item| is_asked(item));
-            let value = has_question.then(|| plugin::encode(&setting(&body, &is_asked), &body));
-            let Some(value) = value.flatten() else { continue };
-            for answer in ask(Question::Validate { resource: Some((kind, name.clone())), value: value.into() })? {
-                let item = match &answer.path[..] {
-                    [PathStep::Key(item)] => item.as_str(),
-                    // An old SDK gives no path, and starts with the argument's name in quotes.
-                    [] => answer.summary.strip_prefix('"').and_then(|it| it.split('"').next()).unwrap_or_default(),
-                    _ => continue,
-                };
-                if !answer.is_error && is_asked(item) {
-                    definition.note_advice(item, &answer.text());
+            let items = body.names().map(Name::as_str).chain([BlockSchema::ITSELF]);
+            let open: Vec<&str> =
+                items.filter(|it| body.deprecates(it) && body.replacements_of(it).is_empty()).collect();
+            let mut questions = vec![open];
+            while let Some(items) = questions.pop().filter(|items| !items.is_empty()) {
+                let Some(value) = plugin::encode(&setting(&body, &items), &body) else { continue };
+                for answer in ask(Question::Validate { resource: Some((kind, name.clone())), value: value.into() })? {
+                    let Some(item) = items.iter().find(|item| Some(**item) == subject(&answer)) else { continue };
+                    if !answer.is_error {
+                        definition.note_advice(item, &answer.text());
+                    } else if items.len() > 1 && answer.text().contains("conflicts with") {
+                        // That hides the advice, so the item is shown alone.
+                        questions.push(vec![*item]);
+                    }
                 }
             }
         }
@@ -73,18 +74,40 @@ pub fn learn(
     Ok(())
 }
 
+fn subject(answer: &Answer) -> Option<&str> {
+    match &answer.path[..] {
+        [PathStep::Key(item)] => Some(item.as_str()),
+        // An old SDK gives no path, and starts with the argument's name in quotes.
+        [] => answer.summary.strip_prefix('"').map_or(Some(BlockSchema::ITSELF), |it| it.split('"').next()),
+        _ => None,
+    }
+}
+
+/// Asks, of each deprecated resource type with one replacement, whether its state can move there.
+pub fn learn_moves(
+    definitions: &mut Definitions,
+    can_move: impl Fn((&Name, u64), &Name) -> Result<bool, Fault>,
+) -> Result<(), Fault> {
+    let resources = &mut definitions.resources[ResourceKind::Managed as usize];
+    let successors = resources.iter().filter_map(|(name, definition)| {
+        let successor = definition.successor().filter(|it| *it != name && resources.contains_key(*it))?;
+        Some((name.clone(), successor.clone()))
+    });
+    for (name, successor) in Vec::from_iter(successors) {
+        let Some(definition) = resources.get_mut(&name) else { continue };
+        definition.is_movable = can_move((&name, definition.version), &successor)?;
+    }
+    Ok(())
+}
+
 /// A body that gives some value to the wanted items alone.
-fn setting(body: &BlockSchema, is_wanted: &dyn Fn(&str) -> bool) -> Value {
+fn setting(body: &BlockSchema, wanted: &[&str]) -> Value {
+    let is_wanted = |name: &Name| wanted.contains(&name.as_str());
     let attributes = body.attributes().iter().filter(|it| is_wanted(&it.name) && !it.is_read_only());
     let attributes = attributes.filter_map(|it| Some((it.name.clone(), sample(&it.ty)?)));
-    let blocks = body.blocks().iter().map(|block| {
-        let one = is_wanted(&block.name).then(|| setting(&block.body, &|_| false));
-        let value = match block.nesting {
-            Nesting::List | Nesting::Set => Value::tuple(one.into_iter().collect()),
-            Nesting::Single | Nesting::Group | Nesting::Map => Value::null(Type::Any),
-        };
-        (block.name.clone(), value)
-    });
+    let is_listed = |nesting| matches!(nesting, Nesting::List | Nesting::Set);
+    let blocks = body.blocks().iter().filter(|it| is_wanted(&it.name) && is_listed(it.nesting));
+    let blocks = blocks.map(|it| (it.name.clone(), Value::tuple(vec![Value::object(Vec::new())])));
     Value::object(attributes.chain(blocks).collect())
 }
 

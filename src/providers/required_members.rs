@@ -11,7 +11,7 @@ use super::plugin::{self, Fault, Question};
 use super::stored::Definitions;
 use crate::rules::answers::Answer;
 use crate::schema::{BlockSchema, Nesting, ResourceKind};
-use crate::types::{Name, Type, Value};
+use crate::types::{Name, Value};
 
 /// The SDK's words. Only it has attributes that are meant to be written as blocks.
 static MISSING: LazyLock<Regex> =
@@ -38,25 +38,16 @@ pub fn learn(
 
 /// A body with one empty element in each such attribute. Nothing if it has none.
 fn probe(body: &BlockSchema) -> Option<Value> {
-    let (mut entries, mut has_any) = (Vec::new(), false);
+    let mut entries = Vec::new();
     for attribute in body.attributes().iter().filter(|attribute| !attribute.is_read_only()) {
         let Some(blocks) = attribute.as_blocks() else { continue };
         let element = probe(&blocks.body).unwrap_or_else(|| Value::object(Vec::new()));
         entries.push((attribute.name.clone(), Value::tuple(vec![element])));
-        has_any = true;
     }
-    for block in body.blocks() {
-        let value = match block.nesting {
-            Nesting::List | Nesting::Set => {
-                let element = probe(&block.body);
-                has_any |= element.is_some();
-                Value::tuple(element.into_iter().collect())
-            }
-            Nesting::Single | Nesting::Group | Nesting::Map => Value::null(Type::Any),
-        };
-        entries.push((block.name.clone(), value));
+    for block in body.blocks().iter().filter(|it| matches!(it.nesting, Nesting::List | Nesting::Set)) {
+        entries.extend(probe(&block.body).map(|element| (block.name.clone(), Value::tuple(vec![element]))));
     }
-    has_any.then(|| Value::object(entries))
+    (!entries.is_empty()).then(|| Value::object(entries))
 }
 
 /// `ingress.0.from_port` is `ingress.from_port`.

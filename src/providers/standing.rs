@@ -30,7 +30,6 @@ pub fn from_bundle(provider: &mut Provider) -> Option<&'static Bundled> {
     }
 
     let version = bundled.version.as_ref();
-    let other = |it: &'static Bundled| Some(OtherMajor { version: it.version.as_ref()?, schema: it });
     let spans = version.is_some_and(|version| provider.constraints.admits_major_before(version));
     provider.standing = Standing {
         drift: version.and_then(|version| drift(provider, version)),
@@ -69,6 +68,18 @@ pub fn from_bundle(provider: &mut Provider) -> Option<&'static Bundled> {
         None => (Trust::Approximate, "The version in use may differ from the bundled one.".to_owned()),
     };
     Some(bundled)
+}
+
+/// That of a schema from any source, which is taken for the newest if its version is not known.
+pub fn of_target(provider: &Provider) -> Standing {
+    let releases = Bundled::releases(&provider.address);
+    let version = provider.version.as_ref().or_else(|| releases.first()?.version.as_ref());
+    let is_earlier = |it: &OtherMajor| version.is_some_and(|version| it.version.major() < version.major());
+    Standing { earlier: releases.iter().filter_map(other).filter(is_earlier).collect(), ..Standing::default() }
+}
+
+fn other(release: &'static Bundled) -> Option<OtherMajor> {
+    Some(OtherMajor { version: release.version.as_ref()?, schema: release })
 }
 
 fn drift(provider: &Provider, bundled: &Version) -> Option<Drift> {

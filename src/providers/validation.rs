@@ -15,7 +15,8 @@ use super::{Providers, lock};
 use crate::analysis::{Analysis, Configuration};
 use crate::diagnostic::Diagnostic;
 use crate::rules::answers::{self, Answer};
-use crate::schema::{BlockSchema, Provider};
+use crate::schema::{Provider, ResourceKind};
+use crate::types::Name;
 
 /// Enough to keep a provider busy, and few enough that little is wasted when the text changes.
 const QUESTIONS_AT_ONCE: usize = 8;
@@ -30,18 +31,22 @@ type Outcome = Result<Arc<[Answer]>, String>;
 pub struct Answers(Mutex<[HashMap<Key, Outcome>; 2]>);
 
 impl Answers {
-    fn get(&self, key: &Key) -> Option<Outcome> {
+    pub fn get(&self, key: &Key) -> Option<Outcome> {
         let outcome = lock(&self.0).iter().find_map(|generation| generation.get(key)).cloned()?;
         self.insert(*key, outcome.clone());
         Some(outcome)
     }
 
-    fn insert(&self, key: Key, outcome: Outcome) {
+    pub fn insert(&self, key: Key, outcome: Outcome) {
         let [young, old] = &mut *lock(&self.0);
         if young.len() >= ANSWERS_PER_GENERATION {
             *old = std::mem::take(young);
         }
         young.insert(key, outcome);
+    }
+
+    pub fn remove(&self, key: &Key) {
+        lock(&self.0).iter_mut().for_each(|generation| _ = generation.remove(key));
     }
 
     fn is_empty(&self) -> bool {
@@ -68,10 +73,17 @@ static NO_CLIENT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"is nil, not \*?\w+\.\w+|nil pointer dereference").expect("the pattern is valid"));
 
 /// A provider that can be asked.
-struct Respondent {
+pub(super) struct Respondent {
     release: Arc<Release>,
-    build: Arc<Build>,
-    entry: Arc<Entry>,
+    pub build: Arc<Build>,
+    pub entry: Arc<Entry>,
+}
+
+/// The question whether an encoded body is valid, and the key of its answer.
+pub(super) fn question_about(resource: &Option<(ResourceKind, Name)>, value: Vec<u8>) -> (Question, Key) {
+    let subject = resource.as_ref().map(|(kind, name)| format!("{} {name} ", kind.keyword())).unwrap_or_default();
+    let key = Sha256::new().chain_update(subject).chain_update(&value).finalize().into();
+    (Question::Validate { resource: resource.clone(), value: value.into() }, key)
 }
 
 /// A block on its way to its provider.
@@ -89,18 +101,13 @@ impl<'a> Inquiry<'a> {
             return None;
         }
         let installed = &respondent.entry.schema;
-        let (schema, subject): (Arc<BlockSchema>, _) = match &configuration.resource {
-            Some((kind, name)) => (installed.resource(*kind, name)?.body, format!("{} {name} ", kind.keyword())),
-            None => (installed.configuration(), String::new()),
-        };
+        let schema = installed.body_of(&configuration.resource)?;
         // The block may have been read by a schema file that the installed binary does not agree with.
         if !Arc::ptr_eq(&schema, &configuration.schema) && schema.implied_type() != configuration.schema.implied_type()
         {
             return None;
         }
-        let value = plugin::encode(&configuration.value, &schema)?;
-        let key = Sha256::new().chain_update(subject).chain_update(&value).finalize().into();
-        let question = Question::Validate { resource: configuration.resource.clone(), value: value.into() };
+        let (question, key) = question_about(&configuration.resource, plugin::encode(&configuration.value, &schema)?);
         Some(Self { configuration, respondent, question, key })
     }
 
@@ -235,7 +242,7 @@ impl Providers {
     }
 
     /// Nothing if the provider is not runnable, or if its schema is not known yet and `may_wait` is false.
-    fn respondent(&self, provider: &Provider, may_wait: bool) -> Result<Option<Respondent>, String> {
+    pub(super) fn respondent(&self, provider: &Provider, may_wait: bool) -> Result<Option<Respondent>, String> {
         let Some((release, build)) = self.build_of(provider) else { return Ok(None) };
         let binary = build.binary();
         let entry = match release.known(&binary.fingerprint.hashes, Some(&binary)) {
@@ -247,7 +254,11 @@ impl Providers {
         Ok(Some(Respondent { release, build, entry }))
     }
 
-    fn ask(&self, to: &Respondent, question: Question) -> impl Future<Output = Result<Vec<Answer>, Fault>> + use<> {
+    pub(super) fn ask(
+        &self,
+        to: &Respondent,
+        question: Question,
+    ) -> impl Future<Output = Result<Vec<Answer>, Fault>> + use<> {
         to.build.supervisor.ask(&self.pool, to.entry.header.needs_schema_call, question)
     }
 

@@ -48,6 +48,21 @@ impl ProviderAddress {
         }
     }
 
+    /// The providers that are released together with it, itself first.
+    pub fn family(&self) -> Vec<Self> {
+        let twin = match self.name.as_str() {
+            "google" => Some("google-beta"),
+            "google-beta" => Some("google"),
+            _ => None,
+        };
+        [self.clone()].into_iter().chain(twin.filter(|_| self.is_implied()).map(Self::implied)).collect()
+    }
+
+    /// With its host, as Terraform gives it to a provider.
+    pub fn in_full(&self) -> String {
+        format!("{}/{}/{}", self.host.as_deref().unwrap_or(Self::PUBLIC_REGISTRIES[0]), self.namespace, self.name)
+    }
+
     /// Whether its name alone would mean this provider.
     pub fn is_implied(&self) -> bool {
         *self == Self::implied(&self.name)

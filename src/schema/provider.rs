@@ -12,10 +12,12 @@ pub enum ResourceKind {
     Data,
     Ephemeral,
     Action,
+    /// Only a query file declares one.
+    List,
 }
 
 impl ResourceKind {
-    pub const ALL: [Self; 4] = [Self::Managed, Self::Data, Self::Ephemeral, Self::Action];
+    pub const ALL: [Self; 5] = [Self::Managed, Self::Data, Self::Ephemeral, Self::Action, Self::List];
 
     /// The block that declares one.
     pub fn keyword(self) -> &'static str {
@@ -24,11 +26,13 @@ impl ResourceKind {
             Self::Data => "data",
             Self::Ephemeral => "ephemeral",
             Self::Action => "action",
+            Self::List => "list",
         }
     }
 
+    /// Of a block in a configuration file.
     pub fn from_keyword(keyword: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|kind| kind.keyword() == keyword)
+        Self::ALL.into_iter().find(|kind| kind.keyword() == keyword && *kind != Self::List)
     }
 
     pub fn noun(self) -> &'static str {
@@ -36,6 +40,7 @@ impl ResourceKind {
             Self::Managed => "resource",
             Self::Data => "data source",
             Self::Ephemeral => "ephemeral resource",
+            Self::List => "list resource",
             Self::Action => "action",
         }
     }
@@ -46,6 +51,8 @@ pub struct ResourceSchema {
     /// The `schema_version` that the provider writes to a state.
     pub version: u64,
     pub body: Arc<BlockSchema>,
+    /// It is deprecated, and the provider takes a `moved` block from it to its one replacement.
+    pub is_movable: bool,
 }
 
 /// Implementations decode a type on first use and keep it.
@@ -56,6 +63,14 @@ pub trait ProviderSchema: Send + Sync + std::fmt::Debug {
     fn resource_names(&self, kind: ResourceKind) -> &[Name];
     /// Sorted by name, which has no namespace.
     fn functions(&self) -> &[(Name, Signature)];
+
+    /// The body of a type or, with none, of the `provider` block.
+    fn body_of(&self, resource: &Option<(ResourceKind, Name)>) -> Option<Arc<BlockSchema>> {
+        match resource {
+            Some((kind, ty)) => Some(self.resource(*kind, ty)?.body),
+            None => Some(self.configuration()),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -134,6 +149,7 @@ impl Provider {
             ResourceKind::Data => "data-sources",
             ResourceKind::Ephemeral => "ephemeral-resources",
             ResourceKind::Action => "actions",
+            ResourceKind::List => "list-resources",
         };
         let page = type_name.split_once('_').map_or(type_name, |(_, page)| page);
         let is_plain = page.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-');

@@ -99,15 +99,8 @@ pub struct ProviderBody {
 }
 
 impl ProviderBody {
-    fn top(&self, schema: &dyn ProviderSchema) -> Option<Arc<BlockSchema>> {
-        match &self.resource {
-            Some((kind, ty)) => Some(schema.resource(*kind, ty)?.body),
-            None => Some(schema.configuration()),
-        }
-    }
-
     pub fn find_in(&self, schema: &dyn ProviderSchema) -> Option<Arc<BlockSchema>> {
-        self.path.iter().try_fold(self.top(schema)?, |body, name| match body.block(name) {
+        self.path.iter().try_fold(schema.body_of(&self.resource)?, |body, name| match body.block(name) {
             Some(block) => Some(block.body.clone()),
             None => Some(body.attribute(name)?.as_blocks()?.body),
         })
@@ -115,13 +108,13 @@ impl ProviderBody {
 
     /// Whether a version has the name there, in any form.
     pub fn has_in(&self, schema: &dyn ProviderSchema, name: &Name) -> bool {
-        self.top(schema).is_some_and(|top| top.leads_to(self.path.iter().chain([name])))
+        schema.body_of(&self.resource).is_some_and(|top| top.leads_to(self.path.iter().chain([name])))
     }
 
     /// Whether another version surely rejects what the provider's schema does, of one item or else of any.
     pub fn is_as_strict_in(&self, other: &dyn ProviderSchema, item: Option<&Name>) -> bool {
         let own = self.provider.schema.as_ref().and_then(|schema| self.find_in(&**schema));
-        let Some((own, other)) = own.zip(self.find_in(other)) else { return self.top(other).is_none() };
+        let Some((own, other)) = own.zip(self.find_in(other)) else { return other.body_of(&self.resource).is_none() };
         let is_asked = |name: &Name| item.is_none_or(|item| item == name);
         let mut attributes = own.attributes().iter().filter(|it| is_asked(&it.name));
         let mut blocks = own.blocks().iter().filter(|it| is_asked(&it.name));

@@ -233,6 +233,10 @@ impl Constraints {
         })
     }
 
+    pub fn has_upper_bound(&self) -> bool {
+        !self.allows_from(&Version { numbers: [u64::MAX; 3], prerelease: Name::default() })
+    }
+
     /// The one version that they select, if they do.
     pub fn exact(&self) -> Option<&Version> {
         let pinned = self.0.iter().find(|constraint| constraint.operator == Operator::Equal)?;

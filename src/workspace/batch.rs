@@ -36,7 +36,7 @@ pub struct Checked {
     /// In order of place, hints included, with `tfshape.toml` and `# tfshape-ignore` applied.
     pub diagnostics: Vec<Diagnostic>,
     pub(super) loaded: Arc<LoadedModule>,
-    readings: Vec<Arc<LoadedModule>>,
+    pub(super) readings: Vec<Arc<LoadedModule>>,
     /// Where its fixes are tried.
     pub(super) branch: Snapshot,
 }

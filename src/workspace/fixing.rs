@@ -37,6 +37,8 @@ pub struct Fixed {
     pub groups: Vec<Vec<Change>>,
     /// How many fixes remain in the texts.
     pub applied: usize,
+    /// Some of their blocks had a fix and others none, so all are left as they were.
+    pub held_back: Vec<Migration>,
     /// The same job, over the changed texts.
     pub after: Batch,
 }
@@ -182,7 +184,9 @@ impl Batch {
             let earlier = barred.len();
             barred.extend(progress.migrations.drain().filter(|it| after.snapshot.is_unfinished(it)));
             if barred.len() == earlier {
-                return Ok(Fixed { applied: progress.applied.values().sum(), groups: progress.into_groups(), after });
+                barred.sort();
+                let applied = progress.applied.values().sum();
+                return Ok(Fixed { applied, groups: progress.into_groups(), held_back: barred, after });
             }
         }
     }

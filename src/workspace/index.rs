@@ -18,8 +18,8 @@ use crate::analysis::{Analysis, Child, Target, TemplateFile};
 use crate::diagnostic::{FilePath, Location, normalise};
 use crate::ide::{self, Unreached, WorkspaceSymbol};
 use crate::providers::Providers;
-use crate::schema::Provider;
-use crate::syntax::{FileKind, SourceFile};
+use crate::schema::{Provider, ProviderBody};
+use crate::syntax::{FileKind, Name, SourceFile};
 
 pub struct Index {
     /// Of the projects that the editor's workspace folders are in.
@@ -164,6 +164,10 @@ impl ide::Workspace for Snapshot {
 
     fn scenarios(&self, dir: &FilePath, chosen: Option<&str>, breadth: ide::Breadth) -> ide::Scenarios {
         self.plans_to_show(dir, chosen, breadth)
+    }
+
+    fn allowed_values(&self, argument: &ProviderBody) -> Vec<Name> {
+        self.providers().allowed_values(argument)
     }
 
     fn is_installed(&self, dir: &Path) -> bool {

@@ -12,10 +12,10 @@ use crate::rules;
 use crate::schema::ProviderAddress;
 
 /// All such blocks of one provider in one module.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Migration {
-    dir: FilePath,
-    provider: ProviderAddress,
+    pub dir: FilePath,
+    pub provider: ProviderAddress,
 }
 
 impl Snapshot {
@@ -23,7 +23,7 @@ impl Snapshot {
     pub(super) fn migration_of(&self, analysis: &Analysis, diagnostic: &Diagnostic) -> Option<Migration> {
         let provider = rules::provider_that_may_have_had_block(analysis, diagnostic)?;
         let is_any_version = provider.version.is_none() && provider.constraints.is_empty();
-        (self.options.substitute.is_some() || provider.admits_older_major() || is_any_version)
+        (!self.options.substitutes.is_empty() || provider.admits_older_major() || is_any_version)
             .then(|| Migration { dir: analysis.inputs.module.dir.clone(), provider: provider.address.clone() })
     }
 

@@ -41,6 +41,7 @@ mod planning;
 mod preview;
 mod reach;
 mod read;
+mod remote;
 mod revision;
 mod schemas;
 mod selection;
@@ -76,6 +77,7 @@ pub use paths::{folder_of, real_file, real_folder};
 pub use planning::{Patience, PlanRound};
 pub use preview::{Preview, PreviewInputs, Previews, Setting};
 pub use read::{SavedOffsets, bytes_to_write, read_text};
+pub use remote::Reached;
 pub use snapshot::Snapshot;
 pub use store::Workspace;
 pub use survey::Survey;
@@ -111,9 +113,9 @@ pub struct Options {
     pub run_providers: bool,
     /// Also runs providers that were not installed here, with no consent on record.
     pub trust_providers: bool,
-    /// Serves every requirement with its address, in place of the schema that would be found.
-    pub substitute: Option<Arc<Provider>>,
-    /// The same for several, in every module: those of the present tree, for the plan of an earlier one.
+    /// Each serves every requirement with its address, in place of the schema that would be found.
+    pub substitutes: Vec<Arc<Provider>>,
+    /// The same in every module: those of the present tree, for the plan of an earlier one.
     pub lent_providers: Vec<Arc<Provider>>,
 }
 

@@ -80,9 +80,9 @@ impl Schemas {
             };
             // The two addresses differ where a bare name was taken for the provider of that name.
             let is_for_it = |it: &Arc<Provider>| [address, &provider.address].contains(&&it.address);
-            let substitute = options.substitute.clone().filter(|it| is_for_it(it) && basis.named_roots.contains(root));
-            let lent = options.lent_providers.iter().find(|it| is_for_it(it)).cloned();
-            selected.insert(name.clone(), substitute.or(lent).unwrap_or(provider));
+            let substitute = options.substitutes.iter().find(|it| is_for_it(it) && basis.named_roots.contains(root));
+            let lent = options.lent_providers.iter().find(|it| is_for_it(it));
+            selected.insert(name.clone(), substitute.or(lent).cloned().unwrap_or(provider));
         }
         selected
     }

@@ -78,7 +78,7 @@ pub struct Basis {
     pub(super) options: Arc<Options>,
     /// The folders that `options.var_files` were named for.
     pub(super) named_folders: Arc<[FilePath]>,
-    /// The roots of the modules that were named. Only these get `options.substitute`.
+    /// The roots of the modules that were named. Only these get `options.substitutes`.
     pub(super) named_roots: Arc<FxHashSet<FilePath>>,
     /// What is known beside the documents.
     pub(super) survey: Arc<Survey>,

@@ -1,4 +1,4 @@
-use crate::support::{Project, briefs};
+use crate::support::{Project, briefs, repository};
 use crate::{BROKEN, assert_refused, project_with};
 
 const OLD: &str = r#"resource "azuread_application" "kiosk" {
@@ -24,7 +24,7 @@ fn what_breaks_is_reported_before_the_version_changes() {
         assert_eq!(briefs(&broken), ["main.tf:3 error changed-argument", "main.tf:7 error changed-argument"]);
     }
     assert!(project.run(&["upgrade", "azuread"]).stdout.contains("`--write` mends 2."));
-    assert_eq!(project.run(&["upgrade", "azuread", "--format", "github"]).stdout.lines().count(), 2);
+    assert_eq!(project.run(&["upgrade", "azuread", "--format", "github"]).stdout.matches("::error ").count(), 2);
     assert_eq!(
         project.run(&["upgrade", "azuread", "--format", "sarif"]).json()["runs"][0]["results"][1]["level"],
         "error"
@@ -96,4 +96,70 @@ fn the_version_that_is_locked_now_says_nothing_of_the_target() {
     project.write("helm-2.json", schema);
     assert_eq!(project.check(&["--schema", "helm-2.json"])[0].code, "helm-comma");
     assert_eq!(project.run(&["upgrade", "helm", "--schema", "helm-2.json", "--format", "json"]).diagnostics(), []);
+}
+
+fn requiring(name: &str, constraint: &str) -> String {
+    format!("terraform {{\n  required_providers {{\n    {name} = {{ version = \"{constraint}\" }}\n  }}\n}}\n")
+}
+
+#[test]
+fn the_constraints_to_raise_and_the_modules_out_of_reach_are_listed() {
+    let calls = "module \"own\" {\n  source = \"./own\"\n}\nmodule \"far\" {\n  source = \"acme/far/aws\"\n}\n\
+        module \"net\" {\n  source = \"acme/net/aws\"\n}\n";
+    let address = "resource \"aws_eip\" \"a\" {\n  vpc = true\n}\n";
+    let net = format!("{}{address}module \"deep\" {{\n  source = \"acme/deep/aws\"\n}}\n", requiring("aws", "< 6.0"));
+    let manifest = r#"{"Modules": [{"Key": "net", "Source": "registry.terraform.io/acme/net/aws", "Version": "1.0.0",
+        "Dir": ".terraform/modules/net"}]}"#;
+    let project = Project::new(&[
+        ("main.tf", calls),
+        ("versions.tf", &requiring("aws", "~> 5.0")),
+        ("own/main.tf", &requiring("aws", ">= 4.0")),
+        (".terraform/modules/net/main.tf", &net),
+        (".terraform/modules/modules.json", manifest),
+    ]);
+    let run = project.run(&["upgrade", "aws"]).expect_status(1);
+    for line in [
+        "`module.net` has 1 problem under the new version",
+        "  versions.tf:3: `~> 5.0` on hashicorp/aws rules out the new version.",
+        "  main.tf:7: `< 6.0` on hashicorp/aws in `module.net` rules out the new version; use a later release",
+        "main.tf:3: `>= 4.0` on hashicorp/aws also allows an older major version",
+        "  main.tf:4: `module.far`\n  main.tf:7: `module.net.module.deep`\n",
+    ] {
+        assert!(run.stdout.contains(line), "{line} in {}", run.stdout);
+    }
+
+    // In aws 5 the argument is only deprecated, and the code suits the lower bound as before.
+    let json = project.run(&["upgrade", "aws", "--to", "5.100.0", "--format", "json"]).expect_status(0).json();
+    assert_eq!(json["upgrade"]["constraints"], serde_json::json!([]));
+    let far = serde_json::json!({ "filename": "main.tf", "line": 4, "module": "module.far" });
+    assert_eq!(json["upgrade"]["uninspected"][0], far);
+}
+
+#[test]
+fn google_and_google_beta_are_upgraded_together() {
+    let main = "resource \"google_storage_bucket\" \"a\" {\n  provider = google-beta\n  only_in_beta = 1\n}\n\
+        resource \"google_notebooks_location\" \"a\" {\n  provider = google-beta\n}\n";
+    let project = project_with("hashicorp/google-beta", "~> 6.0", main);
+    for google in ["", "resource \"google_notebooks_location\" \"b\" {}\n"] {
+        project.write("z.tf", google);
+        for name in ["google", "google-beta"] {
+            let run = project.run(&["upgrade", name, "--format", "json"]);
+            assert_eq!(run.json()["upgrade"]["constraints"][0]["provider"], "hashicorp/google-beta");
+            let wanted = ["main.tf:5 warning unknown-type", "z.tf:1 error unknown-type"];
+            assert_eq!(briefs(&run.diagnostics()), wanted[..if google.is_empty() { 1 } else { 2 }]);
+        }
+    }
+}
+
+#[test]
+fn blocks_that_are_held_back_are_not_said_to_be_rewritten() {
+    let project = Project::copy_of(&repository("tests/fixes/harm/helm-half-converted/before"));
+    let main = project.read("main.tf");
+    assert!(!project.run(&["upgrade", "helm"]).expect_status(1).stdout.contains("`--write` mends"));
+    let run = project.run(&["upgrade", "helm", "--write"]).expect_status(1);
+    assert_eq!(project.read("main.tf"), main);
+    assert!(run.stdout.starts_with("Rewrote no block of `helm` in `.`"), "{}", run.stdout);
+    for claim in ["Applied", "Fixed", "`--write` mends", "rewritten code"] {
+        assert!(!run.stdout.contains(claim) && !run.stderr.contains(claim), "{claim}");
+    }
 }

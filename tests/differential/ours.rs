@@ -37,7 +37,10 @@ pub fn evaluate(expressions: &[String]) -> Vec<Ours> {
         children: BTreeMap::new(),
         value_files: Vec::new(),
         test_files: Vec::new(),
+        side_files: Vec::new(),
         is_root: false,
+        is_called: false,
+        lock: Default::default(),
     };
     let analysis = analysis::analyse(inputs, &|_: &Path| None);
     let mut all: Vec<Ours> = (0..expressions.len())

@@ -180,6 +180,7 @@ test("switches to the installed schema when terraform init runs", async (t) => {
   const user = await setUp(t);
   const file = user.copyModule(fixture("helm"));
   user.write("my modules/helm/main.tf", "\nlocals {\n  unused = 1\n}\n", { flag: "a" });
+  user.addRefusedRelease();
   const hx = await Helix.open(user, file);
   await hx.untilShows(/● +9 /);
   const bundled = /bundled schema/;
@@ -189,6 +190,7 @@ test("switches to the installed schema when terraform init runs", async (t) => {
   assert.doesNotMatch(await hx.screen(), ONE_PROBLEM);
 
   await user.initWithHelm2(file);
+  await hx.untilShows(/ NOR .*● 2 /);
   await hx.untilShows(/block-as-argument/);
   await hx.type(" k");
   await hx.untilShows(/installed.*2\.17/);

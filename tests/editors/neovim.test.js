@@ -143,6 +143,7 @@ test("knows stacks, queries, mocks and a module's settings", async (t) => {
 test("switches to the installed schema when terraform init runs", async (t) => {
   const user = await setUp(t);
   const file = user.copyModule(fixture("helm"));
+  user.addRefusedRelease();
   const nvim = await Neovim.open(user, file);
   await nvim.untilAttached();
   await nvim.keys("5G^");
@@ -150,7 +151,7 @@ test("switches to the installed schema when terraform init runs", async (t) => {
   assert.equal(await nvim.problems(), "");
 
   await user.initWithHelm2(file);
-  await untilEqual(() => nvim.problems(), "5: block-as-argument");
+  await untilEqual(() => nvim.problems(), "5: block-as-argument\n9: provider-validation");
   assert.match(await nvim.hover(), /installed.*2\\?\.17/);
 });
 

@@ -12,7 +12,7 @@ const FOUND: [&str; 1] = ["main.tf:3 error unknown-argument"];
 
 fn entries(project: &Project) -> Vec<PathBuf> {
     let list = |folder| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    list(project.cache().join("schemas-3")).flat_map(list).collect()
+    list(project.cache().join("schemas-4")).flat_map(list).collect()
 }
 
 #[test]

@@ -10,11 +10,15 @@ mod selection;
 
 // The stand-in provider is a shell script.
 #[cfg(unix)]
+mod allowed_values;
+#[cfg(unix)]
 mod cache;
 #[cfg(unix)]
 mod faults;
 #[cfg(unix)]
 mod guard;
+#[cfg(unix)]
+mod moves;
 #[cfg(unix)]
 mod origin;
 #[cfg(unix)]

@@ -43,7 +43,8 @@ fn the_constraint_decides_how_far_the_bundle_is_trusted() {
 
 #[test]
 fn so_does_the_lock_file_unless_the_constraint_has_left_it_behind() {
-    for (constraint, locked, wanted) in [("", "3.1.2", ERROR), ("", "3.9.0", NOTHING), ("~> 3.0", "2.17.0", WARNING)] {
+    let outdated = &[WARNING[0], "versions.tf:3 warning version-conflict"][..];
+    for (constraint, locked, wanted) in [("", "3.1.2", ERROR), ("", "3.9.0", NOTHING), ("~> 3.0", "2.17.0", outdated)] {
         let project = helm(constraint);
         project.write(".terraform.lock.hcl", as_on_windows(&lock_file(HELM, locked, "h1:a")));
         assert_eq!(briefs(&project.check(&[])), wanted, "{locked}");

@@ -52,6 +52,8 @@ pub fn module(main: &str) -> Project {
 pub struct Behaviour {
     pub protocol_5: bool,
     pub needs_schema_call: bool,
+    /// It also has `widget_old`, deprecated in favour of `widget_thing`. This tells whether it can move one there.
+    pub old_type_moves: Option<bool>,
     /// Shell commands that run before the handshake.
     pub at_start: &'static str,
     /// "hang", "crash", "flood", "garbage" or "empty". All but the last also work as a resource's `name`.
@@ -207,6 +209,7 @@ impl Service {
             "UpgradeResourceState" if String::from_utf8_lossy(&frame).contains("client") => {
                 ("client".into(), Vec::new())
             }
+            "MoveResourceState" => (String::new(), move_state(&frame[5..], self.behaviour)),
             _ => (String::new(), Vec::new()),
         };
         match fault.as_str() {
@@ -258,8 +261,20 @@ fn schema(behaviour: Behaviour) -> Vec<u8> {
         attribute("shades", "[\"list\",\"string\"]", &optional),
         field(3, rule),
     ];
-    let resource = field(2, [field(1, "widget_thing"), field(2, field(2, block.concat()))].concat());
-    [resource, field(6, number(2, u8::from(!behaviour.needs_schema_call)))].concat()
+    let resource = |name: &str, block: Vec<u8>| field(2, [field(1, name), field(2, field(2, block))].concat());
+    let old = [block.concat(), number(6, 1), field(7, "Use widget_thing instead.")].concat();
+    let old = behaviour.old_type_moves.map(|_| resource("widget_old", old)).unwrap_or_default();
+    [resource("widget_thing", block.concat()), old, field(6, number(2, u8::from(!behaviour.needs_schema_call)))]
+        .concat()
+}
+
+fn move_state(request: &[u8], behaviour: Behaviour) -> Vec<u8> {
+    let is_known = request.starts_with(&[field(1, SOURCE), field(2, "widget_old")].concat())
+        && request.ends_with(&field(5, "widget_thing"));
+    match is_known && behaviour.old_type_moves == Some(true) {
+        true => field(1, field(1, [0x80])),
+        false => field(2, [number(1, 1), field(2, "Move Resource State Not Supported")].concat()),
+    }
 }
 
 #[derive(Message)]

@@ -82,7 +82,7 @@ impl ProviderSchema for Demo {
     }
 
     fn resource(&self, _: ResourceKind, name: &str) -> Option<ResourceSchema> {
-        (name == self.1[0]).then(|| ResourceSchema { version: 0, body: self.0.clone() })
+        (name == self.1[0]).then(|| ResourceSchema { version: 0, body: self.0.clone(), is_movable: false })
     }
 
     fn resource_names(&self, _: ResourceKind) -> &[Name] {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::range::FileRange;
-use super::{Entry, Report};
+use super::{Entry, Outlook, Report};
 use crate::cli::terminal;
 use crate::diagnostic::{Safety, Severity};
 
@@ -20,6 +20,8 @@ pub struct Document<'a> {
     diagnostics: Vec<Diagnostic<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     coverage: Option<serde_json::Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    upgrade: Option<&'a Outlook>,
 }
 
 #[derive(Serialize)]
@@ -83,6 +85,7 @@ pub fn document(report: &Report) -> Document<'_> {
         earlier_count: report.earlier,
         diagnostics: report.entries.iter().map(diagnostic).collect(),
         coverage: report.coverage.as_ref().map(|coverage| coverage.to_json(terminal::file_name)),
+        upgrade: report.upgrade.as_ref(),
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod github;
 pub mod json;
+mod outlook;
 mod range;
 mod sarif;
 pub mod text;
@@ -18,6 +19,7 @@ use crate::diagnostic::{Code, Diagnostic, Location, Safety, Severity, Span};
 use crate::secrets::Secrets;
 use crate::syntax::SourceFile;
 use crate::workspace::{Batch, Checked, Coverage, Error, Findings, MergeBase};
+pub use outlook::Outlook;
 use range::{Excerpt, FileRange, FileRanges};
 
 #[derive(Default)]
@@ -25,8 +27,8 @@ pub struct Report {
     /// Errors and warnings. Hints appear only in editors.
     pub entries: Vec<Entry>,
     pub modules: usize,
-    /// It is about a version that the modules do not use yet.
-    pub is_upgrade: bool,
+    /// If it is about a version that the modules do not use yet.
+    pub upgrade: Option<Outlook>,
     pub coverage: Option<Coverage>,
     /// With `--since`, how many findings are left out because they are not new.
     pub earlier: Option<usize>,
@@ -57,9 +59,11 @@ impl Report {
         Ok(Self { entries, modules: batch.module_count(), coverage: Some(coverage), earlier, ..Self::default() })
     }
 
-    /// The lines that say what was not checked, if anything.
+    /// The lines that say what was not checked, and what an upgrade leaves to do. Those below a heading are indented.
     pub fn unchecked(&self) -> Vec<String> {
-        self.coverage.iter().flat_map(Coverage::summary).map(|line| terminal::one_line(&line)).collect()
+        let gaps = self.coverage.iter().flat_map(Coverage::summary).enumerate();
+        let gaps = gaps.map(|(at, line)| format!("{}{line}", if at > 0 { "  " } else { "" }));
+        gaps.chain(self.upgrade.iter().flat_map(Outlook::lines)).map(|line| terminal::one_line(&line)).collect()
     }
 
     fn count(&self, severity: Severity) -> usize {

@@ -26,13 +26,12 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         None | Some(0) => writeln!(out, "Found {found}{modules}.")?,
         Some(earlier) => writeln!(out, "Found {found}{modules}, apart from {}.", counted(earlier, "earlier finding"))?,
     }
-    for (at, line) in report.unchecked().iter().enumerate() {
-        writeln!(out, "{}{line}", if at > 0 { "  " } else { "" })?;
-    }
+    report.unchecked().iter().try_for_each(|line| writeln!(out, "{line}"))?;
 
     let preferred = report.entries.iter().flat_map(|entry| &entry.fixes).filter(|fix| fix.preferred);
     let (safe, guessed): (Vec<_>, Vec<_>) = preferred.partition(|fix| fix.safety == Safety::Safe);
-    let (command, when) = if report.is_upgrade { ("--write", " after the upgrade,") } else { ("tfshape fix", "") };
+    let (command, when) =
+        if report.upgrade.is_some() { ("--write", " after the upgrade,") } else { ("tfshape fix", "") };
     if !safe.is_empty() {
         writeln!(out, "`{command}` mends {}.", safe.len())?;
     }

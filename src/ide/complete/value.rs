@@ -4,6 +4,7 @@ use super::snippet::Snippet;
 use super::{Completer, body, lazily, rank};
 use crate::diagnostic::{Span, normalise};
 use crate::functions::{self, Availability};
+use crate::ide::allowed::Allowed;
 use crate::ide::signature::Callee;
 use crate::ide::wanted::Wanted;
 use crate::ide::{CompletionKind, describe, place};
@@ -115,6 +116,13 @@ impl<'a> Completer<'a> {
         let wanted = self.wanted();
         self.keywords(&["true", "false"], if wanted == Some(Type::Bool) { rank::FIRST } else { rank::LAST });
         self.keywords(&["null"], rank::LAST);
+        if matches!(wanted, Some(Type::String | Type::Number)) {
+            let allowed = Allowed::at(self.analysed, self.workspace, &self.nodes);
+            for literal in allowed.iter().flat_map(Allowed::literals) {
+                let insert = self.snippet().text(&literal).finish();
+                self.add(literal, CompletionKind::Value, rank::FIRST).insert = Some(insert);
+            }
+        }
         let site = Site { analysis: self.analysed.analysis, file: self.analysed.file };
         if !site.is_constant(self.typed) {
             self.references(wanted.as_ref());
@@ -180,7 +188,7 @@ impl<'a> Completer<'a> {
         }
     }
 
-    /// In a quoted string: a local module's path, a key in brackets, or a reference that is to take its place.
+    /// In a quoted string: a local module's path, a key in brackets, an allowed value, or a reference in its place.
     pub(super) fn string(&mut self) {
         match self.nodes.as_slice() {
             [.., Node::Block(block), Node::Attribute(source), Node::Expr(_)]
@@ -196,9 +204,25 @@ impl<'a> Completer<'a> {
             [.., Node::Expr(traversal), Node::Expr(key)] if matches!(traversal.kind, ExprKind::Traversal(..)) => {
                 self.index_keys(traversal, key.span);
             }
-            [.., Node::Expr(string)] => _ = self.references_in_quotes(string.span),
+            [.., Node::Expr(string)] => {
+                let string = string.span;
+                self.references_in_quotes(string);
+                if self.found.items.is_empty() {
+                    self.allowed_in_quotes(string);
+                }
+            }
             _ => {}
         }
+    }
+
+    fn allowed_in_quotes(&mut self, string: Span) -> Option<()> {
+        let allowed = Allowed::at(self.analysed, self.workspace, &self.nodes).filter(|it| !it.are_elements)?;
+        allowed.values.iter().for_each(|value| self.add_in_quotes(value, CompletionKind::Value));
+        let rest = self.analysed.file.slice(Span { start: self.typed.end.min(string.end), end: string.end });
+        if self.replaces_ahead && rest.ends_with('"') && !rest.contains(['$', '%']) {
+            self.found.replace.end = string.end - 1;
+        }
+        Some(())
     }
 
     /// Snippets leave the cursor between quotes, where `"var.` is the start of a reference and not of a text.

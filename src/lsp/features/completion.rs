@@ -95,6 +95,7 @@ fn kind(kind: CompletionKind, capabilities: Capabilities) -> CompletionItemKind 
         CompletionKind::Attribute => CompletionItemKind::FIELD,
         CompletionKind::Module => CompletionItemKind::MODULE,
         CompletionKind::Function => CompletionItemKind::FUNCTION,
+        CompletionKind::Value => CompletionItemKind::VALUE,
         CompletionKind::Keyword => CompletionItemKind::KEYWORD,
         CompletionKind::Folder if capabilities.folder_completions => CompletionItemKind::FOLDER,
         CompletionKind::Folder | CompletionKind::File => CompletionItemKind::FILE,

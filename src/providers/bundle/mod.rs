@@ -231,6 +231,7 @@ mod tests {
         assert_eq!(group.attribute("ingress").unwrap().required_members, ["from_port", "protocol", "to_port"]);
         assert!(aws.resource(ResourceKind::Ephemeral, "aws_ssm_parameter").is_some());
         assert!(aws.resource(ResourceKind::Action, "aws_lambda_invoke").is_some());
+        assert!(aws.resource(ResourceKind::List, "aws_instance").is_some());
         let terraform = schema("terraform");
         let (name, signature) = &terraform.functions()[0];
         assert_eq!((name.as_str(), &signature.parameters[0].ty), ("decode_tfvars", &Type::String));

@@ -28,11 +28,12 @@ pub enum Method {
     ValidateProvider,
     Validate(ResourceKind),
     UpgradeState,
+    MoveState,
 }
 
 impl Method {
     fn path(self, protocol: Protocol) -> &'static str {
-        use ResourceKind::{Action, Data, Ephemeral, Managed};
+        use ResourceKind::{Action, Data, Ephemeral, List, Managed};
         let (v5, v6) = match self {
             Self::Schema => ("/tfplugin5.Provider/GetSchema", "/tfplugin6.Provider/GetProviderSchema"),
             Self::ValidateProvider => {
@@ -51,9 +52,13 @@ impl Method {
             Self::Validate(Action) => {
                 ("/tfplugin5.Provider/ValidateActionConfig", "/tfplugin6.Provider/ValidateActionConfig")
             }
+            Self::Validate(List) => {
+                ("/tfplugin5.Provider/ValidateListResourceConfig", "/tfplugin6.Provider/ValidateListResourceConfig")
+            }
             Self::UpgradeState => {
                 ("/tfplugin5.Provider/UpgradeResourceState", "/tfplugin6.Provider/UpgradeResourceState")
             }
+            Self::MoveState => ("/tfplugin5.Provider/MoveResourceState", "/tfplugin6.Provider/MoveResourceState"),
         };
         if protocol == Protocol::V5 { v5 } else { v6 }
     }
@@ -109,8 +114,11 @@ impl Connection {
                 async { client(&self.channel).await?.unary(Request::new(request), path, ProstCodec::default()).await };
             match reply.await {
                 Ok(response) => Ok(response.into_inner()),
-                // A provider that has no such validator has no objection.
-                Err(status) if status.code() == Code::Unimplemented && matches!(method, Method::Validate(_)) => {
+                // A provider that has no such validator has no objection, and one that cannot move gives no state.
+                Err(status)
+                    if status.code() == Code::Unimplemented
+                        && matches!(method, Method::Validate(_) | Method::MoveState) =>
+                {
                     Ok(R::default())
                 }
                 Err(status) => Err(Fault::Nonsense(format!("{:?}: {}", status.code(), status.message()))),

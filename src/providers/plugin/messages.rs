@@ -22,6 +22,8 @@ pub struct SchemaResponse {
     pub functions: BTreeMap<String, Function>,
     #[prost(btree_map = "string, bytes", tag = "8")]
     pub ephemeral_resources: BTreeMap<String, Vec<u8>>,
+    #[prost(btree_map = "string, bytes", tag = "9")]
+    pub list_resources: BTreeMap<String, Vec<u8>>,
     #[prost(btree_map = "string, message", tag = "11")]
     pub actions: BTreeMap<String, ActionSchema>,
 }
@@ -194,6 +196,28 @@ pub struct UpgradeRequest {
     pub version: u64,
     #[prost(message, required, tag = "3")]
     pub state: RawState,
+}
+
+#[derive(Message)]
+pub struct MoveRequest {
+    #[prost(string, tag = "1")]
+    pub provider: String,
+    #[prost(string, tag = "2")]
+    pub from: String,
+    #[prost(uint64, tag = "3")]
+    pub version: u64,
+    #[prost(message, required, tag = "4")]
+    pub state: RawState,
+    #[prost(string, tag = "5")]
+    pub to: String,
+}
+
+#[derive(Message)]
+pub struct MoveResponse {
+    #[prost(message, optional, tag = "1")]
+    pub state: Option<DynamicValue>,
+    #[prost(message, repeated, tag = "2")]
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 #[derive(Message)]

@@ -20,7 +20,8 @@ pub fn definitions(response: messages::SchemaResponse, protocol: Protocol) -> Re
         return Err(format!("{} {}", error.summary, error.detail));
     }
     let actions = response.actions.into_iter().map(|(name, action)| (name, action.schema)).collect();
-    let kinds = [response.resources, response.data_sources, response.ephemeral_resources, actions];
+    let kinds =
+        [response.resources, response.data_sources, response.ephemeral_resources, actions, response.list_resources];
     if kinds.iter().all(BTreeMap::is_empty) && response.functions.is_empty() {
         return Err("its schema is empty".to_owned());
     }

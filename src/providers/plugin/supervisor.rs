@@ -78,6 +78,32 @@ impl Supervisor {
         })
     }
 
+    /// Whether a `moved` block can take an object of one type, stored at a schema version, to another type. Blocks.
+    pub fn can_move(
+        self: &Arc<Self>,
+        pool: &Pool,
+        needs_schema_call: bool,
+        from: (&Name, u64),
+        to: &Name,
+    ) -> Result<bool, Fault> {
+        let address = lock(&self.candidates).values().next().map(|(binary, _)| binary.address.clone());
+        let Some(address) = address else { return Ok(false) };
+        let request = messages::MoveRequest {
+            provider: address.in_full(),
+            from: from.0.to_string(),
+            version: from.1,
+            state: messages::RawState { json: r#"{"id":"a"}"#.to_owned() },
+            to: to.to_string(),
+        };
+        let supervisor = self.clone();
+        block_on(pool.spawn(move |host| async move {
+            let connection = supervisor.connect(needs_schema_call, host).await?;
+            let response: messages::MoveResponse = connection.call(Method::MoveState, request).await?;
+            tracing::debug!("asked to move a state: {:?}", response.diagnostics);
+            Ok(response.state.is_some() && !response.diagnostics.iter().any(messages::Diagnostic::is_error))
+        }))
+    }
+
     pub fn forgive(&self) {
         self.faults.store(0, Ordering::Relaxed);
         self.tried.store(0, Ordering::Relaxed);

@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use crate::schema::{BlockSchema, NestedBlock, Nesting};
 use crate::types::{Data, Type, Value};
 
-/// A block's value. Nothing if it does not fit the schema.
+/// A block's value, which may leave out what is not set. Nothing if it does not fit the schema.
 pub fn encode(value: &Value, schema: &BlockSchema) -> Option<Vec<u8>> {
     Some(bytes(&body(value, schema)?))
 }
@@ -38,8 +38,14 @@ fn body(value: &Value, schema: &BlockSchema) -> Option<Packed> {
             value.get(&attribute.name).map_or(Some(Packed::Nil), |part| typed(part, &attribute.implied_type()));
         Some((attribute.name.as_str().into(), packed?))
     });
-    let nested =
-        schema.blocks().iter().map(|block| Some((block.name.as_str().into(), blocks(value.get(&block.name)?, block)?)));
+    let nested = schema.blocks().iter().map(|block| {
+        let packed = match (value.get(&block.name), block.nesting) {
+            (Some(part), _) => blocks(part, block)?,
+            (None, Nesting::List | Nesting::Set) => blocks(&Value::tuple(Vec::new()), block)?,
+            (None, Nesting::Single | Nesting::Group | Nesting::Map) => Packed::Nil,
+        };
+        Some((block.name.as_str().into(), packed))
+    });
     attributes.chain(nested).collect::<Option<_>>().map(Packed::Map)
 }
 

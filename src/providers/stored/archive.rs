@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::catalog::{Catalog, Store};
-use super::{Definition, Definitions};
+use super::{Definition, Definitions, KINDS};
 use crate::types::Name;
 
 const CHUNK_BYTES: usize = 32 << 10;
@@ -22,7 +22,7 @@ const CHUNK_BYTES: usize = 32 << 10;
 struct Index {
     chunks: Vec<Chunk>,
     configuration: ChunkOffset,
-    resources: [BTreeMap<Name, ChunkOffset>; 4],
+    resources: [BTreeMap<Name, ChunkOffset>; KINDS],
 }
 
 #[derive(Serialize, Deserialize)]

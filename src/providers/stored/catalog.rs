@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use super::Definition;
+use super::{Definition, KINDS};
 use crate::functions::Signature;
 use crate::schema::{BlockSchema, ProviderSchema, ResourceKind, ResourceSchema};
 use crate::types::Name;
@@ -21,9 +21,9 @@ pub struct Catalog<S: Store> {
     store: S,
     configuration: Entry<S::Locator>,
     /// By kind, sorted.
-    names: [Vec<Name>; 4],
+    names: [Vec<Name>; KINDS],
     /// In step with `names`.
-    resources: [Vec<Entry<S::Locator>>; 4],
+    resources: [Vec<Entry<S::Locator>>; KINDS],
 }
 
 /// Which of a catalog's definitions.
@@ -41,7 +41,7 @@ struct Entry<Locator> {
 }
 
 impl<S: Store> Catalog<S> {
-    pub fn new(store: S, configuration: S::Locator, resources: [BTreeMap<Name, S::Locator>; 4]) -> Self {
+    pub fn new(store: S, configuration: S::Locator, resources: [BTreeMap<Name, S::Locator>; KINDS]) -> Self {
         let entry = |locator| Entry { locator, decoded: OnceLock::new() };
         Self {
             store,
@@ -84,7 +84,7 @@ impl<S: Store> Catalog<S> {
                 tracing::warn!("the schema of `{name}` is damaged, so its blocks are not checked: {why}");
                 let mut body = BlockSchema::default();
                 body.open = true;
-                (ResourceSchema { version: 0, body: Arc::new(body) }, Vec::new())
+                (ResourceSchema { version: 0, body: Arc::new(body), is_movable: false }, Vec::new())
             }))
         })
     }

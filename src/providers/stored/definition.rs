@@ -11,6 +11,7 @@ use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+use super::KINDS;
 use crate::functions::{self, Signature};
 use crate::providers::replacements;
 use crate::schema::{AttributeSchema, BlockSchema, NestedBlock, Nesting, ResourceSchema};
@@ -22,7 +23,7 @@ pub struct Definitions {
     /// It holds the provider's functions too.
     pub configuration: Definition,
     /// In the order of `ResourceKind::ALL`.
-    pub resources: [BTreeMap<Name, Definition>; 4],
+    pub resources: [BTreeMap<Name, Definition>; KINDS],
 }
 
 /// One resource type, or a provider's own block. An entry of a table refers only to earlier ones.
@@ -35,6 +36,8 @@ pub struct Definition {
     pub functions: BTreeMap<Name, Function>,
     /// Paths such as `ingress.from_port`, into attributes that may be written as blocks.
     pub required_members: Vec<Name>,
+    /// As in [`ResourceSchema`].
+    pub is_movable: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -184,6 +187,11 @@ impl Definition {
         }
     }
 
+    /// The type that replaces it, if the provider names only one.
+    pub fn successor(&self) -> Option<&Name> {
+        self.blocks.last()?.replacements.get(BlockSchema::ITSELF).filter(|names| names.len() == 1)?.first()
+    }
+
     pub fn decode(&self) -> (ResourceSchema, Vec<(Name, Signature)>) {
         let mut types = Vec::with_capacity(self.types.len());
         for node in &self.types {
@@ -196,7 +204,7 @@ impl Definition {
         let functions = self.functions.iter().map(|(name, function)| (name.clone(), function.decode(&types)));
         let body = bodies.pop().unwrap_or_default();
         let body = self.required_members.iter().fold(body, |body, path| Arc::new(body.requiring_member(path)));
-        (ResourceSchema { version: self.version, body }, functions.collect())
+        (ResourceSchema { version: self.version, body, is_movable: self.is_movable }, functions.collect())
     }
 }
 

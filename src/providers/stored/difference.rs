@@ -8,16 +8,16 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use super::Definition;
 use super::archive::{Archive, take_index};
 use super::catalog::{Catalog, Position, Store};
+use super::{Definition, KINDS};
 use crate::types::Name;
 
 /// It is followed by the patches, in its own order.
 #[derive(Serialize, Deserialize)]
 struct Index {
     configuration: Lengths,
-    resources: [BTreeMap<Name, Lengths>; 4],
+    resources: [BTreeMap<Name, Lengths>; KINDS],
 }
 
 /// Both are zero where the definition is the base's.

@@ -78,6 +78,7 @@ struct ProviderOutline<'a> {
     data_source_schemas: BTreeMap<Name, &'a RawValue>,
     ephemeral_resource_schemas: BTreeMap<Name, &'a RawValue>,
     action_schemas: BTreeMap<Name, &'a RawValue>,
+    list_resource_schemas: BTreeMap<Name, &'a RawValue>,
 }
 
 fn index(text: &Arc<String>) -> Result<BTreeMap<ProviderAddress, Arc<Catalog<Text>>>, String> {
@@ -102,6 +103,7 @@ fn index(text: &Arc<String>) -> Result<BTreeMap<ProviderAddress, Arc<Catalog<Tex
             provider.data_source_schemas,
             provider.ephemeral_resource_schemas,
             provider.action_schemas,
+            provider.list_resource_schemas,
         ];
         let locator = |(name, raw)| (name, JsonRanges { schema: Some(range(raw)), functions: None });
         let resources = resources.map(|of_kind| of_kind.into_iter().map(locator).collect());

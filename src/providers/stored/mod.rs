@@ -14,3 +14,5 @@ pub use difference::open_difference;
 #[cfg(test)]
 pub use difference::pack_difference;
 pub use json::SchemaFile;
+
+const KINDS: usize = crate::schema::ResourceKind::ALL.len();

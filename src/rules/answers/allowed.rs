@@ -14,7 +14,8 @@ use crate::types::Value;
 
 /// As in `to be one of ["a" "b"]`, `must be one of: [1 2]` and `Valid Values: [a b]`, but not `to not be any of [...]`.
 static LIST: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?:be one of|Valid Values):? \[((?:"(?:[^"\\]|\\.)*"|[^\]"])*)\]"#).expect("the pattern is valid")
+    Regex::new(r#"(?:be one of|Valid Values|Possible values):? \[((?:"(?:[^"\\]|\\.)*"|[^\]"])*)\]"#)
+        .expect("the pattern is valid")
 });
 static ITEM: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|[^\s,]+"#).expect("the pattern is valid"));
@@ -30,7 +31,7 @@ pub fn without_list(text: &str) -> String {
     text
 }
 
-fn values_in(text: &str) -> Vec<String> {
+pub fn values_in(text: &str) -> Vec<String> {
     // Some providers quote each value twice.
     let unquote = |item: String| serde_json::from_str(&item).ok().unwrap_or(item);
     let items = ITEM.find_iter(&text[list_in(text).unwrap_or_default()]);

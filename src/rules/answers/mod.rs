@@ -6,6 +6,7 @@ mod defect;
 
 use std::sync::Arc;
 
+pub use allowed::values_in;
 use culprit::Culprit;
 pub use culprit::value_at;
 

@@ -52,7 +52,7 @@ impl Gate<'_> {
     /// In an upgrade, a string that must now be a list was right before, and may have been the way to give several.
     fn of_old_provider(&self, candidate: &Candidate) -> Option<Ruling> {
         let (_, place) = candidate.finding().filter(|(code, _)| *code == Code::TypeMismatch)?;
-        self.before.options.substitute.as_ref()?;
+        self.before.options.substitutes.first()?;
         let loaded = self.before.loaded_with(&self.before.owner_of(&place.path), &place.path)?;
         let value = loaded.analysis.tables(&place.path)?.value(place.span)?;
         (value.ty == Type::String && !value.is_known())

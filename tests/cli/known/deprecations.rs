@@ -8,11 +8,11 @@ fn namespaces(count: usize) -> String {
 
 #[test]
 fn the_replacement_is_named() {
-    let bucket = "resource \"aws_s3_bucket\" \"a\" {\n  policy = \"{}\"\n  versioning {}\n}\n\
+    let bucket = "resource \"aws_s3_bucket\" \"a\" {\n  acl = \"private\"\n  versioning {}\n}\n\
         output \"a\" {\n  value = aws_s3_bucket.a.website_domain\n}\n";
     for version in ["~> 6.0", "~> 5.0"] {
         let found = project_with("hashicorp/aws", version, bucket).check(&[]);
-        assert_eq!(found[0].summary, "`policy` is deprecated in favour of `aws_s3_bucket_policy`");
+        assert_eq!(found[0].summary, "`acl` is deprecated in favour of `aws_s3_bucket_acl`");
         assert!(found[1].message().contains("`aws_s3_bucket_versioning`"), "{found:?}");
         assert_eq!(found.len(), 3);
     }

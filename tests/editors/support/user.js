@@ -99,6 +99,12 @@ export class User {
     return this.write("caller/main.tf", `module "far" {\n  source = "git::file://${remote}"\n  sise   = 1\n}\n`);
   }
 
+  /** Adds to the helm fixture a block that only the installed provider refuses, and not its bundled schema. */
+  addRefusedRelease() {
+    const block = `\nresource "helm_release" "long" {\n  name  = "${"a".repeat(54)}"\n  chart = "./chart"\n}\n`;
+    this.write("my modules/helm/main.tf", block, { flag: "a" });
+  }
+
   /** Installs the real helm 2.17 into the module that holds `file`. */
   initWithHelm2(file) {
     return this.run("terraform", ["init", `-plugin-dir=${path.join(LAB, "older/plugins")}`], path.dirname(file));
