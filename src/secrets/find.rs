@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::words::words_of;
 use super::{Mask, broken};
-use crate::analysis::{FileTables, Interface};
+use crate::analysis::{FileTables, Interface, free_uses};
 use crate::diagnostic::Span;
 use crate::diagnostic::wording::nearest;
 use crate::functions;
@@ -153,13 +155,34 @@ impl<'a> Finder<'a> {
     fn inputs(&mut self, expr: &Expr) {
         let ExprKind::Object(entries) = &expr.kind else { return expr.for_each_child(&mut |child| self.inputs(child)) };
         let bound = self.tables.and_then(|tables| tables.body_at(expr.span)).filter(|bound| bound.span == expr.span);
+        // A unit's analysis is known by its file, which no other module reads.
+        let is_own = self.module.is_some_and(|it| it.module.dir == self.file.path);
         for entry in entries {
             let variable =
                 bound.zip(entry.key.as_string()).and_then(|(bound, name)| bound.schema.as_ref()?.attribute(name));
             match variable {
-                Some(variable) if is_secret(variable) => self.secret(&entry.value, &variable.ty, Extent::Keys),
+                Some(variable) if is_secret(variable) => {
+                    self.secret(&entry.value, &variable.ty, Extent::Keys);
+                    self.locals_read_by(&entry.value);
+                }
                 Some(_) => {}
+                None if is_own && bound.and_then(|it| it.schema.as_ref()).is_some_and(|it| !holds_secret(it)) => {}
                 None => self.secret(&entry.value, &Type::Any, Extent::Literals),
+            }
+        }
+    }
+
+    /// Hides the locals of Terragrunt's that a secret is made of.
+    fn locals_read_by(&mut self, secret: &Expr) {
+        let locals = self.file.body.blocks_of("locals").flat_map(|block| block.body.attributes());
+        let mut unread: FxHashMap<&Name, &Expr> = locals.map(|it| (&it.name.name, &it.value)).collect();
+        let mut pending = vec![secret];
+        while let Some(expr) = pending.pop() {
+            for name in free_uses(expr).iter().filter(|it| it.root == "local").filter_map(|it| it.name(0)) {
+                if let Some(local) = unread.remove(&name.name) {
+                    self.secret(local, &Type::Any, Extent::Literals);
+                    pending.push(local);
+                }
             }
         }
     }

@@ -116,7 +116,11 @@ impl<'a> Secrets<'a> {
 
     /// Takes secrets out of all that a diagnostic says.
     pub fn conceal(&self, diagnostic: &mut Diagnostic) {
-        if self.bears_on_secret(diagnostic) {
+        // Terragrunt's locals carry no mark of where they go.
+        let file = self.analysis.and_then(|analysis| analysis.file(&diagnostic.location.path));
+        let is_unit = file.is_some_and(|it| it.kind == FileKind::Other);
+        let quotes_secret = || diagnostic.summary.contains('"') && self.words().are_quoted_in(&diagnostic.summary);
+        if self.bears_on_secret(diagnostic) || is_unit && quotes_secret() {
             let Diagnostic { summary, detail, related, location, .. } = diagnostic;
             let related = related.iter_mut().map(|related| &mut related.message);
             [summary, detail].into_iter().chain(related).for_each(|text| *text = self.redact(text, location));

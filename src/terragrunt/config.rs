@@ -30,6 +30,8 @@ pub struct Config {
     /// The units in `dependencies`.
     pub awaited: Vec<(FilePath, Location)>,
     pub passing: Passing,
+    /// The patterns of `exclude_from_copy`.
+    pub excluded: Vec<Name>,
     pub included: Vec<FilePath>,
     /// It may generate more files.
     pub generates_more: bool,
@@ -164,6 +166,7 @@ impl Frame<'_> {
             dependencies: self.dependencies.clone(),
             awaited: Vec::new(),
             passing: Passing::default(),
+            excluded: Vec::new(),
             included: Vec::new(),
             generates_more: false,
             is_open: self.is_open,
@@ -188,7 +191,11 @@ impl Frame<'_> {
         let Some(schema) = parent.block(&block.kind.name) else { return };
         let settings = self.arguments(&block.body, &schema.body);
         match block.kind.name.as_str() {
-            "terraform" => config.source = Sourced::of(self, block, &settings),
+            "terraform" => {
+                config.source = Sourced::of(self, block, &settings);
+                let patterns = settings.get("exclude_from_copy").and_then(Value::elements).unwrap_or_default();
+                config.excluded = patterns.iter().filter_map(Value::as_str).cloned().collect();
+            }
             // Its `generate` may be written as a block, which is reported as that.
             "remote_state" if block.body.damaged || block.body.blocks().next().is_some() => {}
             "remote_state" => config.state = Some(State { settings, at: self.file.location(block.header()) }),
@@ -252,6 +259,7 @@ impl Config {
             }
         }
         self.awaited.extend(parent.awaited);
+        self.excluded.extend(parent.excluded);
         self.passing.inherit(parent.passing);
         self.generates_more |= parent.generates_more;
     }

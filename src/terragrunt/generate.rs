@@ -151,6 +151,14 @@ impl Generator {
         Value::object(schema.map(|it| argument(&it.name)).collect())
     }
 
+    /// The file that it deletes.
+    pub fn removed(&self) -> Option<Name> {
+        let is_removing = text(&self.settings, "if_disabled").is_some_and(|it| it == "remove");
+        let path = text(&self.settings, "path")
+            .filter(|_| is_removing && flag(&self.settings, "disable", false) == Some(true));
+        path.map(|path| Name::new(path.trim_start_matches("./")))
+    }
+
     /// Nothing if it writes no file.
     pub fn generated(&self) -> Option<Generated> {
         let name = text(&self.settings, "path").map(|path| Name::new(path.trim_start_matches("./")));

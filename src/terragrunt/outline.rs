@@ -7,6 +7,7 @@ use super::source::Source;
 use super::stack::{self, Members};
 use super::{Host, STACK_FILE, Seat};
 use crate::diagnostic::{FilePath, Location};
+use crate::syntax::Name;
 
 #[derive(Debug, PartialEq)]
 pub struct Outline {
@@ -22,6 +23,9 @@ pub struct Outline {
     pub value_files: Vec<FilePath>,
     pub source: Source,
     pub generated: Vec<Generated>,
+    /// The files of the module that it deletes, and the patterns of those that it does not copy.
+    pub removed: Vec<Name>,
+    pub excluded: Vec<Name>,
     /// It may put any other code into its module.
     pub adds_unknown_code: bool,
     /// Programs run before Terraform does, and may write files.
@@ -52,6 +56,8 @@ impl Outline {
             included: config.iter().flat_map(|it| it.included.clone()).collect(),
             source: written.unwrap_or(if is_stack { Source::Unknown(None) } else { Source::Own }),
             generated: config.iter().flat_map(Config::generated).collect(),
+            removed: config.iter().flat_map(|it| it.generators.values()).filter_map(Generator::removed).collect(),
+            excluded: config.iter().flat_map(|it| it.excluded.clone()).collect(),
             adds_unknown_code: is_open || config.iter().any(|it| it.generates_more || it.passing.may_add_code()),
             awaited: config.iter().flat_map(Config::all_awaited).map(|(unit, _)| unit).collect(),
             read: gathered.units.into_iter().collect(),

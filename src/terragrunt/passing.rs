@@ -57,6 +57,12 @@ impl Passing {
     pub fn add_hook(&mut self, frame: &Frame, block: &Block, settings: &Value) {
         let is_early = |it: &Value| it.as_str().is_none_or(|it| it.starts_with("init") || it.starts_with("terragrunt"));
         let commands = settings.get("commands").and_then(Value::elements);
+        if let Some(execute) = block.body.attribute("execute")
+            && settings.get("execute").and_then(Value::elements).is_some_and(<[_]>::is_empty)
+        {
+            let at = frame.file.location(execute.value.span);
+            frame.run.report(Diagnostic::error(Code::InvalidArgument, at, "`execute` must name a program"));
+        }
         if block.kind.name == "before_hook" || commands.is_none_or(|all| all.iter().any(is_early)) {
             let words = settings.get("execute").and_then(Value::elements).into_iter().flatten();
             self.hooks.extend(words.filter_map(Value::as_str).flat_map(|word| [word.as_str(), "\n"]));

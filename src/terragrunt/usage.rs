@@ -13,6 +13,8 @@ pub struct Usage {
     /// Some use decodes it, or hands it to code that may.
     pub is_decoded: bool,
     needs_collection: bool,
+    /// Some use is more than the whole value of an argument.
+    pub is_worked_on: bool,
     /// With a bool or a number that is written out.
     pub is_compared: bool,
     pub is_compared_as_text: bool,
@@ -37,6 +39,7 @@ impl Usage {
         let site = Site { analysis: module, file };
         let expr = site.exprs_around(reference).next()?;
         self.is_read = true;
+        self.is_worked_on |= site.parent(expr).is_some();
         if let Some(ExprKind::Binary(BinaryOperator::Equal | BinaryOperator::NotEqual, left, right)) =
             site.parent(expr).map(|it| &it.kind)
         {

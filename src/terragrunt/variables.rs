@@ -120,8 +120,15 @@ impl Comparison<'_> {
         }
         let severity = if near.is_empty() { Severity::Hint } else { Severity::Warning };
         let summary = format!("The module declares no variable `{name}`, so this input is ignored");
+        let is_collection = input.value.ty.is_list_like() || input.value.ty.is_map_like();
+        let wants_text =
+            |variable: &Variable| variable.default.as_ref().map_or(&variable.ty, |it| &it.ty).is_primitive();
+        let would_be_json = is_collection && near.iter().any(|it| wants_text(&self.module.interface.variables[it]));
         let mut finding = unknown_name(Code::UndeclaredVariable, input.file.location(key), summary, near);
         finding.diagnostic.severity = severity;
+        if would_be_json {
+            finding.cause = Cause::Plain;
+        }
         self.run.report(finding);
     }
 
@@ -213,7 +220,8 @@ impl Comparison<'_> {
         } else if variable.ty == Type::String && ty.is_list_like() && usage.is_read && !usage.is_decoded {
             let is_document = ty.parts().any(|part| !part.is_primitive());
             let summary = format!("`{name}` is a string, so it gets this list as JSON text");
-            if !is_document {
+            // A name in the plural says that the text is meant to hold several values.
+            if !is_document && (usage.is_worked_on || !name.ends_with('s')) {
                 warn(
                     Code::JsonString,
                     summary,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use ignore::gitignore::GitignoreBuilder;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use sha1::{Digest, Sha1};
 
@@ -67,9 +68,30 @@ impl Entry {
         let is_further = files.listing(&dir).setup < files.listing(&home).setup;
         let workdir = initialised.unwrap_or_else(|| if is_further { dir.clone() } else { home });
         let (own, generated) = (own.filter(|own| *own != dir), outline.generated.clone());
-        let overlay = overlays.of(files, Additions { module: dir.clone(), own, generated, is_opaque });
+        let excluded = excluded(files, &dir, outline);
+        // A pattern starts at the top of what is copied, so it may be meant for another folder.
+        let is_doubtful = below != Path::new("") || outline.excluded.iter().any(|it| it.contains('/'));
+        let is_opaque = is_opaque || is_doubtful && !excluded.is_empty();
+        let removed =
+            outline.removed.iter().map(|name| FilePath::from(dir.join(name.as_str()))).chain(excluded).collect();
+        let overlay = overlays.of(files, Additions { module: dir.clone(), own, generated, removed, is_opaque });
         Some(Self { dir, certainty, is_named, overlay, workdir })
     }
+}
+
+/// The files of a module whose names end a pattern of `exclude_from_copy`.
+fn excluded(files: &Files, dir: &FilePath, outline: &Outline) -> Vec<FilePath> {
+    let mut patterns = GitignoreBuilder::new(dir);
+    let endings =
+        outline.excluded.iter().filter_map(|it| it.rsplit('/').next()).filter(|it| !matches!(*it, "*" | "**"));
+    endings.for_each(|ending| _ = patterns.add_line(None, ending));
+    let Ok(patterns) = patterns.build() else { return Vec::new() };
+    files
+        .listing(dir)
+        .of_kind(FileKind::Config)
+        .filter(|path| patterns.matched(path, false).is_ignore())
+        .cloned()
+        .collect()
 }
 
 fn only<T>(mut all: impl Iterator<Item = T>) -> Option<T> {

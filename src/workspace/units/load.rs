@@ -77,15 +77,16 @@ impl Snapshot {
         })
     }
 
-    /// A module that nothing is known to run, with what units may add to it. Nothing if that is no concern of theirs.
+    /// A module that no unit runs, with what units may add to it. Nothing if that is no concern of theirs.
     pub(in crate::workspace) fn as_left_by_units(&self, at: usize, module: &Module) -> Option<Arc<Module>> {
         let (graph, dir) = (self.graph(), &module.dir);
-        if !graph.nodes[at].callers.is_empty() {
+        let is_written_into = graph.units.written_into.contains(dir);
+        if !graph.nodes[at].callers.is_empty() && !is_written_into {
             return None;
         }
         let key: FilePath = dir.join(CACHE_FOLDER).into();
-        // Units take such files for the text of those that they generate.
-        if module.files.iter().any(|file| graph.units.askers.contains_key(&file.path)) {
+        // Units may take files for the text of those that they generate.
+        if is_written_into || module.files.iter().any(|file| graph.units.askers.contains_key(&file.path)) {
             return Some(self.module_of_files(&key, dir, module.files.clone(), true));
         }
         let stand_in = graph.units.generated_beside.get(folder_of(dir))?.lacked_by(module)?;

@@ -29,7 +29,7 @@ use super::outline::Names;
 use super::paths::{folder_of, name_of};
 use super::snapshot::Basis;
 use crate::analysis::components;
-use crate::diagnostic::FilePath;
+use crate::diagnostic::{FilePath, normalise};
 use crate::limits::{MODULE_DEPTH, STACK_UNITS};
 use crate::syntax::{FileKind, Name, SourceFile};
 use crate::terragrunt::{Host, Outline, STACK_FILE, STACK_FOLDER, Seat, Source, UNIT_FILE, is_start};
@@ -55,6 +55,8 @@ pub struct Units {
     generated_beside: FxHashMap<FilePath, Customary>,
     /// By project.
     exported: Memo<Arc<Names>>,
+    /// The folders below a unit's module that it generates code into.
+    written_into: FxHashSet<FilePath>,
     trees: Trees,
 }
 
@@ -115,6 +117,14 @@ impl Units {
             unit.entry = Entry::of(&basis.files, &unit.seat, &unit.outline, &mut overlays);
             if let Some(entry) = &unit.entry {
                 unit.workdir = entry.workdir.clone();
+                let paths = unit
+                    .outline
+                    .generated
+                    .iter()
+                    .filter_map(|it| Some(normalise(&entry.dir.join(it.name.as_ref()?.as_str()))));
+                let code =
+                    paths.filter(|path| FileKind::of(path) == Some(FileKind::Config) && *folder_of(path) != *entry.dir);
+                self.written_into.extend(code.map(|path| FilePath::from(folder_of(&path))));
                 if let Some(overlay) = &entry.overlay {
                     self.generated_beside.entry(folder_of(&entry.dir).into()).or_default().add(overlay);
                 }

@@ -19,6 +19,8 @@ pub struct Additions {
     /// The unit's folder, if that has code which is copied over the module's.
     pub own: Option<FilePath>,
     pub generated: Vec<Generated>,
+    /// The module's files that Terraform does not find.
+    pub removed: Vec<FilePath>,
     /// Some code is not known at all.
     pub is_opaque: bool,
 }
@@ -29,6 +31,7 @@ pub struct Overlay {
     own: Option<FilePath>,
     /// Each with whether it yields to a file of its name.
     generated: Vec<(Arc<SourceFile>, bool)>,
+    removed: Vec<FilePath>,
     pub is_opaque: bool,
     /// Of the added files alone.
     pub outline: Outline,
@@ -43,7 +46,11 @@ impl Overlays {
     /// Nothing if nothing is added.
     pub fn of(&mut self, files: &Files, mut additions: Additions) -> Option<Arc<Overlay>> {
         additions.generated.retain(|it| it.name.is_none() || it.kind() == Some(FileKind::Config));
-        if additions.generated.is_empty() && additions.own.is_none() && !additions.is_opaque {
+        if additions.generated.is_empty()
+            && additions.removed.is_empty()
+            && additions.own.is_none()
+            && !additions.is_opaque
+        {
             return None;
         }
         let number = self.0.len();
@@ -52,7 +59,7 @@ impl Overlays {
 }
 
 impl Overlay {
-    fn new(files: &Files, Additions { module, own, generated, is_opaque }: &Additions, number: usize) -> Self {
+    fn new(files: &Files, Additions { module, own, generated, removed, is_opaque }: &Additions, number: usize) -> Self {
         let parsed: Vec<_> = generated.iter().filter_map(|it| Some((Arc::new(it.parse(module)?), it.yields))).collect();
         let added = parsed.iter().map(|(file, _)| file.clone()).chain(own_files(files, own.as_ref())).collect();
         let added = Module::new(module.clone(), added, false);
@@ -63,6 +70,7 @@ impl Overlay {
             is_opaque: *is_opaque || parsed.len() < generated.len(),
             own: own.clone(),
             generated: parsed,
+            removed: removed.clone(),
         }
     }
 
@@ -75,6 +83,7 @@ impl Overlay {
         let mut all = module.files.clone();
         let hidden = module.without_tofu.iter().flat_map(|it| &it.files);
         all.extend(hidden.filter(|file| !module.files.iter().any(|it| it.path == file.path)).cloned());
+        all.retain(|file| !self.removed.contains(&file.path));
         let own = own_files(files, self.own.as_ref()).into_iter().map(|file| (file, false));
         for (file, yields) in own.chain(self.generated.iter().cloned()) {
             match all.iter().position(|other| other.path.file_name() == file.path.file_name()) {

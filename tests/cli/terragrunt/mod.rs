@@ -67,6 +67,23 @@ fn the_input_of_a_sensitive_variable_is_masked() {
 }
 
 #[test]
+fn so_is_the_local_that_it_comes_from() {
+    let unit = "locals {\n  word = \"hunter2\"\n  size = tonumber(local.word)\n}\ninputs = { password = local.word, zones = [] }\n";
+    let run = live("", [unit, unit]).run(&["check"]).expect_status(1);
+    assert!(run.stdout.contains("tonumber") && !run.stdout.contains("hunter2"), "{run}");
+}
+
+#[test]
+fn an_input_is_respelt_in_a_diff_unless_it_would_become_json() {
+    let project = Project::new(&[
+        ("main.tf", "variable \"name\" { default = \"\" }\nvariable \"zone\" { default = \"\" }\n"),
+        ("terragrunt.hcl", "inputs = {\n  nmae  = \"app\"\n  zones = [\"a\"]\n}\n"),
+    ]);
+    let diff = project.fix(&["--unsafe", "--diff"]).stdout;
+    assert!(diff.contains("+  name  = \"app\"") && diff.contains("\n   zones = [\"a\"]"), "{diff}");
+}
+
+#[test]
 fn no_command_is_run() {
     let project = live("inputs = { zones = run_cmd(\"touch\", \"${get_terragrunt_dir()}/ran\") }\n", ["", ""]);
     assert_eq!(project.check(&[]), []);
