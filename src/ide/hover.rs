@@ -8,7 +8,7 @@ use super::place::{self, Analysed};
 use super::template::{OpenTemplate, is_in_code};
 use super::values::Values;
 use super::wanted::Wanted;
-use super::{Breadth, Document, Hover, Scenarios, describe, links, signature};
+use super::{Breadth, Document, Hover, Scenarios, describe, links, signature, terragrunt};
 use crate::analysis::{BoundBody, Target, Variable, free_uses};
 use crate::diagnostic::{FilePath, Span};
 use crate::module::ResourceAddress;
@@ -23,7 +23,8 @@ const LONGEST_NAME: usize = 80;
 
 pub fn hover(document: Document<'_>, offset: u32) -> Option<Hover> {
     let template = OpenTemplate::of(document);
-    let analysed = document.analysed_or(&template).filter(|it| is_in_code(it.file, offset))?;
+    let analysed =
+        document.in_unit().or_else(|| document.analysed_or(&template)).filter(|it| is_in_code(it.file, offset))?;
     let nodes = place::nodes_at(analysed.file, offset);
     let (secrets, scenarios) = (Secrets::of(analysed.analysis), &OnceCell::new());
     let mut writer = Writer {
@@ -40,7 +41,10 @@ pub fn hover(document: Document<'_>, offset: u32) -> Option<Hover> {
         (Node::Attribute(attribute), _) => writer.argument_name(&nodes, attribute),
         (Node::Expr(_), _) if place::in_type_constraint(&nodes) => None,
         (Node::Expr(_), _) => writer.expression(&nodes),
-    }?;
+    };
+    let linked =
+        document.reading().and_then(|it| terragrunt::explain(&mut writer.page, document.workspace, it, offset));
+    let span = span.or(linked)?;
     let is_literal = |expr: &Expr| matches!(expr.kind, ExprKind::String(_) | ExprKind::Number(_));
     if place::expressions(&nodes).next_back().is_none_or(is_literal) {
         Allowed::at(analysed, document.workspace, &nodes).inspect(|allowed| allowed.describe(&mut writer.page));
@@ -130,6 +134,9 @@ impl<'a> Writer<'a> {
                 let is_concealed = self.scenarios().conceal_variable(&module.dir, &name.name);
                 describe::variable(&mut self.page, &name.name, variable, is_concealed);
             }
+            (Some("locals"), _) if self.document.unit.is_some() => {
+                return self.value(nodes, &format!("local.{}", name.name), attribute.value.span).map(|_| name.span);
+            }
             (Some("locals"), _) if self.analysed.file.kind.is_code() => {
                 let local = Target::Local(name.name.clone());
                 return self.declared(&format!("local.{}", name.name), &local, None).map(|()| name.span);
@@ -145,6 +152,15 @@ impl<'a> Writer<'a> {
 
     /// What an argument or a key is given, unless that is a constant, which speaks for itself.
     fn given(&mut self, value: &Expr) {
+        if self.document.unit.is_some() {
+            // Terragrunt's functions yield what depends on the unit.
+            let mut is_computed = false;
+            value.walk(&mut |part| is_computed |= matches!(part.kind, ExprKind::Variable(_) | ExprKind::Call(_)));
+            if is_computed {
+                terragrunt::write_values(&mut self.page, self.document.workspace, self.analysed, None, value.span);
+            }
+            return;
+        }
         if let Some(general) = self.analysed.tables.value(value.span).filter(|_| !free_uses(value).is_empty()) {
             self.write_values(self.values_at(value.span), general, true);
         }
@@ -267,6 +283,9 @@ impl<'a> Writer<'a> {
     }
 
     fn describe(&mut self, nodes: &[Node<'_>], name: &str, value: &Value, span: Span) {
+        if self.document.unit.is_some() {
+            return terragrunt::write_values(&mut self.page, self.document.workspace, self.analysed, Some(name), span);
+        }
         let is_secret = self.is_secret(nodes);
         describe::value(&mut self.page, &self.secrets, name, value, is_secret);
         self.write_values(self.values_at(span), value, is_secret);
@@ -292,7 +311,15 @@ impl<'a> Writer<'a> {
     fn key(&mut self, nodes: &[Node<'_>], key: &Name, key_span: Span, value: &Expr) -> Option<()> {
         // In JSON, an object may be the body of a block.
         if let Some(bound) = self.analysed.bound(place::expressions(nodes).next_back()?.span) {
-            return self.item(bound, key);
+            if self.document.unit.is_none() {
+                return self.item(bound, key);
+            }
+            // An included file may hold inputs for other modules.
+            if self.item(bound, key).is_none() {
+                return self.value(nodes, key, value.span).map(drop);
+            }
+            self.given(value);
+            return Some(());
         }
         let wanted = Wanted::at(self.analysed, nodes);
         let Some(Wanted { ty: Type::Object(object), schema }) = &wanted else {

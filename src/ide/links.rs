@@ -6,8 +6,12 @@ use crate::diagnostic::{FilePath, Span};
 use crate::module::{FileRead, Module};
 use crate::schema::{ResourceKind, Version};
 use crate::syntax::{self, Block};
+use crate::terragrunt::is_generated;
 
 pub fn links(document: Document<'_>) -> Vec<Link> {
+    if let Some(reading) = document.reading() {
+        return super::terragrunt::links(document.workspace, reading);
+    }
     let Some(analysed) = document.analysed().filter(|it| it.file.kind.is_code()) else { return Vec::new() };
     let Analysed { analysis, file, .. } = analysed;
     let provider_page = |name: &str| analysis.inputs.providers.get(name)?.documentation_url(None).map(LinkTarget::Url);
@@ -64,7 +68,8 @@ fn entry_file(module: &Module) -> Option<LinkTarget> {
 /// The file to open for a module.
 pub fn main_file(module: &Module) -> Option<&std::sync::Arc<syntax::SourceFile>> {
     let is_main = |path: &std::path::Path| path.file_stem().is_some_and(|stem| stem == "main");
-    module.files.iter().find(|file| is_main(&file.path)).or(module.files.first())
+    let written = || module.files.iter().filter(|file| !is_generated(&file.path));
+    written().find(|file| is_main(&file.path)).or_else(|| written().next())
 }
 
 /// The web page of a module in the public registry or in a git repository.

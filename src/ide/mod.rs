@@ -19,6 +19,7 @@ mod signature;
 mod structure;
 mod symbols;
 mod template;
+mod terragrunt;
 mod values;
 mod wanted;
 
@@ -47,6 +48,7 @@ use crate::analysis::{Analysis, Target, TemplateFile};
 use crate::diagnostic::{FilePath, Location};
 use crate::schema::{Provider, ProviderBody};
 use crate::syntax::{FileKind, Name, SourceFile};
+use crate::terragrunt::Unit;
 
 /// What lies outside one module. Folders are absolute paths.
 pub trait Workspace {
@@ -80,6 +82,10 @@ pub trait Workspace {
     fn scenarios(&self, dir: &FilePath, chosen: Option<&str>, breadth: Breadth) -> Scenarios;
     /// What an installed provider allows for the argument at the end of a path. It may wait for that provider.
     fn allowed_values(&self, argument: &ProviderBody) -> Vec<Name>;
+    /// The Terragrunt unit or stack whose file is, or would be generated, at a path.
+    fn unit_at(&self, key: &Path) -> Option<Arc<Unit>>;
+    /// The units that run the module in a folder, and those that read the outputs of one that does.
+    fn units_using(&self, dir: &Path) -> Vec<Arc<Unit>>;
     /// Whether `terraform init` put the folder there, and would overwrite an edit to it.
     fn is_installed(&self, dir: &Path) -> bool;
     /// What some expressions of one module come to in each plan that reads it. An error if there may be other callers.
@@ -110,6 +116,8 @@ pub struct Document<'a> {
     /// That of the module which holds this very `file`. Nothing for other HCL; for a template, one that reads it.
     pub analysis: Option<&'a Analysis>,
     pub workspace: &'a dyn Workspace,
+    /// For a file of Terragrunt's: the unit that `analysis` is of.
+    pub unit: Option<&'a Unit>,
     /// The one whose values the user wants to see.
     pub environment: Option<&'a str>,
 }
@@ -120,7 +128,16 @@ impl<'a> Document<'a> {
             .filter(|_| !matches!(self.file.kind, FileKind::Other | FileKind::Template))
     }
 
-    /// The same for a feature that serves templates too.
+    fn reading(self) -> Option<terragrunt::Reading<'a>> {
+        terragrunt::Reading::of(self.unit?, &self.file.path)
+    }
+
+    /// As the unit knows it. Its tables hold no references.
+    fn in_unit(self) -> Option<Analysed<'a>> {
+        Analysed::new(&self.unit?.analysis, self.file)
+    }
+
+    /// For a feature that serves templates too.
     fn analysed_or(self, template: &'a Option<template::OpenTemplate>) -> Option<Analysed<'a>> {
         template.as_ref().map_or_else(|| self.analysed(), |template| template.analysed(self))
     }

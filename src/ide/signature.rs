@@ -6,6 +6,7 @@ use crate::analysis::Analysis;
 use crate::diagnostic::Span;
 use crate::functions::{self, Availability, Function, Signature};
 use crate::syntax::{self, Call, ExprKind, SourceFile, TokenKind};
+use crate::terragrunt::is_start;
 
 const TYPE_WIDTH: usize = 40;
 
@@ -18,6 +19,9 @@ pub struct Callee<'a> {
 }
 
 pub fn callee<'a>(analysis: &'a Analysis, name: &'a str) -> Option<Callee<'a>> {
+    if is_start(&analysis.inputs.module.dir) {
+        return functions::terragrunt::all().iter().find(|it| it.name == name).map(|it| Callee::built_in(it));
+    }
     let Some(qualified) = name.strip_prefix("provider::") else { return functions::lookup(name).map(Callee::built_in) };
     // OpenTofu lets an alias stand between the two.
     let provider = analysis.inputs.providers.get(qualified.split("::").next()?)?;
@@ -29,7 +33,9 @@ pub fn callee<'a>(analysis: &'a Analysis, name: &'a str) -> Option<Callee<'a>> {
 impl Callee<'_> {
     pub fn built_in(function: &'static Function) -> Self {
         let Function { name, signature, availability, .. } = function;
-        Self { name, signature, availability: *availability, url: Some(function.documentation_url()) }
+        // Terragrunt's own have no page each.
+        let url = functions::lookup(name).map(Function::documentation_url);
+        Self { name, signature, availability: *availability, url }
     }
 
     /// The signature on one line, and where each parameter is in it.

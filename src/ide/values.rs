@@ -9,8 +9,8 @@ use crate::plan::{Address, Awaited, Replay, Sight};
 use crate::types::{Marks, Type, Value, Why};
 
 /// For one value, and for all the values of one plan.
-const LINES: usize = 16;
-const MOST_PLANS: usize = 5;
+pub(super) const LINES: usize = 16;
+pub(super) const MOST_PLANS: usize = 5;
 const MOST_INSTANCES: usize = 8;
 const MOST_TURNS: usize = 8;
 const MOST_NAMES: usize = 3;
@@ -194,7 +194,7 @@ impl Outcome {
     }
 }
 
-fn as_source(value: &Value, lines: usize) -> String {
+pub(super) fn as_source(value: &Value, lines: usize) -> String {
     let text = value.as_str().filter(|_| !value.marks.is_secret());
     text.and_then(|text| heredoc(text, lines)).unwrap_or_else(|| value.planned(lines))
 }
@@ -272,7 +272,7 @@ fn phrase(awaited: &Awaited) -> String {
 }
 
 /// "a, b and c", or "a, b and 5 more".
-fn listed(mut names: Vec<String>) -> String {
+pub(super) fn listed(mut names: Vec<String>) -> String {
     if names.len() > MOST_NAMES {
         let more = names.split_off(MOST_NAMES - 1).len();
         names.push(format!("{more} more"));

@@ -6,9 +6,9 @@ use super::place::{self, Analysed};
 use super::signature;
 use crate::diagnostic::Span;
 use crate::functions;
-use crate::schema::{BlockSchema, language};
-use crate::syntax::{Expr, ExprKind, Node};
-use crate::types::{self, Type};
+use crate::schema::{AttributeSchema, BlockSchema, language};
+use crate::syntax::{Expr, ExprKind, FileKind, Node};
+use crate::types::{self, Field, Type};
 
 #[derive(Clone)]
 pub struct Wanted {
@@ -42,10 +42,20 @@ impl Wanted {
             None => declared,
         };
         let path: Vec<&Expr> = place::expressions(nodes).collect();
+        wanted = Self::of_inputs(analysed, &attribute.value).or(wanted);
         for pair in path.windows(2) {
-            wanted = Self::inside(analysed, wanted, pair[0], pair[1].span);
+            wanted =
+                Self::of_inputs(analysed, pair[1]).or_else(|| Self::inside(analysed, wanted, pair[0], pair[1].span));
         }
         wanted
+    }
+
+    /// An object that a unit takes inputs from may stand anywhere.
+    fn of_inputs(analysed: Analysed<'_>, object: &Expr) -> Option<Self> {
+        let schema = analysed.bound(object.span).filter(|_| analysed.file.kind == FileKind::Other)?.schema.clone()?;
+        let field =
+            |it: &AttributeSchema| Field { optional: !it.required, ..Field::new(it.name.clone(), it.ty.clone()) };
+        Some(Self { ty: Type::object(schema.attributes().iter().map(field).collect()), schema: Some(schema) })
     }
 
     pub fn under_key(&self, key: Option<&str>) -> Option<Self> {

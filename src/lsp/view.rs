@@ -12,6 +12,7 @@ use super::positions::Lines;
 use super::settings::Settings;
 use super::uris::Uris;
 use crate::diagnostic::{FilePath, Location};
+use crate::terragrunt::is_generated;
 use crate::workspace::Snapshot;
 
 #[derive(Clone)]
@@ -64,7 +65,7 @@ impl View {
     }
 
     pub fn location(&self, location: &Location) -> Option<lsp::Location> {
-        let path = &location.path;
+        let path = Some(&location.path).filter(|path| !is_generated(path))?;
         if !self.known.borrow().files.contains_key(path) {
             let file = self.uris.uri(path).map(|uri| (uri, self.lines(path)));
             self.known.borrow_mut().files.insert(path.clone(), file);

@@ -145,6 +145,7 @@ impl<'a> Site<'a> {
     pub fn is_constant(self, span: Span) -> bool {
         let mut blocks = self.blocks_around(span).map(|block| block.kind.name.as_str());
         match (blocks.next(), blocks.last()) {
+            _ if self.file.kind == FileKind::Other => false,
             (Some("variable" | "terraform"), None) | (_, Some("terraform")) => true,
             _ => self.file.kind == FileKind::Values,
         }

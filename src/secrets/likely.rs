@@ -43,6 +43,13 @@ pub fn likely_secrets<'a>(analysis: &Analysis, file: &'a SourceFile) -> Vec<&'a 
     found
 }
 
+/// All that a body gives under such a name.
+pub fn named_like_secrets(body: &Body) -> Vec<&Expr> {
+    let mut found = Vec::new();
+    in_body(body, &mut found);
+    found
+}
+
 fn in_body<'a>(body: &'a Body, found: &mut Vec<&'a Expr>) {
     for item in &body.items {
         match item {

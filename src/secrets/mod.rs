@@ -17,6 +17,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::flow::{Concealed, Flow};
+pub use self::likely::named_like_secrets;
 pub use self::mask::Mask;
 pub use self::words::Words;
 use crate::analysis::{Analysis, Child, Target};

@@ -120,7 +120,7 @@ impl Frame<'_> {
         if config.is_none() {
             self.note_unread(at, &path);
         }
-        let value = config.map_or(Value::ANY, |config| config.value(self.run));
+        let value = config.map_or(Value::ANY, |config| config.value());
         self.run.configs.borrow_mut().insert(path, value.clone());
         Ok(Some(value))
     }

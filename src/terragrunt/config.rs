@@ -148,7 +148,7 @@ impl Frame<'_> {
         let config = self.rest();
         self.run.gathered.borrow_mut().findings.truncate(known);
         (self.dependencies, self.is_open) = (own, was_open);
-        config.value(self.run)
+        config.value()
     }
 
     /// Evaluates all that may read the outputs of dependencies.
@@ -265,7 +265,7 @@ impl Config {
     }
 
     /// What another file reads of it. Where Terragrunt has more detail than is worked out here, that part is unknown.
-    pub fn value(&self, run: &Run) -> Value {
+    pub fn value(&self) -> Value {
         let each = |entries: Vec<(Name, Value)>, is_whole| if is_whole { Value::object(entries) } else { Value::ANY };
         let is_whole = self.file.errors.is_empty();
         let dependencies = self.dependencies.iter().map(|(name, it)| (name.clone(), it.as_configured()));
@@ -279,8 +279,6 @@ impl Config {
         let schema = schemas::unit();
         let names = schema.attributes().iter().map(|it| &it.name).chain(schema.blocks().iter().map(|it| &it.name));
         let entry = |name: &Name| (name.clone(), known.get(name).cloned().unwrap_or(Value::ANY));
-        let value = Value::object(names.filter(|name| *name != "include").map(entry).collect());
-        run.gathered.borrow_mut().configs.push((value.clone(), self.file.path.clone()));
-        value
+        Value::object(names.filter(|name| *name != "include").map(entry).collect())
     }
 }

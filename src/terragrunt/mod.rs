@@ -26,7 +26,7 @@ use std::sync::Arc;
 pub use self::generate::{Generated, is_generated, is_signed, lies_with_unit};
 pub use self::outline::Outline;
 pub use self::source::{Certainty, Source};
-pub use self::unit::{Subject, Unit};
+pub use self::unit::{Link, Meaning, Subject, Unit};
 pub use self::variables::is_lack_of_input;
 use crate::analysis::{Analysis, free_uses};
 use crate::diagnostic::{FilePath, Location};

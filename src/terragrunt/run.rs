@@ -49,8 +49,6 @@ pub struct Gathered {
     /// For findings that no rule knows how to mend.
     pub remedies: FxHashMap<Location, Remedy>,
     pub links: Vec<Link>,
-    /// The value of each file that is read or exposed.
-    pub configs: Vec<(Value, FilePath)>,
     /// The units that any `dependency` block names, also in a file that is only read.
     pub units: BTreeSet<FilePath>,
     /// The files that `templatefile` has read.

@@ -19,7 +19,6 @@ use crate::diagnostic::{Code, Diagnostic, FilePath, Location, Related, Remedy, S
 use crate::plan::Given;
 use crate::rules;
 use crate::syntax::{FileKind, Name};
-use crate::types::{Data, Value};
 
 /// What a name or a path in one of a unit's files stands for.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,7 +63,6 @@ pub struct Unit {
     /// Nothing unless its inputs are compared with one.
     pub module: Option<Arc<Analysis>>,
     /// In order of place.
-    #[allow(dead_code)]
     pub links: Vec<Link>,
     /// What it gives its module through the environment.
     inputs: Vec<Given>,
@@ -72,8 +70,6 @@ pub struct Unit {
     passed: Vec<Given>,
     /// Every path that it rests on, be it there or not.
     pub asked: BTreeSet<FilePath>,
-    #[allow(dead_code)]
-    configs: Vec<(Value, FilePath)>,
     remedies: FxHashMap<Location, Remedy>,
 }
 
@@ -116,7 +112,6 @@ impl Unit {
             module: compared.map(|it| it.analysis.clone()),
             links: gathered.links,
             asked: gathered.asked,
-            configs: gathered.configs,
             remedies: gathered.remedies,
             inputs,
             passed,
@@ -149,14 +144,6 @@ impl Unit {
             std::mem::swap(&mut failure.location, &mut input.location);
             input.message = "it fails here".into();
         }
-    }
-
-    /// The file that a value stands for, if it is what `read_terragrunt_config` or an exposed `include` yields.
-    #[allow(dead_code)]
-    pub fn file_of(&self, value: &Value) -> Option<&FilePath> {
-        let Data::Entries(entries) = &value.data else { return None };
-        let is_it = |config: &Value| matches!(&config.data, Data::Entries(own) if Arc::ptr_eq(own, entries));
-        self.configs.iter().find(|(config, _)| is_it(config)).map(|(_, path)| path)
     }
 }
 

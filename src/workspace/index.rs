@@ -20,6 +20,7 @@ use crate::ide::{self, Unreached, WorkspaceSymbol};
 use crate::providers::Providers;
 use crate::schema::{Provider, ProviderBody};
 use crate::syntax::{FileKind, Name, SourceFile};
+use crate::terragrunt::Unit;
 
 pub struct Index {
     /// Of the projects that the editor's workspace folders are in.
@@ -168,6 +169,14 @@ impl ide::Workspace for Snapshot {
 
     fn allowed_values(&self, argument: &ProviderBody) -> Vec<Name> {
         self.providers().allowed_values(argument)
+    }
+
+    fn unit_at(&self, key: &Path) -> Option<Arc<Unit>> {
+        self.unit(key)
+    }
+
+    fn units_using(&self, dir: &Path) -> Vec<Arc<Unit>> {
+        self.units_round(dir)
     }
 
     fn is_installed(&self, dir: &Path) -> bool {

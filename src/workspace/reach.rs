@@ -81,7 +81,9 @@ impl Snapshot {
             }
             FileKind::Values if is_variable => self.unreached_values(&disk, path, &own, is_root),
             FileKind::Other if !is_local && name_of(path) == "terragrunt.hcl" => {
-                is_unit_of(path, &own).then_some("Terragrunt's files are not renamed")
+                let mut readers = graph.units.readers_of(path).filter_map(|(key, _)| graph.units.get(key));
+                let is_followed = readers.any(|unit| unit.compared().is_some_and(|it| !is_installed(&it.dir)));
+                (!is_followed && is_unit_of(path, &own)).then_some("it is not certain which module this unit runs")
             }
             FileKind::Values | FileKind::Mock | FileKind::Other | FileKind::Template => None,
         };

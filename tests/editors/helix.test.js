@@ -4,7 +4,7 @@ import { stripVTControlCharacters } from "node:util";
 import { Helix } from "./support/helix.js";
 import { MOVES, untilMoved } from "./support/moving.js";
 import { pageBlock } from "./support/page.js";
-import { SETTINGS, SIDE_FILES, copyStack } from "./support/side-files.js";
+import { SETTINGS, SIDE_FILES, copyStack, copyUnit } from "./support/side-files.js";
 import { KOPS, KOPS_FIXED, User, fixture, read } from "./support/user.js";
 import { untilEqual } from "./support/wait.js";
 
@@ -141,6 +141,32 @@ test("checks a .tfvars file", async (t) => {
   await hx.untilShows(ONE_PROBLEM);
   await hx.type("]d");
   await hx.untilShows(/type-mismatch/);
+});
+
+test("completes, explains, follows and renames in a Terragrunt unit, and formats it", async (t) => {
+  const user = await setUp(t);
+  const hx = await Helix.open(user, copyUnit(user));
+  await hx.untilShows(ONE_PROBLEM);
+  await hx.type("15ggglmiwcbuc");
+  await hx.untilShows(/bucket +(field|property)/);
+  await hx.press("Tab");
+  await hx.press("Enter");
+  await hx.untilShows(/outputs\.bucket/);
+  await hx.escape(/ INS /);
+  await hx.type("15ggglh k");
+  await hx.untilShows(/"crates"/);
+  await hx.escape(/"crates"/);
+
+  await hx.type("14gggs r");
+  await hx.untilShows(/rename-to: ?label/);
+  await hx.press("C-u");
+  await hx.type("title");
+  await hx.press("Enter");
+  await hx.untilShows(/title += "shop"/);
+  await hx.command("write");
+  await hx.untilShows(/config_path = /);
+  await hx.type("14gggsgd");
+  await hx.untilShows(/variable "title"/);
 });
 
 test("knows stacks, queries, mocks and a module's settings", async (t) => {

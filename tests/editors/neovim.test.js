@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { MOVES, untilMoved } from "./support/moving.js";
 import { Neovim } from "./support/neovim.js";
 import { pageBlock } from "./support/page.js";
-import { SETTINGS, SIDE_FILES, copyStack } from "./support/side-files.js";
+import { SETTINGS, SIDE_FILES, copyStack, copyUnit } from "./support/side-files.js";
 import { CHECKOUT, KOPS, KOPS_FIXED, User, fixture, read } from "./support/user.js";
 import { untilEqual, untilMatch } from "./support/wait.js";
 
@@ -109,6 +109,28 @@ test("completes a reference between quotes", async (t) => {
   await untilEqual(() => nvim.lua("vim.fn.pumvisible()"), 1);
   await nvim.keys("<C-y>");
   await untilMatch(() => nvim.text(), /value = "\$\{var\.crop\}"\n/);
+});
+
+test("completes, explains, follows and renames in a Terragrunt unit, and formats it", async (t) => {
+  const user = await setUp(t);
+  const file = copyUnit(user);
+  const nvim = await Neovim.open(user, file);
+  await untilEqual(() => nvim.problems(), "15: unknown-attribute");
+  await nvim.lua('vim.cmd("set completeopt=menuone")');
+  await nvim.keys("15G$ciwbuc");
+  await nvim.complete();
+  await untilMatch(() => nvim.text(), /outputs\.bucket/);
+  await nvim.keys("<Esc>b");
+  await untilEqual(() => nvim.problems(), "");
+  assert.match(await nvim.hover(), /"crates"[^]*Where the fruit is kept/);
+
+  await nvim.keys("14G^");
+  await nvim.lua('vim.lsp.buf.rename("title")');
+  await untilMatch(() => nvim.text(), /title += "shop"/);
+  await nvim.lua("vim.lsp.buf.format({ timeout_ms = 60000 })");
+  await untilMatch(() => nvim.text(), /config_path = /);
+  await nvim.lua("vim.lsp.buf.definition()");
+  await untilMatch(() => nvim.text(), /^variable "title"/);
 });
 
 test("knows stacks, queries, mocks and a module's settings", async (t) => {

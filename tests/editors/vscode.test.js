@@ -6,7 +6,7 @@ import path from "node:path";
 import { after, before, test } from "node:test";
 import { MOVES, untilMoved } from "./support/moving.js";
 import { pageBlock } from "./support/page.js";
-import { SETTINGS, SIDE_FILES, copyStack } from "./support/side-files.js";
+import { SETTINGS, SIDE_FILES, copyStack, copyUnit } from "./support/side-files.js";
 import { BINARY, CHECKOUT, KOPS, KOPS_FIXED, User, fixture, read } from "./support/user.js";
 import { VsCode, installCode, writeSettings } from "./support/vscode.js";
 import { untilEqual } from "./support/wait.js";
@@ -158,6 +158,30 @@ test("starts for plain HCL, and writes a first resource in an empty module and a
   await code.keyboard.type('data "aws_ami_ids');
   await code.accept("aws_ami_ids");
   await code.untilText(/owners\s=/);
+});
+
+test("completes, explains, follows and renames in a Terragrunt unit, and formats it", async (t) => {
+  const user = await setUp(t);
+  const code = await VsCode.open(user, copyUnit(user));
+  await code.untilErrors(1);
+  await code.goTo(15, 36);
+  await code.keyboard.press("Shift+End");
+  await code.keyboard.type("buc");
+  await code.accept("bucket");
+  await code.untilErrors(0);
+  await code.command("Show or Focus Hover");
+  await code.shows(".monaco-hover", "Where the fruit is kept");
+  await code.keyboard.press("Escape");
+
+  await code.command("Format Document");
+  await code.untilText(/config_path\s=\s/);
+  await code.goTo(14, 4);
+  await code.keyboard.press("F2");
+  await code.page.locator(".rename-box input:focus").fill("title");
+  await code.keyboard.press("Enter");
+  await code.untilText(/title\s+=\s"shop"/);
+  await code.keyboard.press("F12");
+  await code.untilText(/variable\s"title"/);
 });
 
 test("knows stacks, queries, mocks and a module's settings", async (t) => {

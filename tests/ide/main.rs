@@ -16,4 +16,5 @@ mod robustness;
 mod side_files;
 mod structure;
 mod templates;
+mod terragrunt;
 mod values;

@@ -349,7 +349,7 @@ fn a_mock_file_is_renamed_with_its_resource() {
 #[test]
 fn a_file_that_cannot_be_changed_or_placed_forbids_a_rename() {
     let (variable, call) = (VARIABLE.replace("OLD", "old"), CALL.replace("OLD", "old"));
-    let unit = "terraform {\n  source = \"../child\"\n}\ninputs = { old = 1 }\n";
+    let unit = "terraform {\n  source = \"git::https://example.com/all.git//child\"\n}\ninputs = { old = 1 }\n";
     let cases: [(&[(&str, &str)], &str); 8] = [
         (&[("legacy/main.tf", &call), ("tfshape.toml", "exclude = [\"legacy\"]")], "excludes"),
         (&[("child/a.tfvars", "old = 1\n"), ("tfshape.toml", "exclude = [\"a.tfvars\"]")], "excludes"),
@@ -358,7 +358,7 @@ fn a_file_that_cannot_be_changed_or_placed_forbids_a_rename() {
         (&[("child/a.tfvars", "old = 1\nfirst = 1\nsecond = 1\n")], "another module"),
         (&[("vars/common.tfvars", "old = 1\n"), ("other/main.tf", "variable \"old\" {}\n")], "also serves"),
         (&[("child/a.tfvars", "{% if a %}\nold = 1\n{% endif %}\n")], "cannot be read"),
-        (&[("live/terragrunt.hcl", unit)], "Terragrunt"),
+        (&[("live/terragrunt.hcl", unit)], "not certain which module"),
     ];
     for (files, reason) in cases {
         let all = [&[("child/main.tf", variable.as_str())], files].concat();

@@ -36,11 +36,11 @@ fn component(lines: &str) -> String {
 }
 
 impl Editor {
-    fn hover_on(&mut self, text: &str) -> String {
+    pub fn hover_on(&mut self, text: &str) -> String {
         string(&self.show(text).ask("hover")["contents"]["value"])
     }
 
-    fn definition_of(&mut self, text: &str) -> Vec<String> {
+    pub fn definition_of(&mut self, text: &str) -> Vec<String> {
         self.show(text).list("definition").iter().map(|location| self.place(location)).collect()
     }
 }

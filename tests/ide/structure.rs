@@ -118,8 +118,8 @@ fn terraform_s_rewrites_are_for_its_own_files_and_a_template_is_not_touched() {
 #[test]
 fn other_hcl_gets_structure_and_formatting_only() {
     let text = "inputs={\n a=up‸per(var.b)\n}\n";
-    assert_eq!(formatted("terragrunt.hcl", text, "formatting"), "inputs = {\n  a = upper(var.b)\n}\n");
-    let mut editor = Editor::new(&[("terragrunt.hcl", text)]);
+    assert_eq!(formatted("image.pkr.hcl", text, "formatting"), "inputs = {\n  a = upper(var.b)\n}\n");
+    let mut editor = Editor::new(&[("image.pkr.hcl", text)]);
     assert_eq!((editor.list("foldingRange").len(), editor.list("documentSymbol").len()), (1, 1));
     assert_eq!((editor.ask("hover"), editor.ask("signatureHelp")), (Value::Null, Value::Null));
 }

@@ -6,6 +6,7 @@ mod reference;
 mod requirements;
 pub mod snippet;
 mod template;
+mod unit;
 mod value;
 
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use self::snippet::{Snippet, Style};
 use super::markdown::Markdown;
 use super::place::{self, Analysed};
 use super::template::{OpenTemplate, is_in_code};
+use super::terragrunt::Reading;
 use super::{Abilities, Completion, CompletionKind, Completions, Document, Documentation, Workspace};
 use crate::diagnostic::Span;
 use crate::diagnostic::wording::{is_disruptive, one_line};
@@ -32,6 +34,8 @@ mod rank {
 /// A request, and the items found for it so far.
 struct Completer<'a> {
     analysed: Analysed<'a>,
+    /// Only for a file of Terragrunt's.
+    reading: Option<Reading<'a>>,
     workspace: &'a dyn Workspace,
     style: Style<'a>,
     replaces_ahead: bool,
@@ -76,7 +80,8 @@ impl<'a> Completer<'a> {
         abilities: Abilities,
     ) -> Option<Self> {
         let Abilities { snippets, replaces_ahead } = abilities;
-        let analysed = document.analysed_or(template).filter(|it| !it.file.is_json && is_in_code(it.file, offset))?;
+        let analysed = document.in_unit().or_else(|| document.analysed_or(template));
+        let analysed = analysed.filter(|it| !it.file.is_json && is_in_code(it.file, offset))?;
         let file = analysed.file;
         // Tokens are read from the start of the top-level item, where no string or comment is open.
         let items = &file.body.items;
@@ -108,7 +113,8 @@ impl<'a> Completer<'a> {
         let opener = previous.filter(|token| matches!(token.kind, TokenKind::Dot | TokenKind::OpenQuote));
         let nodes = file.body.ancestors(opener.map_or(typed, |opener| opener.span.cover(typed)));
         let found = Completions { replace: typed, ..Completions::default() };
-        Some(Self { analysed, workspace: document.workspace, style, replaces_ahead, typed, previous, nodes, found })
+        let (workspace, reading) = (document.workspace, document.reading());
+        Some(Self { analysed, reading, workspace, style, replaces_ahead, typed, previous, nodes, found })
     }
 
     /// The rest of the line after the word that the cursor is in.

@@ -35,6 +35,9 @@ impl<'a> Completer<'a> {
         if is_template {
             return;
         }
+        if let Some(reading) = self.reading {
+            return self.unit_references(reading, wanted);
+        }
         self.names_of_file_kind("", true);
         if self.analysed.file.kind == FileKind::Deploy {
             return;
@@ -108,7 +111,7 @@ impl<'a> Completer<'a> {
         Some(())
     }
 
-    fn add_typed(&mut self, label: Name, kind: CompletionKind, ty: Type, wanted: Option<&Type>) {
+    pub(super) fn add_typed(&mut self, label: Name, kind: CompletionKind, ty: Type, wanted: Option<&Type>) {
         let item = self.add(label, kind, fit(&ty, wanted)).typed(&ty);
         item.documentation = (!ty.is_primitive()).then(|| lazily(move |page, label| describe::typed(page, label, &ty)));
     }
@@ -238,6 +241,7 @@ impl<'a> Completer<'a> {
         if let Some(prefix) = self.typed_prefix().filter(|_| !is_bound) {
             self.names_of_file_kind(&prefix, false);
             match prefix.as_str() {
+                _ if let Some(reading) = self.reading => self.unit_members(reading, &prefix, wanted),
                 _ if self.analysed.file.kind == FileKind::Deploy => {}
                 "var." => self.variables("", wanted),
                 "local." => self.locals("", wanted),
@@ -337,7 +341,7 @@ fn prefixed(prefix: &str, name: &Name) -> Name {
 }
 
 /// The rank of a value of one type where another is wanted.
-fn fit(ty: &Type, wanted: Option<&Type>) -> u8 {
+pub(super) fn fit(ty: &Type, wanted: Option<&Type>) -> u8 {
     match wanted {
         None => rank::PLAIN,
         Some(wanted) if ty == wanted => rank::LIKELY,

@@ -3,7 +3,7 @@
 use super::snippet::Snippet;
 use super::{Completer, body, lazily, rank};
 use crate::diagnostic::{Span, normalise};
-use crate::functions::{self, Availability};
+use crate::functions::{self, Availability, Function};
 use crate::ide::allowed::Allowed;
 use crate::ide::signature::Callee;
 use crate::ide::wanted::Wanted;
@@ -87,6 +87,9 @@ impl<'a> Completer<'a> {
     fn keys(&mut self, depth: usize, entries: &[ObjectEntry]) -> Option<()> {
         let others = entries.iter().filter(|entry| !entry.key.span.touches(self.typed.end));
         let set: rustc_hash::FxHashSet<_> = others.filter_map(|entry| entry.key.as_string()).collect();
+        if self.reading.is_some_and(|reading| self.mock_keys(reading, depth, &|name| set.contains(name)).is_some()) {
+            return Some(());
+        }
         let wanted = self.template_names(depth).or_else(|| Wanted::at(self.analysed, &self.nodes[..depth]))?;
         let Type::Object(object) = &wanted.ty else { return None };
         let documentation =
@@ -131,8 +134,16 @@ impl<'a> Completer<'a> {
     }
 
     fn functions(&mut self) {
-        let documentation = lazily(|page, name| {
-            if let Some(function) = functions::lookup(name) {
+        let is_in_unit = self.reading.is_some();
+        let all = move || -> Box<dyn Iterator<Item = &'static Function>> {
+            if is_in_unit {
+                Box::new(functions::terragrunt::all().iter().copied())
+            } else {
+                Box::new(functions::all().iter())
+            }
+        };
+        let documentation = lazily(move |page, name| {
+            if let Some(function) = all().find(|function| function.name == name) {
                 describe::function(page, &Callee::built_in(function));
             }
         });
@@ -143,7 +154,7 @@ impl<'a> Completer<'a> {
             let item = this.add(name, CompletionKind::Function, rank::LAST).typed(result);
             (item.insert, item.documentation) = (insert, Some(documentation));
         };
-        for function in functions::all().iter().filter(|function| function.availability != Availability::Removed) {
+        for function in all().filter(|function| function.availability != Availability::Removed) {
             offer(self, function.name, &function.signature.result, documentation.clone());
         }
         let inputs = &self.analysed.analysis.inputs;
@@ -191,6 +202,11 @@ impl<'a> Completer<'a> {
     /// In a quoted string: a local module's path, a key in brackets, an allowed value, or a reference in its place.
     pub(super) fn string(&mut self) {
         match self.nodes.as_slice() {
+            [Node::Block(_), Node::Attribute(path), ..]
+                if self.reading.is_some() && matches!(&*path.name.name, "source" | "config_path" | "paths") =>
+            {
+                self.module_paths();
+            }
             [.., Node::Block(block), Node::Attribute(source), Node::Expr(_)]
                 if matches!(&*block.kind.name, "module" | "component" | "removed") && source.name.name == "source" =>
             {
@@ -257,7 +273,8 @@ impl<'a> Completer<'a> {
             return;
         }
         self.found.replace = Span { start: self.typed.start + folder.len() as u32 + 1, ..self.typed };
-        let mut names = self.workspace.subfolders(&normalise(&self.analysed.analysis.inputs.module.dir.join(folder)));
+        let start = self.reading.map_or(&*self.analysed.analysis.inputs.module.dir, |it| it.unit.seat.dir());
+        let mut names = self.workspace.subfolders(&normalise(&start.join(folder)));
         names.sort();
         for name in names.iter().filter(|name| !name.starts_with('.')) {
             self.add_in_quotes(name, CompletionKind::Folder);

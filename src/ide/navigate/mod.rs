@@ -13,7 +13,7 @@ use self::subject::Subject;
 use self::uses::Uses;
 use super::place::{self, Analysed};
 use super::template::{self, OpenTemplate};
-use super::{Definition, Definitions, Document, Highlight, Lens, links};
+use super::{Definition, Definitions, Document, Highlight, Lens, links, terragrunt};
 use crate::analysis::Target;
 use crate::diagnostic::{Location, Span};
 use crate::syntax::{FileKind, Node};
@@ -39,6 +39,9 @@ fn named_at(document: Document<'_>, offset: u32) -> Option<Named> {
 
 /// The declared thing at a cursor, an output that is read through a local or a `for` variable included.
 pub fn subject_at(document: Document<'_>, offset: u32) -> Option<Subject> {
+    if document.unit.is_some() {
+        return terragrunt::subject_at(document, offset);
+    }
     match named_at(document, offset)? {
         Named::Declared(subject) => Some(subject),
         Named::Key(..) => None,
@@ -55,6 +58,9 @@ pub fn definitions(document: Document<'_>, offset: u32) -> Option<Definitions> {
     if let Some(template) = OpenTemplate::of(document) {
         return template::definitions(&template, document, offset);
     }
+    if let Some(reading) = document.reading() {
+        return terragrunt::definitions(document, reading, offset);
+    }
     let analysed = document.analysed()?;
     if let Some(rendered) =
         links::templates(document.workspace, analysed).into_iter().find(|(span, _)| span.touches(offset))
@@ -64,7 +70,10 @@ pub fn definitions(document: Document<'_>, offset: u32) -> Option<Definitions> {
         return Some(Definitions { origin: rendered.0, targets: rendered.1.into_iter().map(start).collect() });
     }
     match named_at(document, offset) {
-        Some(Named::Declared(it)) => Some(Definitions { origin: it.span, targets: vec![it.definition(analysed)?] }),
+        Some(Named::Declared(it)) => {
+            let target = terragrunt::written_for(document.workspace, &it, it.definition(analysed)?)?;
+            Some(Definitions { origin: it.span, targets: vec![target] })
+        }
         Some(Named::Key(origin, targets)) => Some(Definitions { origin, targets }),
         None => called_module(analysed, offset),
     }
@@ -99,6 +108,9 @@ fn occurrences(document: Document<'_>, offset: u32, everywhere: bool) -> Option<
     if let Some(template) = OpenTemplate::of(document) {
         return template::occurrences(&template, document, offset);
     }
+    if let Some(reading) = document.reading() {
+        return terragrunt::occurrences(document, reading, offset, everywhere);
+    }
     let analysed = document.analysed()?;
     let (declarations, mut uses): (Vec<Location>, Vec<Location>) = match named_at(document, offset)? {
         Named::Declared(subject) => {
@@ -114,7 +126,9 @@ fn occurrences(document: Document<'_>, offset: u32, everywhere: bool) -> Option<
                 let uses = Uses::of(document.workspace, &owner, Some(&subject.target));
                 uses.found.into_iter().map(|(_, at)| at).collect()
             };
-            (subject.definition(analysed).map(|definition| definition.name).into_iter().collect(), uses)
+            let written =
+                subject.definition(analysed).and_then(|it| terragrunt::written_for(document.workspace, &subject, it));
+            (written.map(|definition| definition.name).into_iter().collect(), uses)
         }
         Named::Key(_, origins) => {
             let declarations: Vec<Location> = origins.into_iter().map(|origin| origin.name).collect();

@@ -10,7 +10,7 @@ use super::{readers, test_files};
 use crate::analysis::{Analysis, Reference, Target};
 use crate::diagnostic::{FilePath, Location};
 use crate::ide::place::{self, Analysed};
-use crate::ide::{Workspace, in_each_dialect};
+use crate::ide::{Workspace, in_each_dialect, terragrunt};
 use crate::module::written_inputs;
 use crate::syntax::{Block, SourceFile};
 
@@ -22,7 +22,7 @@ pub struct Uses {
     pub addresses: Vec<Address>,
     /// Where the module's outputs may be read in a way that cannot be followed.
     pub lost_outputs: Vec<Location>,
-    /// The `inputs` of components and deployments whose keys are not written out.
+    /// The `inputs` of components, deployments and units whose keys are not written out.
     pub lost_inputs: Vec<Location>,
     /// Variables of a test file that other modules take too.
     pub shared_variables: Vec<(Target, Location)>,
@@ -46,6 +46,7 @@ impl Uses {
         };
         self.found.extend(references(analysis, only).into_iter().filter_map(own));
         self.add_tests(workspace, dir);
+        terragrunt::add_uses(self, workspace, dir, only);
         if matches!(only, None | Some(Target::Variable(_))) {
             self.add_arguments(workspace, dir);
             for file in &analysis.inputs.side_files {

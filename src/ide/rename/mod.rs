@@ -15,7 +15,7 @@ pub use self::moved::address_in_state;
 pub use self::reach::check_doubtful_values;
 use super::navigate::subject::{self, Subject};
 use super::navigate::uses::{self, Uses};
-use super::{Document, Refusal, Workspace, format, in_each_dialect, navigate, place, template};
+use super::{Document, Refusal, Workspace, format, in_each_dialect, navigate, place, template, terragrunt};
 use crate::analysis::{Analysis, Target};
 use crate::diagnostic::{Edit, FilePath, Location, Span};
 use crate::module::{RESERVED_VARIABLES, ResourceAddress, addresses_declared};
@@ -42,7 +42,8 @@ pub fn prepare_rename(document: Document<'_>, offset: u32) -> Result<Span, Refus
 
 fn renamable(document: Document<'_>, offset: u32) -> Result<Subject, Refusal> {
     let nothing = "Only declared variables, locals, outputs, resources, module calls, iterators and `for` variables can be renamed.";
-    let (analysed, subject) = document.analysed().zip(navigate::subject_at(document, offset)).ok_or(nothing)?;
+    let (analysed, subject) =
+        document.analysed().or(document.in_unit()).zip(navigate::subject_at(document, offset)).ok_or(nothing)?;
     if document.workspace.is_installed(&subject.module.dir) {
         return Err("This is declared in an installed module, which `terraform init` would overwrite.".into());
     }
@@ -91,6 +92,7 @@ pub fn rename(document: Document<'_>, offset: u32, new_name: &str) -> Result<Vec
         let own_files = files_concerned(workspace, &owner, old);
         let uses = Uses::of(workspace, &owner, Some(old));
         check_free(workspace, &owner, &own_files, &new, new_name)?;
+        terragrunt::check_rename(workspace, &dir, (old, new_name), uses.found.iter().map(|(_, at)| at))?;
         check_complete(&own_files, &uses, old, old_name)?;
         reach::check_doubtful_values(&owner, old)?;
 
@@ -148,6 +150,9 @@ pub fn files_concerned(workspace: &dyn Workspace, owner: &Analysis, target: &Tar
             }
         }
     });
+    if matches!(target, Target::Variable(_) | Target::Output(_)) {
+        workspace.units_using(dir).iter().for_each(|unit| unit.analysis.files().for_each(&mut add));
+    }
     files
 }
 

@@ -77,7 +77,9 @@ impl Subject {
         let analysis = self.analysed.as_ref().map(|analysed| &*analysed.analysis);
         let analysis = analysis.filter(|it| self.file.kind == FileKind::Template || it.file(&self.file.path).is_some());
         let environment = self.view.settings.chosen_environment();
-        ide::Document { file: &self.file, analysis, workspace: &*self.view.snapshot, environment }
+        let unit = self.analysed.as_ref().and_then(|analysed| analysed.unit.as_deref());
+        let unit = unit.filter(|_| analysis.is_some() && self.file.kind == FileKind::Other);
+        ide::Document { file: &self.file, analysis, unit, workspace: &*self.view.snapshot, environment }
     }
 
     /// The whole file if there is no range.

@@ -117,17 +117,17 @@ impl Snapshot {
         loaded.chain(spare.map(|it| Given::Doubted(it.file.clone()))).collect()
     }
 
-    /// Every unit and stack that reads one of Terragrunt's files.
-    #[allow(dead_code)]
-    pub fn units_reading(&self, file: &FilePath) -> impl Iterator<Item = Arc<Unit>> {
-        let readers = self.readers_of(file);
-        readers.into_iter().filter_map(|(at, _)| self.unit(&self.graph().nodes[at].dir))
-    }
-
-    #[allow(dead_code)]
     pub fn unit(&self, key: &Path) -> Option<Arc<Unit>> {
         self.graph().units.get(key)?;
         self.loaded(key)?.unit.clone()
+    }
+
+    /// Those that run the module in a folder, and those that read the outputs of one that does.
+    pub(in crate::workspace) fn units_round(&self, dir: &Path) -> Vec<Arc<Unit>> {
+        let units = &self.graph().units;
+        let runs_it = |placed: &Placed| placed.compared().is_some_and(|entry| *entry.dir == *dir);
+        let reads_it = |placed: &Placed| placed.outline.read.iter().filter_map(|key| units.get(key)).any(runs_it);
+        units.all().filter(|(_, it)| runs_it(it) || reads_it(it)).filter_map(|(key, _)| self.unit(key)).collect()
     }
 
     /// The node that is planned in a folder: its unit, or else its module.

@@ -15,3 +15,8 @@ export const SETTINGS = 'terraform {\n  required_providers {\n\n  }\n\n  backend
 export function copyStack(user) {
   return path.join(path.dirname(user.copyModule(fixture("stack"))), "main.tfcomponent.hcl");
 }
+
+/** Returns the path of a Terragrunt unit that reads an output by a wrong name, and is not formatted. */
+export function copyUnit(user) {
+  return path.join(path.dirname(user.copyModule(fixture("units"))), "terragrunt.hcl");
+}
