@@ -1,5 +1,6 @@
 """How long an editor waits for an edit that is verified under all of a module's callers."""
 
+import re
 from pathlib import Path
 from statistics import median
 
@@ -7,18 +8,20 @@ from client import BenchmarkError, Buffer, serve
 from scenarios import NO_PROVIDERS, Figures, main_file
 
 PLANTED = 'resource "terraform_data" "probe" {\n  count = true\n  input = "text"\n  PROBE = 1\n}\n'
+LITERAL_IN_LOCALS = re.compile(r'^locals \{\n(?:(?!\}).*\n)*?[^#\n]*?, ("[^"$]*"|\d+)\)', re.MULTILINE)
 
 
 def verified(tfshape: str, module: Path, runs: int) -> Figures:
     path = main_file(module)
     with serve([tfshape, "serve"], module, NO_PROVIDERS) as server:
-        buffer = Buffer(server, path, PLANTED + path.read_text())
+        text = PLANTED + path.read_text()
+        buffer = Buffer(server, path, text)
         server.settle()
 
-        def seconds(kind: str, line: int) -> float:
+        def seconds(kind: str, line: int, column: int) -> float:
             buffer.keystroke()
             server.settle()
-            cursor = {"line": line, "character": 11}
+            cursor = {"line": line, "character": column}
             context = {"diagnostics": [], "only": [kind]}
             params = {"textDocument": {"uri": buffer.uri}, "range": {"start": cursor, "end": cursor}, "context": context}
             taken, actions = server.request("textDocument/codeAction", params)
@@ -26,7 +29,12 @@ def verified(tfshape: str, module: Path, runs: int) -> Figures:
                 raise BenchmarkError(f"the server does not offer both actions of the kind {kind}")
             return taken
 
-        kinds = {"A quick fix": ("quickfix", 1), "Both extractions": ("refactor.extract", 2)}
+        kinds = {"A quick fix": ("quickfix", 1, 11), "Both extractions": ("refactor.extract", 2, 11)}
+        # The others lie in a resource that nothing reads, so their plans are small.
+        if literal := LITERAL_IN_LOCALS.search(text):
+            before = text[: literal.start(1)]
+            place = (before.count("\n"), len(before.rpartition("\n")[2]))
+            kinds["Both extractions in the module's own first `locals`"] = ("refactor.extract", *place)
         return {
             f"{name}, verified, median, ms": median(seconds(*place) for _ in range(2 * runs)) * 1000
             for name, place in kinds.items()

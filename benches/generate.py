@@ -1,5 +1,6 @@
 """Valid Terraform code of any size, the same on every run."""
 
+import json
 from pathlib import Path
 from string import Template
 
@@ -94,6 +95,15 @@ def module(folder: Path, lines: int, resource: dict[str, str], first: int = 0, e
     units = (UNIT.substitute(resource, n=first + n) for n in range(lines // UNIT_LINES))
     (folder / "main.tf").write_text("".join(units) + extra)
     return folder / "main.tf"
+
+
+def json_module(folder: Path, resources: int) -> Path:
+    """Writes a module of one JSON file, and returns the file."""
+    folder.mkdir(parents=True)
+    each = {f"group_{n}": {"cidr_block": "${var.range}", "tags": {"Name": f"group-{n}"}} for n in range(resources)}
+    text = json.dumps({"variable": {"range": {"type": "string"}}, "resource": {"aws_vpc": each}}, indent=2)
+    (folder / "main.tf.json").write_text(text)
+    return folder / "main.tf.json"
 
 
 def repository(folder: Path, modules: int) -> Path:

@@ -44,7 +44,7 @@ def main_file(module: Path) -> Path:
     return max(files, key=lambda path: path.stat().st_size)
 
 
-def command(arguments: list[str], folder: Path, runs: int) -> tuple[float, float]:
+def command(arguments: list[str], folder: Path, runs: int, statuses: tuple[int, ...] = (0,)) -> tuple[float, float]:
     """The median milliseconds and the peak megabytes of a command that must succeed, after one run to warm caches."""
     times, peaks = [], []
     for _ in range(runs + 1):
@@ -54,7 +54,7 @@ def command(arguments: list[str], folder: Path, runs: int) -> tuple[float, float
         times.append((time.perf_counter() - started) * 1000)
         peaks.append(usage.ru_maxrss * 1024 / 1e6)
         process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
+        if process.returncode not in statuses:
             raise BenchmarkError(f"`{' '.join(arguments)}` fails in {folder}. Is the module valid and initialised?")
     return median(times[1:]), max(peaks[1:])
 
@@ -191,9 +191,11 @@ def typing_to_plan(tfshape: str, root: Path, runs: int) -> Figures:
 def large_files(tfshape: str, scratch: Path, runs: int) -> Figures:
     code = generate.module(scratch / "code", 50_000, generate.AWS)
     values = generate.values(scratch / "values", 20_000)
+    as_json = generate.json_module(scratch / "json", 5_000)
     figures = {}
     for name, path, text in [
         ("50,000-line file", code, with_unknown_argument(code)),
+        ("JSON file of 5,000 resources", as_json, as_json.read_text().replace('"cidr_block"', '"PROBE": 1, "cidr_block"', 1)),
         ("20,000-key tfvars map", values, values.read_text().replace("{\n", '{\n  PROBE = "text"\n')),
     ]:
         with serve([tfshape, "serve"], path.parent, NO_PROVIDERS) as server:

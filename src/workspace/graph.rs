@@ -7,7 +7,6 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dialect::Dialect;
-use super::environments::load_order;
 use super::files::Files;
 use super::installed::is_installed;
 use super::listing::Setup;
@@ -225,8 +224,7 @@ impl Graph {
     fn is_published(&self, files: &Files, node: &Node) -> bool {
         let listing = files.disk.listing(&node.dir);
         let has_examples = || listing.folders.iter().any(|name| EXAMPLE_FOLDERS.contains(&name.as_str()));
-        let is_run_here =
-            || listing.setup != Setup::Bare || listing.of_kind(FileKind::Values).any(|path| load_order(path).is_some());
+        let is_run_here = || listing.setup != Setup::Bare || !listing.loaded_values().is_empty();
         let mut examples = EXAMPLE_FOLDERS.iter().flat_map(|name| &self.nodes[self.below(&node.dir.join(name))]);
         examples.any(|example| example.outline.calls_remote)
             || listing.is_repository && has_examples() && !is_run_here()

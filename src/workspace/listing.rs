@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use super::environments::load_order;
 use super::installed::data_dir;
 use super::paths::name_of;
 use crate::diagnostic::FilePath;
@@ -66,6 +67,13 @@ impl Listing {
         listing.folders.sort();
         listing.subfolders.sort();
         listing
+    }
+
+    /// The value files that Terraform loads by their names, in its order.
+    pub fn loaded_values(&self) -> Vec<&FilePath> {
+        let mut loaded: Vec<_> = self.of_kind(FileKind::Values).filter(|path| load_order(path).is_some()).collect();
+        loaded.sort_by(|a, b| load_order(a).cmp(&load_order(b)));
+        loaded
     }
 
     fn add_file(&mut self, path: FilePath, kind: FileKind, is_link: bool) {

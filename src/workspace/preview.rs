@@ -150,15 +150,12 @@ impl Batch {
         });
         let chosen = chosen.transpose()?;
         let listing = snapshot.files.listing(root);
-        let mut loaded: Vec<&FilePath> =
-            listing.of_kind(FileKind::Values).filter(|path| load_order(path).is_some()).collect();
-        loaded.sort_by(|a, b| load_order(a).cmp(&load_order(b)));
         let is_elsewhere = |path: &&FilePath| {
             let is_named = snapshot.options.var_files.iter().any(|named| *named == ***path);
             !is_named && (*folder_of(path) != *module.dir || load_order(path).is_none())
         };
         let of_environment = chosen.iter().flat_map(|it| &it.files).map(|(path, _)| path).filter(is_elsewhere);
-        for path in loaded.into_iter().chain(of_environment) {
+        for path in listing.loaded_values().into_iter().chain(of_environment) {
             given.push(file(path)?);
         }
         for setting in &inputs.settings {

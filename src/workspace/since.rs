@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use super::batch::Batch;
-use super::environments::load_order;
 use super::installed::data_dir;
 use super::paths::{real_file, real_folder};
 use super::preview::{Preview, PreviewInputs, Previews, Run, Setting};
@@ -12,7 +11,6 @@ use super::{Error, Options};
 use crate::diagnostic::FilePath;
 use crate::plan::{Assumptions, Changes, Ignored, Plan, Symbols};
 use crate::providers::LOCK_FILE;
-use crate::syntax::FileKind;
 use crate::terragrunt::{CACHE_FOLDER, UNIT_FILE};
 
 impl Previews {
@@ -69,8 +67,7 @@ impl Earlier {
         options: Options,
     ) -> Result<Self, Error> {
         let listing = now.snapshot.files.listing(root);
-        let loaded = listing.of_kind(FileKind::Values).filter(|path| load_order(path).is_some());
-        loaded.for_each(|path| revision.lend(path));
+        listing.loaded_values().into_iter().for_each(|path| revision.lend(path));
         inputs.files().for_each(|path| revision.lend(&real_file(path)));
         [data_dir(root), root.join(LOCK_FILE), root.join(CACHE_FOLDER)].iter().for_each(|path| revision.lend(path));
 

@@ -21,7 +21,6 @@ use self::files::{Trees, UnitFiles};
 pub use self::load::{show_in_unit, terragrunt_files};
 use self::overlay::{Customary, Overlays};
 pub use self::placed::Placed;
-use super::environments::load_order;
 use super::files::Files;
 use super::installed::is_installed;
 use super::memo::Memo;
@@ -185,7 +184,7 @@ impl Units {
         let mut all = Passed::new();
         for unit @ Placed { seat, outline, .. } in self.by_key.values() {
             let listing = basis.files.listing(&seat.original(seat.dir()));
-            let loaded = listing.of_kind(FileKind::Values).filter(|path| load_order(path).is_some());
+            let loaded = listing.loaded_values().into_iter();
             let passed = outline
                 .value_files
                 .iter()
