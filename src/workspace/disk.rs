@@ -24,7 +24,7 @@ type ConfigFile = (FilePath, Result<Arc<Config>, Error>);
 #[derive(Default)]
 pub struct Disk {
     /// A batch reads each tree once and drops it; an editor comes back to it at each keystroke.
-    keeps_trees: bool,
+    pub(super) keeps_trees: bool,
     sources: Memo<Source>,
     /// The trees of value files whose names do not say that they are.
     renamed_values: Memo<Arc<SourceFile>>,

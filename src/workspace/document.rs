@@ -47,6 +47,11 @@ impl Document {
         Self { latest: Mutex::new(self.latest().clone()), ..Self::new(self.path.clone(), rope, version, self.is_hcl) }
     }
 
+    /// A new text for a file that is not open. `old` is its tree, if it has one.
+    pub(super) fn replacing(path: FilePath, old: Option<Arc<SourceFile>>, rope: Rope) -> Self {
+        Self { latest: Mutex::new(old), ..Self::new(path, rope, 0, true) }
+    }
+
     fn latest(&self) -> MutexGuard<'_, Option<Arc<SourceFile>>> {
         self.latest.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Options;
 use super::contexts::{Context, Contexts};
 use super::dialect::Dialect;
-use super::document::Document;
+use super::document::{Document, Source};
 use super::files::Files;
 use super::graph::Graph;
 use super::layout::home_of;
@@ -170,7 +170,18 @@ impl Snapshot {
 
     /// A file's tree, with no analysis.
     pub fn source(&self, path: &FilePath) -> Option<Arc<SourceFile>> {
-        self.files.source(path).ok()
+        self.tree(path).ok()
+    }
+
+    /// A batch keeps no tree of the disk, so its trials take those that they have made modules of.
+    fn tree(&self, path: &FilePath) -> Source {
+        let remembered = || {
+            let built = self.memory.as_ref()?.find(|it| it.modules.get(folder_of(path)))?;
+            let at = built.files.binary_search_by(|file| file.path.cmp(path)).ok()?;
+            Some(built.files[at].clone()).filter(|_| self.files.document_for(path).is_none())
+        };
+        let remembered = (!self.files.disk.keeps_trees).then(remembered).flatten();
+        remembered.map_or_else(|| self.files.source(path), Ok)
     }
 
     /// The folders that the documents are checked with, in order.
@@ -239,7 +250,7 @@ impl Snapshot {
     pub(super) fn module(&self, dir: &FilePath) -> (Arc<Module>, Vec<Diagnostic>) {
         let mut unreadable = Vec::new();
         let listing = self.files.listing(dir);
-        let read = |path| self.files.source(path).map_err(|failure| unreadable.push(*failure)).ok();
+        let read = |path| self.tree(path).map_err(|failure| unreadable.push(*failure)).ok();
         let files: Vec<_> = listing.code().filter_map(read).collect();
         (self.module_of_files(dir, dir, files, !unreadable.is_empty()), unreadable)
     }

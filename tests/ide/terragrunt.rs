@@ -156,7 +156,10 @@ fn definitions_cross_includes_sources_and_dependencies() {
         assert_eq!(editor.definition_of(&text), [place], "{text}");
     }
     let module = APP.replace("var.zone", "var.zo‸ne");
-    assert_eq!(open("modules/app/main.tf", &module).definition_of(&module), ["root.hcl:8 zone"]);
+    let mut editor = open("modules/app/main.tf", &module);
+    // Its units are known once the workspace is indexed, which this request waits for.
+    editor.ask("references");
+    assert_eq!(editor.definition_of(&module), ["root.hcl:8 zone"]);
 }
 
 #[test]

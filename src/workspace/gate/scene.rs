@@ -87,11 +87,14 @@ pub fn for_each<'c, T: Send>(
     job: impl Fn(&'c Context) -> Option<T> + Sync,
 ) -> Vec<T> {
     let contexts = Vec::from_iter(contexts);
-    // A batch keeps every core busy already.
-    let is_worthwhile = contexts.len() > 1 && rayon::current_thread_index().is_none();
-    match is_worthwhile.then(|| threads(contexts.len())) {
-        Some(Ok(pool)) => pool.install(|| contexts.par_iter().filter_map(|context| job(context)).collect()),
-        _ => contexts.into_iter().filter_map(job).collect(),
+    let side_by_side = || contexts.par_iter().filter_map(|context| job(context)).collect();
+    // In a batch, one module with many contexts is often the last at work.
+    if rayon::current_thread_index().is_some() {
+        return side_by_side();
+    }
+    match (contexts.len() > 1).then(|| threads(contexts.len())) {
+        Some(Ok(pool)) => pool.install(side_by_side),
+        _ => contexts.iter().copied().filter_map(&job).collect(),
     }
 }
 

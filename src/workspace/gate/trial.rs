@@ -411,7 +411,7 @@ fn edited(before: &Snapshot, set: &[&Candidate], edits: &FxHashMap<FilePath, Vec
         let rope = Rope::from_str(&rewrite::apply(&text, edits.iter().copied()));
         files.put(match before.files.document_for(path) {
             Some(document) => document.edited(rope, document.version),
-            None => Document::new(path.clone(), rope, 0, true),
+            None => Document::replacing(path.clone(), before.source(path), rope),
         });
         readers.extend(before.readers_of(path).into_iter().map(|(at, _)| at));
     }
