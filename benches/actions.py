@@ -18,23 +18,23 @@ def verified(tfshape: str, module: Path, runs: int) -> Figures:
         buffer = Buffer(server, path, text)
         server.settle()
 
-        def seconds(kind: str, line: int, column: int) -> float:
+        def seconds(kind: str, line: int, column: int, least: int) -> float:
             buffer.keystroke()
             server.settle()
             cursor = {"line": line, "character": column}
             context = {"diagnostics": [], "only": [kind]}
             params = {"textDocument": {"uri": buffer.uri}, "range": {"start": cursor, "end": cursor}, "context": context}
             taken, actions = server.request("textDocument/codeAction", params)
-            if len(actions or []) < 2 or not all("edit" in action for action in actions):
-                raise BenchmarkError(f"the server does not offer both actions of the kind {kind}")
+            if len(actions or []) < least or not all("edit" in action for action in actions):
+                raise BenchmarkError(f"the server offers fewer than {least} actions of the kind {kind}")
             return taken
 
-        kinds = {"A quick fix": ("quickfix", 1, 11), "Both extractions": ("refactor.extract", 2, 11)}
+        kinds = {"A quick fix": ("quickfix", 1, 11, 2), "Both extractions": ("refactor.extract", 2, 11, 2)}
         # The others lie in a resource that nothing reads, so their plans are small.
         if literal := LITERAL_IN_LOCALS.search(text):
             before = text[: literal.start(1)]
             place = (before.count("\n"), len(before.rpartition("\n")[2]))
-            kinds["Both extractions in the module's own first `locals`"] = ("refactor.extract", *place)
+            kinds["Extraction of a literal in the module's own `locals`"] = ("refactor.extract", *place, 1)
         return {
             f"{name}, verified, median, ms": median(seconds(*place) for _ in range(2 * runs)) * 1000
             for name, place in kinds.items()

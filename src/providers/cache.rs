@@ -22,7 +22,7 @@ use crate::schema::{ProviderAddress, ProviderSchema, Version};
 /// Changes with the layout of an entry, an archive or a definition.
 const FORMAT: &str = "schemas-4";
 const EXTENSION: &str = "schema";
-const CHECKSUM_BYTES: usize = 32;
+const CHECKSUM_BYTES: usize = 4;
 /// Far more than the largest provider takes.
 const ENTRY_BYTES: usize = 256 << 20;
 
@@ -96,13 +96,20 @@ impl Entry {
     fn read(path: &Path) -> Option<Self> {
         let mut bytes = plain_file::bytes(path, ENTRY_BYTES).ok()?;
         let (checksum, rest) = bytes.split_at_checked(CHECKSUM_BYTES)?;
-        if Sha256::digest(rest).as_slice() != checksum {
+        if checksum_of(rest) != checksum {
             return None;
         }
         let (header, archive) = postcard::take_from_bytes(rest).ok()?;
         bytes.drain(..bytes.len() - archive.len());
         Self::new(header, bytes).ok()
     }
+}
+
+/// It finds damage, and is read before the first diagnostic.
+fn checksum_of(bytes: &[u8]) -> [u8; CHECKSUM_BYTES] {
+    let mut crc = flate2::Crc::new();
+    crc.update(bytes);
+    crc.sum().to_le_bytes()
 }
 
 /// The entries of one provider version: one for each set of hashes.
@@ -144,6 +151,6 @@ impl Shelf {
         let mut content = postcard::to_stdvec(header).map_err(io::Error::other)?;
         content.extend(archive);
         let name = format!("{:016x}.{EXTENSION}", header.fingerprint.hashes.digest());
-        replace(&folder.join(name), &[Sha256::digest(&content).as_slice(), &content])
+        replace(&folder.join(name), &[checksum_of(&content).as_slice(), &content])
     }
 }

@@ -281,9 +281,15 @@ impl<'a> Finder<'a> {
     }
 
     fn body(&mut self, body: &Body, schema: &BlockSchema, extent: Extent) {
+        let member = |item: &Item| {
+            Member::named(schema, &item.as_block().map_or(item.name(), |block| block.generated_kind()).name)
+        };
+        // Most bodies hold no secret, and then an edit above them need not move their spans.
+        if body.items.unplaced().iter().all(|item| matches!(member(item), Member::Plain)) {
+            return;
+        }
         for item in &body.items {
-            let name = &item.as_block().map_or(item.name(), |block| block.generated_kind()).name;
-            match (Member::named(schema, name), item) {
+            match (member(item), item) {
                 (Member::Secret(ty), _) => self.secret_item(item, ty, extent),
                 (Member::Holder(inner), Item::Block(block)) => self.body(&block.body, inner, extent),
                 (Member::Holder(inner), Item::Attribute(argument)) => self.holder(&argument.value, inner, extent),
@@ -449,6 +455,7 @@ fn has_secret_flag(block: &Block) -> bool {
     let known = language::configuration().block(&block.kind.name);
     let is_misspelt =
         |name: &str| known.is_some_and(|it| it.body.attribute(name).is_none()) && !nearest(name, FLAGS).is_empty();
-    let mut set = block.body.attributes().filter(|it| it.value.kind != ExprKind::Bool(false));
+    let arguments = block.body.items.unplaced().iter().filter_map(Item::as_attribute);
+    let mut set = arguments.filter(|it| it.value.kind != ExprKind::Bool(false));
     set.any(|it| FLAGS.contains(&it.name.name.as_str()) || is_misspelt(&it.name.name))
 }
