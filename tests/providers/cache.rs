@@ -97,7 +97,7 @@ fn an_installed_version_serves_even_after_the_constraint_has_left_it_behind() {
     let project = module(MISSPELT);
     let _stand_in = StandIn::in_project(&project);
     project.write("versions.tf", requires("example/widget", "~> 2.0"));
-    assert_eq!(briefs(&project.check(&[])), FOUND);
+    assert_eq!(briefs(&project.check(&[])), [FOUND[0], "versions.tf:3 warning version-conflict"]);
     assert!(project.run(&["schema"]).stdout.contains("terraform init -upgrade"));
 }
 
