@@ -84,8 +84,12 @@ impl<'a> Writer<'a> {
             }
             ("provisioner", ..) => describe::block(&mut self.page, language::provisioners().block(&word.name)?),
             ("backend", ..) => describe::block(&mut self.page, language::backends().block(&word.name)?),
-            ("mock_resource" | "mock_data", ..) => {
-                let kind = if block.kind.name == "mock_data" { ResourceKind::Data } else { ResourceKind::Managed };
+            (keyword @ ("mock_resource" | "mock_data" | "list"), Some(0), _) => {
+                let kind = match keyword {
+                    "mock_resource" => ResourceKind::Managed,
+                    "mock_data" => ResourceKind::Data,
+                    _ => ResourceKind::List,
+                };
                 let provider = analysis.inputs.providers.get(word.name.split('_').next()?)?;
                 describe::provider_type(&mut self.page, provider, Some((kind, &word.name)));
             }

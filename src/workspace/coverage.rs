@@ -22,7 +22,7 @@ use crate::analysis::{Analysis, ValueFileRole};
 use crate::diagnostic::wording::{counted, quoted_list};
 use crate::diagnostic::{Code, Diagnostic, FilePath};
 use crate::module::{Declaration, ResourceAddress, written_inputs};
-use crate::schema::Trust;
+use crate::schema::{ResourceKind, Trust};
 use crate::syntax::{FileKind, Name};
 use crate::terragrunt::Source;
 
@@ -232,9 +232,9 @@ impl Snapshot {
             }
         }
         let mut verdicts: IndexMap<(Kind, String, &FilePath), Option<Gap>> = IndexMap::new();
-        for (kind, address, declaration, gap) in readings.iter().flat_map(|loaded| declarations(loaded)) {
-            if counts(&declaration.file.path) {
-                let known = verdicts.entry((kind, address, &declaration.file.path)).or_insert_with(|| gap.clone());
+        for (kind, address, path, gap) in readings.iter().flat_map(|loaded| declarations(loaded)) {
+            if counts(path) {
+                let known = verdicts.entry((kind, address, path)).or_insert_with(|| gap.clone());
                 known.take_if(|_| gap.is_none());
             }
         }
@@ -248,11 +248,6 @@ impl Snapshot {
         let (placements, listing) = (self.placements(), self.files.listing(&self.graph().nodes[at].dir));
         let unread_stack = listing.of_kind(FileKind::Stack).filter(|path| listing.is_module() && counts(*path));
         coverage.unread_files.extend(unread_stack.map(|path| (Cause::STACK_IN_MODULE, path.clone())));
-        let code = readings[0].analysis.inputs.module.files.iter();
-        for file in code.filter(|file| file.kind == FileKind::Stack && counts(&file.path)) {
-            let addresses = file.body.blocks_of("stack").filter_map(|it| Some(format!("stack.{}", it.label(0)?)));
-            coverage.skipped.extend(addresses.map(|it| ((Cause::OTHER_STACK, it.clone()), file.path.clone(), it)));
-        }
         let placed = placements.of_module[at].files.iter().map(|(path, role)| (path, *role != ValueFileRole::Doubtful));
         // The settings of a backend are no values of variables.
         let is_stray = |path: &&FilePath| {
@@ -282,7 +277,7 @@ impl Snapshot {
 }
 
 /// The blocks that a provider's schema judges, and the calls, each with its address and why it is skipped.
-fn declarations(loaded: &LoadedModule) -> impl Iterator<Item = (Kind, String, &Declaration, Option<Gap>)> {
+fn declarations(loaded: &LoadedModule) -> impl Iterator<Item = (Kind, String, &FilePath, Option<Gap>)> {
     let (analysis, inputs) = (&*loaded.analysis, &loaded.analysis.inputs);
     let resources = inputs.module.resources.iter().map(move |(address, block)| {
         (Kind::Block, address.to_string(), block, block_gap(analysis, block, &block.provider().name, Some(address)))
@@ -303,7 +298,29 @@ fn declarations(loaded: &LoadedModule) -> impl Iterator<Item = (Kind, String, &D
         };
         (Kind::Call, address, call, gap)
     });
-    resources.chain(configurations).chain(calls)
+    let declared = resources.chain(configurations).chain(calls);
+    declared.map(|(kind, address, it, gap)| (kind, address, &it.file.path, gap)).chain(lists_and_stacks(analysis))
+}
+
+fn lists_and_stacks(analysis: &Analysis) -> impl Iterator<Item = (Kind, String, &FilePath, Option<Gap>)> {
+    let files = analysis.inputs.module.files.iter().chain(&analysis.inputs.side_files);
+    let files = files.filter(|file| matches!(file.kind, FileKind::Stack | FileKind::Query));
+    files.flat_map(|file| file.body.blocks().map(move |block| (file, block))).filter_map(move |(file, block)| {
+        match (file.kind, block.kind.name.as_str(), &block.labels[..]) {
+            (FileKind::Stack, "stack", [name]) => {
+                let address = format!("stack.{}", name.name);
+                Some((Kind::Call, address.clone(), &file.path, Some((Cause::OTHER_STACK, address))))
+            }
+            (FileKind::Query, "list", [ty, name]) => {
+                let list = Declaration::new(file, block);
+                let address =
+                    ResourceAddress { kind: ResourceKind::List, ty: ty.name.clone(), name: name.name.clone() };
+                let gap = block_gap(analysis, &list, &list.provider().name, Some(&address));
+                Some((Kind::Block, address.to_string(), &file.path, gap))
+            }
+            _ => None,
+        }
+    })
 }
 
 fn block_gap(

@@ -114,6 +114,17 @@ fn a_query_reads_its_module() {
 }
 
 #[test]
+fn a_search_is_completed_and_explained_by_its_provider_s_schema() {
+    let mut editor = Editor::new(&[("a.tfquery.hcl", "‸"), ("main.tf", "resource \"aws_vpc\" \"a\" {}\n")]);
+    let config =
+        |line: &str| format!("list \"aws_instance\" \"a\" {{\n  provider = aws\n  config {{\n    {line}\n  }}\n}}\n");
+    assert_eq!(editor.labels("list \"aws_insta‸\" \"a\" {}\n")[0], "aws_instance");
+    assert_holds(&editor.labels(&config("‸")).join(" "), &["filter", "include_auto_scaled"]);
+    assert_holds(&editor.hover_on(&config("reg‸ion = null")), &["region: string"]);
+    assert_holds(&editor.hover_on("list \"aws_insta‸nce\" \"a\" {}\n"), &["list-resources/instance"]);
+}
+
+#[test]
 fn a_mock_file_knows_the_module_whose_test_loads_it() {
     let test = ("tests/a.tftest.hcl", "mock_provider \"demo\" {\n  source = \"./testing/demo\"\n}\nrun \"a\" {}\n");
     let path = "testing/demo/a.tfmock.hcl";

@@ -9,6 +9,7 @@ mod history;
 mod item_findings;
 mod items;
 mod lifecycle;
+mod lists;
 mod providers;
 mod provisioners;
 mod references;

@@ -15,7 +15,12 @@ use crate::schema::{BlockSchema, Provider, ProviderSchema, ResourceKind};
 use crate::syntax::{Block, Item, Name};
 
 impl Binder<'_> {
-    fn report_unknown_type(&mut self, provider: &Provider, address: &ResourceAddress, declaration: &Declaration) {
+    pub(super) fn report_unknown_type(
+        &mut self,
+        provider: &Provider,
+        address: &ResourceAddress,
+        declaration: &Declaration,
+    ) {
         let Some(schema) = provider.checkable() else { return };
         let ResourceAddress { kind, ty, .. } = address;
         let location = declaration.file.location(declaration.block.labels[0].span);

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::bodies::Owner;
 use super::items::{Contents, Rules};
 use super::references::{Resolved, refused};
 use super::{Binder, Whereabouts, schema_of};
@@ -105,19 +104,21 @@ impl Binder<'_> {
                 }
             }
         }
-        if block.node.kind.name == "deployment" {
-            tasks.extend(self.deployment_inputs(block, meta.argument("inputs"), !meta.rest.is_empty()));
-        }
         meta.rest.iter().for_each(|(file, item)| self.resolve_item_muted(file, item));
-        for nested in meta.all_blocks() {
-            let contents = Contents::of_block(nested);
-            match (nested.node.kind.name.as_str(), block.node.label(0)) {
-                ("config", Some(name)) if block.node.kind.name == "provider" => {
-                    tasks.extend(self.provider_body(name, &contents.titled(name), None));
+        match (block.node.kind.name.as_str(), block.node.label(0)) {
+            ("deployment", _) => {
+                tasks.extend(self.deployment_inputs(block, meta.argument("inputs"), !meta.rest.is_empty()))
+            }
+            ("list", _) => tasks.extend(self.list(block, &meta)),
+            ("provider", Some(name)) => {
+                for config in meta.blocks("config") {
+                    tasks.extend(self.provider_body(name, &Contents::of_block(config).titled(name), None));
                 }
-                // No schema that we read describes a search.
-                ("config", _) => tasks.extend(self.body(&contents, None, None, &Owner::default())),
-                _ => self.detached_block(nested, schema, kind),
+            }
+            _ => {
+                for nested in meta.all_blocks() {
+                    self.detached_block(nested, schema, kind);
+                }
             }
         }
         self.add_unit(kind, repeat, tasks);

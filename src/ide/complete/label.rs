@@ -20,6 +20,7 @@ impl<'a> Completer<'a> {
             "backend" => self.block_names(language::backends(), language::backends().blocks()),
             "mock_resource" => self.types(ResourceKind::Managed, None),
             "mock_data" => self.types(ResourceKind::Data, None),
+            "list" => self.types(ResourceKind::List, None),
             "provisioner" => self.block_names(language::provisioners(), language::provisioners().blocks()),
             "dynamic" => {
                 let outer = place::blocks(&self.nodes).nth_back(1)?;

@@ -92,7 +92,7 @@ fn an_argument_that_a_newer_release_may_have_is_a_gap() {
 }
 
 #[test]
-fn what_is_skipped_of_a_stack_is_counted() {
+fn what_is_skipped_of_stacks_and_queries_is_counted() {
     let stack = r#"
 component "written" { source = "./a" }
 component "computed" {
@@ -101,8 +101,14 @@ component "computed" {
 }
 stack "other" { source = "acme/other/stack" }
 "#;
-    let files = [("a.tfcomponent.hcl", stack), ("a/main.tf", ""), ("a/b.tfstack.hcl", "")];
-    let wanted = ["calls component.computed 1 null", "calls stack.other 1 null", "files b.tfstack.hcl 1 null"];
+    let query = "list \"shop_shelf\" \"all\" { provider = shop }\n";
+    let files = [("a.tfcomponent.hcl", stack), ("a/main.tf", ""), ("a/a.tfquery.hcl", query), ("a/b.tfstack.hcl", "")];
+    let wanted = [
+        "blocks shop 1 null",
+        "calls component.computed 1 null",
+        "calls stack.other 1 null",
+        "files b.tfstack.hcl 1 null",
+    ];
     let mut found = gaps(&coverage(&Project::new(&files), &[]));
     found.sort();
     assert_eq!(found, wanted);
