@@ -246,7 +246,7 @@ impl Snapshot {
         }
 
         let (placements, listing) = (self.placements(), self.files.listing(&self.graph().nodes[at].dir));
-        let unread_stack = listing.of_kind(FileKind::Stack).filter(|path| listing.is_module() && counts(*path));
+        let unread_stack = listing.of_kind(FileKind::Stack).filter(|path| listing.is_module() && counts(path));
         coverage.unread_files.extend(unread_stack.map(|path| (Cause::STACK_IN_MODULE, path.clone())));
         let placed = placements.of_module[at].files.iter().map(|(path, role)| (path, *role != ValueFileRole::Doubtful));
         // The settings of a backend are no values of variables.
@@ -256,7 +256,7 @@ impl Snapshot {
                 && !Values::read(&self.files.disk, path).may_be_for_backend()
         };
         let stray = listing.of_kind(FileKind::Values).filter(is_stray).map(|path| (path, false));
-        for (path, is_placed) in placed.chain(stray).filter(|(path, _)| counts(*path)) {
+        for (path, is_placed) in placed.chain(stray).filter(|(path, _)| counts(path)) {
             let is_read = readings.iter().any(|loaded| loaded.file(path).is_some());
             let cause = if is_read { (!is_placed).then_some(Cause::UNPLACED) } else { Some(Cause::NO_VALUES) };
             coverage.note_value_file(path.clone(), cause);

@@ -60,14 +60,15 @@ impl Findings {
     /// Pairs each with an earlier one, the most alike first. One earlier finding excuses one at most.
     fn unmatched(&self, earlier: &[Mark]) -> Vec<bool> {
         type Key = fn(&Mark) -> u64;
+        type Allows<'a> = &'a dyn Fn(&Mark) -> bool;
         let is_renamed = |old: &Mark| !self.blocks.contains(&hash((folder_of(&old.path), old.block)));
-        let likenesses: [(Key, &dyn Fn(&Mark) -> bool); 4] = [
+        let likenesses: [(Key, Allows); 4] = [
             (|it| hash((it.block, it.text, it.around)), &|_| true),
             (|it| hash((it.block, it.text)), &|_| true),
             (|it| it.block, &|_| true),
             (|it| it.text, &is_renamed),
         ];
-        let reaches: [(Key, &dyn Fn(&Mark) -> bool); 3] = [
+        let reaches: [(Key, Allows); 3] = [
             (|it| hash(&it.path), &|_| true),
             (|it| hash(folder_of(&it.path)), &|_| true),
             (|_| 0, &|old| !old.path.exists()),

@@ -28,7 +28,8 @@ pub struct SideScope {
 
 impl Binder<'_> {
     pub(super) fn side_files(&mut self) {
-        let kinds: [(_, fn() -> &'static Arc<BlockSchema>); 3] = [
+        type Schema = fn() -> &'static Arc<BlockSchema>;
+        let kinds: [(_, Schema); 3] = [
             (FileKind::Mock, language::mock_file),
             (FileKind::Query, language::query_file),
             (FileKind::Deploy, language::deployment_file),
