@@ -49,7 +49,7 @@ impl Showing {
     /// Follows secrets back through the calls, in both directions, until no module learns more.
     pub fn of(graph: &Graph) -> Self {
         let trees: IndexMap<_, _, FxBuildHasher> = graph.members.iter().map(|it| (key_of(it.tree), it.tree)).collect();
-        let mut flows: Vec<Flow> = trees.values().map(|tree| Flow::of(&tree.analysis).with_likely_secrets()).collect();
+        let mut flows: Vec<Flow> = trees.values().map(|tree| Flow::of(&tree.analysis)).collect();
         let mut has_news = true;
         while std::mem::take(&mut has_news) {
             for (caller, tree) in trees.values().enumerate().rev() {

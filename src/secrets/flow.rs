@@ -70,19 +70,10 @@ impl<'a> Flow<'a> {
                 });
                 flow.pending.extend(sink.map(|expr| (&**file, expr, Route::new())));
             }
+            flow.pending.extend(likely_secrets(analysis, file).into_iter().map(|expr| (&**file, expr, Route::new())));
         }
         flow.run();
         flow
-    }
-
-    /// Also follows the arguments that only their names mark as secret.
-    pub fn with_likely_secrets(mut self) -> Self {
-        for file in &self.analysis.inputs.module.files {
-            let likely = likely_secrets(self.analysis, file);
-            self.pending.extend(likely.into_iter().map(|expr| (&**file, expr, Route::new())));
-        }
-        self.run();
-        self
     }
 
     /// Takes note that a called module keeps a part of an input secret. True if that is news.

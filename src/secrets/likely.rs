@@ -30,14 +30,17 @@ pub fn likely_secrets<'a>(analysis: &Analysis, file: &'a SourceFile) -> Vec<&'a 
         "data" if block.label(0).is_some_and(|ty| ty == "terraform_remote_state") => true,
         kind => ResourceKind::from_keyword(kind).is_some() && !has_schema(block),
     };
+    let is_unprinted = |kind: &str| matches!(kind, "connection" | "provisioner");
     let mut found = Vec::new();
     for block in file.body.blocks() {
         if is_opaque(block) {
             in_body(&block.body, &mut found);
-        } else {
-            let unprinted =
-                block.body.blocks().filter(|it| matches!(it.kind.name.as_str(), "connection" | "provisioner"));
-            unprinted.for_each(|nested| in_body(&nested.body, &mut found));
+        } else if block.body.items.unplaced().iter().any(|item| is_unprinted(&item.name().name)) {
+            block
+                .body
+                .blocks()
+                .filter(|nested| is_unprinted(&nested.kind.name))
+                .for_each(|nested| in_body(&nested.body, &mut found));
         }
     }
     found

@@ -232,3 +232,8 @@ fn the_secret_inputs_of_components_and_deployments_are_hidden() {
     let deployment = format!("deployment \"a\" {{\n{inputs}");
     assert_hidden(&[("a.tfcomponent.hcl", &keys), ("a.tfdeploy.hcl", &deployment)], "type-mismatch");
 }
+
+#[test]
+fn where_no_schema_tells_a_name_marks_a_secret() {
+    assert_hidden(&[("main.tf", "provider \"acme\" {\n  password = \"opensesame\" + 1\n}\n")], "type-mismatch");
+}
