@@ -13,7 +13,7 @@
   description: Formats as terraform fmt does.
   entry: tfshape fmt
   language: system
-  files: \.(tf|tofu|tfvars|tftest\.hcl|tofutest\.hcl)$
+  files: \.(tf|tofu|tfvars|tftest\.hcl|(tofutest|tfmock|tfquery)\.hcl)$|(^|/)terragrunt(\.stack)?\.hcl$
   exclude: (^|/)\.([^/]*\.)?(tf|tofu|hcl)$
   require_serial: true
 

@@ -59,8 +59,10 @@ test("shows the values of the chosen environment, and a preview that follows the
   await hx.escape(values);
 
   await hx.type("4gg a");
-  await hx.untilShows(/Open the preview/);
-  await hx.press("Enter");
+  await hx.untilShows(/Open the preview[^]*`dev`[^]*all environments/);
+  for (const key of ["Up", "Up", "Up", "Enter"]) {
+    await hx.press(key);
+  }
   await hx.untilShows(/in prod: 4 to add[^]*"10\.1\.16\.0\/20"/);
   await hx.type(" wh14ggf4;r6");
   await hx.untilShows(/"10\.1\.4\.0\/22"/);

@@ -115,7 +115,7 @@ test("takes the refactorings that keep the infrastructure, and says why one is r
     // VS Code drops a search by key when it starts one by itself, so this takes what the bulb has found.
     await code.goTo(4, 1);
     await bulb.waitFor({ state: "detached" });
-    await code.goTo(line, 1);
+    await code.goTo(line, 4);
     await bulb.click();
     // The menu takes no click until the pointer has moved.
     await code.find(".action-widget .monaco-list-row", title).hover({ force: true });
