@@ -115,9 +115,10 @@ impl Follower {
                 // These were read before they were watched.
                 round.changed.extend(needed.files.difference(&self.needed.files).cloned());
                 round.changed.extend(needed.folders.difference(&self.needed.folders).cloned());
-                round.changed.extend(
-                    needed.roots.difference(&self.needed.roots).flat_map(|root| Providers::watched_paths(root)),
-                );
+                // All roots share the record of the last fetch, and a change to it costs each its providers' answers.
+                let watched: FxHashSet<PathBuf> = self.provider_paths().collect();
+                let of_new = needed.roots.difference(&self.needed.roots).flat_map(|it| Providers::watched_paths(it));
+                round.changed.extend(of_new.filter(|path| !watched.contains(path)));
                 self.needed = needed;
             }
             Notice::FoldersChanged => round.needs_walk = true,

@@ -29,6 +29,7 @@ pub fn capabilities() -> Value {
             "workspaceFolders": true,
             "workspaceEdit": { "documentChanges": true },
             "inlayHint": { "refreshSupport": true },
+            "codeLens": { "refreshSupport": true },
         },
         "textDocument": {
             "hover": { "contentFormat": markdown },

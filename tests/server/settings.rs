@@ -55,7 +55,8 @@ fn inlay_hints_and_the_lens_are_switches() {
 
     client.section = json!({ "inlayHints": false, "referenceLens": true });
     client.notify("workspace/didChangeConfiguration", json!({ "settings": null }));
-    client.take(|message| message["method"] == "workspace/inlayHint/refresh");
+    // Hints are refreshed after any change, so only this tells that the settings have arrived.
+    client.take(|message| message["method"] == "workspace/codeLens/refresh");
     assert_eq!(client.request("textDocument/inlayHint", params.clone()), json!([]));
     assert_eq!(client.request("textDocument/codeLens", params)[0]["command"]["title"], "1 reference");
 }
