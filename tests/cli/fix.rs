@@ -1,4 +1,4 @@
-use crate::support::{Project, Run, as_on_windows};
+use crate::support::{Project, as_on_windows};
 use crate::{BROKEN, MENDED};
 
 #[test]
@@ -52,6 +52,7 @@ mod unix {
 
     use super::*;
     use crate::support::BINARY;
+    use crate::support::Run;
 
     #[test]
     fn permissions_and_links_are_kept() {

@@ -1,9 +1,7 @@
 //! Nothing is skipped in silence.
 
-use std::process::Command;
-
-use crate::support::{Project, Run, briefs};
-use crate::{BROKEN, MENDED, assert_refused};
+use crate::support::{Project, briefs};
+use crate::{BROKEN, MENDED};
 
 #[test]
 fn what_git_tracks_is_checked_though_an_ignore_rule_matches_it() {
@@ -37,7 +35,7 @@ fn the_nearest_ignore_rule_wins() {
 fn a_fifo_in_place_of_an_ignore_file_is_passed_over() {
     let project = Project::new(&[(".git/info/README", ""), ("a/main.tf", BROKEN)]);
     for path in [".gitignore", "a/.gitignore", ".git/info/exclude"] {
-        Run::of(Command::new("mkfifo").arg(project.path(path))).expect_status(0);
+        crate::support::Run::of(std::process::Command::new("mkfifo").arg(project.path(path))).expect_status(0);
     }
     assert_eq!(project.check(&[]).len(), 1);
     assert_eq!(project.check(&["a"]).len(), 1);
@@ -49,8 +47,9 @@ fn a_fifo_in_place_of_an_ignore_file_is_passed_over() {
 fn a_folder_that_cannot_be_read_is_a_failure_if_it_was_asked_about() {
     let project = Project::new(&[("a/main.tf", MENDED), ("b/main.tf", MENDED)]);
     let deep = vec!["d".repeat(250); 20].join("/");
-    Run::of(Command::new("mkdir").current_dir(project.path("b")).args(["-p", &deep])).expect_status(0);
-    assert_refused(project.run(&["check"]), "ddd");
+    crate::support::Run::of(std::process::Command::new("mkdir").current_dir(project.path("b")).args(["-p", &deep]))
+        .expect_status(0);
+    crate::assert_refused(project.run(&["check"]), "ddd");
     project.run(&["check", "a"]).expect_status(0);
 }
 
