@@ -8,7 +8,7 @@ from client import BenchmarkError, Buffer, serve
 from scenarios import NO_PROVIDERS, Figures, main_file
 
 PLANTED = 'resource "terraform_data" "probe" {\n  count = true\n  input = "text"\n  PROBE = 1\n}\n'
-LITERAL_IN_LOCALS = re.compile(r'^locals \{\n(?:(?!\}).*\n)*?[^#\n]*?, ("[^"$]*"|\d+)\)', re.MULTILINE)
+OWN_STRING = re.compile(r'^resource (?!.*"probe").*\n(?:(?!\}).*\n)*?  \w+ += "([^"$]+)"$', re.MULTILINE)
 
 
 def verified(tfshape: str, module: Path, runs: int) -> Figures:
@@ -31,10 +31,10 @@ def verified(tfshape: str, module: Path, runs: int) -> Figures:
 
         kinds = {"A quick fix": ("quickfix", 1, 11, 2), "Both extractions": ("refactor.extract", 2, 11, 2)}
         # The others lie in a resource that nothing reads, so their plans are small.
-        if literal := LITERAL_IN_LOCALS.search(text):
-            before = text[: literal.start(1)]
+        if string := OWN_STRING.search(text):
+            before = text[: string.start(1)]
             place = (before.count("\n"), len(before.rpartition("\n")[2]))
-            kinds["Extraction of a literal in the module's own `locals`"] = ("refactor.extract", *place, 1)
+            kinds["Extraction of the first string in the module's own resources"] = ("refactor.extract", *place, 1)
         return {
             f"{name}, verified, median, ms": median(seconds(*place) for _ in range(2 * runs)) * 1000
             for name, place in kinds.items()
