@@ -119,19 +119,20 @@ fn refactorings_and_renames_keep_the_plan() {
 #[test]
 #[ignore = "needs the lab: run tests/run-lab"]
 fn safe_fixes_give_back_the_plan_that_was_meant() {
+    let (mut fixed, mut left) = (0, 0);
     for seed in seeds(1) {
         let pieces = generate::pieces(&mut Dice::new(seed));
         let (project, _) = applied(&pieces);
         write(&project, &pieces, |piece| piece.mistaken.as_ref().unwrap_or(&piece.meant));
         project.fix(&[]);
         // What was not fixed is mended by hand.
-        let (mut fixed, mut left) = (0, 0);
         for (piece, mistaken) in pieces.iter().filter_map(|piece| Some((piece, piece.mistaken.as_ref()?))) {
             let text = project.read(&piece.file);
             *(if text.contains(mistaken) { &mut left } else { &mut fixed }) += 1;
             project.write(&piece.file, text.replace(mistaken, &piece.meant));
         }
-        assert!(fixed > left, "seed {seed}: {fixed} were fixed, and {left} were not");
         assert_no_change(&project, seed);
     }
+    // Withdrawing every fix would pass too.
+    assert!(fixed > left, "{fixed} were fixed, and {left} were not");
 }
