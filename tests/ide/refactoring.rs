@@ -155,3 +155,40 @@ fn a_module_call_is_filled_with_its_required_inputs() {
     );
     editor.assert_valid();
 }
+
+#[test]
+fn a_data_source_goes_on_waiting_for_the_same_resources() {
+    let with = |local: &str, path: &str| {
+        let source = format!("data \"terraform_remote_state\" \"d\" {{\n  backend = {path}\n}}\n");
+        format!("{}locals {{\n  b = {local}\n}}\n{source}", in_resource("input = \"local\""))
+    };
+    assert_eq!(after(&with("1", "‸terraform_data.a.input"), "Extract to `local."), None);
+    assert_eq!(after(&with("terraform_data.a.input", "local.‸b"), "Inline"), None);
+    assert!(after(&with("\"local\"", "‸lower(local.b)"), "Extract to `local.").is_some());
+    assert!(after(&with("\"local\"", "local.‸b"), "Inline").is_some());
+}
+
+#[test]
+fn an_excluded_file_is_neither_refactored_nor_formatted() {
+    let excluded = [("tfshape.toml", "exclude = [\"variables.tf\"]\n"), ("variables.tf", "locals {\nb=local.a\n}\n")];
+    let offers = |text: &str, title| refactor(&[&excluded[..], &[("main.tf", text)]].concat(), title).is_some();
+    assert!(!offers("locals {\n  a = ‸1\n}\n", "Extract to `var."));
+    assert!(!offers("locals {\n  ‸a = 1\n}\n", "Inline"));
+    assert!(offers("locals {\n  a = [‸1‸]\n}\n", "Extract to `local."));
+    assert!(Editor::new(&[excluded[1], excluded[0]]).list("formatting").is_empty());
+    assert!(!Editor::new(&[excluded[1]]).list("formatting").is_empty());
+}
+
+#[test]
+fn comments_stay_with_the_entries_of_a_depends_on_that_is_shortened() {
+    let mut capabilities = crate::client::capabilities();
+    capabilities["workspace"]["workspaceEdit"]["resourceOperations"] = serde_json::json!(["create"]);
+    let [a, b, c] = ["a", "b", "c"].map(|name| format!("resource \"terraform_data\" \"{name}\" {{}}\n"));
+    let list = "[\n    terraform_data.a, # A\n    # above C\n    terraform_data.c, # C\n    terraform_data.b, # B\n  ]";
+    let text = format!("‸{a}{b}‸{c}resource \"terraform_data\" \"z\" {{\n  depends_on = {list}\n}}\n");
+    let mut editor = Editor::with(&[("main.tf", &text)], serde_json::json!({ "capabilities": capabilities }));
+    let action = editor.list("codeAction").into_iter().find(|it| it["title"] == "Move 2 blocks into a new module");
+    editor.client.apply(&action.unwrap()["edit"]);
+    let kept = "  # B\n  depends_on = [\n    module.a, # A\n    # above C\n    terraform_data.c, # C\n  ]\n";
+    crate::editor::assert_holds(&editor.text(), &[kept]);
+}

@@ -1,4 +1,4 @@
-//! Whether an expression depends on what guards it: a `try`, a condition, a `count`.
+//! Whether an expression depends on where it stands: under a `try`, a condition or a `count`, or in a data source.
 
 use std::sync::Arc;
 
@@ -10,6 +10,7 @@ use crate::diagnostic::Span;
 use crate::functions::{self, Form, Function};
 use crate::ide::place::{self, Analysed};
 use crate::rewrite::Site;
+use crate::schema::ResourceKind;
 use crate::syntax::{BinaryOperator, Block, Expr, ExprKind, Node, TemplatePartKind, UnaryOperator};
 use crate::types::{self, Type};
 
@@ -31,7 +32,18 @@ const TOTAL_FUNCTIONS: [&str; 12] = [
 
 /// A local is evaluated once and always, even where the last of `nodes` is evaluated many times or never.
 pub fn needs_its_place(analysed: Analysed<'_>, nodes: &[Node<'_>], expr: &Expr) -> bool {
-    is_guarded(nodes) && (is_impure(expr) || Doubts::at(analysed, nodes).may_fail(expr))
+    is_in_data_source(nodes) && names_resource(analysed, expr)
+        || is_guarded(nodes) && (is_impure(expr) || Doubts::at(analysed, nodes).may_fail(expr))
+}
+
+/// A data source waits for the changes to a resource that it names itself, but not to one behind a local or a module.
+pub fn is_in_data_source(nodes: &[Node<'_>]) -> bool {
+    place::blocks(nodes).find(|block| block.kind.name != "check").is_some_and(|block| block.kind.name == "data")
+}
+
+pub fn names_resource(analysed: Analysed<'_>, expr: &Expr) -> bool {
+    let mut targets = analysed.references_starting_in(expr.span).iter().map(|reference| &reference.target);
+    targets.any(|target| matches!(target, Target::Resource(address) if address.kind == ResourceKind::Managed))
 }
 
 /// Whether the last of `nodes` may not be evaluated, or may fail with no harm.

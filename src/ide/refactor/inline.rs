@@ -1,6 +1,6 @@
 //! Replacing every use of a local by its expression.
 
-use super::{any_part, is_broken, is_impure, takes_any_expression};
+use super::{any_part, guards, is_broken, is_impure, takes_any_expression};
 use crate::analysis::{Target, free_uses};
 use crate::diagnostic::Span;
 use crate::ide::navigate::uses::Uses;
@@ -19,9 +19,9 @@ pub fn inline_local(document: Document<'_>, offset: u32) -> Option<Refactoring> 
     if declarations.any(|other| other.file.path != local.file.path) {
         return None;
     }
-    let value = &local.node.value;
+    let (home, value) = (Analysed::new(analysis, &local.file)?, &local.node.value);
     let is_unread = |file: &std::sync::Arc<SourceFile>| rename::unread_mention(file, file.body.span, name).is_some();
-    if is_broken(Analysed::new(analysis, &local.file)?, value) || is_impure(value) || analysis.files().any(is_unread) {
+    if is_broken(home, value) || is_impure(value) || analysis.files().any(is_unread) {
         return None;
     }
     let uses = Uses::of(document.workspace, analysis, Some(&target)).found;
@@ -32,7 +32,8 @@ pub fn inline_local(document: Document<'_>, offset: u32) -> Option<Refactoring> 
         let reference = analysed.reference_named(at.span)?.whole;
         let nodes = analysed.file.body.ancestors(reference);
         let is_own_use = at.path == local.file.path && value.span.contains(reference);
-        if is_own_use || !accepts(analysed, &nodes, reference, value) {
+        let puts_off_a_read = guards::is_in_data_source(&nodes) && guards::names_resource(home, value);
+        if is_own_use || puts_off_a_read || !accepts(analysed, &nodes, reference, value) {
             return None;
         }
         rewrite = substitute(rewrite.in_file(analysed.file), analysed.file, &nodes, reference, &local.file, value);

@@ -10,7 +10,7 @@ pub use self::restructure::{Planned, Restructuring, RestructuringKind, restructu
 use super::place::{self, Analysed};
 use super::{Document, Refactoring};
 use crate::analysis::Analysis;
-use crate::diagnostic::Span;
+use crate::diagnostic::{FilePath, Span};
 use crate::functions;
 use crate::module::{Module, RESERVED_VARIABLES};
 use crate::rewrite::fresh_name;
@@ -21,8 +21,15 @@ pub fn refactorings(document: Document<'_>, selection: Span) -> Vec<Refactoring>
     let mut offered = extract::extractions(analysed, selection);
     offered.extend(inline::inline_local(document, selection.start));
     offered.extend(fill::required_inputs(analysed, selection));
-    // A link gives the file to other modules, in which its names may mean something else.
-    offered.retain(|it| it.edits.iter().all(|edit| document.workspace.readers(&edit.location.path).len() <= 1));
+    let may_change = |path: &FilePath| {
+        // A link gives the file to other modules, in which its names may mean something else.
+        document.workspace.readers(path).len() <= 1
+            && (*path == document.file.path || document.workspace.path_to_edit(path).is_ok())
+    };
+    offered.retain(|it| {
+        let mut by_file = it.edits.chunk_by(|one, next| one.location.path == next.location.path);
+        by_file.all(|edits| may_change(&edits[0].location.path))
+    });
     offered
 }
 

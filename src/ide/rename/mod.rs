@@ -3,6 +3,7 @@
 pub(super) mod binding;
 mod moved;
 mod reach;
+mod remote;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -95,6 +96,7 @@ pub fn rename(document: Document<'_>, offset: u32, new_name: &str) -> Result<Vec
         terragrunt::check_rename(workspace, &dir, (old, new_name), uses.found.iter().map(|(_, at)| at))?;
         check_complete(&own_files, &uses, old, old_name)?;
         reach::check_doubtful_values(&owner, old)?;
+        remote::check_unread(workspace, &owner, old)?;
 
         let history: BTreeSet<Location> = uses.moves().map(|end| end.file.location(end.segments[0].span)).collect();
         let declarations = place::views(&owner.inputs.module).filter_map(|view| subject::definition(view, old));

@@ -88,7 +88,7 @@ pub fn rename(view: View, params: &RenameParams) -> Option<Result<WorkspaceEdit>
 }
 
 pub fn format(view: View, uri: &Url, within: Option<Range>) -> Option<Vec<TextEdit>> {
-    let subject = Subject::parsed(view, uri).filter(|subject| !is_installed(&subject.file.path))?;
+    let subject = Subject::parsed(view, uri).filter(|it| it.view.snapshot.edit_obstacle(&it.file.path).is_none())?;
     let style = Styles::default().of(&subject.file);
     let edits = ide::format(&subject.file, style, within.map(|range| subject.lines.span(range)));
     Some(edits.into_iter().map(|edit| TextEdit::new(subject.lines.range(edit.location.span), edit.text)).collect())

@@ -5,9 +5,10 @@ use rustc_hash::FxHashSet;
 use crate::analysis::{Analysis, Target};
 use crate::ide::Refusal;
 use crate::ide::place::Analysed;
+use crate::ide::refactor::guards;
 use crate::ide::refactor::restructure::mentions::Mention;
 use crate::ide::refactor::restructure::{inputs, spelt};
-use crate::rewrite::Rewrite;
+use crate::rewrite::{Margins, Rewrite};
 use crate::schema::ResourceKind;
 use crate::syntax::{ExprKind, Name};
 
@@ -25,7 +26,7 @@ pub fn check_is_dependency(listed: &Mention<'_>) -> Result<(), Refusal> {
 /// A data source waits for a resource that it reads directly, but through a module only for a value that is unknown.
 pub fn check_still_waits(analysis: &Analysis, mention: &Mention<'_>) -> Result<(), Refusal> {
     let Target::Resource(address) = mention.target else { return Ok(()) };
-    let in_data_source = crate::ide::place::blocks(&mention.nodes).take(2).any(|block| block.kind.name == "data");
+    let in_data_source = guards::is_in_data_source(&mention.nodes);
     let is_computed = |name: &Name| {
         let declaration = analysis.inputs.module.resources.get(address)?;
         let bound = Analysed::new(analysis, &declaration.file)?.bound(declaration.block.body.span)?;
@@ -49,15 +50,22 @@ pub fn relisted<'r>(rewrite: Rewrite<'r>, entries: &[&Mention<'r>], replacement:
     if let ([only], Some(replacement)) = (entries, replacement) {
         return rewrite.replace(only.expr.span, replacement);
     }
-    let text = |span| match entries.iter().position(|entry| entry.expr.span == span) {
-        None => Some(file.slice(span)),
-        Some(position) => replacement.filter(|_| position == 0),
+    let text = |span| match entries.binary_search_by_key(&span, |entry| entry.expr.span) {
+        Err(_) => Some(file.slice(span)),
+        Ok(position) => replacement.filter(|_| position == 0),
     };
-    let kept: Vec<&str> = elements.iter().filter_map(|element| text(element.span)).collect();
-    match file.slice(argument.value.span).contains('\n') {
+    let (list, spans) = (argument.value.span, || elements.iter().map(|element| element.span));
+    let mut margins = Margins::of(file, list, spans());
+    let kept = spans().zip(margins.members).filter_map(|(span, notes)| Some((text(span)?, notes)));
+    let (kept, notes): (Vec<&str>, _) = kept.unzip();
+    margins.members = notes;
+    match file.slice(list).contains('\n') {
         _ if kept.is_empty() => rewrite.remove_item(argument.span),
-        true => rewrite.replace(argument.value.span, format!("[\n{},\n]", kept.join(",\n"))),
-        false => rewrite.replace(argument.value.span, format!("[{}]", kept.join(", "))),
+        true => {
+            let lines: Vec<String> = kept.iter().map(|entry| format!("{entry},")).collect();
+            rewrite.replace(list, margins.enclose("[", &lines, "]"))
+        }
+        false => rewrite.replace(list, format!("[{}]", kept.join(", "))),
     }
 }
 
