@@ -1,6 +1,9 @@
 //! Phrases that many messages share, and text that is safe to show.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::limits;
 
@@ -27,6 +30,16 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 /// As [`printable`], for a name or a title, which must not start a line of its own.
 pub fn one_line(text: &str) -> String {
     printable(text).replace('\n', "␊")
+}
+
+/// A text with the secrets of its source addresses masked: a URL's user and password, and keys in its query.
+pub fn without_credentials(text: &str) -> String {
+    static USER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(\w+://)[^/@:\s]*:\S*@|(https?://)[^/\s]+@").expect("it is valid"));
+    static KEY: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?i)([?&][\w-]*(?:key|secret|token|sig|credential|password)[\w-]*=)[^&\s"']+"#)
+            .expect("it is valid")
+    });
+    KEY.replace_all(&USER.replace_all(text, "${1}${2}***@"), "${1}***").into_owned()
 }
 
 /// The candidates that `word` is most likely a misspelling of, all equally near. None of too many candidates.
@@ -105,6 +118,17 @@ mod tests {
         assert_eq!(nearest("Name", ["name", "Nome"]), ["name"]);
         assert!(nearest("zone", ["name", "tags"]).is_empty());
         assert!(nearest("nam", std::iter::repeat_n("name", limits::SUGGESTION_CANDIDATES + 1)).is_empty());
+    }
+
+    #[test]
+    fn credentials_are_masked() {
+        let masked = without_credentials("git::https://me:pw@host/a.git?ref=v1&sshkey=abc ssh://git@host/b");
+        assert_eq!(masked, "git::https://***@host/a.git?ref=v1&sshkey=*** ssh://git@host/b");
+        for user in ["ssh://me:pw", "https://token", "https://me:p@w", "https://me:p/w?x", "https://me@mail:pw"] {
+            let scheme = user.split(':').next().unwrap();
+            assert_eq!(without_credentials(&format!("{user}@host/a")), format!("{scheme}://***@host/a"));
+        }
+        assert_eq!(without_credentials("git::https://host/a.git//b@v1"), "git::https://host/a.git//b@v1");
     }
 
     #[test]

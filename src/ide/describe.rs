@@ -1,5 +1,8 @@
 //! The documentation of each kind of thing, shared by hover and completion.
 
+use std::path::Path;
+
+use super::Workspace;
 use super::markdown::{Markdown, code, link, prose};
 use super::signature::Callee;
 use crate::analysis::{Interface, Variable};
@@ -7,7 +10,7 @@ use crate::diagnostic::wording::counted;
 use crate::rewrite::placeholder;
 use crate::schema::{AttributeSchema, BlockSchema, NestedBlock, Provider, ResourceKind};
 use crate::secrets::Secrets;
-use crate::types::{Type, Value};
+use crate::types::{Field, Type, Value};
 
 const TYPE_LINES: usize = 24;
 const VALUE_LINES: usize = 12;
@@ -21,6 +24,13 @@ fn when(condition: bool, word: &str) -> &str {
 /// `name: type`, or the type alone for an empty name.
 pub fn typed(page: &mut Markdown, name: &str, ty: &Type) {
     page.hcl(&format!("{name}{}{}", when(!name.is_empty(), ": "), ty.pretty(TYPE_LINES)));
+}
+
+/// The type of some value of the module in `dir`, which would otherwise tell the keys of that module's secrets.
+pub fn inferred(page: &mut Markdown, workspace: &dyn Workspace, dir: &Path, name: &str, ty: &Type) {
+    if let Some(analysis) = workspace.analysis(dir) {
+        typed(page, name, &Secrets::of(&analysis).type_to_show(&Value::unknown(ty.clone()), true));
+    }
 }
 
 /// A value's type, and whether it is a secret.
@@ -61,8 +71,18 @@ pub fn output_description<'a>(module: &'a Interface, name: &str) -> &'a str {
 }
 
 pub fn attribute(page: &mut Markdown, schema: &AttributeSchema) {
-    typed(page, &schema.name, &schema.ty);
+    typed(page, &schema.name, &without_defaults(&schema.ty));
     attribute_notes(page, schema);
+}
+
+/// The defaults of optional attributes are values of a variable, and a schema does not tell where that goes.
+fn without_defaults(ty: &Type) -> Type {
+    let bare = |field: &Field| Field { ty: without_defaults(&field.ty), default: None, ..field.clone() };
+    match ty {
+        Type::Object(object) => Type::object(object.fields.iter().map(bare).collect()),
+        Type::Tuple(_) => Type::tuple(ty.parts().map(without_defaults).collect()),
+        _ => ty.element().map_or_else(|| ty.clone(), |element| ty.with_element(without_defaults(element))),
+    }
 }
 
 pub fn attribute_notes(page: &mut Markdown, schema: &AttributeSchema) {

@@ -9,7 +9,8 @@ use super::template::{OpenTemplate, is_in_code};
 use super::values::Values;
 use super::wanted::Wanted;
 use super::{Breadth, Document, Hover, Scenarios, describe, links, signature, terragrunt};
-use crate::analysis::{BoundBody, Target, Variable, free_uses};
+use crate::analysis::{BoundBody, Child, Target, Variable, free_uses};
+use crate::diagnostic::wording::without_credentials;
 use crate::diagnostic::{FilePath, Span};
 use crate::module::ResourceAddress;
 use crate::plan::{Replay, Sight};
@@ -231,12 +232,13 @@ impl<'a> Writer<'a> {
             }
             Target::Call(call) => {
                 let declaration = analysis.inputs.module.calls.get(call)?;
-                let source = declaration.source().map(|source| code(without_credentials(source)));
+                let source = declaration.source().map(|source| code(&without_credentials(source)));
                 let documentation = links::source_url(&declaration.block).map(|url| link("Documentation", &url));
                 page.hcl(name).facts(source.into_iter().chain(documentation));
-                match place::child(analysis, call) {
-                    Some(child) => describe::interface(page, child),
-                    None => _ = page.paragraph("Its inputs and outputs are unknown: the module is not installed."),
+                match analysis.inputs.children.get(call) {
+                    Some(Child::Loaded(child)) => describe::interface(page, child),
+                    Some(Child::NotFound) => _ = page.paragraph("Its inputs and outputs are unknown: there is no such folder."),
+                    _ => _ = page.paragraph("Its inputs and outputs are unknown: the module is not installed."),
                 }
             }
             Target::Resource(address) => {
@@ -382,12 +384,6 @@ impl<'a> Writer<'a> {
         }
         Some(span)
     }
-}
-
-/// A source address may carry a password before its host, or a key in its query.
-fn without_credentials(source: &str) -> &str {
-    let source = source.split('?').next().unwrap_or(source);
-    source.rsplit('@').next().unwrap_or(source)
 }
 
 fn is_default(nodes: &[Node<'_>]) -> bool {

@@ -88,6 +88,29 @@ pub fn prose(line: &str) -> String {
     escaped
 }
 
+/// A page without its fences and escapes, for an editor that shows no Markdown.
+pub fn as_plain_text(page: &str) -> String {
+    let (mut lines, mut fence) = (Vec::new(), None);
+    for line in page.lines() {
+        match (fence, line.strip_suffix("hcl").filter(|start| start.starts_with("```"))) {
+            (Some(open), _) if line == open => fence = None,
+            (Some(_), _) => lines.push(line.to_owned()),
+            (None, Some(opening)) => fence = Some(opening),
+            (None, None) => lines.push(unescaped(line)),
+        }
+    }
+    lines.join("\n")
+}
+
+fn unescaped(line: &str) -> String {
+    let (mut text, mut in_code, mut characters) = (String::new(), false, line.chars());
+    while let Some(character) = characters.next() {
+        in_code ^= character == '`';
+        text.extend(if character == '\\' && !in_code { characters.next() } else { Some(character) });
+    }
+    text
+}
+
 fn longest_backtick_run(text: &str) -> usize {
     text.split(|character| character != '`').map(str::len).max().unwrap_or(0)
 }
@@ -108,6 +131,13 @@ mod tests {
     fn code_cannot_close_its_own_fence() {
         assert_eq!(code("a`b\nc"), "`` a`b c ``");
         assert_eq!(Markdown::default().hcl("\"```\"").finish(), "````hcl\n\"```\"\n````");
+    }
+
+    #[test]
+    fn plain_text_is_what_was_written() {
+        let (source, description) = ("a\n```\n\\b", r"Use _x_ <a> \ or `\d`");
+        let page = Markdown::default().hcl(source).description(description).finish();
+        assert_eq!(as_plain_text(&page), format!("{source}\n\n{description}"));
     }
 
     #[test]

@@ -32,6 +32,7 @@ pub use format::{format, line_diff};
 pub use hover::hover;
 pub use inlay::inlay_hints;
 pub use links::links;
+pub use markdown::as_plain_text;
 pub use navigate::{definitions, highlights, lenses, references};
 pub use preview::preview;
 pub use refactor::{Planned, Restructuring, RestructuringKind, refactorings, restructurings};

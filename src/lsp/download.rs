@@ -56,14 +56,8 @@ pub fn start(session: &Arc<Session>, argument: Option<&Value>) {
         let result = result.unwrap_or_else(|| Err(Error("tfshape stopped on a defect of its own".into())));
         match (result, first_failure.into_inner().unwrap_or_else(PoisonError::into_inner)) {
             (Err(error), _) => shared.warn(format!("Cannot fetch: {error}.")),
-            // VS Code would make a link, even to a command, of `[text](target)` in a source.
-            (Ok(tally), Some(failure)) => shared.warn(format!("{tally} {}", failure.replace("](", "] ("))),
-            (Ok(tally), None) => {
-                let client = shared.client.clone();
-                shared
-                    .runtime
-                    .spawn(async move { client.show_message(MessageType::INFO, format!("tfshape: {tally}")).await });
-            }
+            (Ok(tally), Some(failure)) => shared.warn(format!("{tally} {failure}")),
+            (Ok(tally), None) => shared.tell(MessageType::INFO, &tally.to_string()),
         }
     });
 }

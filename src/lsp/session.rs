@@ -112,11 +112,13 @@ impl Session {
 
     /// Shows the user something that they should mend.
     pub fn warn(&self, message: String) {
-        let message = printable(&message).into_owned();
-        tracing::warn!("{message}");
-        let client = self.client.clone();
-        self.runtime
-            .spawn(async move { client.show_message(MessageType::WARNING, format!("tfshape: {message}")).await });
+        tracing::warn!("{}", printable(&message));
+        self.tell(MessageType::WARNING, &message);
+    }
+
+    pub fn tell(&self, kind: MessageType, message: &str) {
+        let (client, message) = (self.client.clone(), format!("tfshape: {}", inert(message)));
+        self.runtime.spawn(async move { client.show_message(kind, message).await });
     }
 
     /// Starts a thread that has the stack to analyse.
@@ -125,6 +127,11 @@ impl Session {
             self.warn(format!("Cannot start the {name} thread: {error}."));
         }
     }
+}
+
+/// A message that quotes the project's text. VS Code would make a link, even to a command, of `[text](target)` in it.
+pub fn inert(message: &str) -> String {
+    printable(message).replace("](", "] (")
 }
 
 /// Runs one step of a thread that must outlive a defect. The panic is in the log already.

@@ -33,7 +33,7 @@ use plugin::Pool;
 use release::{Build, Release};
 use selection::Choice;
 pub use stored::SchemaFile;
-pub use tool::{Tool, without_credentials};
+pub use tool::Tool;
 
 use crate::analysis::Lock;
 use crate::schema::{Constraints, LazySchema, Provider, ProviderAddress, Trust, Version};

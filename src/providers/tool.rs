@@ -12,6 +12,7 @@ use tempfile::TempDir;
 
 use super::cache::{fetched_dir, is_due};
 use super::{DATA_FOLDER, plain_file};
+use crate::diagnostic::wording::without_credentials;
 use crate::limits::FILE_BYTES;
 
 /// A version manager picks the program by the nearest of each.
@@ -143,16 +144,6 @@ fn first_error(stderr: &str) -> String {
     }
 }
 
-/// A text with the secrets of its source addresses masked: a URL's user and password, and keys in its query.
-pub fn without_credentials(text: &str) -> String {
-    static USER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(https?://)[^/@\s]+@").expect("it is valid"));
-    static KEY: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?i)([?&][\w-]*(?:key|secret|token|sig|credential|password)[\w-]*=)[^&\s"']+"#)
-            .expect("it is valid")
-    });
-    KEY.replace_all(&USER.replace_all(text, "${1}***@"), "${1}***").into_owned()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -162,11 +153,5 @@ mod tests {
         let stderr = "\nError: Failed\n\n  on main.tf line 1:\n   1: module \"m\" {\n\nIt is\ngone.\n\nError: Next\n";
         assert_eq!(first_error(stderr), "Failed. It is gone.");
         assert_eq!(first_error("no version is set\n"), "no version is set");
-    }
-
-    #[test]
-    fn credentials_are_masked() {
-        let masked = without_credentials("git::https://me:pw@host/a.git?ref=v1&sshkey=abc ssh://git@host/b");
-        assert_eq!(masked, "git::https://***@host/a.git?ref=v1&sshkey=*** ssh://git@host/b");
     }
 }

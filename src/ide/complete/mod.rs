@@ -147,7 +147,11 @@ impl Completion {
             Type::Number => Name::new_static("number"),
             Type::Bool => Name::new_static("bool"),
             Type::Object(_) => Name::new_static("object"),
-            _ => shown(ty.short(WIDTH).into()),
+            _ => match ty.short(WIDTH) {
+                // The keys of an object may be secret, and have no room here anyway.
+                short if short.contains('{') => ty.describe().trim_start_matches("a ").into(),
+                short => short.into(),
+            },
         };
         self
     }

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::{Completer, body, lazily, lazily_in_workspace, rank};
-use crate::analysis::Target;
+use crate::analysis::{Analysis, Target, keys_of};
 use crate::diagnostic::Span;
 use crate::ide::navigate::test_files;
 use crate::ide::{Breadth, CompletionKind, describe, place};
 use crate::module::addresses_declared;
+use crate::secrets::Secrets;
 use crate::syntax::{self, Expr, ExprKind, FileKind, Name, Step, StepKind};
 use crate::types::{self, Type, Value};
 
@@ -106,14 +107,21 @@ impl<'a> Completer<'a> {
         let runs = test_files::runs(&self.analysed.analysis.inputs.module.dir, self.analysed.file);
         let tested = self.workspace.analysis(runs.get(&Name::new(name))?)?;
         for (name, value) in &tested.interface.outputs {
-            self.add_typed(name.clone(), CompletionKind::Variable, value.ty.clone(), wanted);
+            self.add_typed_in(&tested, name.clone(), CompletionKind::Variable, value.ty.clone(), wanted);
         }
         Some(())
     }
 
     pub(super) fn add_typed(&mut self, label: Name, kind: CompletionKind, ty: Type, wanted: Option<&Type>) {
+        self.add_typed_in(self.analysed.analysis, label, kind, ty, wanted);
+    }
+
+    fn add_typed_in(&mut self, owner: &Analysis, label: Name, kind: CompletionKind, ty: Type, wanted: Option<&Type>) {
         let item = self.add(label, kind, fit(&ty, wanted)).typed(&ty);
-        item.documentation = (!ty.is_primitive()).then(|| lazily(move |page, label| describe::typed(page, label, &ty)));
+        item.documentation = (!ty.is_primitive()).then(|| {
+            let dir = owner.inputs.module.dir.clone();
+            lazily_in_workspace(move |page, workspace, label| describe::inferred(page, workspace, &dir, label, &ty))
+        });
     }
 
     fn fixed(&mut self, typed: &str, wanted: Option<&Type>) {
@@ -260,16 +268,17 @@ impl<'a> Completer<'a> {
         let documentation = match (&schema, self.analysed.reference_starting(expr).map(|it| &it.target)) {
             (Some((bound, schema)), _) => Some(body::documentation(schema, Some(bound))),
             (_, Some(Target::Call(call))) => place::child(self.analysed.analysis, call).cloned().map(|child| {
-                lazily(move |page, name| {
+                lazily_in_workspace(move |page, workspace, name| {
                     if let Some(output) = child.outputs.get(name) {
-                        describe::typed(page, name, &output.ty);
+                        describe::inferred(page, workspace, &child.module.dir, name, &output.ty);
                         page.description(describe::output_description(&child, name));
                     }
                 })
             }),
             _ => None,
         };
-        for (name, ty) in keys(&value).into_iter().filter(|(name, _)| syntax::is_identifier(name)) {
+        for name in self.keys_to_offer(&value).into_iter().filter(|name| syntax::is_identifier(name)) {
+            let ty = &types::attribute(&value, name).map_or(Type::Any, |part| part.ty);
             let deprecated = schema.as_ref().and_then(|(_, it)| it.attribute(name)).is_some_and(|it| it.deprecated);
             let item = self.add(
                 name.clone(),
@@ -284,8 +293,14 @@ impl<'a> Completer<'a> {
     pub(super) fn index_keys(&mut self, traversal: &Expr, key: Span) {
         let mut steps = steps_before(traversal, key.start);
         if let Some(value) = steps.pop().and_then(|_| self.value_after(traversal, &steps)) {
-            keys(&value).into_iter().for_each(|(name, _)| self.add_in_quotes(name, CompletionKind::Attribute));
+            self.keys_to_offer(&value).into_iter().for_each(|name| self.add_in_quotes(name, CompletionKind::Attribute));
         }
+    }
+
+    /// The attributes of an object, or the keys of a map that is known. A secret's are secret, unless a type declares them.
+    fn keys_to_offer<'v>(&self, value: &'v Value) -> Vec<&'v Name> {
+        let is_declared = || matches!(Secrets::of(self.analysed.analysis).type_to_show(value, true), Type::Object(_));
+        keys_of(value).filter(|_| !value.marks.is_secret() || !value.is_known() && is_declared()).unwrap_or_default()
     }
 
     /// The value that the next step applies to: after a splat, that is one element.
@@ -324,16 +339,6 @@ fn steps_before(traversal: &Expr, offset: u32) -> Vec<&Step> {
     let mut steps = place::flat_steps(traversal);
     steps.retain(|step| step.span.start < offset);
     steps
-}
-
-/// The attributes of an object, or the keys of a map that is known. Those of a known secret are secret too.
-fn keys(value: &Value) -> Vec<(&Name, &Type)> {
-    match (&value.ty, value.entries()) {
-        (_, Some(_)) if value.marks.is_secret() => Vec::new(),
-        (Type::Object(object), _) => object.fields.iter().map(|field| (&field.name, &field.ty)).collect(),
-        (_, Some(entries)) => entries.iter().map(|(key, value)| (key, &value.ty)).collect(),
-        _ => Vec::new(),
-    }
 }
 
 fn prefixed(prefix: &str, name: &Name) -> Name {

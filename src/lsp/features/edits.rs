@@ -6,16 +6,16 @@ use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::*;
 
 use super::{Subject, View};
-use crate::diagnostic::wording::printable;
 use crate::diagnostic::{Edit, FilePath};
 use crate::ide;
+use crate::lsp::session::inert;
 use crate::workspace::{Claim, Styles, Verified, is_installed};
 
 /// LSP's `RequestFailed`: the request was understood, and the message says why it is refused.
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
 
 pub fn refusal(reason: String) -> Error {
-    Error { code: REQUEST_FAILED, message: printable(&reason).into_owned().into(), data: None }
+    Error { code: REQUEST_FAILED, message: inert(&reason).into(), data: None }
 }
 
 /// Every edit to several files leaves through here, so none reaches an installed module or a text that has changed.

@@ -92,6 +92,5 @@ fn markup(markdown: String, is_rendered: bool) -> MarkupContent {
     if is_rendered {
         return MarkupContent { kind: MarkupKind::Markdown, value: markdown };
     }
-    let lines: Vec<&str> = markdown.lines().filter(|line| !line.starts_with("```")).collect();
-    MarkupContent { kind: MarkupKind::PlainText, value: lines.join("\n") }
+    MarkupContent { kind: MarkupKind::PlainText, value: ide::as_plain_text(&markdown) }
 }
