@@ -53,6 +53,11 @@ impl Span {
         Self { start: self.start.wrapping_add_signed(by), end: self.end.wrapping_add_signed(by) }
     }
 
+    /// At least one byte long, since an empty span overlaps nothing, not even itself.
+    pub fn widened(self) -> Self {
+        Self { end: self.end.max(self.start + 1), ..self }
+    }
+
     /// The smallest span that holds both.
     pub fn cover(self, other: Self) -> Self {
         Self { start: self.start.min(other.start), end: self.end.max(other.end) }

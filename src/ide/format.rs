@@ -106,17 +106,23 @@ fn compare<'a>(old: &str, new: &'a str, start: usize, changes: &mut Vec<Change<'
         let pieces = old.split_inclusive(|c| !is_space(c)).chain([""]);
         for (from, to) in pieces.zip(new.split_inclusive(|c| !is_space(c)).chain([""])) {
             if from != to {
-                changes.push(Change { stands_alone: true, ..difference(from, to, at) });
+                changes.push(change(from, to, at, true));
             }
             at += from.len();
         }
     } else {
-        changes.push(difference(old, new, start));
+        changes.push(change(old, new, start, false));
     }
 }
 
-/// Leaves out what both texts start and end with, but never parts a CR from its LF: no position lies between them.
-fn difference<'a>(old: &str, new: &'a str, start: usize) -> Change<'a> {
+fn change<'a>(old: &str, new: &'a str, start: usize, stands_alone: bool) -> Change<'a> {
+    let (span, text) = difference(old, new);
+    Change { span: span.shifted(start as i32), text, stands_alone }
+}
+
+/// The one stretch in which two texts differ, and what the new one has there. It never parts a CR from its LF: no
+/// position lies between them.
+pub fn difference<'a>(old: &str, new: &'a str) -> (Span, &'a str) {
     fn shared(old: impl Iterator<Item = char>, new: impl Iterator<Item = char>) -> usize {
         old.zip(new).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum()
     }
@@ -124,8 +130,7 @@ fn difference<'a>(old: &str, new: &'a str, start: usize) -> Change<'a> {
     head -= usize::from(old[..head].ends_with('\r'));
     let mut tail = shared(old[head..].chars().rev(), new[head..].chars().rev());
     tail -= usize::from(tail > 0 && old[..old.len() - tail].ends_with('\r'));
-    let span = Span::new(start + head, start + old.len() - tail);
-    Change { span, text: &new[head..new.len() - tail], stands_alone: false }
+    (Span::new(head, old.len() - tail), &new[head..new.len() - tail])
 }
 
 #[cfg(test)]

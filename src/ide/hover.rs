@@ -6,10 +6,10 @@ use super::allowed::Allowed;
 use super::markdown::{Markdown, code, link};
 use super::place::{self, Analysed};
 use super::template::{OpenTemplate, is_in_code};
-use super::values::Values;
+use super::values::{Values, needs_working_out};
 use super::wanted::Wanted;
 use super::{Breadth, Document, Hover, Scenarios, describe, links, signature, terragrunt};
-use crate::analysis::{BoundBody, Child, Target, Variable, free_uses};
+use crate::analysis::{BoundBody, Child, Target, Variable};
 use crate::diagnostic::wording::without_credentials;
 use crate::diagnostic::{FilePath, Span};
 use crate::module::ResourceAddress;
@@ -157,16 +157,12 @@ impl<'a> Writer<'a> {
 
     /// What an argument or a key is given, unless that is a constant, which speaks for itself.
     fn given(&mut self, value: &Expr) {
-        if self.document.unit.is_some() {
-            // Terragrunt's functions yield what depends on the unit.
-            let mut is_computed = false;
-            value.walk(&mut |part| is_computed |= matches!(part.kind, ExprKind::Variable(_) | ExprKind::Call(_)));
-            if is_computed {
-                terragrunt::write_values(&mut self.page, self.document.workspace, self.analysed, None, value.span);
-            }
+        if !needs_working_out(value) {
             return;
         }
-        if let Some(general) = self.analysed.tables.value(value.span).filter(|_| !free_uses(value).is_empty()) {
+        if self.document.unit.is_some() {
+            terragrunt::write_values(&mut self.page, self.document.workspace, self.analysed, None, value.span);
+        } else if let Some(general) = self.analysed.tables.value(value.span) {
             self.write_values(self.values_at(value.span), general, true);
         }
     }

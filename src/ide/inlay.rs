@@ -1,6 +1,7 @@
 //! The types of locals and outputs, the number of instances, and short computed values.
 
 use super::place::Analysed;
+use super::values::needs_working_out;
 use super::{Breadth, Document, InlayHint};
 use crate::diagnostic::Span;
 use crate::diagnostic::wording::counted;
@@ -96,7 +97,7 @@ fn gather(file: &SourceFile, block: &Block, is_outermost: bool, found: &mut Vec<
         };
         match name.name.as_str() {
             "count" if has_instances => {
-                found.extend(is_computed(value).then_some((value.span, Told::Number("instance"))))
+                found.extend(needs_working_out(value).then_some((value.span, Told::Number("instance"))))
             }
             "for_each" if has_instances => found.push((value.span, Told::Number("instance"))),
             "for_each" if kind == "dynamic" => found.push((value.span, Told::Number("block"))),
@@ -112,16 +113,8 @@ fn gather_values(file: &SourceFile, value: &Expr, found: &mut Vec<(Span, Told)>)
         ExprKind::Object(entries) if file.slice(value.span).contains('\n') => {
             entries.iter().for_each(|entry| gather_values(file, &entry.value, found));
         }
-        _ => found.extend(is_computed(value).then_some((value.span, Told::Value))),
+        _ => found.extend(needs_working_out(value).then_some((value.span, Told::Value))),
     }
-}
-
-fn is_computed(value: &Expr) -> bool {
-    let mut found = false;
-    value.walk(&mut |part| {
-        found |= matches!(part.kind, ExprKind::Variable(_) | ExprKind::Call(_) | ExprKind::Binary(..))
-    });
-    found
 }
 
 /// The value that all instances have, if it is short.
@@ -135,11 +128,10 @@ fn shared_value(values: &[Value]) -> Option<String> {
 
 /// "3 instances", or "0 to 3 instances" where that differs.
 fn number(values: &[Value], noun: &str) -> Option<String> {
-    let count = |value: &Value| match (value.elements(), value.entries()) {
+    let count = |value: &Value| match value.length() {
         _ if value.marks.is_secret() => None,
-        (Some(elements), _) => Some(elements.len()),
-        (_, Some(entries)) => Some(entries.len()),
-        _ => usize::try_from(convert(value, &Type::Number).ok()?.as_number()?.as_i64()?).ok(),
+        None => usize::try_from(convert(value, &Type::Number).ok()?.as_number()?.as_i64()?).ok(),
+        length => length,
     };
     let counts: Vec<usize> = values.iter().map(count).collect::<Option<_>>()?;
     let (&least, &most) = counts.iter().min().zip(counts.iter().max())?;

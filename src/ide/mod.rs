@@ -28,7 +28,7 @@ use std::sync::Arc;
 
 pub use answers::*;
 pub use complete::completions;
-pub use format::{format, line_diff};
+pub use format::{difference, format, line_diff};
 pub use hover::hover;
 pub use inlay::inlay_hints;
 pub use links::links;
@@ -97,6 +97,8 @@ pub struct Unreached {
     pub file: SourceFile,
     /// A clause about the file.
     pub why: &'static str,
+    /// It is a Terragrunt unit, whose inputs may come from other files.
+    pub is_unit: bool,
 }
 
 /// Visits a module in each dialect, with the workspace as that dialect reads it.

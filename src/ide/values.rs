@@ -4,8 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::markdown::{Markdown, code};
+use crate::analysis::is_computed;
 use crate::diagnostic::wording::{counted, is_disruptive};
 use crate::plan::{Address, Awaited, Replay, Sight};
+use crate::syntax::{Expr, ExprKind};
 use crate::types::{Marks, Type, Value, Why};
 
 /// For one value, and for all the values of one plan.
@@ -192,6 +194,13 @@ impl Outcome {
         lines.extend((self.others > 0).then(|| format!("# … and {}", counted(self.others, "more instance"))));
         lines.join("\n")
     }
+}
+
+/// Whether a reader cannot tell its value from its text.
+pub(super) fn needs_working_out(expr: &Expr) -> bool {
+    let mut has_operation = false;
+    expr.walk(&mut |part| has_operation |= matches!(part.kind, ExprKind::Binary(..) | ExprKind::For(_)));
+    has_operation || is_computed(expr)
 }
 
 pub(super) fn as_source(value: &Value, lines: usize) -> String {

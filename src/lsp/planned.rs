@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Code, Diagnostic, FilePath, Location, Span};
+use crate::ide;
 use crate::workspace::Snapshot;
 
 #[derive(Default)]
@@ -71,10 +72,8 @@ struct Replacement {
 
 impl Replacement {
     fn between(old: &str, new: &str) -> Self {
-        let length = |(one, other): (char, char)| (one == other).then(|| one.len_utf8());
-        let start: usize = old.chars().zip(new.chars()).map_while(length).sum();
-        let kept: usize = old[start..].chars().rev().zip(new[start..].chars().rev()).map_while(length).sum();
-        Self { start, old_end: old.len() - kept, new_end: new.len() - kept }
+        let (span, text) = ide::difference(old, new);
+        Self { start: span.start as usize, old_end: span.end as usize, new_end: span.start as usize + text.len() }
     }
 
     fn touches(&self, span: Span) -> bool {

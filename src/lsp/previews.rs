@@ -9,7 +9,7 @@ use tower_lsp::lsp_types::*;
 use super::features;
 use super::session::Session;
 use super::view::View;
-use crate::diagnostic::Span;
+use crate::ide;
 use crate::workspace::real_file;
 
 pub const EXTENSION: &str = "tfpreview";
@@ -87,23 +87,15 @@ fn update(session: &Session, view: View, source: &Url, path: &Path) -> std::io::
     let text = features::preview(view, source).map_or("This file has no preview.\n".into(), |it| it.text);
     let Some((uri, lines, version, old)) = open else { return std::fs::write(path, text) };
     if old != text {
-        let (span, new_text) = difference(&old, &text);
+        // No more than differs, so that the view keeps its place.
+        let (span, new_text) = ide::difference(&old, &text);
         let edit = TextDocumentEdit {
             text_document: OptionalVersionedTextDocumentIdentifier { uri, version: Some(version) },
-            edits: vec![OneOf::Left(TextEdit::new(lines.range(span), new_text))],
+            edits: vec![OneOf::Left(TextEdit::new(lines.range(span), new_text.into()))],
         };
         let edit = WorkspaceEdit { document_changes: Some(DocumentChanges::Edits(vec![edit])), ..Default::default() };
         let client = session.client.clone();
         session.runtime.spawn(async move { client.apply_edit(edit).await });
     }
     Ok(())
-}
-
-/// The lines from the first that differs to the last, so that the view keeps its place.
-fn difference(old: &str, new: &str) -> (Span, String) {
-    let same = |(one, other): (&str, &str)| (one == other).then_some(one.len());
-    let start: usize = old.split_inclusive('\n').zip(new.split_inclusive('\n')).map_while(same).sum();
-    let [old_rest, new_rest] = [old, new].map(|text| text[start..].split_inclusive('\n').rev());
-    let end: usize = old_rest.zip(new_rest).map_while(same).sum();
-    (Span::new(start, old.len() - end), new[start..new.len() - end].to_owned())
 }

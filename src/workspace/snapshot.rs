@@ -186,9 +186,12 @@ impl Snapshot {
 
     /// The folders that the documents are checked with, in order.
     pub fn open_folders(&self) -> Vec<FilePath> {
-        let mut dirs: Vec<FilePath> = self.files.documents.keys().map(|path| self.owner_of(path)).collect();
-        let renderers = self.files.documents.keys().flat_map(|path| self.renderers_of(path));
-        dirs.extend(renderers.map(|at| self.graph().nodes[at].dir.clone()));
+        let mut dirs = Vec::new();
+        for path in self.files.documents.keys() {
+            let renderers = self.renderers_of(path);
+            dirs.extend(renderers.is_empty().then(|| self.holder_of(path)));
+            dirs.extend(renderers.into_iter().map(|at| self.graph().nodes[at].dir.clone()));
+        }
         dirs.sort();
         dirs.dedup();
         dirs

@@ -65,9 +65,12 @@ impl Snapshot {
 
     /// The folder that a file is shown with: the first of those that read it by that path.
     pub fn owner_of(&self, path: &Path) -> FilePath {
-        if let Some(&first) = self.renderers_of(&path.into()).first() {
-            return self.graph().nodes[first].dir.clone();
-        }
+        let renderer = self.renderers_of(&path.into()).first().map(|&at| self.graph().nodes[at].dir.clone());
+        renderer.unwrap_or_else(|| self.holder_of(path))
+    }
+
+    /// The same, for a file that no call renders.
+    pub(super) fn holder_of(&self, path: &Path) -> FilePath {
         let real = self.files.disk.real_path(&path.into());
         if let Some((owner, _)) = self.graph().units.readers_of(&real).find(|(_, known_as)| ***known_as == *path) {
             return owner.clone();

@@ -1,7 +1,7 @@
 //! Extracting an expression to a local or to a variable.
 
-use super::{any_part, calls, fresh_local, fresh_variable, guards, is_broken, takes_any_expression, trimmed};
-use crate::analysis::free_uses;
+use super::{calls, fresh_local, fresh_variable, guards, is_broken, takes_any_expression, trimmed};
+use crate::analysis::{free_uses, is_computed};
 use crate::diagnostic::Span;
 use crate::ide::place::{self, Analysed};
 use crate::ide::wanted::Wanted;
@@ -73,7 +73,7 @@ fn to_local(analysed: Analysed<'_>, nodes: &[Node<'_>], expr: &Expr) -> Option<R
 fn to_variable(analysed: Analysed<'_>, nodes: &[Node<'_>], expr: &Expr) -> Option<Refactoring> {
     let module = &analysed.analysis.inputs.module;
     // A default can hold no reference and no call.
-    let is_literal = !any_part(expr, |part| matches!(part.kind, ExprKind::Variable(_) | ExprKind::Call(_)));
+    let is_literal = !is_computed(expr);
     let value =
         analysed.tables.value(expr.span).filter(|value| is_literal && value.is_wholly_known() && !value.is_null())?;
     // Where a `.tofu` file hides another, the declaration could land in a file that only one of the tools reads.

@@ -29,7 +29,7 @@ pub fn check_unreached(
     target: &Target,
     names: [&str; 2],
 ) -> Result<(), Refusal> {
-    for Unreached { file, why } in workspace.unreached(dirs, target) {
+    for Unreached { file, why, .. } in workspace.unreached(dirs, target) {
         let found = match file.kind == FileKind::Values && file.errors.is_empty() {
             true => names.iter().find_map(|name| file.body.attribute(name)).map(|set| set.name.span),
             false => mentions(&file, Span::new(0, file.text.len()), names[0]).next(),

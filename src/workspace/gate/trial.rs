@@ -61,9 +61,8 @@ impl Places {
     }
 }
 
-/// An empty span overlaps nothing, not even itself.
 fn widened(Location { path, span }: &Location) -> Location {
-    Location { path: path.clone(), span: Span { end: span.end.max(span.start + 1), ..*span } }
+    Location { path: path.clone(), span: span.widened() }
 }
 
 /// Whether a finding is of a value that fails, so that nothing which a plan knew can rest on it.

@@ -73,7 +73,7 @@ pub fn planned(scope: Scope<'_>, places: &[Location]) -> Result<Vec<Planned>, Re
     let mut unreached = scope.workspace.unreached(&dirs, first);
     // The root of a Terragrunt unit is its file. Any other unit has a source that cannot be followed.
     unreached.retain(|it| !dirs.contains(&it.file.path));
-    if let Some(unit) = unreached.iter().find(|it| it.file.path.ends_with("terragrunt.hcl")) {
+    if let Some(unit) = unreached.iter().find(|it| it.is_unit) {
         return Err(format!("The instances depend on inputs, which {} may give.", rename::shown(&unit.file.path)));
     }
     check_set_nowhere_else(own, &variables, &unreached)?;

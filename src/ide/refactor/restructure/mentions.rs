@@ -162,7 +162,7 @@ pub fn unwritten(target: &Target, file: &SourceFile, span: Span) -> Refusal {
 pub fn check_unnamed(unreached: &[Unreached], target: &Target) -> Result<(), Refusal> {
     // A value file sets a variable by its bare name.
     let name = &if let Target::Variable(name) = target { name.to_string() } else { spelt(target) };
-    for Unreached { file, why } in unreached {
+    for Unreached { file, why, .. } in unreached {
         if let Some(span) = rename::mentions(file, Span::new(0, file.text.len()), name).next() {
             return Err(format!("`{name}` may be used at {}, which is not checked: {why}.", position_in(file, span)));
         }

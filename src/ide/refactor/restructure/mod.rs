@@ -56,23 +56,18 @@ pub fn restructurings(document: Document<'_>, selection: Span) -> Vec<Restructur
     if let Some(block) = place::blocks(&analysed.file.body.ancestors(start)).next().filter(|it| !it.body.damaged) {
         offered.extend(import::offer(scope, block));
         let on_count = block.body.attribute("count").is_some_and(|count| count.span.contains(start));
-        if let Some(object) = Object::of(scope, block).filter(|_| on_count || opening(block).overlaps(widened(start))) {
+        if let Some(object) = Object::of(scope, block).filter(|_| on_count || opening(block).overlaps(start.widened())) {
             offered.extend(for_each::offer(&object));
             offered.extend(switch::offer(&object));
         }
     }
-    offered.extend(new_module::offer(scope, widened(start)));
+    offered.extend(new_module::offer(scope, start.widened()));
     offered
 }
 
 /// From a block's kind to its opening brace, and a cursor just after that.
 fn opening(block: &Block) -> Span {
     Span { start: block.span.start, end: block.body.span.start + 2 }
-}
-
-/// An empty span overlaps nothing.
-fn widened(span: Span) -> Span {
-    Span { end: span.end.max(span.start + 1), ..span }
 }
 
 /// The file in which a restructuring starts.

@@ -1,5 +1,7 @@
 //! Adding and removing `count = condition ? 1 : 0`.
 
+use rustc_hash::FxHashSet;
+
 use super::mentions::{Mention, Mentions, Usage, is_count_index, literal_index};
 use super::{Object, history, inputs, spelt, stem};
 use crate::analysis::{Analysis, Target};
@@ -8,7 +10,7 @@ use crate::ide::refactor::fresh_variable;
 use crate::ide::rename::position_in;
 use crate::ide::{Refusal, Restructuring, RestructuringKind, Workspace, place};
 use crate::rewrite::{Rewrite, free_uses_in};
-use crate::syntax::{Attribute, Block, Expr, ExprKind, FileKind, SourceFile, StepKind};
+use crate::syntax::{Attribute, Expr, ExprKind, FileKind, SourceFile, StepKind};
 
 pub fn offer<'a>(object: &Object<'a>) -> Option<Restructuring<'a>> {
     let (body, object, kind) = (&object.block.body, object.clone(), RestructuringKind::Rekey);
@@ -77,19 +79,17 @@ fn with_count(object: &Object<'_>, variable: &str) -> Result<Vec<Edit>, Refusal>
 
 /// Terraform refuses `count` on a call that leads to a `provider` block with arguments.
 fn check_repeatable(workspace: &dyn Workspace, caller: &Analysis, call: &str) -> Result<(), Refusal> {
-    let (mut pending, mut seen) = (vec![(place::child(caller, call).cloned(), call.to_owned())], Vec::new());
+    let (mut pending, mut seen) = (vec![(place::child(caller, call).cloned(), call.to_owned())], FxHashSet::default());
     while let Some((child, call)) = pending.pop() {
         let analysis = child.and_then(|child| workspace.analysis(&child.module.dir)).ok_or_else(|| {
             format!("`module.{call}` is not installed, so it may configure a provider, which rules out `count`.")
         })?;
         let module = &analysis.inputs.module;
-        let is_set = |block: &Block| block.body.items.iter().any(|it| !matches!(&*it.name().name, "alias" | "version"));
-        if let Some(provider) = module.configurations.values().find(|it| is_set(&it.block)) {
+        if let Some(provider) = module.configurations.values().find(|it| it.configures_provider()) {
             let at = position_in(&provider.file, provider.block.span);
             return Err(format!("The module configures a provider at {at}, which rules out `count`."));
         }
-        if !seen.contains(&module.dir) {
-            seen.push(module.dir.clone());
+        if seen.insert(module.dir.clone()) {
             pending.extend(module.calls.keys().map(|name| (place::child(&analysis, name).cloned(), name.to_string())));
         }
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::ide::Refusal;
 use crate::ide::refactor::restructure::Object;
-use crate::module::Module;
+use crate::module::{Module, ProviderReference};
 use crate::syntax::{ExprKind, Name, quote};
 
 const BUILT_IN: &str = "terraform";
@@ -45,7 +45,7 @@ impl Providers {
 
     /// The call's `providers`. Once there is one, no default configuration is inherited.
     pub fn argument(&self) -> Option<String> {
-        let all = self.0.iter().flat_map(|(name, aliases)| aliases.iter().map(|alias| spelt(name, alias.as_ref())));
+        let all = self.0.iter().flat_map(|(name, aliases)| references(name, aliases));
         let entries: String = all.map(|it| format!("{it} = {it}\n")).collect();
         self.has_alias().then(|| format!("providers = {{\n{entries}}}"))
     }
@@ -55,7 +55,7 @@ impl Providers {
         let entry = |(name, aliases): (&Name, &BTreeSet<Option<Name>>)| {
             let requirement = caller.requirements.get(name).filter(|it| it.declared || self.has_alias())?;
             let source = quote(&requirement.address.as_ref()?.to_string());
-            let aliases: Vec<String> = aliases.iter().flatten().map(|alias| spelt(name, Some(alias))).collect();
+            let aliases: Vec<String> = references(name, aliases).filter(|it| it.alias.is_some()).map(|it| it.to_string()).collect();
             let aliases = (!aliases.is_empty()).then(|| format!("configuration_aliases = [{}]\n", aliases.join(", ")));
             Some(format!("{name} = {{\nsource = {source}\n{}}}\n", aliases.unwrap_or_default()))
         };
@@ -70,6 +70,6 @@ impl Providers {
     }
 }
 
-fn spelt(name: &Name, alias: Option<&Name>) -> String {
-    alias.map_or_else(|| name.to_string(), |alias| format!("{name}.{alias}"))
+fn references(name: &Name, aliases: &BTreeSet<Option<Name>>) -> impl Iterator<Item = ProviderReference> {
+    aliases.iter().map(|alias| ProviderReference { name: name.clone(), alias: alias.clone() })
 }
