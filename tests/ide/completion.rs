@@ -330,3 +330,25 @@ fn required_providers_offers_entries_sources_and_versions() {
     assert!(editor.labels(&entries("tls = { version = \"‸\" }"))[0].starts_with("~> 4."));
     assert_eq!(editor.labels(&entries("tls = { ‸ }")), ["source", "configuration_aliases", "version"]);
 }
+
+#[test]
+fn no_item_tells_a_part_of_a_secret() {
+    let child = "variable \"v\" {\n  sensitive = true\n  type = object({ a = optional(string, \"hush\") })\n}\n\
+        output \"o\" {\n  sensitive = true\n  value = { hush = 1 }\n}\n";
+    let secrets = "variable \"on\" {}\nvariable \"db\" {\n  sensitive = true\n  type = object({ user = string })\n}\n\
+        module \"c\" { source = \"./c\" }\nlocals {\n  known = sensitive([{ hush = 1 }])\n  open = { a = 1 }\n  \
+        unknown = sensitive(var.on ? { hush = 1 } : { hush = 2 })\n}\n";
+    let mut editor = Editor::new(&[("main.tf", "‸"), ("secrets.tf", secrets), ("c/main.tf", child)]);
+    for (text, label, shown) in [
+        (in_locals("‸"), "local.known", "tuple([map(number)])"),
+        (in_locals("‸"), "local.open", "object({ a = number })"),
+        (in_locals("module.c.‸"), "o", "map(number)"),
+        ("module \"d\" {\n  source = \"./c\"\n  ‸\n}\n".to_owned(), "v", "object({ a = optional(string) })"),
+    ] {
+        let item = editor.item(&text, label);
+        let resolved = editor.client.request("completionItem/resolve", item).to_string();
+        assert!(resolved.contains(shown) && !resolved.contains("hus"), "{resolved}");
+    }
+    assert_eq!(editor.labels(&in_locals("local.unknown.‸")), [""; 0]);
+    assert_eq!(editor.labels(&in_locals("var.db.‸")), ["user"]);
+}

@@ -142,3 +142,16 @@ fn the_settings_of_backends_and_providers_are_explained() {
     assert_holds(&settings("cloud { organ‸ization = \"a\" }"), &["owns the workspaces"]);
     assert_holds(&settings("required_providers { demo = { ver‸sion = \"1\" } }"), &["A constraint"]);
 }
+
+#[test]
+fn a_call_shows_its_source_without_credentials_and_why_it_is_not_loaded() {
+    let of = |source: &str| hover(&format!("module \"‸m\" {{\n  source = \"{source}\"\n}}\n"));
+    assert_holds(&of("git::ssh://me:hunter2@host/a.git?ref=v1&sshkey=abc"), &["`git::ssh://***@host/a.git?ref=v1&sshkey=***`"]);
+    assert_holds(&of("git::https://host/a.git//b@v1"), &["`git::https://host/a.git//b@v1`", "is not installed"]);
+    assert_holds(&of("./gone"), &["no such folder"]);
+}
+
+#[test]
+fn the_name_of_an_argument_shows_the_result_of_a_call() {
+    assert_holds(&hover("resource \"terraform_data\" \"a\" {\n  ‸input = upper(\"x\")\n}\n"), &["\"X\""]);
+}

@@ -79,3 +79,12 @@ fn a_value_file_that_is_named_twice_keeps_its_references() {
         ["prod.tfvars"]
     );
 }
+
+#[test]
+fn a_mistake_in_the_settings_is_quoted_without_making_a_link() {
+    let project = Project::new(&[("tfshape.toml", "\"[click](command:run)\" = 1\n"), ("main.tf", "")]);
+    let mut client = Client::start(&project);
+    client.open("main.tf");
+    let said = client.take(|message| message["method"] == "window/showMessage");
+    assert!(said["params"]["message"].as_str().unwrap().contains("`[click] (command:run)`"), "{said}");
+}
