@@ -1,7 +1,7 @@
 //! Links from types to their providers' documentation, and from calls to their modules and templates.
 
 use super::place::{self, Analysed};
-use super::{Document, Link, LinkTarget, Workspace, template};
+use super::{Document, Link, LinkTarget, Opened, Workspace, template, terragrunt};
 use crate::diagnostic::{FilePath, Span};
 use crate::module::{FileRead, Module};
 use crate::schema::{ResourceKind, Version};
@@ -9,10 +9,14 @@ use crate::syntax::{self, Block};
 use crate::terragrunt::is_generated;
 
 pub fn links(document: Document<'_>) -> Vec<Link> {
-    if let Some(reading) = document.reading() {
-        return super::terragrunt::links(document.workspace, reading);
+    match Opened::of(document) {
+        Some(Opened::Module(analysed)) if analysed.file.kind.is_code() => in_module(document.workspace, analysed),
+        Some(Opened::Unit(reading)) => terragrunt::links(document.workspace, reading),
+        _ => Vec::new(),
     }
-    let Some(analysed) = document.analysed().filter(|it| it.file.kind.is_code()) else { return Vec::new() };
+}
+
+fn in_module(workspace: &dyn Workspace, analysed: Analysed<'_>) -> Vec<Link> {
     let Analysed { analysis, file, .. } = analysed;
     let provider_page = |name: &str| analysis.inputs.providers.get(name)?.documentation_url(None).map(LinkTarget::Url);
     let mut links = Vec::new();
@@ -46,7 +50,7 @@ pub fn links(document: Document<'_>) -> Vec<Link> {
             _ => {}
         }
     }
-    for (span, paths) in templates(document.workspace, analysed) {
+    for (span, paths) in templates(workspace, analysed) {
         add(span, paths.into_iter().next().map(LinkTarget::File));
     }
     links

@@ -10,6 +10,7 @@ mod inlay;
 mod links;
 mod markdown;
 mod navigate;
+mod opened;
 mod place;
 mod preview;
 mod refactor;
@@ -22,6 +23,7 @@ mod template;
 mod terragrunt;
 mod values;
 mod wanted;
+mod words;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -44,6 +46,7 @@ pub use symbols::{document_symbols, file_symbols, matching_symbols};
 pub use template::TemplateCall;
 pub use values::{Breadth, Scenario, Scenarios};
 
+use self::opened::Opened;
 use self::place::Analysed;
 use crate::analysis::{Analysis, Target, TemplateFile};
 use crate::diagnostic::{FilePath, Location};
@@ -126,22 +129,9 @@ pub struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
+    /// Only for a file of a module's own.
     fn analysed(self) -> Option<Analysed<'a>> {
         Analysed::new(self.analysis?, self.file)
             .filter(|_| !matches!(self.file.kind, FileKind::Other | FileKind::Template))
-    }
-
-    fn reading(self) -> Option<terragrunt::Reading<'a>> {
-        terragrunt::Reading::of(self.unit?, &self.file.path)
-    }
-
-    /// As the unit knows it. Its tables hold no references.
-    fn in_unit(self) -> Option<Analysed<'a>> {
-        Analysed::new(&self.unit?.analysis, self.file)
-    }
-
-    /// For a feature that serves templates too.
-    fn analysed_or(self, template: &'a Option<template::OpenTemplate>) -> Option<Analysed<'a>> {
-        template.as_ref().map_or_else(|| self.analysed(), |template| template.analysed(self))
     }
 }

@@ -2,9 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::place;
-use super::template::{self, OpenTemplate};
-use super::{Document, SemanticToken, TokenKind};
+use super::{Document, Opened, SemanticToken, TokenKind, place, template};
 use crate::analysis::{BoundBody, Target};
 use crate::diagnostic::Span;
 use crate::functions;
@@ -16,13 +14,11 @@ const DEPRECATED: u32 = 1 << 1;
 const BUILT_IN: u32 = 1 << 2;
 
 pub fn semantic_tokens(document: Document<'_>, within: Span) -> Vec<SemanticToken> {
-    let template = OpenTemplate::of(document);
-    let Some(analysed) = document.analysed_or(&template).filter(|analysed| !analysed.file.is_json) else {
-        return Vec::new();
-    };
+    let opened = Opened::of(document).filter(|it| !matches!(it, Opened::Unit(_)) && !document.file.is_json);
+    let Some(analysed) = opened.as_ref().and_then(|it| it.analysed(document)) else { return Vec::new() };
     let bodies = analysed.tables.bodies().iter().map(|bound| (bound.span, bound)).collect();
     let mut painter = Painter { file: analysed.file, bodies, tokens: Vec::new() };
-    if template.is_some() {
+    if let Some(Opened::Template(_)) = opened {
         template::markup(analysed.file).for_each(|span| painter.paint(span, TokenKind::Keyword, 0));
     }
     // Of two tokens for one name the first stays, so the tables speak before the tree.

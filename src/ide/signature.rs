@@ -18,11 +18,19 @@ pub struct Callee<'a> {
     pub url: Option<String>,
 }
 
-pub fn callee<'a>(analysis: &'a Analysis, name: &'a str) -> Option<Callee<'a>> {
-    if is_start(&analysis.inputs.module.dir) {
-        return functions::terragrunt::all().iter().find(|it| it.name == name).map(|it| Callee::built_in(it));
+/// Those of the tool that evaluates the code. The analysis of a unit is known by the unit's file.
+pub fn built_ins(analysis: &Analysis) -> Vec<&'static Function> {
+    match is_start(&analysis.inputs.module.dir) {
+        true => functions::terragrunt::all().to_vec(),
+        false => functions::all().iter().collect(),
     }
-    let Some(qualified) = name.strip_prefix("provider::") else { return functions::lookup(name).map(Callee::built_in) };
+}
+
+pub fn callee<'a>(analysis: &'a Analysis, name: &'a str) -> Option<Callee<'a>> {
+    let Some(qualified) = name.strip_prefix("provider::") else {
+        let name = name.strip_prefix("core::").unwrap_or(name);
+        return built_ins(analysis).into_iter().find(|it| it.name == name).map(Callee::built_in);
+    };
     // OpenTofu lets an alias stand between the two.
     let provider = analysis.inputs.providers.get(qualified.split("::").next()?)?;
     let own_name = qualified.rsplit("::").next()?;

@@ -14,9 +14,7 @@ use std::sync::Arc;
 use self::snippet::{Snippet, Style};
 use super::markdown::Markdown;
 use super::place::{self, Analysed};
-use super::template::{OpenTemplate, is_in_code};
-use super::terragrunt::Reading;
-use super::{Abilities, Completion, CompletionKind, Completions, Document, Documentation, Workspace};
+use super::{Abilities, Completion, CompletionKind, Completions, Document, Documentation, Opened, Workspace};
 use crate::diagnostic::Span;
 use crate::diagnostic::wording::{is_disruptive, one_line};
 use crate::syntax::{self, FileKind, Name, Node, Token, TokenKind};
@@ -34,8 +32,7 @@ mod rank {
 /// A request, and the items found for it so far.
 struct Completer<'a> {
     analysed: Analysed<'a>,
-    /// Only for a file of Terragrunt's.
-    reading: Option<Reading<'a>>,
+    opened: &'a Opened<'a>,
     workspace: &'a dyn Workspace,
     style: Style<'a>,
     replaces_ahead: bool,
@@ -49,8 +46,8 @@ struct Completer<'a> {
 }
 
 pub fn completions(document: Document<'_>, offset: u32, abilities: Abilities) -> Completions {
-    let template = OpenTemplate::of(document);
-    let Some(mut completer) = Completer::new(document, &template, offset, abilities) else {
+    let opened = Opened::of(document);
+    let Some(mut completer) = opened.as_ref().and_then(|it| Completer::new(document, it, offset, abilities)) else {
         return Completions::default();
     };
     let in_value = place::argument(&completer.nodes).is_some_and(|it| it.name.span.end < completer.typed.start);
@@ -72,16 +69,15 @@ pub fn completions(document: Document<'_>, offset: u32, abilities: Abilities) ->
 }
 
 impl<'a> Completer<'a> {
-    /// Nothing in a comment, a heredoc's text, JSON or other HCL.
+    /// Nothing in a comment, a heredoc's text or JSON.
     fn new(
         document: Document<'a>,
-        template: &'a Option<OpenTemplate>,
+        opened: &'a Opened<'a>,
         offset: u32,
         abilities: Abilities,
     ) -> Option<Self> {
         let Abilities { snippets, replaces_ahead } = abilities;
-        let analysed = document.in_unit().or_else(|| document.analysed_or(template));
-        let analysed = analysed.filter(|it| !it.file.is_json && is_in_code(it.file, offset))?;
+        let analysed = opened.code_at(document, offset).filter(|it| !it.file.is_json)?;
         let file = analysed.file;
         // Tokens are read from the start of the top-level item, where no string or comment is open.
         let items = &file.body.items;
@@ -113,8 +109,8 @@ impl<'a> Completer<'a> {
         let opener = previous.filter(|token| matches!(token.kind, TokenKind::Dot | TokenKind::OpenQuote));
         let nodes = file.body.ancestors(opener.map_or(typed, |opener| opener.span.cover(typed)));
         let found = Completions { replace: typed, ..Completions::default() };
-        let (workspace, reading) = (document.workspace, document.reading());
-        Some(Self { analysed, reading, workspace, style, replaces_ahead, typed, previous, nodes, found })
+        let workspace = document.workspace;
+        Some(Self { analysed, opened, workspace, style, replaces_ahead, typed, previous, nodes, found })
     }
 
     /// The rest of the line after the word that the cursor is in.

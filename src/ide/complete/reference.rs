@@ -6,7 +6,7 @@ use super::{Completer, body, lazily, lazily_in_workspace, rank};
 use crate::analysis::{Analysis, Target, keys_of};
 use crate::diagnostic::Span;
 use crate::ide::navigate::test_files;
-use crate::ide::{Breadth, CompletionKind, describe, place};
+use crate::ide::{Breadth, CompletionKind, Opened, describe, place};
 use crate::module::addresses_declared;
 use crate::secrets::Secrets;
 use crate::syntax::{self, Expr, ExprKind, FileKind, Name, Step, StepKind};
@@ -17,28 +17,29 @@ const FIXED: [&str; 5] = ["path.module", "path.root", "path.cwd", "terraform.wor
 impl<'a> Completer<'a> {
     /// Every name in scope, in full.
     pub(super) fn references(&mut self, wanted: Option<&Type>) {
-        let is_template = self.analysed.file.kind == FileKind::Template;
+        match self.opened {
+            Opened::Module(_) => self.module_references(wanted),
+            Opened::Template(_) => self.template_references(wanted),
+            Opened::Unit(reading) => self.unit_references(*reading, wanted),
+        }
+    }
+
+    /// The variables of loops, and `each`, `count` and iterators with their attributes.
+    pub(super) fn bindings(&mut self, wanted: Option<&Type>) {
         for binding in self.analysed.bindings_at(self.typed) {
-            match (&binding.value.ty, binding.name.as_str()) {
-                // In a template, the word that is being typed is a name for that alone.
-                (Type::Any, _) if is_template && binding.definition.touches(self.typed.end) => {}
-                (ty, name) if is_template => self.nearby(name.to_owned(), ty, wanted),
-                (Type::Object(object), _)
-                    if object.fields.iter().all(|it| matches!(&*it.name, "key" | "value" | "index")) =>
-                {
+            match &binding.value.ty {
+                Type::Object(object) if object.fields.iter().all(|it| matches!(&*it.name, "key" | "value" | "index")) => {
                     for field in &object.fields {
                         self.nearby(format!("{}.{}", binding.name, field.name), &field.ty, wanted);
                     }
                 }
-                (ty, name) => self.nearby(name.to_owned(), ty, wanted),
+                ty => self.nearby(binding.name.to_string(), ty, wanted),
             }
         }
-        if is_template {
-            return;
-        }
-        if let Some(reading) = self.reading {
-            return self.unit_references(reading, wanted);
-        }
+    }
+
+    fn module_references(&mut self, wanted: Option<&Type>) {
+        self.bindings(wanted);
         self.names_of_file_kind("", true);
         if self.analysed.file.kind == FileKind::Deploy {
             return;
@@ -55,7 +56,7 @@ impl<'a> Completer<'a> {
         }
     }
 
-    fn nearby(&mut self, label: String, ty: &Type, wanted: Option<&Type>) {
+    pub(super) fn nearby(&mut self, label: String, ty: &Type, wanted: Option<&Type>) {
         if !self.found.items.iter().any(|item| item.label == label) {
             self.add(label, CompletionKind::Variable, fit(ty, wanted).saturating_sub(1)).typed(ty);
         }
@@ -241,23 +242,31 @@ impl<'a> Completer<'a> {
         Some(())
     }
 
+    /// The names after `prefix`, which ends in a dot, where no value holds them.
+    fn module_members(&mut self, prefix: &str, wanted: Option<&Type>) {
+        self.names_of_file_kind(prefix, false);
+        match prefix {
+            _ if self.analysed.file.kind == FileKind::Deploy => {}
+            "var." => self.variables("", wanted),
+            "local." => self.locals("", wanted),
+            "output." if self.analysed.file.kind == FileKind::Test => self.outputs("", wanted),
+            "run." if self.analysed.file.kind == FileKind::Test => self.earlier_runs(""),
+            _ if self.outputs_of_run(prefix, wanted).is_some() => {}
+            "path." | "terraform." => self.fixed(prefix, wanted),
+            _ => self.declared_objects(prefix, false),
+        }
+    }
+
     /// The names that can follow a dot.
     pub(super) fn members(&mut self, wanted: Option<&Type>) -> Option<()> {
         let (expr, steps) = self.traversal()?;
         let root = expr.as_reference().map(|(root, _)| root);
         let is_bound = self.analysed.bindings_at(expr.span).any(|binding| Some(&binding.name) == root);
         if let Some(prefix) = self.typed_prefix().filter(|_| !is_bound) {
-            self.names_of_file_kind(&prefix, false);
-            match prefix.as_str() {
-                _ if let Some(reading) = self.reading => self.unit_members(reading, &prefix, wanted),
-                _ if self.analysed.file.kind == FileKind::Deploy => {}
-                "var." => self.variables("", wanted),
-                "local." => self.locals("", wanted),
-                "output." if self.analysed.file.kind == FileKind::Test => self.outputs("", wanted),
-                "run." if self.analysed.file.kind == FileKind::Test => self.earlier_runs(""),
-                _ if self.outputs_of_run(&prefix, wanted).is_some() => {}
-                "path." | "terraform." => self.fixed(&prefix, wanted),
-                _ => self.declared_objects(&prefix, false),
+            match self.opened {
+                Opened::Module(_) => self.module_members(&prefix, wanted),
+                Opened::Template(_) => {}
+                Opened::Unit(reading) => self.unit_members(*reading, &prefix, wanted),
             }
             if !self.found.items.is_empty() {
                 return Some(());

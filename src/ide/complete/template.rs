@@ -1,4 +1,4 @@
-//! Completion of a template's directives, and of the path and the keys where one is read.
+//! Completion of a template's names and directives, and of the path and the keys where one is read.
 
 use super::{Completer, rank};
 use crate::diagnostic::Span;
@@ -11,6 +11,15 @@ use crate::types::{Field, Type};
 impl Completer<'_> {
     pub(super) fn directives(&mut self) {
         self.keywords(&["if", "else", "endif", "for", "endfor"], rank::PLAIN);
+    }
+
+    pub(super) fn template_references(&mut self, wanted: Option<&Type>) {
+        for binding in self.analysed.bindings_at(self.typed) {
+            // The word that is being typed is a name for that alone.
+            if binding.value.ty != Type::Any || !binding.definition.touches(self.typed.end) {
+                self.nearby(binding.name.to_string(), &binding.value.ty, wanted);
+            }
+        }
     }
 
     /// The names that the templates of a call need, where the first `depth` nodes lead to its variables.

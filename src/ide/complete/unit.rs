@@ -6,13 +6,14 @@ use std::sync::Arc;
 use super::reference::fit;
 use super::{Completer, lazily, rank};
 use crate::ide::terragrunt::Reading;
-use crate::ide::{CompletionKind, describe, place};
+use crate::ide::{CompletionKind, Opened, describe, place};
 use crate::syntax::{Block, Name, Node};
 use crate::types::{Type, Value};
 
 impl Completer<'_> {
     /// Every name in scope, in full.
     pub(super) fn unit_references(&mut self, reading: Reading<'_>, wanted: Option<&Type>) {
+        self.bindings(wanted);
         self.unit_locals(reading, "local.", wanted);
         // Terragrunt evaluates locals and dependencies before it has any outputs.
         let block = place::blocks(&self.nodes).next().map(|block| block.kind.name.as_str());
@@ -39,12 +40,21 @@ impl Completer<'_> {
     }
 
     /// The keys of `mock_outputs` that are not among `set`. Nothing in any other object; `depth` nodes lead to it.
-    pub(super) fn mock_keys(&mut self, reading: Reading<'_>, depth: usize, set: &dyn Fn(&Name) -> bool) -> Option<()> {
+    pub(super) fn mock_keys(&mut self, depth: usize, set: &dyn Fn(&Name) -> bool) -> Option<()> {
+        let &Opened::Unit(reading) = self.opened else { return None };
         let [Node::Block(block), Node::Attribute(mocks), _] = self.nodes[..depth] else { return None };
         let name = block.label(0).filter(|_| block.kind.name == "dependency" && mocks.name.name == "mock_outputs")?;
         self.dependency_outputs(reading, name, None);
         self.found.items.retain(|item| !set(&item.label));
         Some(())
+    }
+
+    /// In the string of an argument that names a folder. Nothing in any other.
+    pub(super) fn unit_paths(&mut self) -> Option<()> {
+        let (Opened::Unit(reading), [Node::Block(_), Node::Attribute(path), ..]) = (self.opened, &self.nodes[..]) else {
+            return None;
+        };
+        matches!(&*path.name.name, "source" | "config_path" | "paths").then(|| self.folders(reading.unit.seat.dir()))
     }
 
     fn unit_locals(&mut self, reading: Reading<'_>, prefix: &str, wanted: Option<&Type>) {

@@ -1,11 +1,14 @@
 //! Completion inside an argument's value: keys, keywords, types, paths and functions.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use super::snippet::Snippet;
 use super::{Completer, body, lazily, rank};
 use crate::diagnostic::{Span, normalise};
-use crate::functions::{self, Availability, Function};
+use crate::functions::Availability;
 use crate::ide::allowed::Allowed;
-use crate::ide::signature::Callee;
+use crate::ide::signature::{self, Callee};
 use crate::ide::wanted::Wanted;
 use crate::ide::{CompletionKind, describe, place};
 use crate::rewrite::{Site, object_key};
@@ -87,7 +90,7 @@ impl<'a> Completer<'a> {
     fn keys(&mut self, depth: usize, entries: &[ObjectEntry]) -> Option<()> {
         let others = entries.iter().filter(|entry| !entry.key.span.touches(self.typed.end));
         let set: rustc_hash::FxHashSet<_> = others.filter_map(|entry| entry.key.as_string()).collect();
-        if self.reading.is_some_and(|reading| self.mock_keys(reading, depth, &|name| set.contains(name)).is_some()) {
+        if self.mock_keys(depth, &|name| set.contains(name)).is_some() {
             return Some(());
         }
         let wanted = self.template_names(depth).or_else(|| Wanted::at(self.analysed, &self.nodes[..depth]))?;
@@ -134,16 +137,10 @@ impl<'a> Completer<'a> {
     }
 
     fn functions(&mut self) {
-        let is_in_unit = self.reading.is_some();
-        let all = move || -> Box<dyn Iterator<Item = &'static Function>> {
-            if is_in_unit {
-                Box::new(functions::terragrunt::all().iter().copied())
-            } else {
-                Box::new(functions::all().iter())
-            }
-        };
+        let all: Arc<[_]> = signature::built_ins(self.analysed.analysis).into();
+        let described = all.clone();
         let documentation = lazily(move |page, name| {
-            if let Some(function) = all().find(|function| function.name == name) {
+            if let Some(function) = described.iter().find(|function| function.name == name) {
                 describe::function(page, &Callee::built_in(function));
             }
         });
@@ -154,7 +151,7 @@ impl<'a> Completer<'a> {
             let item = this.add(name, CompletionKind::Function, rank::LAST).typed(result);
             (item.insert, item.documentation) = (insert, Some(documentation));
         };
-        for function in all().filter(|function| function.availability != Availability::Removed) {
+        for function in all.iter().filter(|function| function.availability != Availability::Removed) {
             offer(self, function.name, &function.signature.result, documentation.clone());
         }
         let inputs = &self.analysed.analysis.inputs;
@@ -201,16 +198,14 @@ impl<'a> Completer<'a> {
 
     /// In a quoted string: a local module's path, a key in brackets, an allowed value, or a reference in its place.
     pub(super) fn string(&mut self) {
+        if self.unit_paths().is_some() {
+            return;
+        }
         match self.nodes.as_slice() {
-            [Node::Block(_), Node::Attribute(path), ..]
-                if self.reading.is_some() && matches!(&*path.name.name, "source" | "config_path" | "paths") =>
-            {
-                self.module_paths();
-            }
             [.., Node::Block(block), Node::Attribute(source), Node::Expr(_)]
                 if matches!(&*block.kind.name, "module" | "component" | "removed") && source.name.name == "source" =>
             {
-                self.module_paths();
+                self.folders(&self.analysed.analysis.inputs.module.dir);
             }
             [.., Node::Block(block), Node::Attribute(entry), Node::Expr(_), Node::Expr(_)]
                 if block.kind.name == "required_providers" =>
@@ -264,7 +259,8 @@ impl<'a> Completer<'a> {
         Some(())
     }
 
-    fn module_paths(&mut self) {
+    /// In a path that is relative to `start`.
+    pub(super) fn folders(&mut self, start: &Path) {
         let typed = self.analysed.file.slice(self.typed);
         let Some((folder, _)) = typed.rsplit_once('/') else {
             return ["./", "../"].into_iter().for_each(|path| _ = self.add(path, CompletionKind::Folder, rank::PLAIN));
@@ -273,7 +269,6 @@ impl<'a> Completer<'a> {
             return;
         }
         self.found.replace = Span { start: self.typed.start + folder.len() as u32 + 1, ..self.typed };
-        let start = self.reading.map_or(&*self.analysed.analysis.inputs.module.dir, |it| it.unit.seat.dir());
         let mut names = self.workspace.subfolders(&normalise(&start.join(folder)));
         names.sort();
         for name in names.iter().filter(|name| !name.starts_with('.')) {

@@ -12,8 +12,7 @@ use rustc_hash::FxHashMap;
 use self::subject::Subject;
 use self::uses::Uses;
 use super::place::{self, Analysed};
-use super::template::{self, OpenTemplate};
-use super::{Definition, Definitions, Document, Highlight, Lens, links, terragrunt};
+use super::{Definition, Definitions, Document, Highlight, Lens, Opened, links, template, terragrunt};
 use crate::analysis::Target;
 use crate::diagnostic::{Location, Span};
 use crate::syntax::{FileKind, Node};
@@ -25,8 +24,7 @@ enum Named {
     Key(Span, Vec<Definition>),
 }
 
-fn named_at(document: Document<'_>, offset: u32) -> Option<Named> {
-    let analysed = document.analysed()?;
+fn named_at(document: Document<'_>, analysed: Analysed<'_>, offset: u32) -> Option<Named> {
     let key = || {
         let (_, span) = origin::key_at(analysed.file, offset)?;
         let origins = origin::origins(document.workspace, analysed, span);
@@ -39,12 +37,13 @@ fn named_at(document: Document<'_>, offset: u32) -> Option<Named> {
 
 /// The declared thing at a cursor, an output that is read through a local or a `for` variable included.
 pub fn subject_at(document: Document<'_>, offset: u32) -> Option<Subject> {
-    if document.unit.is_some() {
-        return terragrunt::subject_at(document, offset);
-    }
-    match named_at(document, offset)? {
-        Named::Declared(subject) => Some(subject),
-        Named::Key(..) => None,
+    match Opened::of(document)? {
+        Opened::Module(analysed) => match named_at(document, analysed, offset)? {
+            Named::Declared(subject) => Some(subject),
+            Named::Key(..) => None,
+        },
+        Opened::Template(_) => None,
+        Opened::Unit(_) => terragrunt::subject_at(document, offset),
     }
 }
 
@@ -55,28 +54,30 @@ fn output_declared_at(document: Document<'_>, name: &Location, span: Span) -> Op
 }
 
 pub fn definitions(document: Document<'_>, offset: u32) -> Option<Definitions> {
-    if let Some(template) = OpenTemplate::of(document) {
-        return template::definitions(&template, document, offset);
+    match Opened::of(document)? {
+        Opened::Module(analysed) => definitions_in_module(document, analysed, offset),
+        Opened::Template(template) => template::definitions(&template, document, offset),
+        Opened::Unit(reading) => terragrunt::definitions(document, reading, offset),
     }
-    if let Some(reading) = document.reading() {
-        return terragrunt::definitions(document, reading, offset);
-    }
-    let analysed = document.analysed()?;
-    if let Some(rendered) =
-        links::templates(document.workspace, analysed).into_iter().find(|(span, _)| span.touches(offset))
-        && named_at(document, offset).is_none()
-    {
-        let start = |path| Definition { name: Location { path, span: Span::default() }, whole: Span::default() };
-        return Some(Definitions { origin: rendered.0, targets: rendered.1.into_iter().map(start).collect() });
-    }
-    match named_at(document, offset) {
+}
+
+fn definitions_in_module(document: Document<'_>, analysed: Analysed<'_>, offset: u32) -> Option<Definitions> {
+    match named_at(document, analysed, offset) {
         Some(Named::Declared(it)) => {
             let target = terragrunt::written_for(document.workspace, &it, it.definition(analysed)?)?;
             Some(Definitions { origin: it.span, targets: vec![target] })
         }
         Some(Named::Key(origin, targets)) => Some(Definitions { origin, targets }),
-        None => called_module(analysed, offset),
+        None => called_module(analysed, offset).or_else(|| rendered_templates(document, analysed, offset)),
     }
+}
+
+/// From the path in a call of `templatefile` to its files.
+fn rendered_templates(document: Document<'_>, analysed: Analysed<'_>, offset: u32) -> Option<Definitions> {
+    let calls = links::templates(document.workspace, analysed);
+    let (origin, paths) = calls.into_iter().find(|(span, _)| span.touches(offset))?;
+    let start = |path| Definition { name: Location { path, span: Span::default() }, whole: Span::default() };
+    Some(Definitions { origin, targets: paths.into_iter().map(start).collect() })
 }
 
 /// From a call's `source` to the module's main file.
@@ -105,14 +106,12 @@ pub fn highlights(document: Document<'_>, offset: u32) -> Vec<Highlight> {
 
 /// The declarations and the uses of what a cursor is on. Unless `everywhere`, only uses in this file need be there.
 fn occurrences(document: Document<'_>, offset: u32, everywhere: bool) -> Option<(Vec<Location>, Vec<Location>)> {
-    if let Some(template) = OpenTemplate::of(document) {
-        return template::occurrences(&template, document, offset);
-    }
-    if let Some(reading) = document.reading() {
-        return terragrunt::occurrences(document, reading, offset, everywhere);
-    }
-    let analysed = document.analysed()?;
-    let (declarations, mut uses): (Vec<Location>, Vec<Location>) = match named_at(document, offset)? {
+    let analysed = match Opened::of(document)? {
+        Opened::Module(analysed) => analysed,
+        Opened::Template(template) => return template::occurrences(&template, document, offset),
+        Opened::Unit(reading) => return terragrunt::occurrences(document, reading, offset, everywhere),
+    };
+    let (declarations, mut uses): (Vec<Location>, Vec<Location>) = match named_at(document, analysed, offset)? {
         Named::Declared(subject) => {
             // Highlights follow the cursor, so they must not load the whole workspace.
             let is_local =

@@ -5,7 +5,7 @@ use crate::analysis::{Target, free_uses};
 use crate::diagnostic::Span;
 use crate::ide::navigate::uses::Uses;
 use crate::ide::place::{self, Analysed};
-use crate::ide::{Document, Refactoring, RefactoringKind, navigate, rename};
+use crate::ide::{Document, Refactoring, RefactoringKind, navigate, words};
 use crate::rewrite::{Precedence, Rewrite};
 use crate::syntax::{Expr, ExprKind, FileKind, Node, SourceFile, TemplatePartKind};
 
@@ -20,7 +20,7 @@ pub fn inline_local(document: Document<'_>, offset: u32) -> Option<Refactoring> 
         return None;
     }
     let (home, value) = (Analysed::new(analysis, &local.file)?, &local.node.value);
-    let is_unread = |file: &std::sync::Arc<SourceFile>| rename::unread_mention(file, file.body.span, name).is_some();
+    let is_unread = |file: &std::sync::Arc<SourceFile>| words::unread_mention(file, file.body.span, name).is_some();
     if is_broken(home, value) || is_impure(value) || analysis.files().any(is_unread) {
         return None;
     }

@@ -1,6 +1,6 @@
 //! Renaming a `for` variable or the iterator of a `dynamic` block.
 
-use super::{position_in, unread_mention};
+use crate::ide::words::{position_in, unread_mention};
 use crate::analysis::Binding;
 use crate::diagnostic::{Edit, Span};
 use crate::ide::Refusal;

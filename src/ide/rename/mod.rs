@@ -1,27 +1,28 @@
 //! Renaming: every use is changed, or the rename is refused with the reason.
 
 pub(super) mod binding;
+mod changes;
 mod moved;
 mod reach;
 mod remote;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashSet;
 
+pub use self::changes::Changes;
 pub use self::moved::address_in_state;
 pub use self::reach::check_doubtful_values;
 use super::navigate::subject::{self, Subject};
 use super::navigate::uses::{self, Uses};
-use super::{Document, Refusal, Workspace, format, in_each_dialect, navigate, place, template, terragrunt};
+use super::words::{position_in, unread_mention};
+use super::{Document, Opened, Refusal, Workspace, in_each_dialect, navigate, place, template, terragrunt};
 use crate::analysis::{Analysis, Target};
 use crate::diagnostic::{Edit, FilePath, Location, Span};
 use crate::module::{RESERVED_VARIABLES, ResourceAddress, addresses_declared};
-use crate::rewrite::Rewrite;
-use crate::syntax::{self, ExprKind, FileKind, Name, Node, SourceFile};
+use crate::syntax::{self, FileKind, Name, SourceFile};
 
 pub(super) type Files = IndexMap<FilePath, Arc<SourceFile>>;
 
@@ -43,8 +44,8 @@ pub fn prepare_rename(document: Document<'_>, offset: u32) -> Result<Span, Refus
 
 fn renamable(document: Document<'_>, offset: u32) -> Result<Subject, Refusal> {
     let nothing = "Only declared variables, locals, outputs, resources, module calls, iterators and `for` variables can be renamed.";
-    let (analysed, subject) =
-        document.analysed().or(document.in_unit()).zip(navigate::subject_at(document, offset)).ok_or(nothing)?;
+    let opened = Opened::of(document).ok_or(nothing)?;
+    let (analysed, subject) = opened.analysed(document).zip(navigate::subject_at(document, offset)).ok_or(nothing)?;
     if document.workspace.is_installed(&subject.module.dir) {
         return Err("This is declared in an installed module, which `terraform init` would overwrite.".into());
     }
@@ -224,92 +225,6 @@ pub fn check_complete(files: &Files, uses: &Uses, target: &Target, name: &str) -
     }
 }
 
-/// Where a name occurs as a whole word.
-pub fn mentions(file: &SourceFile, within: Span, name: &str) -> impl Iterator<Item = Span> {
-    let start = within.start as usize;
-    let spans =
-        file.slice(within).match_indices(name).map(move |(at, _)| Span::new(start + at, start + at + name.len()));
-    spans.filter(|span| {
-        let (before, after) = (&file.text[..span.start as usize], &file.text[span.end as usize..]);
-        !before.ends_with(place::is_word_character) && !after.starts_with(place::is_word_character)
-    })
-}
-
-/// Where a name occurs in text that the parser had to skip.
-pub fn unread_mention(file: &SourceFile, within: Span, name: &str) -> Option<Location> {
-    if file.errors.is_empty() {
-        return None;
-    }
-    let comments = if file.is_json { Vec::new() } else { syntax::comments(&file.text) };
-    let is_unread = |span: &Span| {
-        let comment = comments.get(comments.partition_point(|comment| comment.end < span.end));
-        let is_read = match file.body.ancestors(*span).last() {
-            None => false,
-            Some(Node::Block(block)) => block.header().contains(*span),
-            Some(Node::Attribute(attribute)) => attribute.name.span.contains(*span),
-            Some(Node::Expr(expr)) => match &expr.kind {
-                ExprKind::String(_) | ExprKind::Template(_) | ExprKind::Variable(_) | ExprKind::Traversal(..) => true,
-                ExprKind::Call(call) => call.name.span.contains(*span),
-                ExprKind::For(each) => span.end <= each.head.collection.span.start,
-                _ => false,
-            },
-        };
-        !is_read && !comment.is_some_and(|comment| comment.contains(*span))
-    };
-    mentions(file, within, name).find(is_unread).map(|span| file.location(span))
-}
-
-/// "network/main.tf line 3": callers have files of the same names, so the folder is part of it.
 fn position(files: &Files, at: &Location) -> String {
     files.get(&at.path).map_or_else(|| at.path.display().to_string(), |file| position_in(file, at.span))
-}
-
-pub(super) fn position_in(file: &SourceFile, span: Span) -> String {
-    format!("{} line {}", shown(&file.path), file.text[..span.start as usize].matches('\n').count() + 1)
-}
-
-pub(super) fn shown(path: &Path) -> std::path::Display<'_> {
-    path.ancestors().nth(2).and_then(|above| path.strip_prefix(above).ok()).unwrap_or(path).display()
-}
-
-/// Replacements, by file.
-#[derive(Default)]
-pub(super) struct Changes(BTreeMap<FilePath, BTreeMap<Span, String>>);
-
-impl Changes {
-    pub fn paths(&self) -> impl Iterator<Item = &FilePath> {
-        self.0.keys()
-    }
-
-    pub fn rename(&mut self, at: Location, name: &str) {
-        self.write(at, name.to_owned());
-    }
-
-    /// The text ends its lines with `\n`. Quotes round what it replaces stay.
-    fn write(&mut self, at: Location, text: String) {
-        self.0.entry(at.path).or_default().insert(at.span, text);
-    }
-
-    /// `paths` are the files to edit, each with the path to edit it under.
-    pub fn edits(mut self, files: &Files, paths: Vec<(FilePath, FilePath)>) -> Result<Vec<Edit>, Refusal> {
-        let mut edits = Vec::new();
-        for (path, edited_path) in paths {
-            let changes = self.0.remove(&path).unwrap_or_default();
-            let file = files.get(&path).ok_or_else(|| format!("{} cannot be read.", path.display()))?;
-            let changes: Vec<_> = changes.into_iter().map(|(span, text)| (place::unquoted(file, span), text)).collect();
-            let rewrite = changes.iter().fold(Rewrite::of(file), |it, (span, text)| it.replace_verbatim(*span, text));
-            // Next to a syntax error the lines cannot be aligned, but the names must change all the same.
-            let written = rewrite.edits().unwrap_or_else(|| {
-                let ending = place::line_ending(&file.text);
-                let plain = |(span, text): (Span, String)| Edit {
-                    location: file.location(span),
-                    text: text.replace('\n', ending),
-                };
-                changes.into_iter().map(plain).collect()
-            });
-            let moved = |edit: Edit| Edit { location: Location { path: edited_path.clone(), ..edit.location }, ..edit };
-            edits.extend(format::keeping_layout(file, written).into_iter().map(moved));
-        }
-        Ok(edits)
-    }
 }

@@ -1,6 +1,7 @@
 //! The `moved` block that keeps a renamed object in the state.
 
-use super::{Changes, position_in};
+use super::{Changes};
+use crate::ide::words::{position_in};
 use crate::analysis::{Analysis, Target};
 use crate::diagnostic::Span;
 use crate::ide::navigate::address::{Address, Role};

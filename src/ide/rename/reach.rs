@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Changes, mentions, position_in, shown};
+use super::{Changes};
+use crate::ide::words::{mentions, position_in, shown};
 use crate::analysis::{Analysis, Target, ValueFileRole};
 use crate::diagnostic::{FilePath, Span};
 use crate::ide::navigate::subject;

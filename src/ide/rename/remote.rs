@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{mentions, position_in};
+use crate::ide::words::{mentions, position_in};
 use crate::analysis::{Analysis, Target};
 use crate::diagnostic::Span;
 use crate::ide::{Refusal, Workspace, place};

@@ -109,10 +109,10 @@ pub(super) fn is_given(analysed: Analysed<'_>, binding: &Binding) -> bool {
     analysed.file.kind == FileKind::Template && binding.scope.start == 0
 }
 
-/// False for a cursor in a template, unless that is inside `${ }` or `%{ }`.
+/// Whether a cursor in a template is inside `${ }` or `%{ }`.
 pub(super) fn is_in_code(file: &SourceFile, offset: u32) -> bool {
     let tokens = syntax::template_tokens(&file.text[..offset as usize]);
-    file.kind != FileKind::Template || tokens.map(|token| token.kind.bracket_change()).sum::<isize>() > 0
+    tokens.map(|token| token.kind.bracket_change()).sum::<isize>() > 0
 }
 
 /// What makes a template one: the signs round each sequence, and the words of its directives.

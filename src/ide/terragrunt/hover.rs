@@ -8,7 +8,7 @@ use crate::diagnostic::Span;
 use crate::ide::markdown::{Markdown, code};
 use crate::ide::place::{self, Analysed};
 use crate::ide::values::{LINES, MOST_PLANS, as_source, listed};
-use crate::ide::{Workspace, describe, rename};
+use crate::ide::{Workspace, describe, words};
 use crate::limits::SHOWN_PLANS;
 use crate::secrets::Secrets;
 use crate::terragrunt::Meaning;
@@ -37,7 +37,7 @@ pub fn write_values(
     let mut groups: Vec<(&Value, Vec<String>)> = Vec::new();
     for (value, dir) in readings().filter_map(|reading| Some((reading.value(span)?, reading.unit.seat.dir()))) {
         let below = dir.strip_prefix(folder).ok().filter(|it| !it.as_os_str().is_empty());
-        let label = code(&below.map_or_else(|| rename::shown(dir), Path::display).to_string().replace('\\', "/"));
+        let label = code(&below.map_or_else(|| words::shown(dir), Path::display).to_string().replace('\\', "/"));
         match groups.iter_mut().find(|(known, _)| *known == value) {
             Some((_, labels)) => labels.push(label),
             None => groups.push((value, vec![label])),

@@ -9,7 +9,7 @@ use crate::ide::links::main_file;
 use crate::ide::navigate::origin::key_at;
 use crate::ide::navigate::subject::{self, Subject};
 use crate::ide::navigate::uses::Uses;
-use crate::ide::{Definition, Definitions, Document, Link, LinkTarget, Workspace, place, rename};
+use crate::ide::{Definition, Definitions, Document, Link, LinkTarget, Workspace, place, words};
 use crate::syntax::{ExprKind, Node, Step};
 use crate::terragrunt::{self, Meaning, is_generated};
 
@@ -43,7 +43,7 @@ pub fn written_for(workspace: &dyn Workspace, subject: &Subject, definition: Def
     let units = workspace.units_using(dir);
     let running = units.iter().filter(|unit| unit.module.as_ref().is_some_and(|it| it.inputs.module.dir == *dir));
     running.flat_map(|unit| Reading::merged(unit)).find_map(|Reading { file, .. }| {
-        let mentions = || file.body.blocks_of("generate").flat_map(|it| rename::mentions(file, it.body.span, name));
+        let mentions = || file.body.blocks_of("generate").flat_map(|it| words::mentions(file, it.body.span, name));
         let is_label = |span: &Span| file.text[..span.start as usize].ends_with('"');
         let span = mentions().find(is_label).or_else(|| mentions().next())?;
         Some(Definition { name: file.location(span), whole: span })

@@ -9,7 +9,7 @@ use crate::analysis::{Analysis, Reference, Target};
 use crate::diagnostic::{FilePath, Location};
 use crate::ide::navigate::subject;
 use crate::ide::place::Analysed;
-use crate::ide::{Planned, Refusal, Unreached, rename};
+use crate::ide::{Planned, Refusal, Unreached, rename, words};
 use crate::syntax::Expr;
 
 /// All that the code at some places reads in its module, however indirectly.
@@ -74,7 +74,7 @@ pub fn planned(scope: Scope<'_>, places: &[Location]) -> Result<Vec<Planned>, Re
     // The root of a Terragrunt unit is its file. Any other unit has a source that cannot be followed.
     unreached.retain(|it| !dirs.contains(&it.file.path));
     if let Some(unit) = unreached.iter().find(|it| it.is_unit) {
-        return Err(format!("The instances depend on inputs, which {} may give.", rename::shown(&unit.file.path)));
+        return Err(format!("The instances depend on inputs, which {} may give.", words::shown(&unit.file.path)));
     }
     check_set_nowhere_else(own, &variables, &unreached)?;
     for root in dirs[1..].iter().filter_map(|dir| scope.workspace.analysis(dir)) {

@@ -1,12 +1,13 @@
 //! Every place that names some resources or module calls, with the steps that follow the name there.
 
 use super::{Scope, spelt};
+use crate::ide::words::{position_in, self};
 use crate::analysis::Target;
 use crate::diagnostic::{Location, Span};
 use crate::ide::navigate::address::Role;
 use crate::ide::navigate::subject;
 use crate::ide::navigate::uses::Uses;
-use crate::ide::rename::{self, Files, position_in};
+use crate::ide::rename::{self, Files};
 use crate::ide::{Refusal, Unreached, place};
 use crate::schema::ResourceKind;
 use crate::syntax::{Attribute, Block, Expr, ExprKind, Name, Node, SourceFile, Step, StepKind};
@@ -163,7 +164,7 @@ pub fn check_unnamed(unreached: &[Unreached], target: &Target) -> Result<(), Ref
     // A value file sets a variable by its bare name.
     let name = &if let Target::Variable(name) = target { name.to_string() } else { spelt(target) };
     for Unreached { file, why, .. } in unreached {
-        if let Some(span) = rename::mentions(file, Span::new(0, file.text.len()), name).next() {
+        if let Some(span) = words::mentions(file, Span::new(0, file.text.len()), name).next() {
             return Err(format!("`{name}` may be used at {}, which is not checked: {why}.", position_in(file, span)));
         }
     }

@@ -10,11 +10,11 @@ mod switch;
 
 use std::sync::Arc;
 
+use crate::ide::words::{position_in, shown};
 use crate::analysis::Target;
 use crate::diagnostic::{Edit, FilePath, Severity, Span};
 use crate::ide::navigate::subject;
 use crate::ide::place::{self, Analysed};
-use crate::ide::rename::{position_in, shown};
 use crate::ide::{Document, Refusal, Workspace};
 use crate::module::{Declaration, Module, ResourceAddress, is_override};
 use crate::rewrite::Rewrite;

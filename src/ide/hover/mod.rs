@@ -1,50 +1,42 @@
 //! What to show for the name or the expression under the pointer.
 
+mod declared;
+mod values;
+
 use std::cell::OnceCell;
 
 use super::allowed::Allowed;
-use super::markdown::{Markdown, code, link};
+use super::markdown::Markdown;
 use super::place::{self, Analysed};
-use super::template::{OpenTemplate, is_in_code};
-use super::values::{Values, needs_working_out};
 use super::wanted::Wanted;
-use super::{Breadth, Document, Hover, Scenarios, describe, links, signature, terragrunt};
-use crate::analysis::{BoundBody, Child, Target, Variable};
-use crate::diagnostic::wording::without_credentials;
-use crate::diagnostic::{FilePath, Span};
+use super::{Document, Hover, Opened, Scenarios, describe, signature, terragrunt};
+use crate::analysis::{BoundBody, Target, Variable};
+use crate::diagnostic::Span;
 use crate::module::ResourceAddress;
-use crate::plan::{Replay, Sight};
 use crate::schema::{ResourceKind, language};
 use crate::secrets::Secrets;
 use crate::syntax::{Attribute, Block, Expr, ExprKind, FileKind, Name, Node};
-use crate::types::{Type, Value};
+use crate::types::Type;
 
 /// A longer expression is not repeated before its type.
 const LONGEST_NAME: usize = 80;
 
 pub fn hover(document: Document<'_>, offset: u32) -> Option<Hover> {
-    let template = OpenTemplate::of(document);
-    let analysed =
-        document.in_unit().or_else(|| document.analysed_or(&template)).filter(|it| is_in_code(it.file, offset))?;
+    let opened = &Opened::of(document)?;
+    let analysed = opened.code_at(document, offset)?;
     let nodes = place::nodes_at(analysed.file, offset);
     let (secrets, scenarios) = (Secrets::of(analysed.analysis), &OnceCell::new());
-    let mut writer = Writer {
-        document,
-        analysed,
-        template: template.as_ref(),
-        offset,
-        secrets,
-        scenarios,
-        page: Markdown::default(),
-    };
+    let mut writer = Writer { document, opened, analysed, offset, secrets, scenarios, page: Markdown::default() };
     let span = match nodes.split_last()? {
         (Node::Block(block), outer) => writer.header(outer, block),
         (Node::Attribute(attribute), _) => writer.argument_name(&nodes, attribute),
         (Node::Expr(_), _) if place::in_type_constraint(&nodes) => None,
         (Node::Expr(_), _) => writer.expression(&nodes),
     };
-    let linked =
-        document.reading().and_then(|it| terragrunt::explain(&mut writer.page, document.workspace, it, offset));
+    let linked = match opened {
+        Opened::Unit(reading) => terragrunt::explain(&mut writer.page, document.workspace, *reading, offset),
+        _ => None,
+    };
     let span = span.or(linked)?;
     let is_literal = |expr: &Expr| matches!(expr.kind, ExprKind::String(_) | ExprKind::Number(_));
     if place::expressions(&nodes).next_back().is_none_or(is_literal) {
@@ -56,15 +48,15 @@ pub fn hover(document: Document<'_>, offset: u32) -> Option<Hover> {
 /// Each method writes the page, and returns the span that it is about.
 struct Writer<'a> {
     document: Document<'a>,
+    opened: &'a Opened<'a>,
     analysed: Analysed<'a>,
-    template: Option<&'a OpenTemplate>,
     offset: u32,
     secrets: Secrets<'a>,
     scenarios: &'a OnceCell<Scenarios>,
     page: Markdown,
 }
 
-impl<'a> Writer<'a> {
+impl Writer<'_> {
     fn header(&mut self, outer: &[Node<'_>], block: &Block) -> Option<Span> {
         let analysis = self.analysed.analysis;
         let word = std::iter::once(&block.kind).chain(&block.labels).rfind(|word| word.span.touches(self.offset))?;
@@ -139,7 +131,7 @@ impl<'a> Writer<'a> {
                 let is_concealed = self.scenarios().conceal_variable(&module.dir, &name.name);
                 describe::variable(&mut self.page, &name.name, variable, is_concealed);
             }
-            (Some("locals"), _) if self.document.unit.is_some() => {
+            (Some("locals"), _) if matches!(self.opened, Opened::Unit(_)) => {
                 return self.value(nodes, &format!("local.{}", name.name), attribute.value.span).map(|_| name.span);
             }
             (Some("locals"), _) if self.analysed.file.kind.is_code() => {
@@ -153,100 +145,6 @@ impl<'a> Writer<'a> {
         }
         self.given(&attribute.value);
         Some(name.span)
-    }
-
-    /// What an argument or a key is given, unless that is a constant, which speaks for itself.
-    fn given(&mut self, value: &Expr) {
-        if !needs_working_out(value) {
-            return;
-        }
-        if self.document.unit.is_some() {
-            terragrunt::write_values(&mut self.page, self.document.workspace, self.analysed, None, value.span);
-        } else if let Some(general) = self.analysed.tables.value(value.span) {
-            self.write_values(self.values_at(value.span), general, true);
-        }
-    }
-
-    fn scenarios(&self) -> &'a Scenarios {
-        let (Document { workspace, environment, .. }, dir) = (self.document, &self.analysed.analysis.inputs.module.dir);
-        self.scenarios.get_or_init(|| workspace.scenarios(dir, environment, Breadth::All))
-    }
-
-    /// Only configuration files are planned.
-    fn planned(&self, sights_in: impl Fn(&Replay, &FilePath) -> Vec<Sight>) -> Option<Values<'a>> {
-        let dir = &self.analysed.analysis.inputs.module.dir;
-        (self.analysed.file.kind == FileKind::Config).then(|| Values::of(self.scenarios(), |it| sights_in(it, dir)))
-    }
-
-    fn values_at(&self, span: Span) -> Option<Values<'a>> {
-        if let Some(template) = self.template.filter(|template| template.follows_from_calls(span)) {
-            let scenarios = self.scenarios.get_or_init(|| template.scenarios(self.document, Breadth::All));
-            return (!scenarios.each.is_empty()).then(|| Values::of(scenarios, |replay| template.sights(replay, span)));
-        }
-        self.planned(|replay, dir| replay.values_at(dir, &self.analysed.file.path, &[span]).remove(0))
-    }
-
-    /// What it comes to in the plans, or else in `general`, which holds for any inputs.
-    fn write_values(&mut self, planned: Option<Values<'_>>, general: &Value, is_secret: bool) {
-        match planned {
-            Some(values) => values.write(&mut self.page, general),
-            // Only a plan tells whether a caller of its module takes the result of a template for a secret.
-            None => describe::constant(&mut self.page, general, is_secret || self.template.is_some()),
-        }
-    }
-
-    /// `reference` is one to it, with the nodes round that.
-    fn declared(&mut self, name: &str, target: &Target, reference: Option<(&[Node<'_>], Span)>) -> Option<()> {
-        let analysis = self.analysed.analysis;
-        if let Target::Provider { name, .. } = target {
-            describe::provider_type(&mut self.page, analysis.inputs.providers.get(name)?, None);
-            return Some(());
-        }
-        let is_secret =
-            reference.is_some_and(|(nodes, _)| self.is_secret(nodes)) || self.secrets.is_written_secret(target);
-        let planned = match reference.filter(|(_, span)| self.analysed.tables.value(*span).is_some()) {
-            Some((_, span)) => self.values_at(span),
-            None => self.planned(|replay, dir| replay.declared(dir, target)),
-        };
-        let is_concealed = matches!(target, Target::Variable(it) if self.scenarios().conceal_variable(&analysis.inputs.module.dir, it));
-        let (general, secrets, page) = (analysis.value_of(target)?, &self.secrets, &mut self.page);
-        match target {
-            Target::Variable(variable) => {
-                let variable = analysis.interface.variables.get(variable)?;
-                let is_replaced = |default: &Value| planned.as_ref().is_some_and(|it| it.replace(default));
-                let default = variable.default.clone().map(|it| if is_replaced(&it) { Value::ANY } else { it });
-                describe::variable(
-                    page,
-                    name,
-                    &Variable { default, ..Variable::clone(variable) },
-                    is_secret || is_concealed,
-                );
-            }
-            Target::Output(output) => {
-                describe::value(page, secrets, name, &general, is_secret);
-                page.description(describe::output_description(&analysis.interface, output));
-            }
-            Target::Call(call) => {
-                let declaration = analysis.inputs.module.calls.get(call)?;
-                let source = declaration.source().map(|source| code(&without_credentials(source)));
-                let documentation = links::source_url(&declaration.block).map(|url| link("Documentation", &url));
-                page.hcl(name).facts(source.into_iter().chain(documentation));
-                match analysis.inputs.children.get(call) {
-                    Some(Child::Loaded(child)) => describe::interface(page, child),
-                    Some(Child::NotFound) => _ = page.paragraph("Its inputs and outputs are unknown: there is no such folder."),
-                    _ => _ = page.paragraph("Its inputs and outputs are unknown: the module is not installed."),
-                }
-            }
-            Target::Resource(address) => {
-                let declaration = analysis.inputs.module.resources.get(address)?;
-                describe::typed(page, name, &general.ty);
-                let provider = analysis.inputs.providers.get(&analysis.inputs.module.provider_of(declaration));
-                provider.inspect(|it| describe::provenance(page, it, Some((address.kind, &address.ty))));
-            }
-            _ => describe::value(page, secrets, name, &general, is_secret),
-        }
-        self.write_values(planned, &general, is_secret);
-        Some(())
     }
 
     fn expression(&mut self, nodes: &[Node<'_>]) -> Option<Span> {
@@ -266,7 +164,7 @@ impl<'a> Writer<'a> {
             (ExprKind::Call(call), _) if call.name.span.touches(self.offset) => {
                 describe::function(&mut self.page, &signature::callee(self.analysed.analysis, &call.name.name)?);
                 match self.analysed.tables.value(expr.span) {
-                    Some(value) if value.ty == Type::Any => self.write_values(self.values_at(expr.span), value, true),
+                    Some(value) if value.ty == Type::Any => self.evaluated(None, value, expr.span),
                     Some(value) => {
                         self.page.paragraph("This call gives:");
                         self.describe(nodes, "", value, expr.span);
@@ -279,30 +177,6 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn value(&mut self, nodes: &[Node<'_>], name: &str, span: Span) -> Option<Span> {
-        self.describe(nodes, name, self.analysed.tables.value(span)?, span);
-        Some(span)
-    }
-
-    fn describe(&mut self, nodes: &[Node<'_>], name: &str, value: &Value, span: Span) {
-        if self.document.unit.is_some() {
-            return terragrunt::write_values(&mut self.page, self.document.workspace, self.analysed, Some(name), span);
-        }
-        let is_secret = self.is_secret(nodes);
-        describe::value(&mut self.page, &self.secrets, name, value, is_secret);
-        self.write_values(self.values_at(span), value, is_secret);
-    }
-
-    /// Whether what stands at `nodes` goes to something secret, in whole or in part.
-    fn is_secret(&self, nodes: &[Node<'_>]) -> bool {
-        let innermost = place::expressions(nodes).next_back();
-        let Analysed { analysis, file, .. } = self.analysed;
-        // No plan tells of the expressions in a value file or a test.
-        let given = place::argument(nodes).filter(|_| !matches!(file.kind, FileKind::Config | FileKind::Template));
-        innermost.is_some_and(|expr| self.secrets.covers(&file.path, expr.span))
-            || given.is_some_and(|it| self.scenarios().conceal_variable(&analysis.inputs.module.dir, &it.name.name))
-    }
-
     fn for_variable(&mut self, nodes: &[Node<'_>]) -> Option<Span> {
         let binding = self.analysed.tables.bindings().iter().find(|binding| binding.definition.touches(self.offset))?;
         self.describe(nodes, &binding.name, &binding.value, binding.definition);
@@ -311,12 +185,9 @@ impl<'a> Writer<'a> {
 
     /// `nodes` end at the object.
     fn key(&mut self, nodes: &[Node<'_>], key: &Name, key_span: Span, value: &Expr) -> Option<()> {
-        // In JSON, an object may be the body of a block.
+        // An object may be bound as a body, as `inputs` are.
         if let Some(bound) = self.analysed.bound(place::expressions(nodes).next_back()?.span) {
-            if self.document.unit.is_none() {
-                return self.item(bound, key);
-            }
-            // An included file may hold inputs for other modules.
+            // An included file of Terragrunt's may hold inputs for other modules.
             if self.item(bound, key).is_none() {
                 return self.value(nodes, key, value.span).map(drop);
             }
