@@ -8,7 +8,7 @@ use serde_json::Value;
 use tokio::sync::mpsc;
 use tower_lsp::lsp_types::{MessageType, Url};
 
-use super::fetch::show_progress;
+use super::progress::show_progress;
 use super::session::{Session, surviving};
 use crate::diagnostic::wording::one_line;
 use crate::workspace::{Error, Fetch, FetchEvent, has_modules};

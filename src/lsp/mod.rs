@@ -1,14 +1,16 @@
 //! The language server.
 //!
 //! One thread applies the client's messages in order ([`dispatch`]). Requests then read a snapshot on a blocking
-//! thread. Three more threads sleep until there is work: [`publish`] pushes diagnostics, [`pause`] runs what waits for
-//! a pause in typing, and [`watch`] follows the disk.
+//! thread ([`requests`]). Four more threads sleep until there is work: [`publish`] pushes diagnostics, [`planner`]
+//! plans the open roots, [`pause`] runs what waits for a pause in typing, and [`watch`] follows the disk.
 
 mod capabilities;
+mod configure;
 mod consent;
 mod diagnostics;
 mod dispatch;
 mod download;
+mod execute;
 mod features;
 mod fetch;
 mod frames;
@@ -18,8 +20,10 @@ mod planned;
 mod planner;
 mod positions;
 mod previews;
+mod progress;
 mod publish;
 mod reply;
+mod requests;
 mod server;
 mod session;
 mod settings;

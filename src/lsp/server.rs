@@ -2,59 +2,43 @@
 
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
 
-use serde::Serialize;
 use serde_json::Value;
-use tokio::sync::Semaphore;
-use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::request::{GotoDeclarationParams, GotoDeclarationResponse};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, LanguageServer};
 
 use super::capabilities::Capabilities;
-use super::features::{self, DocumentParams, LastCompletions, ValueCommand};
+use super::features::{self, DocumentParams, LastCompletions};
 use super::publish::Publisher;
+use super::requests::{Needs, Requests};
 use super::session::Session;
 use super::settings::{SECTION, Settings};
 use super::view::View;
 use super::watch::{Follower, Notice};
-use super::{download, pause, reply};
+use super::{configure, execute, pause};
 use crate::ide::Generated;
 use crate::workspace::real_file;
 
-/// The others queue, where cancelling them costs nothing.
-const REQUESTS_AT_ONCE: usize = 4;
-/// Those that may have to plan queue apart, so that no completion waits for them.
-const PLANS_AT_ONCE: usize = 2;
-/// How long providers wait for a client that was asked for its settings and does not answer.
-const SETTINGS_PATIENCE: Duration = Duration::from_secs(5);
-
 pub struct Server {
     pub session: Arc<Session>,
+    requests: Requests,
     notices: Sender<Notice>,
     /// Until the watcher starts and takes it.
     inbox: Mutex<Option<Receiver<Notice>>>,
-    turns: Arc<Semaphore>,
-    turns_to_plan: Arc<Semaphore>,
     completions: Arc<LastCompletions>,
 }
 
 impl Server {
     pub fn new(client: Client) -> Self {
-        let (notices, inbox) = mpsc::channel();
-        Self {
-            session: Arc::new(Session::new(client)),
-            notices,
-            inbox: Mutex::new(Some(inbox)),
-            turns: Arc::new(Semaphore::new(REQUESTS_AT_ONCE)),
-            turns_to_plan: Arc::new(Semaphore::new(PLANS_AT_ONCE)),
-            completions: Arc::default(),
-        }
+        let (session, (notices, inbox)) = (Arc::new(Session::new(client)), mpsc::channel());
+        let requests = Requests::new(session.clone());
+        Self { session, requests, notices, inbox: Mutex::new(Some(inbox)), completions: Arc::default() }
     }
 
     pub async fn schemas(&self, params: DocumentParams) -> Result<Value> {
-        self.work_on(self.session.view(), move |view| features::schemas(view, &params)).await
+        self.requests.work(Needs::Text, move |view| features::schemas(view, &params)).await
     }
 
     /// For a file that the client has not sent, since its name does not tell.
@@ -62,71 +46,16 @@ impl Server {
         let answer = move |view: View| {
             view.uris.path(&params.uri).is_some_and(|path| view.snapshot.clone().would_be_template(&path))
         };
-        self.work_on(self.indexed_view().await, answer).await
+        self.requests.work(Needs::Index, answer).await
     }
 
     pub async fn environments(&self, params: DocumentParams) -> Result<Value> {
-        self.work_on(self.indexed_view().await, move |view| features::environments(&view, &params.text_document.uri))
+        self.requests.work(Needs::Index, move |view| features::environments(&view, &params.text_document.uri))
             .await
     }
 
     pub async fn preview(&self, params: DocumentParams) -> Result<Option<Generated>> {
-        self.answer_with_values(move |view| features::preview(view, &params.text_document.uri)).await
-    }
-
-    /// A module's values come from its callers, so the index has to be there.
-    async fn answer_with_values<T: Serialize>(
-        &self,
-        work: impl FnOnce(View) -> Option<T> + Send + 'static,
-    ) -> Result<Option<T>> {
-        let view = self.indexed_view().await;
-        let turn = self.turns_to_plan.clone().acquire_owned().await;
-        self.answer_from(view, move |view| (work(view), turn).0).await
-    }
-
-    async fn run(&self, command: ValueCommand) -> Result<()> {
-        let session = self.session.clone();
-        match command {
-            ValueCommand::OpenPreview(source) => {
-                let opened =
-                    self.work_on(self.indexed_view().await, move |view| session.previews.open(&session, view, &source));
-                opened.await?.unwrap_or_else(|error| self.session.warn(format!("Cannot write the preview: {error}.")));
-            }
-            ValueCommand::SetEnvironment(environment) => session.change(|state| {
-                state.initial_settings.environment.clone_from(&environment);
-                state.apply(Settings { environment, ..Settings::clone(&state.settings) });
-            }),
-        }
-        Ok(())
-    }
-
-    async fn answer<T: Serialize>(&self, work: impl FnOnce(View) -> Option<T> + Send + 'static) -> Result<Option<T>> {
-        self.answer_from(self.session.view(), work).await
-    }
-
-    /// Returns nothing: the result goes out through [`reply`].
-    async fn answer_from<T: Serialize>(
-        &self,
-        view: View,
-        work: impl FnOnce(View) -> Option<T> + Send + 'static,
-    ) -> Result<Option<T>> {
-        let json = self.work_on(view, |view| serde_json::to_string(&work(view))).await?;
-        reply::set_result(json.map_err(|_| Error::internal_error())?);
-        Ok(None)
-    }
-
-    /// For a request whose answer would be wrong without the modules that are not open.
-    async fn indexed_view(&self) -> View {
-        let mut view = self.session.view();
-        drop(self.session.is_indexed.subscribe().wait_for(|is_indexed| *is_indexed).await);
-        view.snapshot = view.snapshot.with_index_of(self.session.state().workspace.snapshot());
-        view
-    }
-
-    async fn work_on<T: Send + 'static>(&self, view: View, work: impl FnOnce(View) -> T + Send + 'static) -> Result<T> {
-        let turn = self.turns.clone().acquire_owned().await;
-        let worked = tokio::task::spawn_blocking(move || (work(view), turn)).await;
-        worked.map(|(answer, _)| answer).map_err(|_| Error::internal_error())
+        self.requests.answer(Needs::Plans, move |view| features::preview(view, &params.text_document.uri)).await
     }
 
     fn notify(&self, notice: Notice) {
@@ -142,33 +71,6 @@ impl Server {
         self.session.spawn("validators", move || pause::run(&session, &pause_inbox));
         let (session, notices) = (self.session.clone(), self.notices.clone());
         self.session.spawn("watcher", move || Follower::new(session, notices).run(&inbox));
-    }
-
-    fn ask_for_settings(&self) {
-        let session = self.session.clone();
-        tokio::spawn(async move {
-            let item = ConfigurationItem { scope_uri: None, section: Some(SECTION.into()) };
-            let answer = session.client.configuration(vec![item]).await.unwrap_or_default();
-            configure(&session, answer.first().unwrap_or(&Value::Null));
-        });
-    }
-}
-
-fn configure(session: &Session, section: &Value) {
-    let old = session.view();
-    let (settings, mistakes) = session.state().initial_settings.clone().with(section);
-    mistakes.into_iter().for_each(|mistake| session.warn(mistake));
-    let (is_changed, stops_providers) =
-        (settings != *old.settings, old.settings.run_providers && !settings.run_providers);
-    session.change(|state| {
-        state.is_configured = true;
-        state.apply(settings);
-    });
-    if is_changed {
-        pause::refresh(session);
-    }
-    if stops_providers {
-        tokio::task::spawn_blocking(move || old.snapshot.providers().stop());
     }
 }
 
@@ -190,20 +92,14 @@ impl LanguageServer for Server {
         });
         mistakes.into_iter().for_each(|mistake| self.session.warn(mistake));
         self.start_threads();
-        let session = self.session.clone();
-        tokio::spawn(async move {
-            tokio::time::sleep(SETTINGS_PATIENCE).await;
-            if !session.state().is_configured {
-                session.change(|state| state.is_configured = true);
-            }
-        });
+        configure::give_up_waiting_soon(self.session.clone());
         let server_info = ServerInfo { name: "tfshape".into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
         Ok(InitializeResult { capabilities: capabilities.of_server(), server_info: Some(server_info) })
     }
 
     async fn initialized(&self, _: InitializedParams) {
         if self.session.state().capabilities.configuration {
-            self.ask_for_settings();
+            configure::ask(self.session.clone());
         }
     }
 
@@ -213,9 +109,9 @@ impl LanguageServer for Server {
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
         if params.settings.get(SECTION).is_none() && self.session.state().capabilities.configuration {
-            self.ask_for_settings();
+            configure::ask(self.session.clone());
         } else if params.settings.is_object() {
-            configure(&self.session, &params.settings);
+            configure::apply(&self.session, &params.settings);
         }
     }
 
@@ -255,59 +151,59 @@ impl LanguageServer for Server {
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
-        self.answer_with_values(move |view| features::hover(view, &params.text_document_position_params)).await
+        self.requests.answer(Needs::Plans, move |view| features::hover(view, &params.text_document_position_params)).await
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         let last = self.completions.clone();
-        self.answer(move |view| features::completions(view, &params.text_document_position, &last)).await.map(|_| None)
+        self.requests.answer(Needs::Text, move |view| features::completions(view, &params.text_document_position, &last)).await.map(|_| None)
     }
 
     async fn completion_resolve(&self, item: CompletionItem) -> Result<CompletionItem> {
         let last = self.completions.clone();
-        self.work_on(self.indexed_view().await, move |view| features::resolve_completion(&view, item, &last)).await
+        self.requests.work(Needs::Index, move |view| features::resolve_completion(&view, item, &last)).await
     }
 
     async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
-        self.answer(move |view| features::signature_help(view, &params.text_document_position_params)).await
+        self.requests.answer(Needs::Text, move |view| features::signature_help(view, &params.text_document_position_params)).await
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
         let as_links = self.session.state().capabilities.definition_links;
-        self.answer(move |view| features::definitions(view, &params.text_document_position_params, as_links)).await
+        self.requests.answer(Needs::Text, move |view| features::definitions(view, &params.text_document_position_params, as_links)).await
     }
 
     async fn goto_declaration(&self, params: GotoDeclarationParams) -> Result<Option<GotoDeclarationResponse>> {
         let as_links = self.session.state().capabilities.declaration_links;
-        self.answer(move |view| features::definitions(view, &params.text_document_position_params, as_links)).await
+        self.requests.answer(Needs::Text, move |view| features::definitions(view, &params.text_document_position_params, as_links)).await
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
-        self.answer_from(self.indexed_view().await, move |view| features::references(view, &params)).await
+        self.requests.answer(Needs::Index, move |view| features::references(view, &params)).await
     }
 
     async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {
-        self.answer(move |view| features::highlights(view, &params.text_document_position_params)).await
+        self.requests.answer(Needs::Text, move |view| features::highlights(view, &params.text_document_position_params)).await
     }
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
-        self.answer(move |view| features::document_symbols(view, &params.text_document.uri)).await
+        self.requests.answer(Needs::Text, move |view| features::document_symbols(view, &params.text_document.uri)).await
     }
 
     async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {
-        self.answer_from(self.indexed_view().await, move |view| Some(features::workspace_symbols(&view, &params.query)))
+        self.requests.answer(Needs::Index, move |view| Some(features::workspace_symbols(&view, &params.query)))
             .await
     }
 
     async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
-        self.answer(move |view| features::links(view, &params.text_document.uri)).await
+        self.requests.answer(Needs::Text, move |view| features::links(view, &params.text_document.uri)).await
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
         if !self.session.state().settings.reference_lens {
             return Ok(Some(Vec::new()));
         }
-        self.answer_from(self.indexed_view().await, move |view| features::lenses(view, &params.text_document.uri)).await
+        self.requests.answer(Needs::Index, move |view| features::lenses(view, &params.text_document.uri)).await
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
@@ -317,12 +213,12 @@ impl LanguageServer for Server {
             let actions = features::code_actions(view, &params).map(|it| features::offered(it, capabilities));
             (actions.is_some() || !commands.is_empty()).then(|| [actions.unwrap_or_default(), commands].concat())
         };
-        self.answer_from(self.indexed_view().await, actions).await
+        self.requests.answer(Needs::Index, actions).await
     }
 
     async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
         let resolved =
-            self.work_on(self.indexed_view().await, move |view| features::resolve_action(view, action)).await?;
+            self.requests.work(Needs::Index, move |view| features::resolve_action(view, action)).await?;
         // Helix drops the error of this request in silence.
         if let Err(refusal) = &resolved {
             self.session.client.show_message(MessageType::WARNING, &refusal.message).await;
@@ -331,38 +227,27 @@ impl LanguageServer for Server {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
-        if params.command == download::FETCH {
-            download::start(&self.session, params.arguments.first());
-            return Ok(None);
-        }
-        if let Some(command) = ValueCommand::of(&params) {
-            return self.run(command).await.map(|()| None);
-        }
-        let edit =
-            features::edit_of(params).ok_or_else(|| Error::invalid_params("This is no command of tfshape's."))?;
-        let client = self.session.client.clone();
-        tokio::spawn(async move { client.apply_edit(edit).await });
-        Ok(None)
+        execute::command(&self.session, &self.requests, params).await.map(|()| None)
     }
 
     async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
-        self.work_on(self.session.view(), move |view| features::prepare_rename(view, &params)).await?.transpose()
+        self.requests.work(Needs::Text, move |view| features::prepare_rename(view, &params)).await?.transpose()
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
-        self.work_on(self.indexed_view().await, move |view| features::rename(view, &params)).await?.transpose()
+        self.requests.work(Needs::Index, move |view| features::rename(view, &params)).await?.transpose()
     }
 
     async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
-        self.answer(move |view| features::format(view, &params.text_document.uri, None)).await
+        self.requests.answer(Needs::Text, move |view| features::format(view, &params.text_document.uri, None)).await
     }
 
     async fn range_formatting(&self, params: DocumentRangeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
-        self.answer(move |view| features::format(view, &params.text_document.uri, Some(params.range))).await
+        self.requests.answer(Needs::Text, move |view| features::format(view, &params.text_document.uri, Some(params.range))).await
     }
 
     async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
-        self.answer(move |view| features::semantic_tokens(view, &params.text_document.uri, None).map(Into::into)).await
+        self.requests.answer(Needs::Text, move |view| features::semantic_tokens(view, &params.text_document.uri, None).map(Into::into)).await
     }
 
     async fn semantic_tokens_range(
@@ -370,18 +255,18 @@ impl LanguageServer for Server {
         params: SemanticTokensRangeParams,
     ) -> Result<Option<SemanticTokensRangeResult>> {
         let range = Some(params.range);
-        self.answer(move |view| features::semantic_tokens(view, &params.text_document.uri, range).map(Into::into)).await
+        self.requests.answer(Needs::Text, move |view| features::semantic_tokens(view, &params.text_document.uri, range).map(Into::into)).await
     }
 
     async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
-        self.answer(move |view| features::folds(view, &params.text_document.uri)).await
+        self.requests.answer(Needs::Text, move |view| features::folds(view, &params.text_document.uri)).await
     }
 
     async fn selection_range(&self, params: SelectionRangeParams) -> Result<Option<Vec<SelectionRange>>> {
-        self.answer(move |view| features::selections(view, &params)).await
+        self.requests.answer(Needs::Text, move |view| features::selections(view, &params)).await
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
-        self.answer_with_values(move |view| features::inlay_hints(view, &params)).await
+        self.requests.answer(Needs::Plans, move |view| features::inlay_hints(view, &params)).await
     }
 }
