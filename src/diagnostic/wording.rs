@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use crate::limits;
 
@@ -32,14 +32,17 @@ pub fn one_line(text: &str) -> String {
     printable(text).replace('\n', "␊")
 }
 
-/// A text with the secrets of its source addresses masked: a URL's user and password, and keys in its query.
+/// A text with the secrets of its source addresses masked: a URL's user and password, and all of its query but the version.
 pub fn without_credentials(text: &str) -> String {
-    static USER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(\w+://)[^/@:\s]*:\S*@|(https?://)[^/\s]+@").expect("it is valid"));
-    static KEY: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?i)([?&][\w-]*(?:key|secret|token|sig|credential|password)[\w-]*=)[^&\s"']+"#)
-            .expect("it is valid")
-    });
-    KEY.replace_all(&USER.replace_all(text, "${1}${2}***@"), "${1}***").into_owned()
+    static USER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(\w+://)[^/@:\s]*:\S*@|(https?://)[^/\s]+@").expect("it is valid"));
+    static PARAMETER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"([?&]([\w-]+)=)[^&\s"']+"#).expect("it is valid"));
+    let mask = |found: &Captures<'_>| match &found[2] {
+        "ref" | "rev" | "depth" | "version" | "archive" => found[0].to_owned(),
+        _ => format!("{}***", &found[1]),
+    };
+    PARAMETER.replace_all(&USER.replace_all(text, "${1}${2}***@"), mask).into_owned()
 }
 
 /// The candidates that `word` is most likely a misspelling of, all equally near. None of too many candidates.
@@ -122,8 +125,8 @@ mod tests {
 
     #[test]
     fn credentials_are_masked() {
-        let masked = without_credentials("git::https://me:pw@host/a.git?ref=v1&sshkey=abc ssh://git@host/b");
-        assert_eq!(masked, "git::https://***@host/a.git?ref=v1&sshkey=*** ssh://git@host/b");
+        let masked = without_credentials("git::https://me:pw@host/a.git?ref=v1&code=abc ssh://git@host/b");
+        assert_eq!(masked, "git::https://***@host/a.git?ref=v1&code=*** ssh://git@host/b");
         for user in ["ssh://me:pw", "https://token", "https://me:p@w", "https://me:p/w?x", "https://me@mail:pw"] {
             let scheme = user.split(':').next().unwrap();
             assert_eq!(without_credentials(&format!("{user}@host/a")), format!("{scheme}://***@host/a"));

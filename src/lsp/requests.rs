@@ -37,7 +37,11 @@ impl Requests {
         Self { session, turns, turns_to_plan }
     }
 
-    pub async fn work<T: Send + 'static>(&self, needs: Needs, work: impl FnOnce(View) -> T + Send + 'static) -> Result<T> {
+    pub async fn work<T: Send + 'static>(
+        &self,
+        needs: Needs,
+        work: impl FnOnce(View) -> T + Send + 'static,
+    ) -> Result<T> {
         let mut view = self.session.view();
         if needs >= Needs::Index {
             drop(self.session.is_indexed.subscribe().wait_for(|is_indexed| *is_indexed).await);

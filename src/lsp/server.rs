@@ -50,8 +50,7 @@ impl Server {
     }
 
     pub async fn environments(&self, params: DocumentParams) -> Result<Value> {
-        self.requests.work(Needs::Index, move |view| features::environments(&view, &params.text_document.uri))
-            .await
+        self.requests.work(Needs::Index, move |view| features::environments(&view, &params.text_document.uri)).await
     }
 
     pub async fn preview(&self, params: DocumentParams) -> Result<Option<Generated>> {
@@ -151,12 +150,17 @@ impl LanguageServer for Server {
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
-        self.requests.answer(Needs::Plans, move |view| features::hover(view, &params.text_document_position_params)).await
+        self.requests
+            .answer(Needs::Plans, move |view| features::hover(view, &params.text_document_position_params))
+            .await
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         let last = self.completions.clone();
-        self.requests.answer(Needs::Text, move |view| features::completions(view, &params.text_document_position, &last)).await.map(|_| None)
+        self.requests
+            .answer(Needs::Text, move |view| features::completions(view, &params.text_document_position, &last))
+            .await
+            .map(|_| None)
     }
 
     async fn completion_resolve(&self, item: CompletionItem) -> Result<CompletionItem> {
@@ -165,17 +169,27 @@ impl LanguageServer for Server {
     }
 
     async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
-        self.requests.answer(Needs::Text, move |view| features::signature_help(view, &params.text_document_position_params)).await
+        self.requests
+            .answer(Needs::Text, move |view| features::signature_help(view, &params.text_document_position_params))
+            .await
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
         let as_links = self.session.state().capabilities.definition_links;
-        self.requests.answer(Needs::Text, move |view| features::definitions(view, &params.text_document_position_params, as_links)).await
+        self.requests
+            .answer(Needs::Text, move |view| {
+                features::definitions(view, &params.text_document_position_params, as_links)
+            })
+            .await
     }
 
     async fn goto_declaration(&self, params: GotoDeclarationParams) -> Result<Option<GotoDeclarationResponse>> {
         let as_links = self.session.state().capabilities.declaration_links;
-        self.requests.answer(Needs::Text, move |view| features::definitions(view, &params.text_document_position_params, as_links)).await
+        self.requests
+            .answer(Needs::Text, move |view| {
+                features::definitions(view, &params.text_document_position_params, as_links)
+            })
+            .await
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
@@ -183,7 +197,9 @@ impl LanguageServer for Server {
     }
 
     async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {
-        self.requests.answer(Needs::Text, move |view| features::highlights(view, &params.text_document_position_params)).await
+        self.requests
+            .answer(Needs::Text, move |view| features::highlights(view, &params.text_document_position_params))
+            .await
     }
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
@@ -191,8 +207,7 @@ impl LanguageServer for Server {
     }
 
     async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {
-        self.requests.answer(Needs::Index, move |view| Some(features::workspace_symbols(&view, &params.query)))
-            .await
+        self.requests.answer(Needs::Index, move |view| Some(features::workspace_symbols(&view, &params.query))).await
     }
 
     async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
@@ -217,8 +232,7 @@ impl LanguageServer for Server {
     }
 
     async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
-        let resolved =
-            self.requests.work(Needs::Index, move |view| features::resolve_action(view, action)).await?;
+        let resolved = self.requests.work(Needs::Index, move |view| features::resolve_action(view, action)).await?;
         // Helix drops the error of this request in silence.
         if let Err(refusal) = &resolved {
             self.session.client.show_message(MessageType::WARNING, &refusal.message).await;
@@ -243,11 +257,17 @@ impl LanguageServer for Server {
     }
 
     async fn range_formatting(&self, params: DocumentRangeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
-        self.requests.answer(Needs::Text, move |view| features::format(view, &params.text_document.uri, Some(params.range))).await
+        self.requests
+            .answer(Needs::Text, move |view| features::format(view, &params.text_document.uri, Some(params.range)))
+            .await
     }
 
     async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
-        self.requests.answer(Needs::Text, move |view| features::semantic_tokens(view, &params.text_document.uri, None).map(Into::into)).await
+        self.requests
+            .answer(Needs::Text, move |view| {
+                features::semantic_tokens(view, &params.text_document.uri, None).map(Into::into)
+            })
+            .await
     }
 
     async fn semantic_tokens_range(
@@ -255,7 +275,11 @@ impl LanguageServer for Server {
         params: SemanticTokensRangeParams,
     ) -> Result<Option<SemanticTokensRangeResult>> {
         let range = Some(params.range);
-        self.requests.answer(Needs::Text, move |view| features::semantic_tokens(view, &params.text_document.uri, range).map(Into::into)).await
+        self.requests
+            .answer(Needs::Text, move |view| {
+                features::semantic_tokens(view, &params.text_document.uri, range).map(Into::into)
+            })
+            .await
     }
 
     async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {

@@ -91,7 +91,11 @@ impl Snapshot {
         let files = projects.iter().flat_map(|project| walk(&disk, project, Extent::Everything).files);
         let unreached = |(path, kind): (FilePath, FileKind)| {
             let why = reason(&path, kind)?;
-            Some(Unreached { file: SourceFile::parse(path.clone(), read_any_text(&path)?), why, is_unit: kind == FileKind::Other })
+            Some(Unreached {
+                file: SourceFile::parse(path.clone(), read_any_text(&path)?),
+                why,
+                is_unit: kind == FileKind::Other,
+            })
         };
         files.filter_map(unreached).collect()
     }

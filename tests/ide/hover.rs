@@ -146,7 +146,10 @@ fn the_settings_of_backends_and_providers_are_explained() {
 #[test]
 fn a_call_shows_its_source_without_credentials_and_why_it_is_not_loaded() {
     let of = |source: &str| hover(&format!("module \"‸m\" {{\n  source = \"{source}\"\n}}\n"));
-    assert_holds(&of("git::ssh://me:hunter2@host/a.git?ref=v1&sshkey=abc"), &["`git::ssh://***@host/a.git?ref=v1&sshkey=***`"]);
+    assert_holds(
+        &of("git::ssh://me:hunter2@host/a.git?ref=v1&sshkey=abc"),
+        &["`git::ssh://***@host/a.git?ref=v1&sshkey=***`"],
+    );
     assert_holds(&of("git::https://host/a.git//b@v1"), &["`git::https://host/a.git//b@v1`", "is not installed"]);
     assert_holds(&of("./gone"), &["no such folder"]);
 }

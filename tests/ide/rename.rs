@@ -448,12 +448,15 @@ fn a_local_is_not_inlined_into_a_file_that_another_module_links_to() {
 fn an_output_that_another_root_reads_from_the_state_is_not_renamed() {
     let root = format!("terraform {{\n  backend \"s3\" {{\n    key = \"net\"\n  }}\n}}\n{OUTPUT}");
     let reader = |key: &str, read: &str| {
-        let source = format!("data \"terraform_remote_state\" \"s\" {{\n  backend = \"s3\"\n  config = {{ key = {key} }}\n}}\n");
+        let source =
+            format!("data \"terraform_remote_state\" \"s\" {{\n  backend = \"s3\"\n  config = {{ key = {key} }}\n}}\n");
         format!("{source}locals {{\n  a = data.terraform_remote_state.s.{read}\n}}\n")
     };
-    for (key, read) in
-        [("\"net\"", "outputs.old"), ("\"env:/prod/net\"", "outputs[\"old\"]"), ("terraform.workspace", "outputs\n  b = local.a.old")]
-    {
+    for (key, read) in [
+        ("\"net\"", "outputs.old"),
+        ("\"env:/prod/net\"", "outputs[\"old\"]"),
+        ("terraform.workspace", "outputs\n  b = local.a.old"),
+    ] {
         let files = [("net/main.tf", &*root.replace("OLD", "old")), ("app/main.tf", &reader(key, read))];
         assert_holds(&refusal(&files, "new"), &["from this root's state", "main.tf line 6"]);
     }

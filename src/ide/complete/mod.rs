@@ -70,12 +70,7 @@ pub fn completions(document: Document<'_>, offset: u32, abilities: Abilities) ->
 
 impl<'a> Completer<'a> {
     /// Nothing in a comment, a heredoc's text or JSON.
-    fn new(
-        document: Document<'a>,
-        opened: &'a Opened<'a>,
-        offset: u32,
-        abilities: Abilities,
-    ) -> Option<Self> {
+    fn new(document: Document<'a>, opened: &'a Opened<'a>, offset: u32, abilities: Abilities) -> Option<Self> {
         let Abilities { snippets, replaces_ahead } = abilities;
         let analysed = opened.code_at(document, offset).filter(|it| !it.file.is_json)?;
         let file = analysed.file;

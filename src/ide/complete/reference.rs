@@ -28,7 +28,9 @@ impl<'a> Completer<'a> {
     pub(super) fn bindings(&mut self, wanted: Option<&Type>) {
         for binding in self.analysed.bindings_at(self.typed) {
             match &binding.value.ty {
-                Type::Object(object) if object.fields.iter().all(|it| matches!(&*it.name, "key" | "value" | "index")) => {
+                Type::Object(object)
+                    if object.fields.iter().all(|it| matches!(&*it.name, "key" | "value" | "index")) =>
+                {
                     for field in &object.fields {
                         self.nearby(format!("{}.{}", binding.name, field.name), &field.ty, wanted);
                     }

@@ -51,7 +51,8 @@ impl Completer<'_> {
 
     /// In the string of an argument that names a folder. Nothing in any other.
     pub(super) fn unit_paths(&mut self) -> Option<()> {
-        let (Opened::Unit(reading), [Node::Block(_), Node::Attribute(path), ..]) = (self.opened, &self.nodes[..]) else {
+        let (Opened::Unit(reading), [Node::Block(_), Node::Attribute(path), ..]) = (self.opened, &self.nodes[..])
+        else {
             return None;
         };
         matches!(&*path.name.name, "source" | "config_path" | "paths").then(|| self.folders(reading.unit.seat.dir()))

@@ -11,7 +11,12 @@ use crate::types::Value;
 
 impl Writer<'_> {
     /// `reference` is one to it, with the nodes round that.
-    pub(super) fn declared(&mut self, name: &str, target: &Target, reference: Option<(&[Node<'_>], Span)>) -> Option<()> {
+    pub(super) fn declared(
+        &mut self,
+        name: &str,
+        target: &Target,
+        reference: Option<(&[Node<'_>], Span)>,
+    ) -> Option<()> {
         let analysis = self.analysed.analysis;
         if let Target::Provider { name, .. } = target {
             describe::provider_type(&mut self.page, analysis.inputs.providers.get(name)?, None);
@@ -48,7 +53,9 @@ impl Writer<'_> {
                 page.hcl(name).facts(source.into_iter().chain(documentation));
                 match analysis.inputs.children.get(call) {
                     Some(Child::Loaded(child)) => describe::interface(page, child),
-                    Some(Child::NotFound) => _ = page.paragraph("Its inputs and outputs are unknown: there is no such folder."),
+                    Some(Child::NotFound) => {
+                        _ = page.paragraph("Its inputs and outputs are unknown: there is no such folder.")
+                    }
                     _ => _ = page.paragraph("Its inputs and outputs are unknown: the module is not installed."),
                 }
             }

@@ -1,10 +1,10 @@
 //! Renaming a `for` variable or the iterator of a `dynamic` block.
 
-use crate::ide::words::{position_in, unread_mention};
 use crate::analysis::Binding;
 use crate::diagnostic::{Edit, Span};
 use crate::ide::Refusal;
 use crate::ide::place::{self, Analysed};
+use crate::ide::words::{position_in, unread_mention};
 use crate::rewrite::Rewrite;
 use crate::syntax::Node;
 

@@ -1,12 +1,12 @@
 //! The `moved` block that keeps a renamed object in the state.
 
-use super::{Changes};
-use crate::ide::words::{position_in};
+use super::Changes;
 use crate::analysis::{Analysis, Target};
 use crate::diagnostic::Span;
 use crate::ide::navigate::address::{Address, Role};
 use crate::ide::navigate::subject;
 use crate::ide::navigate::uses::Uses;
+use crate::ide::words::position_in;
 use crate::ide::{Refusal, place};
 use crate::module::Declaration;
 use crate::rewrite::moved_block;

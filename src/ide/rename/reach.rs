@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Changes};
-use crate::ide::words::{mentions, position_in, shown};
+use super::Changes;
 use crate::analysis::{Analysis, Target, ValueFileRole};
 use crate::diagnostic::{FilePath, Span};
 use crate::ide::navigate::subject;
+use crate::ide::words::{mentions, position_in, shown};
 use crate::ide::{Document, Refusal, Unreached, Workspace, place};
 use crate::syntax::FileKind;
 

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use crate::ide::words::{mentions, position_in};
 use crate::analysis::{Analysis, Target};
 use crate::diagnostic::Span;
+use crate::ide::words::{mentions, position_in};
 use crate::ide::{Refusal, Workspace, place};
 use crate::syntax::{Block, Expr, ExprKind, Name, SourceFile};
 

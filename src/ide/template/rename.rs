@@ -7,13 +7,13 @@ use rustc_hash::FxHashSet;
 
 use super::navigate::{binding_at, templates_given};
 use super::{OpenTemplate, call_given, is_given, paths_read};
-use crate::ide::words::{position_in, shown, unread_mention};
 use crate::analysis::{Analysis, Target, TemplateFile, for_each_use, keys_of};
 use crate::diagnostic::{Edit, FilePath, Location, Span};
 use crate::functions;
 use crate::ide::navigate::origin;
 use crate::ide::place::{self, Analysed};
 use crate::ide::rename::{Changes, Files, binding};
+use crate::ide::words::{position_in, shown, unread_mention};
 use crate::ide::{Document, Refusal, Workspace};
 use crate::module::{FileRead, Module};
 use crate::syntax::{Expr, ExprKind, Name, Node, SourceFile};

@@ -6,10 +6,10 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::{OpenTemplate, TemplateCall};
-use crate::ide::words::{position_in};
 use crate::analysis::Target;
 use crate::diagnostic::Span;
 use crate::diagnostic::wording::{counted, one_line};
+use crate::ide::words::position_in;
 use crate::ide::{Breadth, Document, Generated, Scenario, Scenarios};
 use crate::plan::{Replay, Sight};
 use crate::types::Value;

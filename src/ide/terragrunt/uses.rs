@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::{Reading, origin, units_reading};
-use crate::ide::words::{mentions, position_in, shown};
 use crate::analysis::{Analysis, Target};
 use crate::diagnostic::{FilePath, Location, Span};
 use crate::ide::navigate::subject;
 use crate::ide::navigate::uses::Uses;
+use crate::ide::words::{mentions, position_in, shown};
 use crate::ide::{Refusal, Workspace, place};
 use crate::syntax::{Expr, FileKind, Name};
 use crate::terragrunt::{Meaning, Unit, is_generated};

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::mentions::literal_index;
 use super::{Scope, UNWRITABLE};
-use crate::ide::words::{position_in};
 use crate::analysis::{Analysis, Target, free_uses, segments};
 use crate::diagnostic::{Edit, Span};
 use crate::ide::complete::snippet::{Snippet, Style};
+use crate::ide::words::position_in;
 use crate::ide::{Refusal, Restructuring, RestructuringKind, place};
 use crate::module::{Declaration, ResourceAddress, is_override};
 use crate::rewrite::{Precedence, Rewrite, fresh_name, splice};

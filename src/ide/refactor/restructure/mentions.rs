@@ -1,13 +1,13 @@
 //! Every place that names some resources or module calls, with the steps that follow the name there.
 
 use super::{Scope, spelt};
-use crate::ide::words::{position_in, self};
 use crate::analysis::Target;
 use crate::diagnostic::{Location, Span};
 use crate::ide::navigate::address::Role;
 use crate::ide::navigate::subject;
 use crate::ide::navigate::uses::Uses;
 use crate::ide::rename::{self, Files};
+use crate::ide::words::{self, position_in};
 use crate::ide::{Refusal, Unreached, place};
 use crate::schema::ResourceKind;
 use crate::syntax::{Attribute, Block, Expr, ExprKind, Name, Node, SourceFile, Step, StepKind};

@@ -10,11 +10,11 @@ mod switch;
 
 use std::sync::Arc;
 
-use crate::ide::words::{position_in, shown};
 use crate::analysis::Target;
 use crate::diagnostic::{Edit, FilePath, Severity, Span};
 use crate::ide::navigate::subject;
 use crate::ide::place::{self, Analysed};
+use crate::ide::words::{position_in, shown};
 use crate::ide::{Document, Refusal, Workspace};
 use crate::module::{Declaration, Module, ResourceAddress, is_override};
 use crate::rewrite::Rewrite;
@@ -56,7 +56,8 @@ pub fn restructurings(document: Document<'_>, selection: Span) -> Vec<Restructur
     if let Some(block) = place::blocks(&analysed.file.body.ancestors(start)).next().filter(|it| !it.body.damaged) {
         offered.extend(import::offer(scope, block));
         let on_count = block.body.attribute("count").is_some_and(|count| count.span.contains(start));
-        if let Some(object) = Object::of(scope, block).filter(|_| on_count || opening(block).overlaps(start.widened())) {
+        if let Some(object) = Object::of(scope, block).filter(|_| on_count || opening(block).overlaps(start.widened()))
+        {
             offered.extend(for_each::offer(&object));
             offered.extend(switch::offer(&object));
         }

@@ -4,10 +4,10 @@ use rustc_hash::FxHashSet;
 
 use super::mentions::{Mention, Mentions, Usage, is_count_index, literal_index};
 use super::{Object, history, inputs, spelt, stem};
-use crate::ide::words::{position_in};
 use crate::analysis::{Analysis, Target};
 use crate::diagnostic::{Edit, Span};
 use crate::ide::refactor::fresh_variable;
+use crate::ide::words::position_in;
 use crate::ide::{Refusal, Restructuring, RestructuringKind, Workspace, place};
 use crate::rewrite::{Rewrite, free_uses_in};
 use crate::syntax::{Attribute, Expr, ExprKind, FileKind, SourceFile, StepKind};

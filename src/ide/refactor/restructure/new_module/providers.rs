@@ -55,7 +55,8 @@ impl Providers {
         let entry = |(name, aliases): (&Name, &BTreeSet<Option<Name>>)| {
             let requirement = caller.requirements.get(name).filter(|it| it.declared || self.has_alias())?;
             let source = quote(&requirement.address.as_ref()?.to_string());
-            let aliases: Vec<String> = references(name, aliases).filter(|it| it.alias.is_some()).map(|it| it.to_string()).collect();
+            let aliases: Vec<String> =
+                references(name, aliases).filter(|it| it.alias.is_some()).map(|it| it.to_string()).collect();
             let aliases = (!aliases.is_empty()).then(|| format!("configuration_aliases = [{}]\n", aliases.join(", ")));
             Some(format!("{name} = {{\nsource = {source}\n{}}}\n", aliases.unwrap_or_default()))
         };
