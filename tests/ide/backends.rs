@@ -41,3 +41,9 @@ fn each_tool_rejects_the_offered_arguments_that_are_reported_and_no_other() {
         }
     }
 }
+
+#[test]
+fn no_dynamic_block_is_offered_where_terraform_expands_none() {
+    let labels = Editor::main("").labels("terraform {\n  cloud {\n    ‸\n  }\n}\n");
+    assert_eq!(labels, ["hostname", "organization", "token", "workspaces"]);
+}

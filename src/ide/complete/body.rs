@@ -34,7 +34,9 @@ impl<'a> Completer<'a> {
             let blocks = nested_blocks(bound, body);
             self.items(schema, &blocks, &others, rank::PLAIN, &documentation(schema, Some(bound)));
             self.all_required(schema, &others);
-            if !blocks.is_empty() && !self.found.items.iter().any(|item| item.label == "dynamic") {
+            // Only a provider's blocks can be generated, and not those of a backend.
+            let has_dynamic = bound.provider.is_some() && !blocks.is_empty();
+            if has_dynamic && !self.found.items.iter().any(|item| item.label == "dynamic") {
                 let insert = self.following().is_empty().then(|| self.snippet().block(language::dynamic()).finish());
                 let documentation = lazily(|page, _| describe::block(page, language::dynamic()));
                 self.add("dynamic", CompletionKind::Block, rank::UNLIKELY).documented(&documentation).insert = insert;
