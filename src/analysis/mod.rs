@@ -41,7 +41,7 @@ pub use uses::{BuiltIn, Use, for_each_use, free_uses};
 
 use self::bind::{Binder, Bound, Searches};
 pub use self::bind::{Grammar, constant_key, is_computed};
-pub use self::dialect::Sheet;
+pub use self::dialect::{Sheet, Ties};
 use self::eval::Declared;
 pub use self::eval::dialect::{Dialect, evaluate_in, fit_argument, fit_root_variable};
 pub use self::eval::{
@@ -67,6 +67,8 @@ pub struct Analysis {
     pub interface: Arc<Interface>,
     /// All but the syntax errors, which stay with their files.
     pub findings: Vec<Finding>,
+    /// Nothing for a module.
+    pub ties: Option<Ties>,
     program: Program,
     /// By the number of their node, and then the rest of the module.
     parts: Vec<Placed>,
@@ -109,6 +111,7 @@ impl Analysis {
             inputs,
             interface: Arc::new(interface),
             findings,
+            ties: None,
             program,
             parts,
             values,

@@ -13,7 +13,6 @@ use super::{Status, secrecy, terminal, write};
 use crate::diagnostic::FilePath;
 use crate::limits;
 use crate::syntax::{FileKind, SourceFile, Style, is_formatted_by_terraform};
-use crate::terragrunt::is_start;
 use crate::workspace::{self, Batch, Change, Error, Exclusions, Options, Styles};
 
 pub fn run(arguments: &Fmt) -> Result<Status, Error> {
@@ -62,8 +61,7 @@ pub fn run(arguments: &Fmt) -> Result<Status, Error> {
     // Only its module knows which values of a file are secret, and it must be asked before any file changes.
     let shown = changes.iter().filter(|_| arguments.diff).map(|change| &change.path);
     let shown = shown.chain(broken.iter().map(|file| &file.path));
-    let in_modules =
-        shown.filter(|path| FileKind::of(path).is_some_and(|kind| kind != FileKind::Other) || is_start(path));
+    let in_modules = shown.filter(|path| FileKind::of(path).is_some());
     let paths: Vec<PathBuf> = in_modules.map(|path| path.to_path_buf()).collect();
     let batch = (!paths.is_empty()).then(|| Batch::new(&paths, Options::default()).ok()).flatten();
     let differ = Differ::new(batch.as_ref(), changes.iter().filter(|_| arguments.diff));

@@ -22,7 +22,9 @@ pub fn of_files<T: Send>(
         let secrets = Secrets::new(Some(analysis), &text_of);
         let files = analysis.files().chain(analysis.templates().map(|template| &template.source));
         let files = files.filter(|file| texts.get(&file.path) == Some(&file.text));
-        files.map(|file| (file.path.clone(), keep(&secrets, &file.path))).collect::<Vec<_>>()
+        let files: Vec<_> = files.collect();
+        files.iter().for_each(|file| secrets.adopt(&file.path, batch.and_then(|it| it.shared_mask(&file.path))));
+        files.iter().map(|file| (file.path.clone(), keep(&secrets, &file.path))).collect::<Vec<_>>()
     };
     let of_module = |checked: &Checked| checked.analyses().flat_map(of_analysis).collect::<Vec<_>>();
     let mut found: FxHashMap<FilePath, Vec<T>> = FxHashMap::default();

@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use super::words::words_of;
 use super::{Mask, broken};
-use crate::analysis::{FileTables, Interface, free_uses};
+use crate::analysis::{FileTables, Interface};
 use crate::diagnostic::Span;
 use crate::diagnostic::wording::nearest;
 use crate::functions;
@@ -161,27 +159,13 @@ impl<'a> Finder<'a> {
             let variable =
                 bound.zip(entry.key.as_string()).and_then(|(bound, name)| bound.schema.as_ref()?.attribute(name));
             match variable {
-                Some(variable) if is_secret(variable) => {
-                    self.secret(&entry.value, &variable.ty, Extent::Keys);
-                    self.locals_read_by(&entry.value);
-                }
+                Some(variable) if is_secret(variable) => self.secret(&entry.value, &variable.ty, Extent::Keys),
                 Some(_) => {}
                 None if is_own && bound.and_then(|it| it.schema.as_ref()).is_some_and(|it| !holds_secret(it)) => {}
-                None => self.secret(&entry.value, &Type::Any, Extent::Literals),
-            }
-        }
-    }
-
-    /// Hides the locals of Terragrunt's that a secret is made of.
-    fn locals_read_by(&mut self, secret: &Expr) {
-        let locals = self.file.body.blocks_of("locals").flat_map(|block| block.body.attributes());
-        let mut unread: FxHashMap<&Name, &Expr> = locals.map(|it| (&it.name.name, &it.value)).collect();
-        let mut pending = vec![secret];
-        while let Some(expr) = pending.pop() {
-            for name in free_uses(expr).iter().filter(|it| it.root == "local").filter_map(|it| it.name(0)) {
-                if let Some(local) = unread.remove(&name.name) {
-                    self.secret(local, &Type::Any, Extent::Literals);
-                    pending.push(local);
+                // It is only a doubt, so what it reads is not followed.
+                None => {
+                    self.values.push(entry.value.span);
+                    self.hide(&entry.value, &Type::Any, Extent::Literals);
                 }
             }
         }

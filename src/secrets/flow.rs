@@ -6,7 +6,7 @@ use super::find;
 use super::likely::likely_secrets;
 use super::mask::merged;
 use crate::analysis::{Analysis, Target, Use};
-use crate::diagnostic::{FilePath, Span};
+use crate::diagnostic::{FilePath, Location, Span};
 use crate::functions;
 use crate::module::Repetition;
 use crate::syntax::{Call, Expr, ExprKind, Name, Node, SourceFile, Step, StepKind};
@@ -21,10 +21,14 @@ const MOST_ROUTES: usize = 16;
 
 /// What goes to the secrets of one module.
 pub struct Flow<'a> {
-    analysis: &'a Analysis,
+    pub(super) analysis: &'a Analysis,
+    /// It follows all that a value depends on: also conditions, keys and switches.
+    is_thorough: bool,
     /// By the address of an expression, the routes that it was followed with.
     followed: FxHashMap<usize, Vec<Route>>,
-    pending: Vec<(&'a SourceFile, &'a Expr, Route)>,
+    pub(super) pending: Vec<(&'a SourceFile, &'a Expr, Route)>,
+    /// Those of each of Terragrunt's files that it has come to.
+    pub(super) locals: FxHashMap<&'a FilePath, FxHashMap<Name, &'a Expr>>,
     /// What is secret by where it stands, in each configuration file. Sorted, and apart from one another.
     sinks: FxHashMap<&'a FilePath, Vec<Span>>,
     /// The other expressions that the flow leads to, by file.
@@ -46,34 +50,73 @@ pub struct Concealed {
 }
 
 impl<'a> Flow<'a> {
-    pub fn of(analysis: &'a Analysis) -> Self {
-        let mut flow = Self {
+    fn new(analysis: &'a Analysis) -> Self {
+        Self {
             analysis,
+            is_thorough: false,
             followed: FxHashMap::default(),
             pending: Vec::new(),
+            locals: FxHashMap::default(),
             sinks: FxHashMap::default(),
             sources: FxHashMap::default(),
             carriers: FxHashSet::default(),
             variables: Vec::new(),
             outputs: Vec::new(),
-        };
-        let module = &analysis.inputs.module;
+        }
+    }
+
+    pub fn of(analysis: &'a Analysis) -> Self {
+        let (mut flow, module) = (Self::new(analysis), &analysis.inputs.module);
         let flagged = module.variables.iter().filter(|(_, declaration)| find::is_secret_variable(declaration));
         flow.variables.extend(flagged.map(|(name, _)| (name.clone(), Route::new())));
         for file in &module.files {
-            let (covered, given) = find::sinks(file, &analysis.interface, analysis.tables(&file.path));
-            flow.sinks.insert(&file.path, merged(covered));
-            for span in given {
-                let sink = file.body.ancestors(span).into_iter().find_map(|node| match node {
-                    Node::Expr(expr) if expr.span == span => Some(expr),
-                    _ => None,
-                });
-                flow.pending.extend(sink.map(|expr| (&**file, expr, Route::new())));
-            }
+            flow.add_sinks(file);
             flow.pending.extend(likely_secrets(analysis, file).into_iter().map(|expr| (&**file, expr, Route::new())));
+        }
+        if let Some(ties) = &analysis.ties {
+            flow.start_in_unit(ties);
         }
         flow.run();
         flow
+    }
+
+    /// Where all is written that the expression at a span of a unit's file depends on. The span may be that of a
+    /// traversal's start.
+    pub(super) fn behind(analysis: &'a Analysis, file: &'a SourceFile, span: Span) -> Option<Vec<Location>> {
+        let mut flow = Self { is_thorough: true, ..Self::new(analysis) };
+        let Node::Expr(expr) = *file.body.ancestors(span).last()? else { return None };
+        let whole = file.body.ancestors(span).into_iter().find_map(|node| match node {
+            Node::Expr(it) if matches!(&it.kind, ExprKind::Traversal(base, _) if base.span == expr.span) => Some(it),
+            _ => None,
+        });
+        match &whole.unwrap_or(expr).kind {
+            ExprKind::Traversal(base, steps) => {
+                let steps = &steps[..steps.partition_point(|step| step.span.start < span.end)];
+                flow.pending.push((file, base, through(steps, &[])));
+                flow.add_keys(file, steps);
+            }
+            _ => flow.pending.push((file, expr, Route::new())),
+        }
+        flow.run();
+        let sources = flow.sources.iter().flat_map(|(path, all)| all.iter().map(move |expr| (*path, expr.span)));
+        Some(sources.map(|(path, span)| Location { path: path.clone(), span }).collect())
+    }
+
+    pub(super) fn add_sinks(&mut self, file: &'a SourceFile) {
+        let (covered, given) = find::sinks(file, &self.analysis.interface, self.analysis.tables(&file.path));
+        self.sinks.insert(&file.path, merged(covered));
+        let given = given.into_iter().filter_map(|span| file.body.expr_at(span));
+        self.pending.extend(given.map(|expr| (file, expr, Route::new())));
+    }
+
+    fn add_keys(&mut self, file: &'a SourceFile, steps: &'a [Step]) {
+        for step in steps {
+            match &step.kind {
+                StepKind::Attribute(_) => {}
+                StepKind::Index { key, .. } => self.pending.push((file, key, Route::new())),
+                StepKind::Splat { each, .. } => self.add_keys(file, each),
+            }
+        }
     }
 
     /// Takes note that a called module keeps a part of an input secret. True if that is news.
@@ -113,7 +156,7 @@ impl<'a> Flow<'a> {
         concealed
     }
 
-    fn run(&mut self) -> bool {
+    pub(super) fn run(&mut self) -> bool {
         let mut is_news = false;
         while let Some((file, expr, mut route)) = self.pending.pop() {
             let known = self.followed.entry(std::ptr::from_ref(expr).addr()).or_default();
@@ -127,13 +170,16 @@ impl<'a> Flow<'a> {
         is_news
     }
 
-    fn follow(&mut self, file: &'a SourceFile, expr: &'a Expr, route: &[Option<Name>]) {
+    pub(super) fn follow(&mut self, file: &'a SourceFile, expr: &'a Expr, route: &[Option<Name>]) {
         // A switch is no secret, though it may choose between secrets.
         let value = self.analysis.tables(&file.path).and_then(|tables| tables.value(expr.span));
-        if expr.kind == ExprKind::Null || value.is_some_and(|value| value.ty == Type::Bool) {
+        if expr.kind == ExprKind::Null || !self.is_thorough && value.is_some_and(|value| value.ty == Type::Bool) {
             return;
         }
         let (key, rest) = first_and_rest(route);
+        if key.is_some_and(|key| self.lacks(file, expr, key)) {
+            return;
+        }
         let mut leads: Vec<(&'a Expr, Route)> = Vec::new();
         // Whether the route leads on into its parts. If not, all of it is secret.
         let is_passed = match &expr.kind {
@@ -154,6 +200,10 @@ impl<'a> Flow<'a> {
                 leads.push((&each.value, if each.grouped { first_and_rest(rest).1 } else { rest }.to_vec()));
                 true
             }
+            _ if let Some(read) = self.file_read_by(file, expr) => {
+                self.in_file(read, route);
+                true
+            }
             ExprKind::Call(call) => operands(call, route, &mut leads),
             ExprKind::Traversal(base, steps) if base.as_variable().is_none() => {
                 leads.push((base, through(steps, route)));
@@ -165,6 +215,13 @@ impl<'a> Flow<'a> {
                 false
             }
         };
+        match &expr.kind {
+            _ if !self.is_thorough => {}
+            ExprKind::Traversal(_, steps) => self.add_keys(file, steps),
+            ExprKind::Conditional(choice) => leads.push((&choice.condition, Route::new())),
+            _ if route.is_empty() => expr.for_each_child(&mut |child| leads.push((child, Route::new()))),
+            _ => {}
+        }
         let is_source = !is_passed || route.is_empty() && !matches!(expr.kind, ExprKind::Conditional(_));
         if is_source && !self.sinks.get(&file.path).is_some_and(|sinks| lies_in(sinks, expr.span)) {
             self.sources.entry(&file.path).or_default().push(expr);
@@ -175,6 +232,9 @@ impl<'a> Flow<'a> {
     /// Nothing where all of the reference counts as secret, as one to a resource does.
     fn reference(&mut self, file: &'a SourceFile, expr: &'a Expr, route: &[Option<Name>]) -> Option<()> {
         let (analysis, Use { root, steps, .. }) = (self.analysis, Use::of(expr)?);
+        if analysis.ties.is_some() {
+            return self.name_in_unit(file, (root, expr.span), steps, route);
+        }
         let Some(reference) = analysis.tables(&file.path)?.reference_starting(expr) else {
             let Node::Block(block) = *file.body.ancestors(expr.span).first().filter(|_| root == "each")? else {
                 return None;
@@ -227,7 +287,7 @@ impl<'a> Flow<'a> {
     }
 
     /// A `for` variable or the iterator of a `dynamic` block.
-    fn binding(&mut self, file: &'a SourceFile, definition: Span, route: &[Option<Name>]) -> Option<()> {
+    pub(super) fn binding(&mut self, file: &'a SourceFile, definition: Span, route: &[Option<Name>]) -> Option<()> {
         match file.body.ancestors(definition).as_slice() {
             [.., Node::Expr(Expr { kind: ExprKind::For(each), .. })] if each.head.value.span == definition => {
                 self.pending.push((file, &each.head.collection, [&[None], route].concat()));
@@ -287,12 +347,12 @@ fn operands<'a>(call: &'a Call, route: &[Option<Name>], leads: &mut Vec<(&'a Exp
 }
 
 /// An empty route leads to every part.
-fn first_and_rest(route: &[Option<Name>]) -> (Option<&Name>, &[Option<Name>]) {
+pub(super) fn first_and_rest(route: &[Option<Name>]) -> (Option<&Name>, &[Option<Name>]) {
     route.split_first().map_or((None, route), |(first, rest)| (first.as_ref(), rest))
 }
 
 /// The route from the start of a traversal, given that from its end.
-fn through(steps: &[Step], route: &[Option<Name>]) -> Route {
+pub(super) fn through(steps: &[Step], route: &[Option<Name>]) -> Route {
     steps.iter().rev().fold(route.to_vec(), |route, step| match &step.kind {
         StepKind::Attribute(name) => [vec![Some(name.name.clone())], route].concat(),
         StepKind::Index { key, .. } => [vec![key.as_string().cloned()], route].concat(),

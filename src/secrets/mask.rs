@@ -31,6 +31,18 @@ impl Mask {
         Self { text, values: merged(values), hidden, literals, ..Self::default() }
     }
 
+    /// Hides what any of some masks of one text does.
+    pub fn joined(mut masks: impl Iterator<Item = Arc<Self>>) -> Option<Self> {
+        let first = masks.next()?;
+        let (mut values, mut hidden, mut literals) = (Vec::new(), Vec::new(), BTreeSet::new());
+        for mask in [first.clone()].into_iter().chain(masks) {
+            values.extend(&mask.values);
+            hidden.extend(&mask.hidden);
+            literals.extend(mask.literals.iter().cloned());
+        }
+        Some(Self::new(first.text.clone(), values, hidden, literals.into_iter().collect()))
+    }
+
     /// Hides nothing.
     pub fn of_public(text: Arc<str>) -> Self {
         Self { text, ..Self::default() }

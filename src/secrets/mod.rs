@@ -8,6 +8,7 @@ mod find;
 mod flow;
 mod likely;
 mod mask;
+mod units;
 mod words;
 
 use std::cell::{OnceCell, RefCell};
@@ -17,12 +18,12 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::flow::{Concealed, Flow};
-pub use self::likely::named_like_secrets;
+use self::likely::named_like_secrets;
 pub use self::mask::Mask;
 pub use self::words::Words;
 use crate::analysis::{Analysis, Child, Target};
 use crate::diagnostic::{Diagnostic, Edit, FilePath, Fix, Location, Span};
-use crate::syntax::{Expr, FileKind, Node, SourceFile};
+use crate::syntax::{Expr, ExprKind, FileKind, Name, Node, SourceFile};
 use crate::types::{Type, Value};
 
 /// The secrets of one module. Each answer is worked out when it is first needed.
@@ -52,6 +53,18 @@ impl<'a> Secrets<'a> {
 
     pub fn of(analysis: &'a Analysis) -> Self {
         Self::new(Some(analysis), &|_| None)
+    }
+
+    /// Those of a unit, if some more of its inputs are secret.
+    pub fn with_inputs(analysis: &'a Analysis, inputs: &[&Name]) -> Self {
+        let mut flow = Flow::of(analysis);
+        inputs.iter().for_each(|name| flow.add_input(name, &[]));
+        Self { flow: flow.into(), ..Self::of(analysis) }
+    }
+
+    /// Takes the mask that all readers of a file have together, if there is one, for its own.
+    pub fn adopt(&self, path: &FilePath, shared: Option<Arc<Mask>>) {
+        self.masks.borrow_mut().extend(shared.map(|mask| (path.clone(), mask)));
     }
 
     pub fn mask(&self, path: &FilePath) -> Arc<Mask> {
@@ -86,7 +99,8 @@ impl<'a> Secrets<'a> {
             return Mask::of_public(text);
         }
         let file = SourceFile::parse(path.clone(), text);
-        find::mask(&file, file.kind, None, None, &[])
+        let named = if file.kind == FileKind::Other { named_like_secrets(&file.body) } else { Vec::new() };
+        find::mask(&file, file.kind, None, None, &named)
     }
 
     /// The words of every secret that is written in the module, or that it computes.
@@ -117,15 +131,38 @@ impl<'a> Secrets<'a> {
 
     /// Takes secrets out of all that a diagnostic says.
     pub fn conceal(&self, diagnostic: &mut Diagnostic) {
-        // Terragrunt's locals carry no mark of where they go.
-        let file = self.analysis.and_then(|analysis| analysis.file(&diagnostic.location.path));
-        let is_unit = file.is_some_and(|it| it.kind == FileKind::Other);
-        let quotes_secret = || diagnostic.summary.contains('"') && self.words().are_quoted_in(&diagnostic.summary);
-        if self.bears_on_secret(diagnostic) || is_unit && quotes_secret() {
+        // A unit's values carry no mark of where they come from.
+        let is_unit = self.analysis.is_some_and(|analysis| analysis.ties.is_some());
+        let quotes = is_unit && (diagnostic.summary.contains('"') || diagnostic.detail.contains('"'));
+        let is_derived = quotes && self.is_in_derived_value(&diagnostic.location);
+        if is_derived || self.bears_on_secret(diagnostic) || quotes && self.words().are_quoted_in(&diagnostic.summary) {
             let Diagnostic { summary, detail, related, location, .. } = diagnostic;
-            let related = related.iter_mut().map(|related| &mut related.message);
-            [summary, detail].into_iter().chain(related).for_each(|text| *text = self.redact(text, location));
+            for text in [summary, detail].into_iter().chain(related.iter_mut().map(|related| &mut related.message)) {
+                *text = self.redact(text, location);
+                if is_derived {
+                    *text = words::without_strings(text);
+                }
+            }
         }
+    }
+
+    /// Whether the expression at a span of a unit's file is a secret, holds one, or is computed from one.
+    pub fn is_made_of_secret(&self, file: &'a SourceFile, span: Span) -> bool {
+        let sources = self.analysis.and_then(|analysis| Flow::behind(analysis, file, span));
+        self.covers(&file.path, span) || sources.is_none_or(|all| all.iter().any(|it| self.covers(&it.path, it.span)))
+    }
+
+    /// The same for the innermost argument or entry of an object round a place.
+    fn is_in_derived_value(&self, Location { path, span }: &Location) -> bool {
+        let Some(file) = self.analysis.and_then(|analysis| analysis.file(path)) else { return false };
+        let value = file.body.ancestors(*span).into_iter().rev().find_map(|node| match node {
+            Node::Expr(Expr { kind: ExprKind::Object(entries), .. }) => {
+                entries.iter().map(|entry| entry.value.span).find(|value| value.contains(*span))
+            }
+            Node::Attribute(argument) => Some(argument.value.span),
+            _ => None,
+        });
+        value.is_some_and(|value| self.is_made_of_secret(file, value))
     }
 
     /// The title of a fix of this diagnostic, without secrets.

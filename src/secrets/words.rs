@@ -18,6 +18,7 @@ use crate::types::{Data, Field, Name, SENSITIVE, Type, Value};
 const SHORTEST_BARE: usize = 4;
 /// How many of the secrets at a diagnostic's own place are looked for in its prose.
 const MOST_IN_PROSE: usize = 32;
+const STRING: &str = r#""(?:[^"\\]|\\.)*(?:"|…)"#;
 const LANGUAGE: [&str; 15] = [
     "any",
     "bool",
@@ -124,7 +125,6 @@ impl Words {
 
     /// A message about `span` of the file of `mask`, without the secrets that it quotes.
     pub(super) fn redact(&self, message: &str, mask: &Mask, span: Span) -> String {
-        const STRING: &str = r#""(?:[^"\\]|\\.)*(?:"|…)"#;
         const WORD: &str = r"[\p{Alphabetic}\p{N}_-]+…?";
         static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
             [format!("`[^`]*`|{STRING}"), format!("{STRING}|{WORD}"), WORD.to_owned()]
@@ -185,6 +185,12 @@ impl Words {
             _ => parts.next().map_or_else(|| ty.clone(), |element| ty.with_element(element)),
         }
     }
+}
+
+/// A message with none of the strings that it quotes.
+pub(super) fn without_strings(message: &str) -> String {
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| Regex::new(STRING).expect("it is valid"));
+    PATTERN.replace_all(message, SENSITIVE).into_owned()
 }
 
 /// Replaces `secret` wherever it is not part of a longer word.

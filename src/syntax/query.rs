@@ -32,6 +32,14 @@ impl Body {
         }
     }
 
+    /// The outermost expression with exactly this span.
+    pub fn expr_at(&self, span: Span) -> Option<&Expr> {
+        self.ancestors(span).into_iter().find_map(|node| match node {
+            Node::Expr(expr) if expr.span == span => Some(expr),
+            _ => None,
+        })
+    }
+
     /// The nodes that contain `span`, outermost first.
     pub fn ancestors(&self, span: Span) -> Vec<Node<'_>> {
         let mut nodes = Vec::new();

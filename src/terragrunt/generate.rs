@@ -4,7 +4,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::frame::{Frame, flag, text};
-use super::inputs::expr_at;
 use super::run::Run;
 use super::sketch::{HOLE, Sketch};
 use super::{CACHE_FOLDER, folder_of};
@@ -233,7 +232,7 @@ impl Generator {
     fn offer_override(&self, run: &Run, at: &Location) {
         let Some((file, path, _)) = self.written.clone() else { return };
         run.mend(at, &file, move |file| {
-            let name = format!("{}_override.tf", expr_at(file, path)?.as_string()?.strip_suffix(".tf")?);
+            let name = format!("{}_override.tf", file.body.expr_at(path)?.as_string()?.strip_suffix(".tf")?);
             let title = format!("Generate `{name}`, which overrides the module's own");
             Some(Rewrite::of(file).replace(path, quote(&name)).propose(Confidence::Possible, title))
         });

@@ -6,7 +6,7 @@ use super::crossing::plain;
 use super::frame::{Frame, Named, entries_of};
 use crate::diagnostic::{Code, Diagnostic, Location, Span};
 use crate::functions;
-use crate::syntax::{Expr, ExprKind, Name, Node, SourceFile};
+use crate::syntax::{Expr, ExprKind, Name, SourceFile};
 use crate::types::{Type, Value, Why};
 
 /// How many locals an expression is followed through.
@@ -31,15 +31,8 @@ impl Input {
 
     /// The expression that yields just this value.
     pub fn expr(&self) -> Option<&Expr> {
-        expr_at(&self.file, self.span).filter(|_| self.is_as_written)
+        self.file.body.expr_at(self.span).filter(|_| self.is_as_written)
     }
-}
-
-pub fn expr_at(file: &SourceFile, span: Span) -> Option<&Expr> {
-    file.body.ancestors(span).into_iter().find_map(|node| match node {
-        Node::Expr(expr) if expr.span == span => Some(expr),
-        _ => None,
-    })
 }
 
 #[derive(Clone, Default)]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Presence;
 use super::calls::{way, with_slashes};
 use super::frame::{Frame, flag};
-use super::inputs::{MOST_HOPS, expr_at};
+use super::inputs::MOST_HOPS;
 use super::run::Run;
 use super::sketch::{HOLE, Sketch};
 use super::unit::Meaning;
@@ -143,7 +143,7 @@ impl Sourced {
         let top = package.ancestors().find(|top| calls.iter().all(|(called, _)| called.starts_with(top)))?;
         let (at, span, below) = (self.location(), self.span, with_slashes(&way(top, dir)));
         run.mend(&at, &self.file, move |file| {
-            let written = file.slice(expr_at(file, span)?.span).strip_suffix('"')?.trim_end_matches('/');
+            let written = file.slice(span).strip_suffix('"')?.trim_end_matches('/');
             let single = written.replace("//", "/");
             let start = single.strip_suffix(&below).filter(|start| start.ends_with('/') && start.len() > 2)?;
             let rewrite = Rewrite::of(file).replace(span, format!("{start}/{below}\""));

@@ -13,7 +13,7 @@ use super::run::{Outputs, Run};
 use super::source::Certainty;
 use super::variables::{Comparison, with_mocks};
 use super::{Host, STACK_FILE, Seat, folder_of, stack};
-use crate::analysis::{Analysis, Stretches};
+use crate::analysis::{Analysis, Stretches, Ties};
 use crate::diagnostic::wording::quoted_list;
 use crate::diagnostic::{Code, Diagnostic, FilePath, Location, Related, Remedy, Severity};
 use crate::plan::Given;
@@ -105,11 +105,17 @@ impl Unit {
         gathered.links.sort();
         gathered.links.dedup();
         let sheets = gathered.sheets.into_values().collect();
+        let paths = gathered.links.iter().filter_map(|link| match &link.meaning {
+            Meaning::Path(path) => Some((link.at.clone(), path.clone())),
+            _ => None,
+        });
+        let module = compared.map(|it| it.analysis.clone());
+        let ties = Ties { paths: paths.collect(), module: module.clone() };
         Self {
             seat: seat.clone(),
             source: named,
-            analysis: Arc::new(Analysis::of_dialect(seat.key.clone(), sheets, gathered.findings)),
-            module: compared.map(|it| it.analysis.clone()),
+            analysis: Arc::new(Analysis::of_dialect(seat.key.clone(), sheets, gathered.findings, ties)),
+            module,
             links: gathered.links,
             asked: gathered.asked,
             remedies: gathered.remedies,

@@ -27,6 +27,7 @@ use crate::diagnostic::{Diagnostic, FilePath, Related, Severity};
 use crate::limits::STACK_BYTES;
 use crate::providers::Providers;
 use crate::schema::Provider;
+use crate::secrets::{Mask, Secrets};
 use crate::syntax::{FileKind, Name};
 
 /// One module, judged in its contexts.
@@ -39,12 +40,20 @@ pub struct Checked {
     pub(super) readings: Vec<Arc<LoadedModule>>,
     /// Where its fixes are tried.
     pub(super) branch: Snapshot,
+    /// Of the files that its diagnostics point into, where other units read them.
+    pub(super) masks: BTreeMap<FilePath, Option<Arc<Mask>>>,
 }
 
 impl Checked {
     pub(super) fn new(snapshot: &Snapshot, readings: Vec<Arc<LoadedModule>>, diagnostics: Vec<Diagnostic>) -> Self {
         let (loaded, branch) = (readings[0].clone(), snapshot.branch(snapshot.files.clone(), &[]));
-        Self { analysis: loaded.analysis.clone(), diagnostics, loaded, readings, branch }
+        let masks = snapshot.shared_masks(&loaded, &diagnostics);
+        Self { analysis: loaded.analysis.clone(), diagnostics, loaded, readings, branch, masks }
+    }
+
+    /// Adds what other units keep secret in the files that its diagnostics point into.
+    pub fn complete(&self, secrets: &Secrets) {
+        self.masks.iter().for_each(|(path, mask)| secrets.adopt(path, mask.clone()));
     }
 
     /// The text that was analysed, of any file that a diagnostic or a fix of this module can point into.
@@ -128,6 +137,11 @@ impl Batch {
 
     pub fn providers(&self) -> &Providers {
         self.snapshot.providers()
+    }
+
+    /// The secrets of one of Terragrunt's files in all units that read it, be they checked or not.
+    pub fn shared_mask(&self, path: &FilePath) -> Option<Arc<Mask>> {
+        self.snapshot.shared_mask(path, None)
     }
 
     /// How many folders are checked.

@@ -68,7 +68,7 @@ impl Snapshot {
         self.with_survey(Arc::new(survey.sorted()))
     }
 
-    fn with_survey(&self, survey: Arc<Survey>) -> Arc<Self> {
+    pub(super) fn with_survey(&self, survey: Arc<Survey>) -> Arc<Self> {
         Arc::new(Self::new(Basis { survey, last_structure: Arc::default(), ..Basis::clone(self) }))
     }
 

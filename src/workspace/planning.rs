@@ -22,6 +22,7 @@ use super::verdict::where_it_holds;
 use crate::diagnostic::wording::quoted_list;
 use crate::diagnostic::{Code, Diagnostic, FilePath, Location, Severity, normalise};
 use crate::plan::{self, ModuleTree, Question};
+use crate::secrets::Secrets;
 use crate::syntax::FileKind;
 use crate::terragrunt::Unit;
 
@@ -67,8 +68,13 @@ impl Rooted {
     /// Sorts findings by the folder of the module whose file they lie in. The root has those in data files.
     pub fn by_module(&self, findings: Vec<Diagnostic>) -> BTreeMap<FilePath, Vec<Diagnostic>> {
         let mut sorted: BTreeMap<FilePath, Vec<Diagnostic>> = BTreeMap::new();
+        let unit = self.unit().map(|unit| (unit, Secrets::of(&unit.analysis)));
         for mut finding in findings {
-            self.unit().inspect(|unit| show_in_unit(unit, &mut finding));
+            if let Some((unit, secrets)) = &unit {
+                show_in_unit(unit, &mut finding);
+                // The module does not know the words of the unit's secrets.
+                secrets.conceal(&mut finding);
+            }
             let owner =
                 self.modules.iter().find(|it| it.file(&finding.location.path).is_some()).unwrap_or(&self.modules[0]);
             sorted.entry(owner.analysis.inputs.module.dir.clone()).or_default().push(finding);

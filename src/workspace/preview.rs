@@ -1,5 +1,6 @@
 //! Plans one root with the inputs that it is told, as `terraform plan -input=false` would.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,6 +9,7 @@ use super::environments::load_order;
 use super::loaded::LoadedModule;
 use super::paths::{folder_of, real_folder};
 use super::planning::{Patience, Rooted};
+use super::selection::Selection;
 use super::{Error, Options};
 use crate::diagnostic::wording::quoted_list;
 use crate::diagnostic::{Code, Diagnostic, FilePath, Severity};
@@ -117,7 +119,24 @@ impl Batch {
             diagnostics.sort_by(|a, b| a.location.cmp(&b.location));
             Checked::new(snapshot, vec![loaded.clone()], diagnostics)
         };
-        Ok((plan, rooted.modules.iter().map(checked).collect()))
+        let mut modules: Vec<Checked> = rooted.modules.iter().map(checked).collect();
+        if rooted.unit().is_some_and(|unit| unit.analysis.files().nth(1).is_some()) {
+            self.conceal_other_units(dir, &mut modules);
+        }
+        Ok((plan, modules))
+    }
+
+    /// The project is searched for the other readers of a unit's files only if there is something to report.
+    fn conceal_other_units(&self, dir: &FilePath, modules: &mut [Checked]) {
+        let project = LazyCell::new(|| {
+            let mut survey = Selection::of_folder(dir.clone()).survey(&self.snapshot.files);
+            survey.units.extend_from_slice(&self.snapshot.survey.units);
+            self.snapshot.with_survey(Arc::new(survey.sorted()))
+        });
+        for checked in modules.iter_mut().filter(|it| !it.diagnostics.is_empty()) {
+            checked.diagnostics.iter_mut().for_each(|it| project.conceal_shared(&checked.loaded, it));
+            checked.masks = project.shared_masks(&checked.loaded, &checked.diagnostics);
+        }
     }
 
     /// The values in Terraform's order, and the workspace of the environment.

@@ -30,6 +30,7 @@ use crate::analysis::Inputs;
 use crate::diagnostic::{Diagnostic, FilePath};
 use crate::module::Module;
 use crate::providers::Providers;
+use crate::secrets::Mask;
 use crate::syntax::SourceFile;
 
 /// How many modules stay in memory beside those that the open files need.
@@ -98,6 +99,8 @@ pub struct Snapshot {
     pub(super) folders: Arc<Memo<Arc<LoadedFolder>>>,
     /// Of the files that several folders read, by real path.
     pub(super) tallies: Memo<Arc<Tally>>,
+    /// Of Terragrunt's files, by real path.
+    pub(super) masks: Memo<Option<Arc<Mask>>>,
     /// By dialect and root.
     pub(super) plans: [Memo<Arc<Planned>>; 2],
     pub(super) replays: Replays,
@@ -130,6 +133,7 @@ impl Snapshot {
             dialect: None,
             folders: Arc::default(),
             tallies: Memo::default(),
+            masks: Memo::default(),
             plans: Default::default(),
             replays: Replays::default(),
             used: Arc::default(),

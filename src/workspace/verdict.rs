@@ -47,17 +47,18 @@ pub struct Tally {
 }
 
 impl Tally {
-    fn new(mut readers: Vec<(Reading, FilePath)>) -> Self {
+    fn new(snapshot: &Snapshot, mut readers: Vec<(Reading, FilePath)>) -> Self {
         let reads = |(reading, path): &(Reading, FilePath)| reading.loaded.file(path).is_some();
         if readers.iter().any(reads) {
             readers.retain(reads);
         }
         let mut findings: FxHashMap<Key, Vec<_>> = FxHashMap::default();
         for (index, (reading, path)) in readers.iter().enumerate() {
-            for diagnostic in reading.loaded.diagnostics_in(path) {
-                let holders = findings.entry(key(diagnostic)).or_default();
+            for mut diagnostic in reading.loaded.diagnostics_in(path).iter().cloned() {
+                snapshot.conceal_shared(&reading.loaded, &mut diagnostic);
+                let holders = findings.entry(key(&diagnostic)).or_default();
                 if holders.last().is_none_or(|(last, _)| *last != index) {
-                    holders.push((index, diagnostic.clone()));
+                    holders.push((index, diagnostic));
                 }
             }
         }
@@ -144,7 +145,10 @@ impl Snapshot {
         }
         let mut found: IndexMap<(FilePath, Key), Vec<(&Reading, Diagnostic)>> = IndexMap::new();
         for reading in readings {
-            for diagnostic in (inquiry.said)(&reading.loaded) {
+            for mut diagnostic in (inquiry.said)(&reading.loaded) {
+                if (inquiry.is_weighed)(&diagnostic) {
+                    self.conceal_shared(&reading.loaded, &mut diagnostic);
+                }
                 found
                     .entry((diagnostic.location.path.clone(), key(&diagnostic)))
                     .or_default()
@@ -165,7 +169,7 @@ impl Snapshot {
             let tally = tallies.entry(path).or_insert_with_key(|path| {
                 self.shared_tally(at, path).unwrap_or_else(|| {
                     let all = all_readings.get_or_insert_with(|| self.readings_in(at, self.contexts().of(at)));
-                    Arc::new(Tally::new(all.iter().map(|reading| (reading.clone(), path.clone())).collect()))
+                    Arc::new(Tally::new(self, all.iter().map(|reading| (reading.clone(), path.clone())).collect()))
                 })
             });
             // The tally lacks what only a provider says.
@@ -193,7 +197,10 @@ impl Snapshot {
             let readings = |(at, path): (usize, FilePath)| {
                 self.readings_in(at, self.contexts().of(at)).into_iter().map(move |reading| (reading, path.clone()))
             };
-            Some(self.tallies.get_or(&real, || Arc::new(Tally::new(readers.into_iter().flat_map(readings).collect()))))
+            Some(
+                self.tallies
+                    .get_or(&real, || Arc::new(Tally::new(self, readers.into_iter().flat_map(readings).collect()))),
+            )
         })
     }
 

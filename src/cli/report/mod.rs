@@ -138,6 +138,7 @@ impl Entry {
         let (mut entries, mut rest) = (Vec::new(), diagnostics);
         for (analysis, count) in runs {
             let (secrets, run) = (Secrets::new(Some(&analysis), &text_of), rest.split_off(..count).unwrap_or_default());
+            checked.complete(&secrets);
             let (is_code, context_of) = (|path: &Path| checked.is_code(path), |at: &_| block_header(&analysis, at));
             entries.extend(Self::build(run, fixes_of, text_of, Some(&secrets), is_code, context_of));
         }

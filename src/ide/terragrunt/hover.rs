@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use super::secrecy::is_secret;
 use super::{Reading, units_reading};
 use crate::diagnostic::Span;
 use crate::ide::markdown::{Markdown, code};
 use crate::ide::place::{self, Analysed};
 use crate::ide::values::{LINES, MOST_PLANS, as_source, listed};
-use crate::ide::{Workspace, describe, words};
+use crate::ide::{Breadth, Workspace, describe, words};
 use crate::limits::SHOWN_PLANS;
 use crate::secrets::Secrets;
 use crate::terragrunt::Meaning;
@@ -55,6 +54,17 @@ pub fn write_values(
     if units.next().is_some() {
         page.paragraph(&format!("Only the first {SHOWN_PLANS} units that read this file were asked."));
     }
+}
+
+/// A hover also knows what becomes secret in the modules that the unit's own calls.
+fn is_secret(workspace: &dyn Workspace, Reading { unit, file }: Reading<'_>, span: Span) -> bool {
+    let mut concealed = Vec::new();
+    if let Some(module) = &unit.module {
+        let dir = &module.inputs.module.dir;
+        let scenarios = workspace.scenarios(dir, None, Breadth::All);
+        concealed.extend(module.interface.variables.keys().filter(|name| scenarios.conceal_variable(dir, name)));
+    }
+    Secrets::with_inputs(&unit.analysis, &concealed).is_made_of_secret(file, span)
 }
 
 /// Says what the module behind a source, a dependency or an output declares.

@@ -3,7 +3,6 @@
 mod hover;
 mod navigate;
 mod origin;
-mod secrecy;
 mod uses;
 
 use std::sync::Arc;
@@ -82,10 +81,7 @@ impl<'a> Reading<'a> {
 
     /// The file that an `include` block or a call of `read_terragrunt_config` reads.
     fn file_named_in(self, span: Span) -> Option<Self> {
-        self.links_in(span).find_map(|link| match &link.meaning {
-            Meaning::Path(path) => Self::of(self.unit, path),
-            _ => None,
-        })
+        Some(Self { file: self.unit.analysis.file_named_in(&self.file.location(span))?, ..self })
     }
 
     /// The module whose outputs a `dependency` yields.

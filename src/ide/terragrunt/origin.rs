@@ -17,7 +17,7 @@ pub struct Origin<'a> {
     /// The key or the name that the part has there. Nothing if it only lies somewhere in `expr`.
     name: Option<Span>,
     /// Nothing for the file as a whole.
-    pub expr: Option<&'a Expr>,
+    expr: Option<&'a Expr>,
 }
 
 impl Origin<'_> {
@@ -48,7 +48,7 @@ pub fn of_input<'a>(unit: &'a Unit, name: &str) -> Vec<Origin<'a>> {
     search.found
 }
 
-pub fn reads_file(expr: &Expr) -> bool {
+fn reads_file(expr: &Expr) -> bool {
     matches!(&expr.kind, ExprKind::Call(call) if call.name.name == "read_terragrunt_config")
 }
 

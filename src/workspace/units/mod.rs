@@ -8,6 +8,7 @@ mod files;
 mod load;
 mod overlay;
 mod placed;
+mod secrecy;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Bound;

@@ -74,6 +74,47 @@ fn so_is_the_local_that_it_comes_from() {
 }
 
 #[test]
+fn a_secret_is_followed_through_the_files_that_a_unit_reads() {
+    const READ: &str = "locals { env = read_terragrunt_config(\"../env.hcl\") }\n";
+    const EXPOSED: &str = "include \"env\" {\n  path   = \"../env.hcl\"\n  expose = true\n}\n";
+    const ENV: &str = r#"locals {
+  db = { word = "hunter2", user = "ada", size = tonumber("x") }
+  size = tonumber(upper(local.db.word))
+}
+"#;
+    for (head, inputs) in [
+        (READ, "{ password = local.env.locals.db.word }"),
+        (READ, "{ password = \"${local.env.locals[\"db\"].word}!\" }"),
+        (READ, "merge({ zones = [] }, [for it in [local.env.locals.db] : { password = it.word }][0])"),
+        (EXPOSED, "{ password = include.env.locals.db.word }"),
+        // Not sensitive itself, but given to what is.
+        (READ, "{ plain = local.env.locals.db.word }"),
+        (READ, "{ api_token = local.env.locals.db.word }"),
+    ] {
+        // The first unit reads the file too, and has no use for the secret.
+        let project = live("", [READ, &format!("{head}inputs = {inputs}\n")]);
+        let plain = "variable \"plain\" { default = \"\" }\nlocals { it = sensitive(var.plain) }\n";
+        project.write("modules/app/plain.tf", plain);
+        project.write("env.hcl", ENV);
+        for arguments in [&["check"][..], &["check", "one"], &["check", "--format", "json"], &["preview", "one"]] {
+            let run = project.run(arguments).expect_status(1);
+            assert!(run.stdout.contains("ada") && !run.stdout.to_lowercase().contains("hunter2"), "{inputs}: {run}");
+        }
+        let run = project.run(&["fmt", "--diff", "env.hcl"]);
+        assert!(run.stderr.contains("Withheld") && !run.stdout.contains("hunter2"), "{inputs}: {run}");
+    }
+}
+
+#[test]
+fn a_failure_in_the_module_does_not_quote_a_units_secret() {
+    let project = live("", ["inputs = { zones = [], plain = \"hunter2\" }\n", "inputs = { zones = [] }\n"]);
+    let plain = "variable \"plain\" { default = 1 }\nlocals { all = [sensitive(var.plain), tonumber(var.plain)] }\n";
+    project.write("modules/app/plain.tf", plain);
+    let run = project.run(&["check"]).expect_status(1);
+    assert!(run.stdout.contains("tonumber") && !run.stdout.contains("hunter2"), "{run}");
+}
+
+#[test]
 fn an_input_is_respelt_in_a_diff_unless_it_would_become_json() {
     let project = Project::new(&[
         ("main.tf", "variable \"name\" { default = \"\" }\nvariable \"zone\" { default = \"\" }\n"),
