@@ -41,6 +41,8 @@ pub struct Function {
     pub reads_files: bool,
     /// It reads a document from the text in its first argument.
     pub decodes: bool,
+    /// It reads a notation from a string, such as a pattern or a date.
+    parses_text: bool,
     /// The argument whose elements show in the result.
     pub shows: Option<usize>,
     /// Where the result has the elements of all arguments: whether one is of the right kind, and the kind of result.
@@ -117,6 +119,17 @@ impl Function {
         matches!(self.form, Form::FirstSuccess | Form::Test)
     }
 
+    /// Whether Terraform may refuse a call that gave `result` here. It is stricter in some corners, and may know more.
+    pub fn may_fail_unseen(&self, arguments: &[Value], result: &Value) -> bool {
+        // The call round it may refuse a type that only Terraform knows.
+        let loses_type = result.ty == Type::Any && arguments.iter().all(|it| it.ty != Type::Any);
+        self.reads_files
+            || self.form == Form::TemplateText
+            || loses_type
+            || result.own_why().contains(Why::UNSUPPORTED) && result.ty != Type::Any
+            || arguments.iter().any(|it| is_unusual(it) || self.parses_text && it.as_str().is_some())
+    }
+
     fn result(&self, arguments: &[Value], phase: Phase, files: &dyn Files) -> Result<Value, CallError> {
         let is_deferred = self.converts_late && phase == Phase::Validate && !arguments.iter().all(Value::is_known);
         if is_deferred && arguments.len() == self.signature.parameters.len() {
@@ -140,10 +153,14 @@ impl Function {
             arguments = arguments.iter().map(|argument| argument.without_marks(marks)).collect();
         }
         let call = Call { arguments: &arguments, phase, marks, result: &self.signature.result, files };
-        let result = match self.rule {
+        let compute = || match self.rule {
             Rule::Infer(rule) => rule(&call),
             Rule::Fold(rule) if call.is_wholly_known() => rule(&call),
             Rule::Fold(_) | Rule::Opaque => call.unknown(),
+        };
+        let result = match arguments.first().filter(|_| self.decodes).and_then(Value::as_str) {
+            Some(text) => files.decoded(self.name, text, &compute),
+            None => compute(),
         };
         // The conversion of an argument may have lost what was known of it.
         Ok(result?.or_because(|| self.why_unknown(&arguments)).marked(marks))
@@ -205,6 +222,10 @@ impl Function {
         Function { decodes: true, ..self }
     }
 
+    pub(super) fn parsing_text(self) -> Function {
+        Function { parses_text: true, ..self }
+    }
+
     pub(super) fn showing(self, argument: usize) -> Function {
         Function { shows: Some(argument), ..self }
     }
@@ -234,6 +255,14 @@ impl Function {
     }
 }
 
+/// Null, a structure with a part of no type, and what Terraform may know more of.
+pub fn is_unusual(argument: &Value) -> bool {
+    match argument.is_known() {
+        true => argument.is_null() || argument.ty.contains_any() && argument.length() != Some(0),
+        false => argument.ty != Type::Any && argument.passed_why().contains(Why::UNSUPPORTED),
+    }
+}
+
 /// A function with no parameters yet, whose result is never known.
 pub(super) fn define(name: &'static str, result: Type, summary: &'static str) -> Function {
     Function {
@@ -245,6 +274,7 @@ pub(super) fn define(name: &'static str, result: Type, summary: &'static str) ->
         is_probing: false,
         reads_files: false,
         decodes: false,
+        parses_text: false,
         shows: None,
         joins: None,
         rule: Rule::Opaque,

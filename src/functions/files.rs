@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use super::CallError;
+use crate::types::{Name, Value};
+
 #[derive(Clone)]
 pub enum FileContents {
     Bytes(Arc<[u8]>),
@@ -26,7 +29,14 @@ pub trait Files {
     fn absolute_path(&self, _path: &str) -> Option<String> {
         None
     }
+
+    /// What `decode` gives, which may be remembered: a loop often has a function decode one document in each turn.
+    fn decoded(&self, _function: &'static str, _text: &Name, decode: Decode<'_>) -> Result<Value, CallError> {
+        decode()
+    }
 }
+
+pub type Decode<'a> = &'a dyn Fn() -> Result<Value, CallError>;
 
 pub struct NoFiles;
 

@@ -38,8 +38,10 @@ mod yaml;
 
 use std::sync::LazyLock;
 
-pub use self::definition::{Availability, Form, Function};
-pub use self::files::{FileContents, Files, NoFiles};
+use rustc_hash::FxHashMap;
+
+pub use self::definition::{Availability, Form, Function, is_unusual};
+pub use self::files::{Decode, FileContents, Files, NoFiles};
 pub use self::signature::{CallError, Parameter, Signature, TextPosition};
 pub use self::sketch::{Notation, Sketch};
 pub use self::yaml::locate;
@@ -47,8 +49,9 @@ use crate::syntax::{Call, Expr, ExprKind};
 
 /// By name, with or without `core::`.
 pub fn lookup(name: &str) -> Option<&'static Function> {
-    let name = name.strip_prefix("core::").unwrap_or(name);
-    all().binary_search_by_key(&name, |function| function.name).ok().map(|position| &all()[position])
+    static BY_NAME: LazyLock<FxHashMap<&str, &Function>> =
+        LazyLock::new(|| all().iter().map(|function| (function.name, function)).collect());
+    BY_NAME.get(name.strip_prefix("core::").unwrap_or(name)).copied()
 }
 
 /// A function of the built-in `terraform` provider, by its name there.
@@ -70,29 +73,32 @@ pub fn name_in(call: &Call) -> &'static str {
 /// Sorted by name.
 pub fn all() -> &'static [Function] {
     static ALL: LazyLock<Vec<Function>> = LazyLock::new(|| {
-        let families = [
+        let of_values = [
             assumptions::functions,
             conversion::functions,
+            hashes::functions,
+            lists::functions,
+            maps::functions,
+            numbers::functions,
+            paths::functions,
+            queries::functions,
+            sets::functions,
+            strings::functions,
+        ];
+        let of_notations = [
             csv::functions,
             dates::functions,
             encoding::functions,
             filesystem::functions,
             format::functions,
-            hashes::functions,
             json::functions,
-            lists::functions,
-            maps::functions,
             network::functions,
-            numbers::functions,
             opaque::functions,
-            paths::functions,
             patterns::functions,
-            queries::functions,
-            sets::functions,
-            strings::functions,
             yaml::functions,
         ];
-        let mut all: Vec<Function> = families.into_iter().flat_map(|family| family()).collect();
+        let mut all: Vec<Function> = of_values.into_iter().flat_map(|family| family()).collect();
+        all.extend(of_notations.into_iter().flat_map(|family| family()).map(Function::parsing_text));
         all.sort_unstable_by_key(|function| function.name);
         all
     });

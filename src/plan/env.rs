@@ -1,6 +1,7 @@
 //! What the expressions of one module instance can read.
 
 use std::cell::RefCell;
+use std::collections::hash_map::Entry;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -14,7 +15,7 @@ use super::showing::{Awaited, Showing};
 use super::{Assumptions, PlannedResource, Request, objects};
 use crate::analysis::{BuiltIn, Env, InstanceKey, Node, NodeValue, Target, TemplateFile, Watcher};
 use crate::diagnostic::{FilePath, Span, normalise};
-use crate::functions::{FileContents, Files};
+use crate::functions::{CallError, Decode, FileContents, Files};
 use crate::limits;
 use crate::module::Module;
 use crate::schema::{Provider, ResourceKind, Trust};
@@ -52,6 +53,8 @@ pub struct FilesRead {
     paths: FxHashMap<Arc<[u8]>, FilePath>,
     /// How much of each template has been rendered with no failure, by the type of its variables.
     rendered: FxHashMap<(FilePath, Type), usize>,
+    /// By function and text.
+    decoded: FxHashMap<(&'static str, Name), Value>,
     /// The last that was asked for in vain.
     pub absent: Option<FilePath>,
     /// What resources and data sources say that they write.
@@ -191,6 +194,14 @@ impl Files for InstanceEnv<'_, '_> {
         let resolved =
             self.state.resolved(Path::new(path)).filter(|_| *assumptions != Assumptions::None && symbols.is_none())?;
         Some(resolved.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+    }
+
+    fn decoded(&self, function: &'static str, text: &Name, decode: Decode<'_>) -> Result<Value, CallError> {
+        let (decoded, key) = (&mut self.state.files.borrow_mut().decoded, (function, text.clone()));
+        Ok(match decoded.entry(key) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(slot) => slot.insert(decode()?).clone(),
+        })
     }
 }
 

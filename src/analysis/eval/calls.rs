@@ -7,7 +7,7 @@ use crate::analysis::words::{self, Subject, suggestions};
 use crate::analysis::{Cause, Finding};
 use crate::diagnostic::wording::{counted, nearest};
 use crate::diagnostic::{Code, Diagnostic, Location, Span};
-use crate::functions::{self, Availability, CallError, Form, Function, NoFiles, Signature};
+use crate::functions::{self, Availability, CallError, Form, Function, Signature};
 use crate::schema::Trust;
 use crate::syntax::{Call, Expr, ExprKind, Name};
 use crate::types::{Marks, Refinement, Type, Value, Why};
@@ -54,7 +54,9 @@ impl Evaluator<'_> {
             let marks = written.iter().filter(|_| self.is_exact()).fold(Marks::NONE, |all, it| all.union(it.marks));
             return Value::unknown(ty).because(written.iter().map(Value::passed_why).collect()).marked(marks);
         };
-        match function.call_reading(&arguments, self.phase, self.env.map_or(&NoFiles, |env| env)) {
+        let result = function.call_reading(&arguments, self.phase, self.files());
+        self.doubts += usize::from(result.as_ref().is_ok_and(|result| function.may_fail_unseen(&arguments, result)));
+        match result {
             Ok(_) if function.form == Form::TemplatePath => self.template_file(call, &arguments),
             Ok(_) if function.form == Form::TemplateText && self.is_exact() => self.template_text(call, &arguments),
             Ok(result) => {
@@ -159,6 +161,7 @@ impl Evaluator<'_> {
 
     fn conversion(&mut self, expr: &Expr, ty: &Expr) -> Value {
         let (value, wanted) = (self.expr(expr), self.constraint(ty));
+        self.doubts += usize::from(functions::is_unusual(&value));
         if self.is_planning() || value.is_known() {
             let converted = self.converted(Subject::Described("the value"), expr, &value, &wanted);
             converted.map_or(Value::FAILED, |converted| {
@@ -188,6 +191,7 @@ impl Evaluator<'_> {
             return self
                 .fail(Fault::Type, |this| unknown(this, nearest(name, built_in).into_iter().map(Name::new).collect()));
         };
+        self.doubts += 1;
         let Scope::Module(PartOfModule { inputs, .. }) = self.scope else { return Value::ANY };
         if !inputs.module.requirements.get(local_name).is_some_and(|requirement| requirement.declared) {
             if self.env.is_none_or(|env| env.whole_module().may_declare(local_name)) {

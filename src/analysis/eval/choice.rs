@@ -31,42 +31,33 @@ impl Evaluator<'_> {
     pub(super) fn conditional(&mut self, whole: Span, choice: &Conditional) -> Value {
         let condition = self.condition(&choice.condition);
         let taken = condition.as_bool();
-        let when_true = self.guarded(&choice.condition, taken, |this| this.expr(&choice.when_true));
-        let when_false =
-            self.guarded(&choice.condition, taken.map(|taken| !taken), |this| this.expr(&choice.when_false));
+        // Terraform overlooks a failure in a branch that it does not take, which then has no type to differ by.
+        let mut may_lack_type = false;
+        let [when_true, when_false] = [(&choice.when_true, true), (&choice.when_false, false)].map(|(branch, when)| {
+            let (runs, doubts) = (taken.map(|taken| taken == when), self.doubts);
+            let value = self.guarded(&choice.condition, runs, |this| this.expr(branch));
+            may_lack_type |= runs != Some(true) && self.doubts != doubts;
+            value
+        });
         if when_true.ty != when_false.ty {
             self.budget.charge([&when_true, &when_false]);
+            // Terraform may refuse two structures that we join, where a part of one has no type here.
+            let is_open = |it: &Value| it.ty != Type::Any && it.ty.contains_any();
+            self.doubts += usize::from(is_open(&when_true) || is_open(&when_false));
         }
         types::conditional(&condition, &when_true, &when_false).unwrap_or_else(|| {
             let why = when_true.why() | when_false.why();
-            let may_pass = match self.phase {
-                _ if self.is_exact() => why != Why::NONE,
-                Phase::Plan => picks_one_instance(choice, &when_true.ty, &when_false.ty),
-                Phase::Validate => {
-                    may_fail_unseen(&choice.when_true, &when_true) || may_fail_unseen(&choice.when_false, &when_false)
-                }
-            };
-            if may_pass {
-                return Value::ANY.because(why | Why::UNSUPPORTED);
+            let finding = |this: &Self| inconsistent_branches(this, whole, choice, [&when_true.ty, &when_false.ty]);
+            match self.phase {
+                _ if self.is_exact() && why != Why::NONE => {}
+                // The keys of a secret live on in its type.
+                _ if self.is_exact() && may_lack_type && self.has_met_secret() => {}
+                _ if self.is_exact() && may_lack_type => self.warn_of_instance(|this| finding(this).diagnostic),
+                Phase::Plan if self.speculates() && picks_one_instance(choice, &when_true.ty, &when_false.ty) => {}
+                Phase::Validate if may_lack_type => {}
+                _ => return self.fail(Fault::Type, finding),
             }
-            self.fail(Fault::Type, |this| {
-                const WIDTH: usize = 80;
-                let (first, second) = (&when_true.ty, &when_false.ty);
-                let summary = match (first.describe(), second.describe()) {
-                    (first, second) if first == second => {
-                        "The branches of this conditional have no type in common".to_owned()
-                    }
-                    (first, second) => format!("One branch of this conditional is {first}, but the other is {second}"),
-                };
-                let detail = format!(
-                    "Both must convert to one type, but they are `{}` and `{}`.",
-                    first.short(WIDTH),
-                    second.short(WIDTH)
-                );
-                let branches = this.at(choice.when_true.span.cover(choice.when_false.span));
-                let diagnostic = Diagnostic::error(Code::InconsistentBranches, branches, summary).with_detail(detail);
-                Finding::new(diagnostic, Cause::Branches { conditional: whole })
-            })
+            Value::ANY.because(why | Why::UNSUPPORTED)
         })
     }
 
@@ -130,15 +121,17 @@ fn picks_one_instance(choice: &Conditional, first: &Type, second: &Type) -> bool
     indexes && !first.is_primitive() && !second.is_primitive() && first.is_map_like() == second.is_map_like()
 }
 
-/// Whether a branch is a call of which `validate` may compute more than we do. If it fails there, `validate` says nothing,
-/// and the branch has no type to differ by.
-fn may_fail_unseen(branch: &Expr, value: &Value) -> bool {
-    if !matches!(branch.unwrapped().kind, ExprKind::Call(_)) {
-        return false;
-    }
-    let mut reads_files = false;
-    branch.walk(&mut |expr| reads_files |= functions::called_by(expr).is_some_and(|it| it.reads_files));
-    reads_files || value.own_why().contains(Why::UNSUPPORTED)
+fn inconsistent_branches(evaluator: &Evaluator, whole: Span, choice: &Conditional, types: [&Type; 2]) -> Finding {
+    const WIDTH: usize = 80;
+    let summary = match types.map(Type::describe) {
+        [first, second] if first == second => "The branches of this conditional have no type in common".to_owned(),
+        [first, second] => format!("One branch of this conditional is {first}, but the other is {second}"),
+    };
+    let [first, second] = types.map(|ty| ty.short(WIDTH));
+    let branches = evaluator.at(choice.when_true.span.cover(choice.when_false.span));
+    let diagnostic = Diagnostic::error(Code::InconsistentBranches, branches, summary)
+        .with_detail(format!("Both must convert to one type, but they are `{first}` and `{second}`."));
+    Finding::new(diagnostic, Cause::Branches { conditional: whole })
 }
 
 fn probes_shape(guard: &Expr) -> bool {

@@ -1,9 +1,9 @@
 //! Explains the failure of an instance by the values that it read, and by the input that they came from.
 
-use super::{Evaluator, Failure, Fault, PartOfModule, Scope};
+use super::{Evaluator, Failure, Fault, PartOfModule, Scope, Voice};
 use crate::analysis::Finding;
 use crate::diagnostic::wording::{counted, quoted_list};
-use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::types::{Origin, Value, Why};
 
 /// The longest reference, and the longest value, that a finding quotes.
@@ -93,6 +93,14 @@ impl Evaluator<'_> {
         if let Some(evidence) = &mut self.evidence {
             evidence.read.clear();
             (evidence.operands, evidence.has_secret) = (Operands::default(), false);
+        }
+    }
+
+    /// Reports what is likely a mistake, though the instance may be planned.
+    pub(super) fn warn_of_instance(&mut self, word: impl FnOnce(&Self) -> Diagnostic) {
+        if self.voice == Voice::All {
+            let warning = Diagnostic { severity: Severity::Warning, ..word(self) };
+            self.evidence.iter_mut().for_each(|evidence| evidence.failures.push(warning.clone().into()));
         }
     }
 

@@ -44,6 +44,7 @@ use super::words::{self, Subject};
 use super::written::Written;
 use super::{Binding, Finding, Inputs};
 use crate::diagnostic::{FilePath, Location, Related, Span};
+use crate::functions::{Files, NoFiles};
 use crate::limits;
 use crate::syntax::{Expr, Name};
 use crate::types::{Mismatch, MismatchReason, Phase, Type, Value, check, convert};
@@ -115,6 +116,8 @@ pub struct Evaluator<'a> {
     voice: Voice,
     /// Counts the failures that would stop Terraform, reported or not.
     failures: usize,
+    /// Counts the calls that may fail in Terraform, though they did not here.
+    doubts: usize,
     findings: Vec<Finding>,
     unreached: Unreached,
     /// The collection that an output shows, which is sensitive if its elements are.
@@ -146,6 +149,7 @@ impl<'a> Evaluator<'a> {
             budget: Budget::of(limits::MODULE_ELEMENTS),
             voice: Voice::All,
             failures: 0,
+            doubts: 0,
             findings: Vec::new(),
             unreached: Unreached::default(),
             exposed: None,
@@ -208,6 +212,10 @@ impl<'a> Evaluator<'a> {
             (Scope::Module(of), Some(env)) => env.read(node.number(&of.inputs.module), None),
             _ => NodeValue::default(),
         }
+    }
+
+    fn files(&self) -> &'a dyn Files {
+        self.env.map_or(&NoFiles, |env| env)
     }
 
     fn at(&self, span: Span) -> Location {

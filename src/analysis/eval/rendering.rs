@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Evaluator, Failure, Fault, Scope, Voice};
+use super::{Evaluator, Fault, Scope};
 use crate::analysis::notes::Notes;
 use crate::analysis::program::{Part, Placed};
 use crate::analysis::uses::for_each_use;
 use crate::analysis::{FileTables, Reference, Target, TemplateFile};
-use crate::diagnostic::{Code, Diagnostic, Severity, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::functions::{CallError, Function, Notation, Sketch};
 use crate::syntax::{Call, ExprKind, Name, TemplatePart};
 use crate::types::{self, Phase, Value};
@@ -45,7 +45,9 @@ impl Evaluator<'_> {
         (notation, decoder): (Notation, Option<Decoder>),
         at: Span,
     ) -> bool {
-        let decode = |(decoder, _): (Decoder, _)| decoder.function.call(std::slice::from_ref(rendered), self.phase);
+        let decode = |(decoder, _): (Decoder, _)| {
+            decoder.function.call_reading(std::slice::from_ref(rendered), self.phase, self.files())
+        };
         let refusal = match decoder.zip(rendered.as_str()).map(decode) {
             Some(Err(CallError::Undecodable { at, message })) => Some((at, message)),
             Some(_) => return true,
@@ -68,9 +70,8 @@ impl Evaluator<'_> {
         };
         if refusal.is_some() {
             self.fail(Fault::Value, word);
-        } else if self.is_exact() && self.voice == Voice::All {
-            let warning = Diagnostic { severity: Severity::Warning, ..word(self) };
-            self.evidence.iter_mut().for_each(|evidence| evidence.failures.push(Failure::from(warning.clone())));
+        } else if self.is_exact() {
+            self.warn_of_instance(word);
         } else {
             self.remark(word);
         }
