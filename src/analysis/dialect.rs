@@ -40,17 +40,7 @@ impl Analysis {
 
     /// An analysis whose module is empty, and is known by `key`. It compares the files with their grammars.
     pub fn of_dialect(key: FilePath, sheets: Vec<Sheet>, findings: Vec<Finding>, ties: Ties) -> Self {
-        let inputs = Inputs {
-            module: Arc::new(Module::new(key, Vec::new(), false)),
-            providers: Default::default(),
-            children: Default::default(),
-            value_files: Vec::new(),
-            test_files: Vec::new(),
-            side_files: Vec::new(),
-            is_root: false,
-            is_called: false,
-            lock: Default::default(),
-        };
+        let inputs = Inputs::of(Arc::new(Module::new(key, Vec::new(), false)));
         let files = sheets.iter().map(|sheet| sheet.file.clone()).collect();
         let program = Program::new(&Inputs { test_files: files, ..inputs.clone() });
         let grammars = sheets.iter().map(|sheet| (&sheet.file, sheet.grammar));

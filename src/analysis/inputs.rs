@@ -99,6 +99,21 @@ impl ValueFileRole {
 }
 
 impl Inputs {
+    /// For a library with no schemas, children or other files.
+    pub fn of(module: Arc<Module>) -> Self {
+        Self {
+            module,
+            providers: BTreeMap::new(),
+            children: BTreeMap::new(),
+            value_files: Vec::new(),
+            test_files: Vec::new(),
+            side_files: Vec::new(),
+            is_root: false,
+            is_called: false,
+            lock: Lock::default(),
+        }
+    }
+
     /// The module that a call names, if it is loaded.
     pub fn child(&self, call: &str) -> Option<&Arc<Interface>> {
         match self.children.get(call)? {

@@ -102,13 +102,10 @@ impl Interface {
 
     /// Lets callers know by identity if the outputs are as they were in an earlier version of the module.
     pub(super) fn following(mut self, earlier: &Self) -> Self {
-        let deprecation = |it: &Self, name: &Name| {
-            it.module.outputs[name].attribute("deprecated").and_then(|(_, why)| why.value.as_string().cloned())
-        };
         let is_same = |((name, value), (old_name, old_value)): ((&Name, &Value), (&Name, &Value))| {
             name == old_name
                 && is_same_value(value, old_value)
-                && deprecation(&self, name) == deprecation(earlier, name)
+                && self.module.outputs[name].deprecation() == earlier.module.outputs[name].deprecation()
         };
         if self.module.is_whole() == earlier.module.is_whole()
             && self.declared_outputs == earlier.declared_outputs
@@ -151,7 +148,7 @@ pub(super) fn arguments_for(module: &Module, variables: &BTreeMap<Name, Arc<Vari
         optional: variable.default.is_some(),
         sensitive: variable.sensitive,
         write_only: variable.ephemeral,
-        deprecated: module.variables[name].attribute("deprecated").is_some(),
+        deprecated: module.variables[name].deprecation().is_some(),
         description: variable.description.clone(),
         ..AttributeSchema::new(name.clone(), variable.ty.clone())
     });

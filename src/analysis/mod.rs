@@ -103,7 +103,7 @@ impl Analysis {
         let outputs = values[Phase::Plan as usize][Node::Output(0).number(module)..].iter().map(|it| it.value.clone());
         let outputs = module.outputs.keys().cloned().zip(outputs).collect();
         let mut interface = Interface::new(&inputs, program.variables.clone(), outputs, program.output_types.clone());
-        if let Some(earlier) = earlier {
+        if let Some(earlier) = earlier.filter(|_| inputs.is_called) {
             interface = interface.following(&earlier.interface);
         }
         let tables = FileTables::of_parts(&parts, program.files.len());

@@ -1,6 +1,8 @@
 //! What binding and evaluation write down for the editor and the rules.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
 
 use crate::diagnostic::Span;
 use crate::module::ResourceAddress;
@@ -19,6 +21,33 @@ pub struct FileNotes {
     pub values: Vec<(Span, Value)>,
     pub wanted: Vec<(Span, Type)>,
     pub unjudged: Vec<Span>,
+    /// These are made on first use, once the notes are complete, and outlive an edit with their part.
+    extent: OnceLock<Option<Span>>,
+    positions: OnceLock<Box<[FxHashMap<Span, usize>; 2]>>,
+}
+
+impl FileNotes {
+    /// What covers all spans of `values` and `wanted`.
+    pub(super) fn extent(&self) -> Option<Span> {
+        let spans = self.values.iter().map(|it| it.0).chain(self.wanted.iter().map(|it| it.0));
+        *self.extent.get_or_init(|| spans.reduce(Span::cover))
+    }
+
+    pub(super) fn value(&self, span: Span) -> Option<&Value> {
+        Some(&self.values[*self.positions()[0].get(&span)?].1)
+    }
+
+    pub(super) fn wanted(&self, span: Span) -> Option<&Type> {
+        Some(&self.wanted[*self.positions()[1].get(&span)?].1)
+    }
+
+    /// Of two entries with one span, the later counts.
+    fn positions(&self) -> &[FxHashMap<Span, usize>; 2] {
+        fn of<T>(entries: &[(Span, T)]) -> FxHashMap<Span, usize> {
+            entries.iter().enumerate().map(|(position, (span, _))| (*span, position)).collect()
+        }
+        self.positions.get_or_init(|| Box::new([of(&self.values), of(&self.wanted)]))
+    }
 }
 
 impl Notes {

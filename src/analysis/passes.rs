@@ -140,7 +140,9 @@ impl Views<'_> {
         let Bound { mut part, reads, findings } = bound;
         let mut notes = std::mem::take(&mut part.notes);
         found.bound.extend(findings);
-        for phase in [Phase::Validate, Phase::Plan] {
+        // It has its values from its declaration.
+        let is_plain_variable = matches!(node, Some(Node::Variable(_))) && part.units[0].tasks.is_empty();
+        for phase in [Phase::Validate, Phase::Plan].into_iter().filter(|_| !is_plain_variable) {
             let values = &mut self.values[phase as usize];
             let env = Declared::new(self.inputs, self.program, phase, values).reading(self.templates, &self.renderings);
             let of = PartOfModule { inputs: self.inputs, program: self.program, node, part: &part, reads: &reads };

@@ -2,8 +2,6 @@
 
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
-
 use super::notes::{Binding, BoundBody, FileNotes, Reference, Target};
 use super::program::{Part, Placed};
 use crate::diagnostic::Span;
@@ -24,8 +22,14 @@ impl Piece {
     }
 }
 
-/// The number of a piece and of an entry in it.
-type Index = FxHashMap<Span, (u32, u32)>;
+/// The stretch of text that a piece has values or types in. Few overlap.
+#[derive(Debug)]
+struct Extent {
+    span: Span,
+    piece: usize,
+    /// The position of the nearest earlier one that ends later.
+    outer: Option<usize>,
+}
 
 /// What the analysis learnt of one file, in the general view.
 ///
@@ -36,8 +40,8 @@ pub struct FileTables {
     references: OnceLock<Vec<Reference>>,
     bindings: OnceLock<Vec<Binding>>,
     bodies: OnceLock<Vec<BoundBody>>,
-    values: OnceLock<Index>,
-    wanted: OnceLock<Index>,
+    /// In the order of where they start.
+    extents: OnceLock<Vec<Extent>>,
     unjudged: OnceLock<Vec<Span>>,
 }
 
@@ -93,12 +97,12 @@ impl FileTables {
 
     /// The value of the expression with exactly this span, or of a traversal's start up to the end of a step.
     pub fn value(&self, span: Span) -> Option<&Value> {
-        self.look_up(&self.values, |notes| &notes.values, span)
+        self.look_up(span, FileNotes::value)
     }
 
     /// The type wanted of the argument value with exactly this span, in a block, a module call, a default or a value file.
     pub fn wanted(&self, span: Span) -> Option<&Type> {
-        self.look_up(&self.wanted, |notes| &notes.wanted, span)
+        self.look_up(span, FileNotes::wanted)
     }
 
     /// The names of arguments and blocks that the schema lacks and the version in use may have, in order.
@@ -119,7 +123,7 @@ impl FileTables {
         moved: impl Fn(&T, i32) -> T,
         order: impl Fn(&T) -> K,
     ) -> Vec<T> {
-        let mut all = Vec::with_capacity(self.count(entries));
+        let mut all = Vec::with_capacity(self.pieces.iter().map(|piece| entries(piece.notes()).len()).sum());
         for piece in &self.pieces {
             all.extend(entries(piece.notes()).iter().map(|entry| moved(entry, piece.shift)));
         }
@@ -127,26 +131,33 @@ impl FileTables {
         all
     }
 
-    /// Of two entries with one span, the later counts.
-    fn look_up<T>(
-        &self,
-        index: &OnceLock<Index>,
-        entries: fn(&FileNotes) -> &Vec<(Span, T)>,
-        span: Span,
-    ) -> Option<&T> {
-        let index = index.get_or_init(|| {
-            let mut index = Index::with_capacity_and_hasher(self.count(entries), Default::default());
-            for (piece, number) in self.pieces.iter().zip(0..) {
-                let spans = entries(piece.notes()).iter().map(|(span, _)| span.shifted(piece.shift));
-                index.extend(spans.zip((0..).map(|entry| (number, entry))));
+    /// Of two pieces that have the span, the later counts.
+    fn look_up<T>(&self, span: Span, find: fn(&FileNotes, Span) -> Option<&T>) -> Option<&T> {
+        let extents = self.extents.get_or_init(|| self.extents());
+        let mut next = extents.partition_point(|it| it.span.start <= span.start).checked_sub(1);
+        let mut found: Option<(usize, &T)> = None;
+        while let Some(position) = next {
+            let Extent { span: extent, piece: number, outer } = extents[position];
+            let is_inside = span.end <= extent.end;
+            if is_inside && found.is_none_or(|(other, _)| other < number) {
+                let piece = &self.pieces[number];
+                found = find(piece.notes(), span.shifted(-piece.shift)).map(|entry| (number, entry)).or(found);
             }
-            index
-        });
-        let &(piece, entry) = index.get(&span)?;
-        Some(&entries(self.pieces[piece as usize].notes())[entry as usize].1)
+            next = if is_inside { position.checked_sub(1) } else { outer };
+        }
+        found.map(|(_, entry)| entry)
     }
 
-    fn count<T>(&self, entries: fn(&FileNotes) -> &Vec<T>) -> usize {
-        self.pieces.iter().map(|piece| entries(piece.notes()).len()).sum()
+    fn extents(&self) -> Vec<Extent> {
+        let extent = |(number, piece): (usize, &Piece)| {
+            Some(Extent { span: piece.notes().extent()?.shifted(piece.shift), piece: number, outer: None })
+        };
+        let mut extents: Vec<Extent> = self.pieces.iter().enumerate().filter_map(extent).collect();
+        extents.sort_by_key(|it| it.span.start);
+        for position in 1..extents.len() {
+            let mut earlier = std::iter::successors(Some(position - 1), |&at| extents[at].outer);
+            extents[position].outer = earlier.find(|&at| extents[at].span.end > extents[position].span.end);
+        }
+        extents
     }
 }

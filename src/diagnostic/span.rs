@@ -63,6 +63,19 @@ impl Span {
         Self { start: self.start.min(other.start), end: self.end.max(other.end) }
     }
 
+    /// What some spans cover, sorted and apart from one another.
+    pub fn merged(mut spans: Vec<Self>) -> Vec<Self> {
+        spans.sort_unstable();
+        spans.dedup_by(|next, kept| {
+            let joins = next.start <= kept.end;
+            if joins {
+                *kept = kept.cover(*next);
+            }
+            joins
+        });
+        spans
+    }
+
     /// Whether a cursor at `offset` is in the span or at either end of it.
     pub fn touches(self, offset: u32) -> bool {
         self.start <= offset && offset <= self.end

@@ -14,8 +14,8 @@ use crate::workspace::{LoadedModule, Snapshot};
 const PAUSE: Duration = Duration::from_millis(150);
 
 pub struct Work {
-    /// Those with an open file.
-    pub modules: Vec<Arc<LoadedModule>>,
+    /// Those with an open file. The thread that made one is to free it, or its next analysis finds the heap scattered.
+    pub modules: Vec<Weak<LoadedModule>>,
     pub may_run: bool,
     pub needs_refresh: bool,
 }
@@ -53,10 +53,12 @@ pub fn run(session: &Session, inbox: &Receiver<Work>) {
         if has_new_values {
             announce_values(session);
         }
-        let providers = work.modules.iter().flat_map(|module| module.analysis.inputs.providers.values());
+        // If one is gone, newer work is on its way.
+        let Some(modules) = work.modules.iter().map(Weak::upgrade).collect::<Option<Vec<_>>>() else { continue };
+        let providers = modules.iter().flat_map(|module| module.analysis.inputs.providers.values());
         let mut now: Vec<_> = providers.map(|provider| (provider.origin.clone(), provider.reason.clone())).collect();
         // A module that has arrived changes what is said to be unchecked.
-        let children = work.modules.iter().flat_map(|module| &module.analysis.inputs.children);
+        let children = modules.iter().flat_map(|module| &module.analysis.inputs.children);
         now.extend(
             children.filter(|(_, it)| **it == Child::NotInstalled).map(|(name, _)| (name.to_string(), String::new())),
         );
@@ -66,7 +68,7 @@ pub fn run(session: &Session, inbox: &Receiver<Work>) {
         }
 
         validated.retain(|module| module.strong_count() > 0);
-        for module in work.modules.iter().filter(|_| work.may_run) {
+        for module in modules.iter().filter(|_| work.may_run) {
             let is_runnable = module.analysis.inputs.providers.values().any(|provider| provider.runnable);
             if is_runnable && !validated.iter().any(|done| done.as_ptr() == Arc::as_ptr(module)) {
                 if surviving(|| validate(session, module)) == Some(false) {

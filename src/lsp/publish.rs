@@ -276,7 +276,7 @@ impl Publisher {
             used.iter().flat_map(|loaded| loaded.pending()).for_each(|pending| self.fetcher.fetch(pending));
             self.consents.ask_about_new(&self.session, view.snapshot.providers());
         }
-        let modules = self.reports.values().flat_map(|report| report.readings.clone()).collect();
+        let modules = self.reports.values().flat_map(|report| &report.readings).map(Arc::downgrade).collect();
         drop(self.pause.send(Work { modules, may_run, needs_refresh: std::mem::take(&mut self.needs_refresh) }));
 
         if dependencies != self.dependencies {

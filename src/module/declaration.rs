@@ -106,6 +106,11 @@ impl Declaration {
         self.unplaced_value("source")?.as_string()
     }
 
+    /// Why a variable or an output is deprecated. Empty if that is no plain string.
+    pub fn deprecation(&self) -> Option<&str> {
+        Some(self.unplaced_value("deprecated")?.as_string().map_or("", Name::as_str))
+    }
+
     /// The provider configuration that a resource names, or that its type implies.
     pub fn provider(&self) -> ProviderReference {
         self.unplaced_value("provider").and_then(ProviderReference::read).unwrap_or_else(|| {

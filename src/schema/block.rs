@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
+
 use crate::types::{Field, Name, Phase, Type};
 
 #[derive(Debug, Default)]
@@ -18,6 +20,8 @@ pub struct BlockSchema {
     pub replacements: BTreeMap<Name, Vec<Name>>,
     /// The body also takes names that are not listed, as `locals` and `backend` do.
     pub open: bool,
+    /// Among the attributes, and among the blocks. A search of those reads far more memory.
+    positions: OnceLock<[FxHashMap<Name, usize>; 2]>,
     implied_type: OnceLock<Type>,
     unmarked_type: OnceLock<Type>,
 }
@@ -46,13 +50,17 @@ impl BlockSchema {
     }
 
     pub fn attribute(&self, name: &str) -> Option<&AttributeSchema> {
-        let found = self.attributes.binary_search_by(|attribute| attribute.name.as_str().cmp(name));
-        found.ok().map(|index| &self.attributes[index])
+        Some(&self.attributes[*self.positions()[0].get(name)?])
     }
 
     pub fn block(&self, name: &str) -> Option<&NestedBlock> {
-        let found = self.blocks.binary_search_by(|block| block.name.as_str().cmp(name));
-        found.ok().map(|index| &self.blocks[index])
+        Some(&self.blocks[*self.positions()[1].get(name)?])
+    }
+
+    fn positions(&self) -> &[FxHashMap<Name, usize>; 2] {
+        let attributes = self.attributes.iter().map(|it| it.name.clone()).zip(0..);
+        let blocks = self.blocks.iter().map(|it| it.name.clone()).zip(0..);
+        self.positions.get_or_init(|| [attributes.collect(), blocks.collect()])
     }
 
     pub fn deprecates(&self, item: &str) -> bool {

@@ -1,76 +1,47 @@
-//! Finds the values in a file that go to something secret, and the text in them to hide.
+//! Finds the values in a file that go to something secret.
 
 use std::sync::Arc;
 
+use super::broken;
+use super::found::{Extent, Found};
+use super::members::{Member, holds_secret, is_or_holds_secret, is_secret};
 use super::words::words_of;
-use super::{Mask, broken};
 use crate::analysis::{FileTables, Interface};
 use crate::diagnostic::Span;
 use crate::diagnostic::wording::nearest;
 use crate::functions;
 use crate::module::Declaration;
-use crate::schema::{AttributeSchema, BlockSchema, language};
-use crate::syntax::{
-    self, Block, Body, Expr, ExprKind, FileKind, Item, Name, SourceFile, TemplatePart, TemplatePartKind,
-};
+use crate::schema::{BlockSchema, language};
+use crate::syntax::{Block, Body, Expr, ExprKind, FileKind, Item, SourceFile};
 use crate::types::Type;
 
-/// `module` is the one that the file belongs to, if that is known. `sources` go to a secret further on.
-pub fn mask(
-    file: &SourceFile,
+/// All that is secret in a file by where it stands. `module` is the one that the file belongs to, if that is known.
+pub fn in_place<'a>(
+    file: &'a SourceFile,
     kind: FileKind,
-    module: Option<&Interface>,
-    tables: Option<&FileTables>,
-    sources: &[&Expr],
-) -> Mask {
-    let mut finder = Finder::new(file, module, tables);
-    let extent = if kind == FileKind::Values { Extent::Constant } else { Extent::Keys };
-    sources.iter().for_each(|source| finder.secret(source, &Type::Any, extent));
+    module: Option<&'a Interface>,
+    tables: Option<&'a FileTables>,
+) -> Found<'a> {
+    let mut finder = Finder { file, module, tables, found: Found::in_file(file, kind) };
     match kind {
         FileKind::Values => finder.value_file(),
         _ => finder.code(),
     }
-    Mask::new(file.text.clone(), finder.values, finder.hidden, finder.literals)
-}
-
-/// All that is secret in a configuration file by where it stands, and those expressions of it whose sources are too.
-pub fn sinks(file: &SourceFile, module: &Interface, tables: Option<&FileTables>) -> (Vec<Span>, Vec<Span>) {
-    let mut finder = Finder::new(file, Some(module), tables);
-    finder.code();
-    (finder.values, finder.given)
+    finder.found
 }
 
 pub fn is_secret_variable(declaration: &Declaration) -> bool {
     declaration.layers().any(|(_, block)| has_secret_flag(block)) || declaration.is_damaged()
 }
 
-/// How much of a secret value is hidden.
-#[derive(Clone, Copy, PartialEq)]
-enum Extent {
-    /// Its strings and numbers. Its keys are part of the code.
-    Literals,
-    /// Also the keys that its type does not name.
-    Keys,
-    /// Also its bare words: only a constant is allowed, so each is a string that lacks its quotes.
-    Constant,
-}
-
 struct Finder<'a> {
     file: &'a SourceFile,
     module: Option<&'a Interface>,
     tables: Option<&'a FileTables>,
-    values: Vec<Span>,
-    /// The expressions among `values` that are secret through and through.
-    given: Vec<Span>,
-    hidden: Vec<Span>,
-    literals: Vec<Name>,
+    found: Found<'a>,
 }
 
 impl<'a> Finder<'a> {
-    fn new(file: &'a SourceFile, module: Option<&'a Interface>, tables: Option<&'a FileTables>) -> Self {
-        Self { file, module, tables, values: Vec::new(), given: Vec::new(), hidden: Vec::new(), literals: Vec::new() }
-    }
-
     fn value_file(&mut self) {
         let (file, module) = (self.file, self.module);
         if !file.errors.is_empty() {
@@ -78,10 +49,6 @@ impl<'a> Finder<'a> {
             return self.unparsed(Span::new(0, file.text.len()), &is_declared);
         }
         self.assignments(&file.body, Extent::Constant);
-        // A comment beside a secret is often its last value.
-        if !self.values.is_empty() && !file.is_json {
-            self.hidden.extend(syntax::comments(&file.text));
-        }
     }
 
     /// The type of a variable whose value is secret. One that is not declared may be a misspelt secret, or another module's.
@@ -94,7 +61,7 @@ impl<'a> Finder<'a> {
     fn assignments(&mut self, body: &Body, extent: Extent) {
         for item in &body.items {
             if let Some(ty) = self.secret_type(&item.name().name) {
-                self.secret_item(item, ty, extent);
+                self.found.secret_item(item, ty, extent);
             }
         }
     }
@@ -113,7 +80,7 @@ impl<'a> Finder<'a> {
                     if self.module.is_some_and(|module| module.variables.contains_key(name))
                         && let Some(ty) = self.secret_type(name)
                     {
-                        self.secret(&attribute.value, ty, Extent::Constant);
+                        self.found.secret(&attribute.value, ty, Extent::Constant);
                     }
                 }
             }
@@ -138,7 +105,7 @@ impl<'a> Finder<'a> {
                     && expr.span.start >= done
                 {
                     done = expr.span.end;
-                    call.arguments.iter().for_each(|argument| self.secret(argument, &Type::Any, Extent::Keys));
+                    call.arguments.iter().for_each(|argument| self.found.secret(argument, &Type::Any, Extent::Keys));
                 }
             });
         }
@@ -159,13 +126,13 @@ impl<'a> Finder<'a> {
             let variable =
                 bound.zip(entry.key.as_string()).and_then(|(bound, name)| bound.schema.as_ref()?.attribute(name));
             match variable {
-                Some(variable) if is_secret(variable) => self.secret(&entry.value, &variable.ty, Extent::Keys),
+                Some(variable) if is_secret(variable) => self.found.secret(&entry.value, &variable.ty, Extent::Keys),
                 Some(_) => {}
                 None if is_own && bound.and_then(|it| it.schema.as_ref()).is_some_and(|it| !holds_secret(it)) => {}
                 // It is only a doubt, so what it reads is not followed.
                 None => {
-                    self.values.push(entry.value.span);
-                    self.hide(&entry.value, &Type::Any, Extent::Literals);
+                    self.found.values.push(entry.value.span);
+                    self.found.hide(&entry.value, &Type::Any, Extent::Literals);
                 }
             }
         }
@@ -187,15 +154,16 @@ impl<'a> Finder<'a> {
     }
 
     fn unparsed(&mut self, stretch: Span, is_name: &dyn Fn(&str) -> bool) {
-        self.values.push(stretch);
-        self.hidden.extend(broken::values(self.file, stretch, is_name));
+        self.found.values.push(stretch);
+        self.found.hidden.extend(broken::values(self.file, stretch, is_name));
     }
 
     fn is_secret_declaration(&self, block: &Block) -> bool {
         let declaration = self.module.zip(block.label(0)).and_then(|(Interface { module, .. }, name)| {
             if block.kind.name == "variable" { module.variables.get(name) } else { module.outputs.get(name) }
         });
-        has_secret_flag(block) || declaration.is_some_and(|it| it.layers().any(|(_, block)| has_secret_flag(block)))
+        let layers = declaration.into_iter().flat_map(Declaration::layers).map(|(_, layer)| &**layer);
+        has_secret_flag(block) || layers.filter(|layer| !std::ptr::eq(*layer, block)).any(has_secret_flag)
     }
 
     /// A provider's schema of a block, or a called module's, whose keys are values too.
@@ -236,11 +204,11 @@ impl<'a> Finder<'a> {
 
     /// One that holds a marked value has to be sensitive, which says nothing of the rest of it.
     fn secret_output(&mut self, value: &Item) {
-        let earlier = self.given.len();
-        self.secret_item(value, &Type::Any, Extent::Literals);
+        let earlier = self.found.given.len();
+        self.found.secret_item(value, &Type::Any, Extent::Literals);
         let inferred = value.as_attribute().and_then(|it| self.tables?.value(it.value.span));
         if inferred.is_some_and(|it| it.deep_marks().is_secret()) {
-            self.given.truncate(earlier);
+            self.found.given.truncate(earlier);
         }
     }
 
@@ -253,13 +221,13 @@ impl<'a> Finder<'a> {
                     if let ExprKind::Call(call) = &part.kind
                         && let ("optional", [_, default]) = (call.name.name.as_str(), call.arguments.as_slice())
                     {
-                        self.secret(default, &Type::Any, Extent::Constant);
+                        self.found.secret(default, &Type::Any, Extent::Constant);
                     }
                 }),
                 ("description" | "sensitive" | "ephemeral" | "nullable" | "const" | "deprecated" | "validation", _) => {
                 }
                 // The default, however it is spelt.
-                _ => self.secret_item(item, ty, Extent::Constant),
+                _ => self.found.secret_item(item, ty, Extent::Constant),
             }
         }
     }
@@ -274,7 +242,7 @@ impl<'a> Finder<'a> {
         }
         for item in &body.items {
             match (member(item), item) {
-                (Member::Secret(ty), _) => self.secret_item(item, ty, extent),
+                (Member::Secret(ty), _) => self.found.secret_item(item, ty, extent),
                 (Member::Holder(inner), Item::Block(block)) => self.body(&block.body, inner, extent),
                 (Member::Holder(inner), Item::Attribute(argument)) => self.holder(&argument.value, inner, extent),
                 (Member::Plain, _) => {}
@@ -289,7 +257,7 @@ impl<'a> Finder<'a> {
                 for entry in entries {
                     let name = entry.key.as_string().filter(|name| Member::is_in(schema, name));
                     match name.map(|name| Member::named(schema, name)) {
-                        Some(Member::Secret(ty)) => self.secret(&entry.value, ty, extent),
+                        Some(Member::Secret(ty)) => self.found.secret(&entry.value, ty, extent),
                         Some(Member::Holder(inner)) => self.holder(&entry.value, inner, extent),
                         Some(Member::Plain) => {}
                         // The key of a map of such objects, or a misspelt name.
@@ -299,138 +267,16 @@ impl<'a> Finder<'a> {
             }
             ExprKind::Tuple(elements) => elements.iter().for_each(|element| self.holder(element, schema, extent)),
             ExprKind::Conditional(choice) => {
-                self.values.push(expr.span);
+                self.found.values.push(expr.span);
                 [&choice.when_true, &choice.when_false].into_iter().for_each(|it| self.holder(it, schema, extent));
             }
             ExprKind::For(_) | ExprKind::Call(_) | ExprKind::Parenthesised(_) => {
-                self.values.push(expr.span);
+                self.found.values.push(expr.span);
                 expr.for_each_child(&mut |child| self.holder(child, schema, extent));
             }
-            _ => self.secret(expr, &Type::Any, extent),
+            _ => self.found.secret(expr, &Type::Any, extent),
         }
     }
-
-    fn secret_item(&mut self, item: &Item, ty: &Type, extent: Extent) {
-        match item {
-            Item::Attribute(attribute) => self.secret(&attribute.value, ty, extent),
-            // A value that is written as a block.
-            Item::Block(block) => {
-                self.values.push(block.span);
-                for inner in &block.body.items {
-                    let name = inner.name();
-                    let part = self.key(&name.name, name.span, ty, extent);
-                    self.secret_item(inner, part, extent);
-                }
-            }
-        }
-    }
-
-    fn secret(&mut self, expr: &Expr, ty: &Type, extent: Extent) {
-        self.values.push(expr.span);
-        self.given.push(expr.span);
-        self.hide(expr, ty, extent);
-    }
-
-    fn hide(&mut self, expr: &Expr, ty: &Type, extent: Extent) {
-        match &expr.kind {
-            ExprKind::Null => {}
-            ExprKind::String(text) => self.literal(text, expr.span),
-            ExprKind::Tuple(elements) => {
-                elements.iter().for_each(|element| self.hide(element, ty.element().unwrap_or(ty), extent))
-            }
-            ExprKind::Object(entries) => {
-                for entry in entries {
-                    let part = match entry.key.as_string() {
-                        Some(name) => self.key(name, entry.key.span, ty, extent),
-                        None => {
-                            self.hide(&entry.key, &Type::Any, extent);
-                            &Type::Any
-                        }
-                    };
-                    self.hide(&entry.value, part, extent);
-                }
-            }
-            ExprKind::Number(_) | ExprKind::Missing => self.hidden.push(expr.span),
-            _ if extent == Extent::Constant => self.hidden.push(expr.span),
-            // Escapes keep the parts of a JSON string from having exact spans.
-            ExprKind::Template(parts) if self.file.is_json && parts.len() > 1 => self.hidden.push(expr.span),
-            ExprKind::Template(parts) => self.template(parts, extent),
-            ExprKind::Traversal(base, _) => self.hide(base, &Type::Any, extent),
-            _ => expr.for_each_child(&mut |child| self.hide(child, ty, extent)),
-        }
-    }
-
-    fn template(&mut self, parts: &[TemplatePart], extent: Extent) {
-        for part in parts {
-            match &part.kind {
-                TemplatePartKind::Interpolation(expr) => self.hide(expr, &Type::Any, extent),
-                _ => self.hidden.push(part.span),
-            }
-        }
-    }
-
-    /// Hides a key unless the type names it, and gives the type of its value.
-    fn key<'t>(&mut self, name: &Name, span: Span, ty: &'t Type, extent: Extent) -> &'t Type {
-        match ty {
-            Type::Object(object) if let Some(field) = object.field(name) => return &field.ty,
-            // One object where a list of them belongs.
-            Type::List(element) | Type::Set(element) => return self.key(name, span, element, extent),
-            _ if extent != Extent::Literals => self.literal(name, span),
-            _ => {}
-        }
-        ty.element().unwrap_or(&Type::Any)
-    }
-
-    /// Its quotes stay, to show what kind of value it is.
-    fn literal(&mut self, text: &Name, span: Span) {
-        let written = self.file.text.get(span.range()).unwrap_or_default();
-        let quotes = u32::from(written.len() >= 2 && written.starts_with('"') && written.ends_with('"'));
-        self.hidden.push(Span { start: span.start + quotes, end: span.end - quotes });
-        self.literals.push(text.clone());
-    }
-}
-
-/// What an item of a body is, as far as secrets go.
-enum Member<'s> {
-    Secret(&'s Type),
-    Holder(&'s BlockSchema),
-    Plain,
-}
-
-impl<'s> Member<'s> {
-    /// The parts of a `dynamic` block, and the block that escapes names, stand between a body and its items.
-    const WRAPPERS: [&'static str; 3] = ["dynamic", "content", "_"];
-
-    fn is_in(schema: &BlockSchema, name: &str) -> bool {
-        schema.attribute(name).is_some() || schema.block(name).is_some()
-    }
-
-    fn named(schema: &'s BlockSchema, name: &str) -> Self {
-        let inner = match (schema.attribute(name), schema.block(name)) {
-            (Some(attribute), _) if is_secret(attribute) => return Self::Secret(&attribute.ty),
-            (Some(attribute), _) => attribute.nested.as_ref().map(|(_, body)| &**body),
-            (_, Some(block)) => Some(&*block.body),
-            _ if Self::WRAPPERS.contains(&name) => Some(schema),
-            _ => {
-                let secrets = schema.attributes().iter().filter(|it| is_secret(it)).map(|it| it.name.as_str());
-                return if nearest(name, secrets).is_empty() { Self::Plain } else { Self::Secret(&Type::Any) };
-            }
-        };
-        inner.filter(|inner| holds_secret(inner)).map_or(Self::Plain, Self::Holder)
-    }
-}
-
-fn is_secret(attribute: &AttributeSchema) -> bool {
-    attribute.sensitive || attribute.write_only
-}
-
-fn is_or_holds_secret(schema: &BlockSchema, name: &str) -> bool {
-    Member::is_in(schema, name) && !matches!(Member::named(schema, name), Member::Plain)
-}
-
-fn holds_secret(schema: &BlockSchema) -> bool {
-    let holds = |it: &AttributeSchema| is_secret(it) || it.nested.as_ref().is_some_and(|(_, body)| holds_secret(body));
-    schema.attributes().iter().any(holds) || schema.blocks().iter().any(|block| holds_secret(&block.body))
 }
 
 /// A misspelt flag counts too, since the report of that mistake shows the lines round it.

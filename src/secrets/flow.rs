@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::find;
+use super::found::Found;
 use super::likely::likely_secrets;
-use super::mask::merged;
 use crate::analysis::{Analysis, Target, Use};
 use crate::diagnostic::{FilePath, Location, Span};
 use crate::functions;
@@ -29,8 +29,8 @@ pub struct Flow<'a> {
     pub(super) pending: Vec<(&'a SourceFile, &'a Expr, Route)>,
     /// Those of each of Terragrunt's files that it has come to.
     pub(super) locals: FxHashMap<&'a FilePath, FxHashMap<Name, &'a Expr>>,
-    /// What is secret by where it stands, in each configuration file. Sorted, and apart from one another.
-    sinks: FxHashMap<&'a FilePath, Vec<Span>>,
+    /// What is secret by where it stands, in each configuration file. Their `values` are merged.
+    pub(super) sinks: FxHashMap<&'a FilePath, Found<'a>>,
     /// The other expressions that the flow leads to, by file.
     sources: FxHashMap<&'a FilePath, Vec<&'a Expr>>,
     /// The locals and variables that it leads through.
@@ -103,10 +103,12 @@ impl<'a> Flow<'a> {
     }
 
     pub(super) fn add_sinks(&mut self, file: &'a SourceFile) {
-        let (covered, given) = find::sinks(file, &self.analysis.interface, self.analysis.tables(&file.path));
-        self.sinks.insert(&file.path, merged(covered));
-        let given = given.into_iter().filter_map(|span| file.body.expr_at(span));
+        let mut found =
+            find::in_place(file, file.kind, Some(&self.analysis.interface), self.analysis.tables(&file.path));
+        let given = found.given.iter().filter_map(|span| file.body.expr_at(*span));
         self.pending.extend(given.map(|expr| (file, expr, Route::new())));
+        found.values = Span::merged(found.values);
+        self.sinks.insert(&file.path, found);
     }
 
     fn add_keys(&mut self, file: &'a SourceFile, steps: &'a [Step]) {
@@ -145,9 +147,9 @@ impl<'a> Flow<'a> {
 
     pub fn finish(self) -> Concealed {
         let mut concealed = Concealed::default();
-        for (path, covered) in &self.sinks {
-            let spans = self.sources_in(path).iter().map(|expr| expr.span).chain(covered.iter().copied());
-            let spans = merged(spans.collect());
+        for (path, found) in &self.sinks {
+            let spans = self.sources_in(path).iter().map(|expr| expr.span).chain(found.values.iter().copied());
+            let spans = Span::merged(spans.collect());
             concealed.places.extend((!spans.is_empty()).then(|| (FilePath::clone(path), spans)));
         }
         for (name, route) in self.variables {
@@ -223,7 +225,7 @@ impl<'a> Flow<'a> {
             _ => {}
         }
         let is_source = !is_passed || route.is_empty() && !matches!(expr.kind, ExprKind::Conditional(_));
-        if is_source && !self.sinks.get(&file.path).is_some_and(|sinks| lies_in(sinks, expr.span)) {
+        if is_source && !self.sinks.get(&file.path).is_some_and(|sinks| lies_in(&sinks.values, expr.span)) {
             self.sources.entry(&file.path).or_default().push(expr);
         }
         self.pending.extend(leads.into_iter().map(|(expr, route)| (file, expr, route)));

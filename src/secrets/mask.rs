@@ -27,8 +27,10 @@ impl Mask {
     pub(super) fn new(text: Arc<str>, values: Vec<Span>, hidden: Vec<Span>, literals: Vec<Name>) -> Self {
         let on_boundaries =
             |it: Span| Span::new(text.floor_char_boundary(it.start as usize), text.ceil_char_boundary(it.end as usize));
-        let hidden = merged(hidden.into_iter().map(on_boundaries).collect());
-        Self { text, values: merged(values), hidden, literals, ..Self::default() }
+        let hidden = hidden.into_iter().map(on_boundaries).collect();
+        let [values, hidden] = [values, hidden]
+            .map(|spans: Vec<Span>| Span::merged(spans.into_iter().filter(|it| !it.is_empty()).collect()));
+        Self { text, values, hidden, literals, ..Self::default() }
     }
 
     /// Hides what any of some masks of one text does.
@@ -91,19 +93,6 @@ impl Mask {
             .get_or_init(|| words_of(&self.show(0..self.text.len())).map(Name::new).collect())
             .contains(word)
     }
-}
-
-pub(super) fn merged(mut spans: Vec<Span>) -> Vec<Span> {
-    spans.retain(|span| span.start < span.end);
-    spans.sort_unstable();
-    spans.dedup_by(|next, kept| {
-        let joins = next.start <= kept.end;
-        if joins {
-            *kept = kept.cover(*next);
-        }
-        joins
-    });
-    spans
 }
 
 fn overlapping(sorted: &[Span], span: Span) -> &[Span] {

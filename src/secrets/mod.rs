@@ -6,8 +6,10 @@
 mod broken;
 mod find;
 mod flow;
+mod found;
 mod likely;
 mod mask;
+mod members;
 mod units;
 mod words;
 
@@ -81,13 +83,15 @@ impl<'a> Secrets<'a> {
                 // A file that the user named for its values may have any name.
                 let is_values = || analysis.inputs.value_files.iter().any(|values| values.file.path == *path);
                 let kind = if file.kind == FileKind::Other && is_values() { FileKind::Values } else { file.kind };
-                let sources = self.flow().map_or(&[][..], |flow| flow.sources_in(path));
-                return find::mask(file, kind, Some(&analysis.interface), analysis.tables(path), sources);
+                let flow = self.flow.get_or_init(|| Flow::of(analysis));
+                let found = flow.sinks.get(path).filter(|found| found.kind == kind).cloned();
+                let find = || find::in_place(file, kind, Some(&analysis.interface), analysis.tables(path));
+                return found.unwrap_or_else(find).into_mask(flow.sources_in(path));
             }
             let of_child = analysis.inputs.children.values().find_map(|child| {
                 let Child::Loaded(child) = child else { return None };
                 let file = child.module.files.iter().find(|file| file.path == *path)?;
-                Some(find::mask(file, file.kind, Some(child), None, &[]))
+                Some(find::in_place(file, file.kind, Some(child), None).into_mask(&[]))
             });
             if let Some(mask) = of_child {
                 return mask;
@@ -100,7 +104,7 @@ impl<'a> Secrets<'a> {
         }
         let file = SourceFile::parse(path.clone(), text);
         let named = if file.kind == FileKind::Other { named_like_secrets(&file.body) } else { Vec::new() };
-        find::mask(&file, file.kind, None, None, &named)
+        find::in_place(&file, file.kind, None, None).into_mask(&named)
     }
 
     /// The words of every secret that is written in the module, or that it computes.

@@ -28,17 +28,7 @@ impl Ignores {
                 silenced.entry(code).or_default().push(span);
             }
         }
-        for spans in silenced.values_mut() {
-            spans.sort();
-            spans.dedup_by(|next, kept| {
-                let joins = next.start <= kept.end;
-                if joins {
-                    *kept = kept.cover(*next);
-                }
-                joins
-            });
-        }
-        Self(silenced)
+        Self(silenced.into_iter().map(|(code, spans)| (code, Span::merged(spans))).collect())
     }
 
     pub fn silences(&self, diagnostic: &Diagnostic) -> bool {

@@ -235,17 +235,7 @@ impl Snapshot {
             children.extend(child.map(|child| (name.clone(), child)));
         }
         let providers = self.schemas.select(&module, position, self, &mut surroundings);
-        let inputs = Inputs {
-            module,
-            providers,
-            children,
-            value_files: Vec::new(),
-            test_files: Vec::new(),
-            side_files: Vec::new(),
-            is_root: false,
-            is_called: true,
-            lock: Lock::default(),
-        };
+        let inputs = Inputs { providers, children, is_called: true, ..Inputs::of(module) };
         let loaded = self.analyse(inputs, surroundings, position.context);
         self.remember(position.context, &loaded);
         loaded

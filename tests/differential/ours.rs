@@ -1,6 +1,5 @@
 //! What tfshape makes of expressions, each the value of a local in one module.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -31,17 +30,7 @@ pub fn evaluate(expressions: &[String]) -> Vec<Ours> {
     let dir = std::path::absolute("differential").unwrap();
     let file = Arc::new(SourceFile::parse(dir.join("main.tf").into(), text.into()));
     assert_eq!(file.errors.iter().map(|error| file.slice(error.location.span)).collect::<Vec<_>>(), [""; 0]);
-    let inputs = Inputs {
-        module: Arc::new(Module::new(dir.into(), vec![file], false)),
-        providers: BTreeMap::new(),
-        children: BTreeMap::new(),
-        value_files: Vec::new(),
-        test_files: Vec::new(),
-        side_files: Vec::new(),
-        is_root: false,
-        is_called: false,
-        lock: Default::default(),
-    };
+    let inputs = Inputs::of(Arc::new(Module::new(dir.into(), vec![file], false)));
     let analysis = analysis::analyse(inputs, &|_: &Path| None);
     let mut all: Vec<Ours> = (0..expressions.len())
         .map(|number| format!("e{number}"))

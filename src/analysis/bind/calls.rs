@@ -113,13 +113,13 @@ impl Binder<'_> {
             name.span,
             Target::ChildVariable { call: call.clone(), name: name.name.clone() },
         );
-        if let Some((_, why)) = child.module.variables[&name.name].attribute("deprecated") {
+        if let Some(why) = child.module.variables[&name.name].deprecation() {
             let diagnostic = Diagnostic::warning(
                 Code::Deprecated,
                 file.location(name.span),
                 format!("The variable `{}` is deprecated", name.name),
             );
-            self.report(diagnostic.with_detail(why.value.as_string().map_or("", Name::as_str)));
+            self.report(diagnostic.with_detail(why));
         }
     }
 

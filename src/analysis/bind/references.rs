@@ -169,7 +169,7 @@ impl Binder<'_> {
             resolution.output = is_of_each.then(|| output.name.clone());
             let target = Target::ChildOutput { call: call.clone(), name: output.name.clone() };
             self.note_reference(file, output.span, found.root_span.cover(output.span), target);
-            if let Some(why) = declared.attribute("deprecated").and_then(|(_, why)| why.value.as_string()) {
+            if let Some(why) = declared.deprecation() {
                 let summary = format!("The output `{}` is deprecated", output.name);
                 self.report(
                     Diagnostic::warning(Code::Deprecated, file.location(output.span), summary).with_detail(why),

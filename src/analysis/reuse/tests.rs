@@ -120,15 +120,11 @@ fn path(name: &str) -> FilePath {
 
 fn inputs(files: Vec<Arc<SourceFile>>, child: &Child) -> Inputs {
     Inputs {
-        module: Arc::new(Module::new(path("."), files, false)),
         providers: BTreeMap::from([("demo".into(), DEMO.clone())]),
         children: BTreeMap::from([("child".into(), child.clone())]),
-        value_files: Vec::new(),
-        test_files: Vec::new(),
-        side_files: Vec::new(),
         is_root: true,
-        is_called: false,
-        lock: Default::default(),
+        is_called: true,
+        ..Inputs::of(Arc::new(Module::new(path("."), files, false)))
     }
 }
 
