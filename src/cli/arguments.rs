@@ -232,7 +232,7 @@ pub struct Upgrade {
     #[command(flatten)]
     pub sources: Sources,
     /// Check against this version, or the newest that this constraint allows; fetched unless it is bundled
-    #[arg(long, value_name = "VERSION", conflicts_with_all = ["schema_files", "no_providers"])]
+    #[arg(long, value_name = "VERSION", conflicts_with = "schema_files")]
     pub to: Option<String>,
     /// Also check a Terraform state or a `pulumi stack export`; it is only read
     #[arg(long, value_name = "FILE")]

@@ -22,6 +22,8 @@ type Used = BTreeMap<Name, Arc<Provider>>;
 
 /// Blocks nested deeper are named and not opened: some schemas have hundreds of thousands of lines.
 const DEPTH_SHOWN: usize = 3;
+/// Names are lined up to this width.
+const WIDEST_NAME: usize = 80;
 
 pub fn run(arguments: &Schema) -> Result<Status, Error> {
     let dir = arguments.module.as_deref().unwrap_or(Path::new("."));
@@ -59,7 +61,7 @@ fn list(out: &mut dyn Write, providers: &Used) -> io::Result<()> {
 /// `path` is a type or a provider's name, after `data.` or another kind if need be, and before any nested blocks.
 fn show(path: &str, providers: &Used, schema_files: &[PathBuf]) -> Result<(), Error> {
     let mut words = path.split('.').peekable();
-    let kind = words.peek().and_then(|word| ResourceKind::from_keyword(word)).inspect(|_| _ = words.next());
+    let kind = ResourceKind::ALL.into_iter().find(|kind| words.next_if_eq(&kind.keyword()).is_some());
     let ty = words.next().unwrap_or_default();
     let prefix = ty.split('_').next().unwrap_or(ty);
     let used = providers.get(prefix).or_else(|| providers.values().find(|provider| provider.address.name == prefix));
@@ -88,17 +90,23 @@ fn show(path: &str, providers: &Used, schema_files: &[PathBuf]) -> Result<(), Er
             return Err(absent(&format!("{} has no type", provider.origin), ty, names));
         }
     };
+    let mut holder = ty;
     for word in words {
-        let nested = body.block(word).map(|block| block.body.clone());
-        let nested = nested.or_else(|| Some(body.attribute(word)?.nested.as_ref()?.1.clone()));
-        let names = body.blocks().iter().map(|block| block.name.as_str());
-        body = nested.ok_or_else(|| absent(&format!("`{ty}` has no nested block"), word, names))?;
+        let names = body.names().map(Name::as_str).filter(|name| nested_body(&body, name).is_some());
+        let complaint = format!("`{holder}` has no nested block");
+        (body, holder) = (nested_body(&body, word).ok_or_else(|| absent(&complaint, word, names))?, word);
         header = word.into();
     }
     let mut lines = vec![format!("# From {}", provider.origin), format!("{header} {{")];
     describe_body(&body, 1, &mut lines);
     lines.push("}".into());
     terminal::print(|out| lines.iter().try_for_each(|line| writeln!(out, "{}", one_line(line))))
+}
+
+/// That of a block, of nested attributes, or of an attribute that may be written as blocks.
+fn nested_body(body: &BlockSchema, name: &str) -> Option<Arc<BlockSchema>> {
+    let Some(attribute) = body.attribute(name) else { return Some(body.block(name)?.body.clone()) };
+    attribute.nested.as_ref().map(|(_, body)| body.clone()).or_else(|| Some(attribute.as_blocks()?.body))
 }
 
 fn absent<'a>(complaint: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Error {
@@ -109,7 +117,7 @@ fn describe_body(body: &BlockSchema, depth: usize, lines: &mut Vec<String>) {
     let indent = "  ".repeat(depth);
     let mut attributes: Vec<&AttributeSchema> = body.attributes().iter().collect();
     attributes.sort_by_key(|attribute| (!attribute.required, attribute.is_read_only()));
-    let width = attributes.iter().map(|attribute| attribute.name.len()).max().unwrap_or_default();
+    let width = attributes.iter().map(|attribute| attribute.name.len()).max().unwrap_or_default().min(WIDEST_NAME);
     for attribute in attributes {
         lines.push(format!("{indent}{:width$} = {}{}", attribute.name.as_str(), attribute.ty, remarks(attribute)));
     }

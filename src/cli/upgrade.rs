@@ -161,12 +161,12 @@ fn target(arguments: &Upgrade, catalogue: &Catalogue, address: &ProviderAddress)
 }
 
 fn fetched(arguments: &Upgrade, catalogue: &Catalogue, address: &ProviderAddress) -> Result<Arc<Provider>, String> {
-    if arguments.sources.no_providers {
-        return Err(format!("no schema of {address} is bundled, and `--no-providers` rules out fetching one"));
-    }
     let wanted = arguments.to.as_deref().map(|to| Constraints::parse(to).map_err(|_| format!("`{to}` is no version")));
     let (order, root) =
         (Order::newest(address, &wanted.transpose()?.unwrap_or_default()), real_folder(&arguments.path));
+    if arguments.sources.no_providers {
+        return Err(format!("{order} names no bundled release, and `--no-providers` rules out fetching one"));
+    }
     let prefers_tofu = Order::of_root(&root, address, &Constraints::default()).is_locked_by_tofu();
     let download = |tool: Tool| {
         terminal::note(terminal::one_line(&format!("Fetching the schema of {order}.")));

@@ -34,6 +34,8 @@ fn a_type_is_shown_from_any_folder() {
     assert!(shape("shop_shelf.label").ends_with("\nlabel {\n  values = list(string)\n}\n"));
     assert!(shape("terraform_data").contains("triggers_replace"));
     assert!(shape("data.aws_vpc").contains("data \"aws_vpc\""));
+    assert!(shape("list.aws_instance").contains("list \"aws_instance\""));
+    assert!(shape("aws_security_group.ingress").contains("number # required"));
     assert!(shape("kops_cluster").contains("external_policies {"));
     assert!(shape("helm").contains("provider \"helm\""));
     project.write("tfshape.toml", "schemas = [\"shop.json\"]\n");
@@ -48,6 +50,7 @@ fn what_does_not_exist_is_refused() {
     let project = Project::new(&[]);
     assert_refused(project.run(&["schema", "random_pett"]), "Did you mean `random_pet`?");
     assert_refused(project.run(&["schema", "random_pet.leg"]), "`leg`");
+    assert_refused(project.run(&["schema", "aws_security_group.ingres"]), "Did you mean `ingress`");
     assert_refused(project.run(&["schema", "shop_shelf"]), "`shop`");
     assert_refused(project.run(&["schema", "--module", "absent"]), "absent");
 }

@@ -163,3 +163,11 @@ fn blocks_that_are_held_back_are_not_said_to_be_rewritten() {
         assert!(!run.stdout.contains(claim) && !run.stderr.contains(claim), "{claim}");
     }
 }
+
+#[test]
+fn a_bundled_release_can_be_named_with_no_providers() {
+    let upgrade = |to| on_version_1().run(&["upgrade", "azuread", "--no-providers", "--to", to]);
+    assert!(upgrade("2.53.1").expect_status(1).stderr.contains("the bundled schema of hashicorp/azuread 2.53.1"));
+    assert_refused(upgrade("2.30.0"), "hashicorp/azuread 2.30.0 names no bundled release");
+    assert_refused(upgrade("two"), "`two` is no version");
+}
