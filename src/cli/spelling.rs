@@ -12,8 +12,10 @@ pub fn advice(words: &[String]) -> Option<String> {
     let takes = |flag: &str| command.get_arguments().any(|argument| argument.get_long() == Some(flag));
     let advise = |word: &String| {
         let flag = word.strip_prefix('-')?;
+        // The value is not repeated, since that of `-var` may be a secret.
+        let name = flag.split('=').next()?;
         Some(match flag {
-            _ if takes(flag.split('=').next()?) => format!("write `-{word}` in place of `{word}`"),
+            _ if takes(name) => format!("write `--{name}` in place of `-{name}`"),
             "json" if takes("format") => "write `--format json` in place of `-json`".to_owned(),
             "write=false" if takes("check") => "write `--check` in place of `-write=false`".to_owned(),
             "recursive" | "-recursive" => format!("leave out `{word}`, since folders are always searched to any depth"),

@@ -236,10 +236,11 @@ fn a_flag_in_terraforms_spelling_is_answered_with_ours() {
     let project = Project::new(&[]);
     for (arguments, advice) in [
         (&["fmt", "-check", "-diff"][..], "write `--check` in place of `-check`; write `--diff` in place of `-diff`"),
+        (&["preview", "-var=password=hunter2"], "write `--var` in place of `-var`"),
         (&["fmt", "-recursive", "."], "leave out `-recursive`"),
         (&["fmt", "-write=false"], "`--check`"),
         (&["check", "-json"], "`--format json`"),
-        (&["fix", "-var-file=a.tfvars"], "`--var-file=a.tfvars`"),
+        (&["fix", "-var-file=a.tfvars"], "`--var-file`"),
     ] {
         assert_refused(project.run(arguments), advice);
     }
