@@ -23,6 +23,7 @@ use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+use std::time::Duration;
 
 use bundle::Bundled;
 pub use cache::cache_dir;
@@ -265,6 +266,12 @@ impl Providers {
         let build = lock(&self.selected).get(&provider.address)?.iter().find(is_it)?.build.clone()?;
         Some((self.releases.get(&(provider.address.clone(), provider.version.clone()?))?.clone(), build))
     }
+}
+
+/// The seconds that an environment variable holds, or else the default.
+fn time_limit(variable: &str, default_seconds: u16) -> Duration {
+    let seconds = std::env::var(variable).ok().and_then(|seconds| seconds.parse::<u32>().ok());
+    Duration::from_secs(seconds.filter(|&seconds| seconds > 0).unwrap_or(default_seconds.into()).into())
 }
 
 /// The state behind these locks is whole after every statement, so a panic elsewhere does not spoil it.

@@ -1,17 +1,18 @@
 //! The user's own `terraform` or `tofu`, which does all downloading, in a scratch folder.
 
 use std::env::consts::EXE_SUFFIX;
-use std::fs;
-use std::io::{self, IsTerminal};
+use std::fs::{self, File};
+use std::io::{self, IsTerminal, Read, Seek};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
 use regex::Regex;
 use tempfile::TempDir;
 
 use super::cache::{fetched_dir, is_due};
-use super::{DATA_FOLDER, plain_file};
+use super::{DATA_FOLDER, plain_file, time_limit};
 use crate::diagnostic::wording::without_credentials;
 use crate::limits::FILE_BYTES;
 
@@ -30,6 +31,10 @@ const WITHHELD: [&str; 9] = [
     "GIT_OBJECT_DIRECTORY",
     "GIT_PREFIX",
 ];
+
+/// The variable that holds how many seconds one download may take.
+const TIME_LIMIT: &str = "TFSHAPE_FETCH_TIMEOUT";
+const DEFAULT_SECONDS: u16 = 600;
 
 pub struct Tool {
     program: PathBuf,
@@ -101,6 +106,7 @@ impl Tool {
         make().map_err(|error| format!("{} cannot be written: {error}", cache.display()))
     }
 
+    /// The error is a clause, and means that the program did not run to its end.
     pub fn run(&self, scratch: &Scratch, arguments: &[&str]) -> Result<Outcome, String> {
         let mut command = Command::new(&self.program);
         command.current_dir(scratch.path()).args(arguments).arg("-no-color").stdin(Stdio::null());
@@ -115,13 +121,59 @@ impl Tool {
             // Git would ask on the terminal of the editor that started us, where nobody can answer.
             command.env("GIT_TERMINAL_PROMPT", "0");
         }
-        let output = command.output().map_err(|error| format!("{} cannot be run: {error}", self.program.display()))?;
-        let error = (!output.status.success()).then(|| match first_error(&String::from_utf8_lossy(&output.stderr)) {
-            said if said.is_empty() => format!("{} ended with {}", self.program.display(), output.status),
+        let (program, limit) = (self.program.display(), time_limit(TIME_LIMIT, DEFAULT_SECONDS));
+        let ended = run_within(command, scratch, limit).map_err(|error| format!("{program} cannot be run: {error}"))?;
+        let Some((status, stdout, stderr)) = ended else {
+            return Err(format!("{program} did not finish within {} s; `{TIME_LIMIT}` sets that", limit.as_secs()));
+        };
+        let error = (!status.success()).then(|| match first_error(&stderr) {
+            said if said.is_empty() => format!("{program} ended with {status}"),
             said => without_credentials(&said),
         });
-        Ok(Outcome { stdout: String::from_utf8_lossy(&output.stdout).into_owned(), error })
+        Ok(Outcome { stdout, error })
     }
+}
+
+/// Its status, standard output and standard error. Nothing if it had to be stopped.
+fn run_within(
+    mut command: Command,
+    scratch: &Scratch,
+    limit: Duration,
+) -> io::Result<Option<(ExitStatus, String, String)>> {
+    // A pipe would stay open for as long as anything that the program started, such as a shared SSH connection.
+    let (stdout, stderr) = (tempfile::tempfile_in(scratch.path())?, tempfile::tempfile_in(scratch.path())?);
+    let mut child = command.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
+    let Some(status) = wait_within(&mut child, limit)? else { return stop(child).map(|()| None) };
+    let text = |mut file: File| -> io::Result<String> {
+        let mut bytes = Vec::new();
+        file.rewind()?;
+        file.take(FILE_BYTES as u64).read_to_end(&mut bytes)?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    };
+    Ok(Some((status, text(stdout)?, text(stderr)?)))
+}
+
+fn wait_within(child: &mut Child, limit: Duration) -> io::Result<Option<ExitStatus>> {
+    let started = Instant::now();
+    loop {
+        match child.try_wait()? {
+            None if started.elapsed() < limit => std::thread::sleep(Duration::from_millis(5)),
+            status => return Ok(status),
+        }
+    }
+}
+
+/// It is asked first, so that it ends the git that it started. In a process group of its own, which could be killed
+/// whole, git could not ask for a password.
+fn stop(mut child: Child) -> io::Result<()> {
+    #[cfg(unix)]
+    if let Ok(id) = libc::pid_t::try_from(child.id()) {
+        // SAFETY: the call takes no pointers, and the id is the child's until that has been waited for.
+        unsafe { libc::kill(id, libc::SIGTERM) };
+        wait_within(&mut child, Duration::from_secs(2))?;
+    }
+    child.kill()?;
+    child.wait().map(drop)
 }
 
 /// A relative entry is passed over, since it would lead into the checkout.

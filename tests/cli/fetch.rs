@@ -214,20 +214,36 @@ fn what_was_fetched_serves_the_earlier_tree_of_a_renamed_root() {
     project.run(&["check", "--since", "HEAD"]).expect_status(0);
 }
 
-#[test]
+/// `fetch`, with a shell script as the program that downloads.
 #[cfg(unix)]
-fn a_version_manager_learns_the_version_and_nothing_else() {
+fn fetch_with_script(project: &Project, script: &str) -> std::process::Command {
     use std::os::unix::fs::PermissionsExt;
-    let project = Project::new(&[
-        (".tool-versions", "nodejs 22.0.0\nterraform 1.9.0\nopentofu path:/mine\n"),
-        ("live/main.tf", &call("a", "git::file:///nowhere", "")),
-        ("shim", "#!/bin/sh\ncat .tool-versions >&2\nexit 1\n"),
-    ]);
+    project.write("shim", format!("#!/bin/sh\n{script}\n"));
     // A file that this process has just written may still be open in another test's child, and then cannot be run.
     Run::of(std::process::Command::new("cp").args([project.path("shim"), project.path("run")])).expect_status(0);
     std::fs::set_permissions(project.path("run"), PermissionsExt::from_mode(0o755)).unwrap();
-    let run = project.run(&["fetch", "--program", "./run"]).expect_status(2);
+    let mut command = project.command();
+    command.args(["fetch", "--program", "./run"]);
+    command
+}
+
+#[test]
+#[cfg(unix)]
+fn a_version_manager_learns_the_version_and_nothing_else() {
+    let project = Project::new(&[
+        (".tool-versions", "nodejs 22.0.0\nterraform 1.9.0\nopentofu path:/mine\n"),
+        ("live/main.tf", &call("a", "git::file:///nowhere", "")),
+    ]);
+    let run = Run::of(&mut fetch_with_script(&project, "cat .tool-versions >&2; exit 1")).expect_status(2);
     assert!(run.stderr.contains("nowhere: terraform 1.9.0") && !run.stderr.contains("mine"), "{run}");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_download_that_hangs_is_stopped_even_if_it_ignores_the_request() {
+    let project = Project::main(&call("a", "git::file:///nowhere", ""));
+    let mut fetch = fetch_with_script(&project, "trap '' TERM; exec sleep 600");
+    assert_refused(Run::of(fetch.env("TFSHAPE_FETCH_TIMEOUT", "1")), "did not finish within 1 s");
 }
 
 fn unit(source: &str, inputs: &str) -> String {

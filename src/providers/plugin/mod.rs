@@ -21,13 +21,11 @@ pub use supervisor::{Question, Supervisor};
 pub use values::encode;
 
 use super::installed::Refusal;
+use super::time_limit;
 
 /// How long a provider may take to start or to answer. Its schema may take twice that, and it is stopped once it has
 /// been idle for three times that.
-static PATIENCE: LazyLock<Duration> = LazyLock::new(|| {
-    let seconds = std::env::var("TFSHAPE_PROVIDER_TIMEOUT").ok().and_then(|seconds| seconds.parse::<u16>().ok());
-    Duration::from_secs(seconds.filter(|&seconds| seconds > 0).unwrap_or(20).into())
-});
+static PATIENCE: LazyLock<Duration> = LazyLock::new(|| time_limit("TFSHAPE_PROVIDER_TIMEOUT", 20));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Protocol {
