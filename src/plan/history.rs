@@ -1,4 +1,5 @@
-//! Holds the addresses of `moved` and `import` blocks against the instances that there will be.
+//! Reads and writes `moved` blocks, and holds their addresses and those of `import` blocks against the instances
+//! that there will be.
 
 use rustc_hash::FxHashSet;
 
@@ -53,6 +54,10 @@ pub fn moves_of(module: &Module) -> Vec<(Address, Address, Location)> {
         Some((from?, to?, file.location(span)))
     });
     moves.collect()
+}
+
+pub fn moved_block(from: &str, to: &str) -> String {
+    format!("moved {{\n  from = {from}\n  to   = {to}\n}}")
 }
 
 /// The resources that the root imports, each as a member and a position there.

@@ -30,7 +30,7 @@ pub use self::change::{Action, Change, Changes, ResourceChange};
 pub use self::compare::Ignored;
 pub use self::findings::PlanFinding;
 pub use self::focus::Focus;
-pub use self::history::{moves_of, written_address};
+pub use self::history::{moved_block, moves_of, written_address};
 pub use self::inputs::Given;
 pub use self::instances::{Address, Key};
 pub use self::replay::{Replay, Sight};

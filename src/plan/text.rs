@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use annotate_snippets::renderer::Style;
 
 use super::page::{Page, Sign};
-use super::{Action, Address, Change, Changes, ResourceChange, Unexpanded};
+use super::{Action, Address, Change, Changes, ResourceChange, Unexpanded, moved_block};
 use crate::diagnostic::wording::{counted, one_line};
 use crate::syntax::quote;
 
@@ -42,7 +42,7 @@ impl<'a> Outcome<'a> {
             writeln!(page.out, "{bold}If these are the same objects, keep them with:{bold:#}\n")?;
         }
         for (from, to) in &self.changes.likely_moves {
-            writeln!(page.out, "moved {{\n  from = {}\n  to   = {}\n}}\n", shown(from), shown(to))?;
+            writeln!(page.out, "{}\n", moved_block(&shown(from), &shown(to)))?;
         }
         Ok(())
     }

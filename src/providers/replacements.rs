@@ -49,24 +49,20 @@ pub fn learn(
     definitions: &mut Definitions,
     mut ask: impl FnMut(Question) -> Result<Vec<Answer>, Fault>,
 ) -> Result<(), Fault> {
-    for kind in [ResourceKind::Managed, ResourceKind::Data] {
-        let of_kind = definitions.resources[kind as usize].iter_mut();
-        for (name, definition) in of_kind.filter(|(_, definition)| definition.deprecates_anything()) {
-            let body = definition.decode().0.body;
-            let items = body.names().map(Name::as_str).chain([BlockSchema::ITSELF]);
-            let open: Vec<&str> =
-                items.filter(|it| body.deprecates(it) && body.replacements_of(it).is_empty()).collect();
-            let mut questions = vec![open];
-            while let Some(items) = questions.pop().filter(|items| !items.is_empty()) {
-                let Some(value) = plugin::encode(&setting(&body, &items), &body) else { continue };
-                for answer in ask(Question::Validate { resource: Some((kind, name.clone())), value: value.into() })? {
-                    let Some(item) = items.iter().find(|item| Some(**item) == subject(&answer)) else { continue };
-                    if !answer.is_error {
-                        definition.note_advice(item, &answer.text());
-                    } else if items.len() > 1 && answer.text().contains("conflicts with") {
-                        // That hides the advice, so the item is shown alone.
-                        questions.push(vec![*item]);
-                    }
+    for (kind, name, definition) in definitions.managed_and_data().filter(|(.., it)| it.deprecates_anything()) {
+        let body = definition.decode().0.body;
+        let items = body.names().map(Name::as_str).chain([BlockSchema::ITSELF]);
+        let open: Vec<&str> = items.filter(|it| body.deprecates(it) && body.replacements_of(it).is_empty()).collect();
+        let mut questions = vec![open];
+        while let Some(items) = questions.pop().filter(|items| !items.is_empty()) {
+            let Some(value) = plugin::encode(&setting(&body, &items), &body) else { continue };
+            for answer in ask(Question::Validate { resource: Some((kind, name.clone())), value: value.into() })? {
+                let Some(item) = items.iter().find(|item| Some(**item) == subject(&answer)) else { continue };
+                if !answer.is_error {
+                    definition.note_advice(item, &answer.text());
+                } else if items.len() > 1 && answer.text().contains("conflicts with") {
+                    // That hides the advice, so the item is shown alone.
+                    questions.push(vec![*item]);
                 }
             }
         }

@@ -10,7 +10,7 @@ use regex::Regex;
 use super::plugin::{self, Fault, Question};
 use super::stored::Definitions;
 use crate::rules::answers::Answer;
-use crate::schema::{BlockSchema, Nesting, ResourceKind};
+use crate::schema::{BlockSchema, Nesting};
 use crate::types::{Name, Value};
 
 /// The SDK's words. Only it has attributes that are meant to be written as blocks.
@@ -22,16 +22,13 @@ pub fn learn(
     definitions: &mut Definitions,
     mut ask: impl FnMut(Question) -> Result<Vec<Answer>, Fault>,
 ) -> Result<(), Fault> {
-    for kind in [ResourceKind::Managed, ResourceKind::Data] {
-        let of_kind = definitions.resources[kind as usize].iter_mut();
-        for (name, definition) in of_kind.filter(|(_, definition)| definition.has_objects()) {
-            let body = definition.decode().0.body;
-            let Some(value) = probe(&body).and_then(|probe| plugin::encode(&probe, &body)) else { continue };
-            let answers = ask(Question::Validate { resource: Some((kind, name.clone())), value: value.into() })?;
-            let paths = answers.iter().filter_map(missing_path);
-            definition.required_members = paths.filter(|path| is_member(&body, path)).collect();
-            definition.required_members.sort();
-        }
+    for (kind, name, definition) in definitions.managed_and_data().filter(|(.., it)| it.has_objects()) {
+        let body = definition.decode().0.body;
+        let Some(value) = probe(&body).and_then(|probe| plugin::encode(&probe, &body)) else { continue };
+        let answers = ask(Question::Validate { resource: Some((kind, name.clone())), value: value.into() })?;
+        let paths = answers.iter().filter_map(missing_path);
+        definition.required_members = paths.filter(|path| is_member(&body, path)).collect();
+        definition.required_members.sort();
     }
     Ok(())
 }

@@ -8,10 +8,6 @@ use crate::analysis::Analysis;
 use crate::diagnostic::Span;
 use crate::syntax::{self, Block, Body, FileKind, Item};
 
-pub fn moved_block(from: &str, to: &str) -> String {
-    format!("moved {{\n  from = {from}\n  to   = {to}\n}}")
-}
-
 impl<'a> Rewrite<'a> {
     /// Adds lines after an item of `body`, and after the comments beside it.
     pub fn insert_after(self, body: &Body, item: Span, lines: &str) -> Self {

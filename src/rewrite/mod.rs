@@ -33,7 +33,6 @@ pub use builder::{Confidence, Proposal, Rewrite, offer};
 pub use comments::{Margins, Notes, attached};
 pub use fold_blocks::fold_blocks;
 pub use ignore::ignore;
-pub use items::moved_block;
 pub use key_value::{KEY_NAMES, VALUE_NAMES, is_listing, json_map, map_like_block};
 pub use layout::laid_out;
 pub use names::{content_of, free_uses_in, fresh_name, iterator_of};

@@ -5,16 +5,8 @@ use serde_json::{Value, json};
 use crate::assert_refused;
 use crate::support::Project;
 
-fn committed(files: &[(&str, &str)]) -> Project {
-    let project = Project::new(files);
-    for arguments in [&["init", "--quiet"][..], &["add", "."], &["commit", "--quiet", "--message", "first"]] {
-        project.git(arguments);
-    }
-    project
-}
-
 fn edited(before: &str, after: &str) -> Project {
-    let project = committed(&[("main.tf", before)]);
+    let project = Project::committed(&[("main.tf", before)]);
     project.write("main.tf", after);
     project
 }
@@ -62,7 +54,7 @@ fn instances_are_created_changed_and_destroyed() {
 fn moved_and_removed_blocks_are_honoured() {
     let call = "module \"m\" {\n  source = \"./m\"\n}\n";
     let before = [data("old", "1"), data("reader", "terraform_data.old.id"), data("left", "2"), data("inner", "3")];
-    let project = committed(&[("main.tf", &before.concat())]);
+    let project = Project::committed(&[("main.tf", &before.concat())]);
     let history = "moved {\n from = terraform_data.old\n to = terraform_data.new\n}\n\
                    moved {\n from = terraform_data.inner\n to = module.m.terraform_data.inner\n}\n\
                    removed {\n from = terraform_data.left\n lifecycle { destroy = false }\n}\n";
@@ -175,7 +167,7 @@ fn each_environment_is_compared_with_its_own_past() {
     let settings =
         "[environments.live]\nvar-files = [\"live.tfvars\"]\n[environments.test]\nvar-files = [\"test.tfvars\"]\n";
     let main = format!("variable \"v\" {{}}\n{}", data("a", "var.v"));
-    let project = committed(&[
+    let project = Project::committed(&[
         ("main.tf", &main),
         ("tfshape.toml", settings),
         ("live.tfvars", "v = 1"),
@@ -193,7 +185,7 @@ fn each_environment_is_compared_with_its_own_past() {
 fn files_are_read_as_they_were_and_untracked_values_as_they_are() {
     let main =
         format!("variable \"v\" {{ default = 1 }}\n{}{}", data("a", "var.v"), data("b", "file(\"../note.txt\")"));
-    let project = committed(&[("app/main.tf", &main), ("note.txt", "old"), (".gitignore", "*.tfvars\n")]);
+    let project = Project::committed(&[("app/main.tf", &main), ("note.txt", "old"), (".gitignore", "*.tfvars\n")]);
     project.write("app/terraform.tfvars", "v = 2\n");
     project.write("note.txt", "new");
     project.write("fresh/main.tf", data("c", "1"));
@@ -220,7 +212,7 @@ fn no_secret_of_either_version_is_printed() {
 #[test]
 fn a_missing_repository_or_revision_is_refused() {
     assert_refused(Project::main(&data("a", "1")).run(&["preview", "--since", "HEAD"]), "needs a git repository");
-    let project = committed(&[("main.tf", &data("a", "1"))]);
+    let project = Project::committed(&[("main.tf", &data("a", "1"))]);
     assert_refused(project.run(&["preview", "--since", "HEAD~1"]), "git fetch --unshallow");
     project.write("docs/notes.md", "");
     assert_refused(project.run(&["preview", "--since", "HEAD", "docs"]), "no Terraform files");
@@ -238,7 +230,7 @@ fn a_module_that_is_renamed_or_gets_keys_needs_one_move() {
         (call("a", "for_each = { k = 1 }"), "module.a module.a[\"k\"]"),
         (call("a", "n = 0") + &call("b", ""), "module.a.terraform_data.x[0] module.b.terraform_data.x[0]"),
     ] {
-        let project = committed(&[("main.tf", &call("a", "")), ("m/main.tf", &child)]);
+        let project = Project::committed(&[("main.tf", &call("a", "")), ("m/main.tf", &child)]);
         project.write("main.tf", after);
         let first = since(&project, &[])["likely_moves"][0].take();
         assert_eq!(format!("{} {}", first["from"].as_str().unwrap(), first["to"].as_str().unwrap()), wanted);

@@ -9,7 +9,7 @@ use crate::ide::navigate::uses::Uses;
 use crate::ide::words::position_in;
 use crate::ide::{Refusal, place};
 use crate::module::Declaration;
-use crate::rewrite::moved_block;
+use crate::plan::moved_block;
 use crate::schema::ResourceKind;
 
 /// Earlier `moved` blocks keep the old name, and the new block carries their chain on.

@@ -1,5 +1,8 @@
 //! A Terraform or OpenTofu state, of version 4.
 
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 use serde_json::Value as Json;
@@ -15,6 +18,10 @@ use crate::schema::{Provider, ProviderAddress, ResourceKind, ResourceSchema};
 
 /// Each costs a start of the provider, so after this many on one type and schema version the schema judges the rest.
 const MOST_CRASHES: usize = 3;
+
+/// Quoted text counts as one, since escapes such as `\n` in it join words that are apart in the value.
+static WORD: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|[\p{Alphabetic}\p{N}]+"#).expect("the pattern is valid"));
 
 #[derive(Deserialize)]
 struct Document<'a> {
@@ -217,9 +224,7 @@ impl Stored<'_> {
         let Ok(attributes) = serde_json::from_str(self.attributes.get()) else { return "…".into() };
         let mut secret = FxHashSet::default();
         collect(&attributes, &mut secret);
-        // Quoted text goes whole, since escapes such as `\n` in it join words that are apart in the value.
-        let words = regex::Regex::new(r#""(?:[^"\\]|\\.)*"|[\p{Alphabetic}\p{N}]+"#).expect("the pattern is valid");
-        let masked = words.replace_all(message, |found: &regex::Captures<'_>| {
+        let masked = WORD.replace_all(message, |found: &Captures<'_>| {
             let text = &found[0];
             let is_secret = |word: &str| secret.contains(&word.to_lowercase());
             let hidden = text.contains('\\') || text.split(|it: char| !it.is_alphanumeric()).any(is_secret);

@@ -14,7 +14,7 @@ use serde_json::Value as Json;
 use super::KINDS;
 use crate::functions::{self, Signature};
 use crate::providers::replacements;
-use crate::schema::{AttributeSchema, BlockSchema, NestedBlock, Nesting, ResourceSchema};
+use crate::schema::{AttributeSchema, BlockSchema, NestedBlock, Nesting, ResourceKind, ResourceSchema};
 use crate::types::{Field, Name, Type};
 
 /// All of one provider.
@@ -24,6 +24,15 @@ pub struct Definitions {
     pub configuration: Definition,
     /// In the order of `ResourceKind::ALL`.
     pub resources: [BTreeMap<Name, Definition>; KINDS],
+}
+
+impl Definitions {
+    /// The kinds that are old enough to have a validator which knows more than their schema.
+    pub fn managed_and_data(&mut self) -> impl Iterator<Item = (ResourceKind, &Name, &mut Definition)> {
+        let kinds = ResourceKind::ALL.into_iter().zip(&mut self.resources);
+        let kinds = kinds.filter(|(kind, _)| matches!(kind, ResourceKind::Managed | ResourceKind::Data));
+        kinds.flat_map(|(kind, all)| all.iter_mut().map(move |(name, definition)| (kind, name, definition)))
+    }
 }
 
 /// One resource type, or a provider's own block. An entry of a table refers only to earlier ones.

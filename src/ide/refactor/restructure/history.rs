@@ -5,7 +5,8 @@ use super::mentions::{Mention, Usage, literal_index};
 use crate::ide::Refusal;
 use crate::ide::navigate::address::Role;
 use crate::ide::rename::address_in_state;
-use crate::rewrite::{Rewrite, moved_block};
+use crate::plan::moved_block;
+use crate::rewrite::Rewrite;
 use crate::syntax::quote;
 
 /// Each of `moves` is an old key and a new one, in brackets or else empty.

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use crate::analysis::Analysis;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::module::{Module, is_override};
-use crate::rewrite::{Confidence, Proposal, Site, moved_block};
+use crate::plan::moved_block;
+use crate::rewrite::{Confidence, Proposal, Site};
 use crate::rules::{names, remedy};
 use crate::schema::{BlockSchema, Provider, ResourceKind, Version};
 

@@ -20,7 +20,8 @@ use crate::diagnostic::{Edit, Location, Span};
 use crate::ide::rename::address_in_state;
 use crate::ide::words::position_in;
 use crate::ide::{Refusal, Restructuring, RestructuringKind};
-use crate::rewrite::{self, Rewrite, free_uses_in, fresh_name, moved_block};
+use crate::plan::moved_block;
+use crate::rewrite::{self, Rewrite, free_uses_in, fresh_name};
 use crate::schema::ResourceKind;
 use crate::syntax::{Block, SourceFile};
 
