@@ -24,7 +24,7 @@ use crate::types::{Name, ObjectType, Phase, Symbol, Type, Value, Why};
 /// All that has been evaluated so far.
 pub struct State<'a> {
     pub request: &'a Request<'a>,
-    pub graph: Graph<'a>,
+    pub graph: &'a Graph,
     pub instances: Vec<ModuleInstance>,
     pub resources: Vec<PlannedResource>,
     /// The resources that the root imports, each as a member and a position there.
@@ -68,7 +68,7 @@ impl FilesRead {
 }
 
 impl<'a> State<'a> {
-    pub fn resumed(request: &'a Request<'a>, graph: Graph<'a>, resources: Vec<PlannedResource>, kept: Kept) -> Self {
+    pub fn resumed(request: &'a Request<'a>, graph: &'a Graph, resources: Vec<PlannedResource>, kept: Kept) -> Self {
         let Kept { instances, imported, files, showing } = kept;
         let (relocations, origins) = Default::default();
         Self { request, graph, instances, resources, imported, relocations, origins, files: files.into(), showing }
@@ -244,10 +244,8 @@ impl Env for InstanceEnv<'_, '_> {
 
     fn uncertain_source(&self, object: &Arc<ObjectType>) -> Option<Arc<Provider>> {
         let mut seen = FxHashSet::default();
-        let members = self.state.graph.members.iter().filter(|member| seen.insert(Arc::as_ptr(member.tree)));
-        members
-            .filter_map(|member| member.analysis().part(None).program.uncertain_source(object, Phase::Validate))
-            .next()
+        let mut members = self.state.graph.members.iter().filter(|member| seen.insert(Arc::as_ptr(&member.tree)));
+        members.find_map(|member| member.analysis().part(None).program.uncertain_source(object, Phase::Validate))
     }
 
     fn whole_module(&self) -> &Module {

@@ -14,8 +14,8 @@ use crate::module::Module;
 use crate::types::Name;
 
 /// A module at one path of calls from the root.
-pub struct Member<'a> {
-    pub tree: &'a Arc<ModuleTree>,
+pub struct Member {
+    pub tree: Arc<ModuleTree>,
     /// The member that calls it, and the position of the call there.
     pub caller: Option<(usize, usize)>,
     /// By the position of the call. Nothing for one that is not loaded, or is past the limit.
@@ -26,12 +26,12 @@ pub struct Member<'a> {
     first: usize,
 }
 
-impl<'a> Member<'a> {
-    pub fn analysis(&self) -> &'a Analysis {
+impl Member {
+    pub fn analysis(&self) -> &Analysis {
         &self.tree.analysis
     }
 
-    pub fn module(&self) -> &'a Module {
+    pub fn module(&self) -> &Module {
         &self.tree.analysis.inputs.module
     }
 
@@ -40,9 +40,9 @@ impl<'a> Member<'a> {
     }
 }
 
-pub struct Graph<'a> {
+pub struct Graph {
     /// The root comes first, and a caller before its children.
-    pub members: Vec<Member<'a>>,
+    pub members: Vec<Member>,
     /// Each is a member and a node of it.
     vertices: Vec<(usize, Node)>,
 }
@@ -56,12 +56,12 @@ pub struct Step {
     pub reads: Vec<usize>,
 }
 
-impl<'a> Graph<'a> {
-    pub fn new(root: &'a Arc<ModuleTree>) -> Self {
+impl Graph {
+    pub fn new(root: &Arc<ModuleTree>) -> Self {
         let mut graph = Self { members: Vec::new(), vertices: Vec::new() };
         graph.add(root, None);
         let mut next = 0;
-        while let Some(&Member { tree, .. }) = graph.members.get(next) {
+        while let Some(tree) = graph.members.get(next).map(|member| member.tree.clone()) {
             for (position, name) in tree.analysis.inputs.module.calls.keys().enumerate() {
                 let child = tree.children.get(name).filter(|_| graph.vertices.len() < limits::PLAN_DECLARATIONS);
                 let child = child.map(|child| graph.add(child, Some((next, position))));
@@ -72,16 +72,22 @@ impl<'a> Graph<'a> {
         graph
     }
 
-    fn add(&mut self, tree: &'a Arc<ModuleTree>, caller: Option<(usize, usize)>) -> usize {
+    fn add(&mut self, tree: &Arc<ModuleTree>, caller: Option<(usize, usize)>) -> usize {
         let (module, number) = (&tree.analysis.inputs.module, self.members.len());
         let path = relative(self.members.first().map_or(&module.dir, |root| &root.module().dir), &module.dir);
-        self.members.push(Member { tree, caller, children: Vec::new(), path, first: self.vertices.len() });
+        self.members.push(Member {
+            tree: tree.clone(),
+            caller,
+            children: Vec::new(),
+            path,
+            first: self.vertices.len(),
+        });
         self.vertices.extend(Node::all(module).map(|node| (number, node)));
         number
     }
 
     /// The call's part that sets a member's variables, and its argument for one of them.
-    pub fn argument(&self, member: usize, name: &str) -> Option<(PartOfModule<'a>, &'a BoundArgument)> {
+    pub fn argument(&self, member: usize, name: &str) -> Option<(PartOfModule<'_>, &BoundArgument)> {
         let (caller, call) = self.members[member].caller?;
         let of = self.members[caller].analysis().part(Some(Node::Inputs(call)));
         let (_, arguments) = of.part.units.first()?.inputs()?;

@@ -197,5 +197,5 @@ pub fn plan(request: &Request) -> Plan {
 
 /// With a focus, the plan lacks what the edits cannot change.
 pub fn plan_within(request: &Request, focus: Option<&Focus>) -> Plan {
-    walk::Walk::new(request).run(focus).0
+    walk::Walk::new(request, &graph::Graph::new(request.root)).run(focus).0
 }

@@ -48,7 +48,8 @@ fn key_of(tree: &Arc<ModuleTree>) -> usize {
 impl Showing {
     /// Follows secrets back through the calls, in both directions, until no module learns more.
     pub fn of(graph: &Graph) -> Self {
-        let trees: IndexMap<_, _, FxBuildHasher> = graph.members.iter().map(|it| (key_of(it.tree), it.tree)).collect();
+        let trees: IndexMap<_, _, FxBuildHasher> =
+            graph.members.iter().map(|it| (key_of(&it.tree), &it.tree)).collect();
         let mut flows: Vec<Flow> = trees.values().map(|tree| Flow::of(&tree.analysis)).collect();
         let mut has_news = true;
         while std::mem::take(&mut has_news) {
@@ -79,7 +80,7 @@ impl State<'_> {
     }
 
     pub fn concealed_in(&self, member: usize) -> Option<&Concealed> {
-        self.showing.as_ref()?.concealed.get(&key_of(self.graph.members[member].tree))
+        self.showing.as_ref()?.concealed.get(&key_of(&self.graph.members[member].tree))
     }
 }
 

@@ -6,7 +6,7 @@ mod spot;
 
 use std::cell::RefCell;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
@@ -18,14 +18,14 @@ use super::env::{Kept, State};
 use super::graph::Graph;
 use super::showing::Awaited;
 use super::walk::Walk;
-use super::{Address, Assumptions, Changes, ModuleTree, Plan, Request, Unexpanded};
+use super::{Address, Assumptions, Changes, Plan, Request, Unexpanded};
 use crate::analysis::{Node, Target};
 use crate::diagnostic::{FilePath, Span};
 use crate::limits;
 use crate::types::{Name, Value, Why};
 
 pub struct Replay {
-    root: Arc<ModuleTree>,
+    graph: Graph,
     workspace: Option<String>,
     assumptions: Assumptions,
     files: Answers,
@@ -44,9 +44,10 @@ pub struct Sight {
 impl Replay {
     pub fn of(request: &Request) -> Self {
         let host = Recording { host: request.host, answers: RefCell::default() };
-        let done = Walk::new(&Request { host: &host, ..*request }).showing().run(None);
+        let graph = Graph::new(request.root);
+        let done = Walk::new(&Request { host: &host, ..*request }, &graph).showing().run(None);
         Self {
-            root: request.root.clone(),
+            graph,
             workspace: request.workspace.map(str::to_owned),
             assumptions: request.assumptions,
             files: host.answers.into_inner(),
@@ -127,11 +128,10 @@ impl Replay {
 
     fn resume<T>(&self, look: impl FnOnce(&State) -> T) -> T {
         let (plan, kept) = &mut *self.done();
-        let Self { root, workspace, assumptions, files, .. } = self;
-        let (workspace, assumptions) = (workspace.as_deref(), *assumptions);
+        let Self { graph, workspace, assumptions, files, .. } = self;
+        let (root, workspace, assumptions) = (&graph.members[0].tree, workspace.as_deref(), *assumptions);
         let request = Request { root, given: &[], workspace, assumptions, host: files, symbols: None };
-        let state =
-            State::resumed(&request, Graph::new(root), std::mem::take(&mut plan.resources), std::mem::take(kept));
+        let state = State::resumed(&request, graph, std::mem::take(&mut plan.resources), std::mem::take(kept));
         let result = look(&state);
         (plan.resources, *kept) = state.suspended();
         result
