@@ -1,6 +1,6 @@
 //! What the expressions of one module instance can read.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::hash_map::Entry;
 use std::path::Path;
 use std::sync::Arc;
@@ -33,6 +33,8 @@ pub struct State<'a> {
     pub relocations: Relocations,
     pub origins: RefCell<Origins>,
     pub files: RefCell<FilesRead>,
+    /// How many absent instances have asked for a list of those that there are.
+    pub key_listings: Cell<usize>,
     /// Only where the values are for an editor.
     pub showing: Option<Showing>,
 }
@@ -70,8 +72,19 @@ impl FilesRead {
 impl<'a> State<'a> {
     pub fn resumed(request: &'a Request<'a>, graph: &'a Graph, resources: Vec<PlannedResource>, kept: Kept) -> Self {
         let Kept { instances, imported, files, showing } = kept;
-        let (relocations, origins) = Default::default();
-        Self { request, graph, instances, resources, imported, relocations, origins, files: files.into(), showing }
+        let (relocations, origins, key_listings) = Default::default();
+        Self {
+            request,
+            graph,
+            instances,
+            resources,
+            imported,
+            relocations,
+            origins,
+            files: files.into(),
+            key_listings,
+            showing,
+        }
     }
 
     pub fn suspended(self) -> (Vec<PlannedResource>, Kept) {

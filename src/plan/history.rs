@@ -12,6 +12,9 @@ use crate::module::{Module, Repetition};
 use crate::syntax::{Block, Expr};
 use crate::types::{Origin, Value};
 
+/// Each takes a look at every key of its block.
+const MOST_KEY_LISTINGS: usize = 50;
+
 /// What one plan says of one `moved` block.
 pub struct Move {
     pub location: Location,
@@ -89,10 +92,12 @@ pub fn absence(state: &State, mut instance: usize, address: &[(Target, Key)], is
         match &state.instances[instance].slots[Node::of(target, module)?.number(module)] {
             Slot::Resource(expanded, _) if !expanded.are_known() => break,
             Slot::Call(expanded, _) if !expanded.are_known() => break,
-            Slot::Resource(expanded, _) => return expanded.get(key).is_none().then(|| lacks(expanded, &named(), key)),
+            Slot::Resource(expanded, _) => {
+                return expanded.get(key).is_none().then(|| lacks(state, expanded, &named(), key));
+            }
             Slot::Call(expanded, _) => match expanded.get(key) {
                 Some((_, child)) => instance = (*child)?,
-                None => return Some(lacks(expanded, &named(), key)),
+                None => return Some(lacks(state, expanded, &named(), key)),
             },
             Slot::Value(_) | Slot::Given(..) => break,
         }
@@ -100,22 +105,24 @@ pub fn absence(state: &State, mut instance: usize, address: &[(Target, Key)], is
     None
 }
 
-fn lacks<T>(expanded: &Expanded<T>, block: &Address, key: &Key) -> Absence {
-    let names: Vec<String> = expanded.instances.iter().map(|(key, _)| key.to_string()).collect();
+fn lacks<T>(state: &State, expanded: &Expanded<T>, block: &Address, key: &Key) -> Absence {
     let is_of_kind = matches!(
         (expanded.repetition, key),
         (Repetition::Single, Key::None) | (Repetition::Count, Key::Index(_)) | (Repetition::ForEach, Key::Name(_))
     );
-    let mut sentence = match expanded.repetition {
-        _ if names.is_empty() => format!("`{block}` has no instances."),
+    let is_off = expanded.instances.is_empty();
+    let sentence = match expanded.repetition {
+        _ if is_off => format!("`{block}` has no instances."),
         Repetition::Single => format!("`{block}` has neither `count` nor `for_each`, so it takes no key."),
-        _ => format!("`{block}` has only {}.", quoted_list(&names, "and")),
+        _ if state.key_listings.replace(state.key_listings.get() + 1) >= MOST_KEY_LISTINGS => String::new(),
+        _ => {
+            let names: Vec<String> = expanded.instances.iter().map(|(key, _)| key.to_string()).collect();
+            let may_be_misspelt = matches!(key, Key::Name(_)) && names.len() > 1;
+            let near = nearest(&key.to_string(), names.iter().map(String::as_str).filter(|_| may_be_misspelt));
+            format!("`{block}` has only {}. {}", quoted_list(&names, "and"), did_you_mean(&near)).trim_end().to_owned()
+        }
     };
-    if matches!(key, Key::Name(_)) && names.len() > 1 {
-        sentence = format!("{sentence} {}", did_you_mean(&nearest(&key.to_string(), names.iter().map(String::as_str))));
-    }
-    let rests_on_inputs = is_of_kind && Origin::index(expanded.origin).is_some();
-    Absence { sentence: sentence.trim_end().to_owned(), is_off: names.is_empty(), rests_on_inputs }
+    Absence { sentence, is_off, rests_on_inputs: is_of_kind && Origin::index(expanded.origin).is_some() }
 }
 
 pub fn missing_import(location: Location, address: &Address, absence: &Absence) -> Diagnostic {
@@ -127,12 +134,12 @@ pub fn missing_import(location: Location, address: &Address, absence: &Absence) 
 pub fn moves(state: &State, member: usize, instances: &[usize]) -> Vec<Move> {
     let moves = moves_of(state.graph.members[member].module());
     let sources: FxHashSet<&[(Target, Key)]> = moves.iter().map(|(from, ..)| &*from.0).collect();
+    let pairs: FxHashSet<(&Address, &Address)> = moves.iter().map(|(from, to, _)| (from, to)).collect();
     // Another block may move it on, alone or with the resource or the call that it is part of.
     let is_moved_on = |to: &Address| {
         (1..=to.0.len()).any(|length| {
             let whole = Address::of_block(&to.0[..length]);
-            sources.contains(&to.0[..length])
-                || (sources.contains(&*whole.0) && !moves.iter().any(|it| it.0 == whole && it.1 == *to))
+            sources.contains(&to.0[..length]) || (sources.contains(&*whole.0) && !pairs.contains(&(&whole, to)))
         })
     };
     let has_key = |address: &Address| address.0.last().is_some_and(|(_, key)| *key != Key::None);

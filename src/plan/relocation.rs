@@ -1,5 +1,7 @@
 //! What the `moved` and `removed` blocks of a root and its children say of the objects that exist already.
 
+use std::ops::Range;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::Graph;
@@ -9,8 +11,16 @@ use crate::analysis::Target;
 use crate::module::Module;
 use crate::syntax::{Block, ExprKind};
 
-/// By the calls that lead to a block's module, and then the first name of the address that it applies to.
-type Moves = FxHashMap<Vec<Target>, Vec<(Address, Address)>>;
+/// By the calls that lead to a block's module, and then by where the move starts.
+type Moves = FxHashMap<Vec<Target>, FxHashMap<Address, Vec<Move>>>;
+
+struct Move {
+    to: Address,
+    /// With no key at either end, all instances move and keep theirs.
+    is_whole: bool,
+    /// Among its module's blocks.
+    position: usize,
+}
 
 #[derive(Default)]
 pub struct Relocations {
@@ -35,10 +45,13 @@ impl Relocations {
             let below = |address: &[(Target, Key)]| {
                 path.iter().chain(address.iter().map(|(it, _)| it)).cloned().collect::<Vec<_>>()
             };
-            for (from, to, _) in moves_of(member.module()) {
+            for (position, (from, to, _)) in moves_of(member.module()).into_iter().enumerate() {
                 all.named.extend([below(&from.0), below(&to.0)]);
-                all.forward.entry(below(&from.0[..1])).or_default().push((from.clone(), to.clone()));
-                all.backward.entry(below(&to.0[..1])).or_default().push((to, from));
+                let is_whole = [&from, &to].iter().all(|it| it.0.last().is_some_and(|(_, key)| *key == Key::None));
+                for (moves, from, to) in [(&mut all.forward, &from, &to), (&mut all.backward, &to, &from)] {
+                    let of_start = moves.entry(path.clone()).or_default().entry(from.clone()).or_default();
+                    of_start.push(Move { to: to.clone(), is_whole, position });
+                }
             }
             let removals = member.module().files.iter().flat_map(|file| file.body.blocks_of("removed"));
             let kept = removals
@@ -47,12 +60,6 @@ impl Relocations {
             all.forgotten.extend(kept.map(|from| below(&from.0)));
             paths.push(path);
         }
-        // Of two moves that fit an instance, the one that names it applies first. The way back is read from the end.
-        let is_whole = |(from, to): &(Address, Address)| {
-            [from, to].iter().all(|it| it.0.last().is_some_and(|(_, key)| *key == Key::None))
-        };
-        all.forward.values_mut().for_each(|moves| moves.sort_by_key(is_whole));
-        all.backward.values_mut().for_each(|moves| moves.sort_by_key(|it| !is_whole(it)));
         Self { calls: paths.into_iter().collect(), ..all }
     }
 
@@ -91,38 +98,39 @@ fn keeps_object(removal: &Block, module: &Module) -> bool {
     destroy.map_or_else(|| module.is_for_tofu(), |destroy| destroy.value.kind == ExprKind::Bool(false))
 }
 
-/// Applies each move at most once. A module's own moves hold at its new place, so they are the first to be undone.
-fn follow(moves: &Moves, address: &Address, is_inner_first: bool) -> Address {
+/// Applies each move at most once. Of two that fit an instance, the one that names it applies first. A module's own
+/// moves hold at its new place, so they are the first to be undone.
+fn follow(moves: &Moves, address: &Address, is_undoing: bool) -> Address {
     let (mut address, mut applied) = (address.clone(), FxHashSet::default());
     while !moves.is_empty() {
-        let targets = targets(&address);
-        let mut next = (0..targets.len()).flat_map(|depth| {
-            let pending = moves
-                .get(&targets[..=depth])
-                .into_iter()
-                .flatten()
-                .filter(|it| !applied.contains(&std::ptr::from_ref(*it)));
-            let address = &address;
-            pending.filter_map(move |each| Some((std::ptr::from_ref(each), replaced(address, depth, each)?)))
-        });
-        let Some((each, moved)) = (if is_inner_first { next.next_back() } else { next.next() }) else { break };
-        applied.insert(each);
-        address = moved;
+        let pending =
+            fitting(moves, &address).into_iter().filter(|(_, it)| !applied.contains(&std::ptr::from_ref(*it)));
+        let next = match is_undoing {
+            true => pending.max_by_key(|(steps, it)| (steps.start, !it.is_whole, it.position)),
+            false => pending.min_by_key(|(steps, it)| (steps.start, it.is_whole, it.position)),
+        };
+        let Some((steps, each)) = next else { break };
+        applied.insert(std::ptr::from_ref(each));
+        let mut to = each.to.0.to_vec();
+        if let Some((_, key)) = to.last_mut().filter(|_| each.is_whole) {
+            *key = address.0[steps.end - 1].1.clone();
+        }
+        address = Address([&address.0[..steps.start], &to[..], &address.0[steps.end..]].concat().into());
     }
     address
 }
 
-/// With `to` in place of `from`, if the address goes on with that after `depth` calls.
-fn replaced(address: &Address, depth: usize, (from, to): &(Address, Address)) -> Option<Address> {
-    let (outer, rest) = address.0.split_at(depth);
-    let (matched, inner) = rest.split_at_checked(from.0.len())?;
-    let ((own, own_calls), (wanted, calls), (new, new_calls)) =
-        (matched.split_last()?, from.0.split_last()?, to.0.split_last()?);
-    // With no key at either end, all instances move and keep theirs.
-    let is_whole = wanted.1 == Key::None && new.1 == Key::None;
-    if own_calls != calls || own.0 != wanted.0 || !(is_whole || own.1 == wanted.1) {
-        return None;
+/// The moves that start at a part of an address, each with the steps that it replaces.
+fn fitting<'m>(moves: &'m Moves, address: &Address) -> Vec<(Range<usize>, &'m Move)> {
+    let (targets, mut found) = (targets(address), Vec::new());
+    for start in 0..targets.len() {
+        let Some(of_module) = moves.get(&targets[..start]) else { continue };
+        for end in start + 1..=targets.len() {
+            let steps = &address.0[start..end];
+            let of_instance = of_module.get(&Address(steps.into())).into_iter().flatten().filter(|it| !it.is_whole);
+            let of_block = of_module.get(&Address::of_block(steps)).into_iter().flatten().filter(|it| it.is_whole);
+            found.extend(of_instance.chain(of_block).map(|it| (start..end, it)));
+        }
     }
-    let last = (new.0.clone(), if is_whole { own.1.clone() } else { new.1.clone() });
-    Some(Address([outer, new_calls, &[last], inner].concat().into()))
+    found
 }

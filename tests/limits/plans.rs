@@ -35,3 +35,21 @@ fn instances_that_each_fail_on_every_element_of_a_splat() {
                 resource \"terraform_data\" \"b\" {\n  count = 2000\n  input = terraform_data.a[*].id[count.index]\n}\n";
     assert!(codes(&Project::main(main)).contains(&"invalid-index".to_owned()));
 }
+
+#[test]
+fn a_move_for_each_of_many_instances() {
+    const COUNT: usize = 8_000;
+    let project =
+        Project::committed(&[("main.tf", &format!("resource \"terraform_data\" \"a\" {{ count = {COUNT} }}\n"))]);
+    let keys = repeated(COUNT, |at| format!("\"k{at}\","));
+    let moved_to = |prefix: &str| {
+        let each =
+            |at| format!("moved {{\nfrom = terraform_data.a[{at}]\nto = terraform_data.a[\"{prefix}{at}\"]\n}}\n");
+        format!("resource \"terraform_data\" \"a\" {{ for_each = toset([{keys}]) }}\n{}", repeated(COUNT, each))
+    };
+    project.write("main.tf", moved_to("k"));
+    let text = run_capped(&project, &["preview", "--since", "HEAD"]).expect_status(0).stdout;
+    assert!(text.contains(&format!("Since HEAD: {COUNT} to move.")));
+    project.write("main.tf", moved_to("absent"));
+    assert_eq!(codes(&project), ["missing-instance"]);
+}
