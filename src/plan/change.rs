@@ -1,7 +1,10 @@
 //! What a plan does to each resource and output.
 
-use super::{Address, Plan};
+use std::sync::Arc;
+
+use super::{Address, Plan, PlannedResource};
 use crate::module::ResourceAddress;
+use crate::schema::BlockSchema;
 use crate::types::{Name, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +31,15 @@ pub struct ResourceChange {
     pub address: Address,
     pub previous: Option<Address>,
     pub resource: ResourceAddress,
+    pub(super) schema: Option<Arc<BlockSchema>>,
     pub change: Change,
+}
+
+impl ResourceChange {
+    pub(super) fn of(planned: &PlannedResource, previous: Option<Address>, change: Change) -> Self {
+        let PlannedResource { address, resource, schema, .. } = planned;
+        Self { address: address.clone(), previous, resource: resource.clone(), schema: schema.clone(), change }
+    }
 }
 
 pub struct Changes {
@@ -46,13 +57,8 @@ impl Changes {
     /// With no state, all is created.
     pub fn creating(plan: &Plan) -> Self {
         let created = |after: Value| Change { action: Action::Create, before: None, after: Some(after) };
-        let change = |it: &super::PlannedResource| ResourceChange {
-            address: it.address.clone(),
-            previous: None,
-            resource: it.resource.clone(),
-            change: created(it.after()),
-        };
-        let mut resources: Vec<ResourceChange> = plan.managed().map(change).collect();
+        let mut resources: Vec<ResourceChange> =
+            plan.managed().map(|it| ResourceChange::of(it, None, created(it.after()))).collect();
         resources.sort_by(|a, b| a.address.order().cmp(b.address.order()));
         Self {
             resources,

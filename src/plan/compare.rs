@@ -63,12 +63,7 @@ impl Changes {
             if change.action != Action::NoOp {
                 changed.insert((module_of(&new.address), Target::Resource(new.resource.clone())));
             }
-            resources.push(ResourceChange {
-                address: new.address.clone(),
-                previous,
-                resource: new.resource.clone(),
-                change,
-            });
+            resources.push(ResourceChange::of(new, previous, change));
         }
         let mut vanished = Vec::new();
         for (was, destination) in old.into_values() {
@@ -79,12 +74,7 @@ impl Changes {
             };
             vanished.extend((action == Action::Delete).then_some(was));
             let change = Change { action, before: Some(was.compared()), after: None };
-            resources.push(ResourceChange {
-                address: was.address.clone(),
-                previous: None,
-                resource: was.resource.clone(),
-                change,
-            });
+            resources.push(ResourceChange::of(was, None, change));
         }
         resources.sort_by(|a, b| a.address.order().cmp(b.address.order()));
         let created: FxHashSet<&Address> =

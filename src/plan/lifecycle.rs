@@ -3,7 +3,7 @@
 use super::Action;
 use crate::analysis::{Target, segments};
 use crate::module::Declaration;
-use crate::syntax::{Expr, ExprKind};
+use crate::syntax::{Expr, ExprKind, parse_expression};
 use crate::types::{Name, PathStep, Value};
 
 #[derive(Default)]
@@ -26,16 +26,11 @@ impl Lifecycle {
             Some(ExprKind::Tuple(entries)) => &entries[..],
             _ => &[],
         };
-        let argument = |entry: &Expr| match &entry.kind {
-            ExprKind::Variable(name) | ExprKind::String(name) => Some((name.clone(), true)),
-            ExprKind::Traversal(base, _) => {
-                if let ExprKind::Variable(name) = &base.kind {
-                    Some((name.clone(), false))
-                } else {
-                    None
-                }
-            }
-            _ => None,
+        let argument = |entry: &Expr| {
+            // Terraform still takes the old form, in quotes.
+            let unquoted = entry.as_string().map(|text| parse_expression(&declaration.file.path, text).0);
+            let (name, steps) = unquoted.as_ref().unwrap_or(entry).as_reference()?;
+            Some((name.clone(), steps.is_empty()))
         };
         let trigger = |entry: &Expr| segments(entry).0.pop().map(|segment| segment.target);
         Self {

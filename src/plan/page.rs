@@ -1,5 +1,6 @@
 //! Values, and the differences between two, with a sign before each line.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use annotate_snippets::renderer::{AnsiColor, Style};
@@ -46,18 +47,7 @@ impl Page<'_> {
         let sides = || before.into_iter().chain(after);
         let is_open = sides().all(|it| !it.marks.is_secret()) && sides().any(|it| it.size() > 1);
         if is_open && sides().all(|it| it.entries().is_some()) {
-            let mut keys: Vec<&Name> =
-                sides().flat_map(|it| it.entries().unwrap_or_default()).map(|(key, _)| key).collect();
-            keys.sort();
-            keys.dedup();
-            writeln!(self.out, "{{")?;
-            self.entries(
-                keys.into_iter()
-                    .map(|key| (key, before.and_then(|it| it.get(key)), after.and_then(|it| it.get(key))))
-                    .collect(),
-                depth + 1,
-            )?;
-            return write!(self.out, "{:indent$}}}", "", indent = 4 * depth);
+            return self.object(entries_of(before, after), depth);
         }
         if is_open && sides().all(|it| it.elements().is_some()) {
             writeln!(self.out, "[")?;
@@ -82,10 +72,15 @@ impl Page<'_> {
         }
     }
 
-    /// Leaves out what is the same, what is null, and the kinds of block that a resource has none of.
+    pub fn object(&mut self, entries: Vec<Entry>, depth: usize) -> io::Result<()> {
+        writeln!(self.out, "{{")?;
+        self.entries(entries, depth + 1)?;
+        write!(self.out, "{:indent$}}}", "", indent = 4 * depth)
+    }
+
+    /// Leaves out what is the same, and what is null.
     pub fn entries(&mut self, entries: Vec<Entry>, depth: usize) -> io::Result<()> {
-        let is_empty = |value: &Value| !value.marks.is_secret() && value.elements().is_some_and(<[_]>::is_empty);
-        let is_there = |value: &&Value| !(value.is_null() || (depth == 2 && is_empty(value)));
+        let is_there = |value: &&Value| !value.is_null();
         let key = |key: &Name| if is_identifier(key) { key.to_string() } else { one_line(&quote(key)).to_string() };
         let present = entries.into_iter().map(|(name, old, new)| (name, old.filter(is_there), new.filter(is_there)));
         let shown: Vec<_> =
@@ -99,6 +94,13 @@ impl Page<'_> {
         }
         Ok(())
     }
+}
+
+/// Those of two objects or maps, by key.
+pub fn entries_of<'v>(before: Option<&'v Value>, after: Option<&'v Value>) -> Vec<Entry<'v>> {
+    let entries = before.into_iter().chain(after).flat_map(|it| it.entries().unwrap_or_default());
+    let keys: BTreeSet<&Name> = entries.map(|(key, _)| key).collect();
+    keys.into_iter().map(|key| (key, before.and_then(|it| it.get(key)), after.and_then(|it| it.get(key)))).collect()
 }
 
 /// Nothing where there is no difference.

@@ -4,10 +4,11 @@ use std::io::{self, Write};
 
 use annotate_snippets::renderer::Style;
 
-use super::page::{Page, Sign};
+use super::page::{Page, Sign, entries_of};
 use super::{Action, Address, Change, Changes, ResourceChange, Unexpanded, moved_block};
 use crate::diagnostic::wording::{counted, one_line};
 use crate::syntax::quote;
+use crate::types::Value;
 
 /// What one plan, or the comparison of two, has come to.
 #[derive(Clone, Copy)]
@@ -99,7 +100,7 @@ pub fn doubts(out: &mut dyn Write, bold: Style, title: &str, lines: Vec<String>)
 }
 
 fn resource(page: &mut Page, planned: &ResourceChange, bold: Style) -> io::Result<()> {
-    let ResourceChange { address, previous, resource, change } = planned;
+    let ResourceChange { address, previous, resource, schema, change } = planned;
     if let Some(previous) = previous {
         writeln!(page.out, "  {bold}# {}{bold:#} has moved to {}", shown(previous), shown(address))?;
     }
@@ -117,6 +118,19 @@ fn resource(page: &mut Page, planned: &ResourceChange, bold: Style) -> io::Resul
     writeln!(page.out, "  {bold}# {}{bold:#} {verb}", shown(address))?;
     page.start(sign, 1)?;
     write!(page.out, "resource {} {} ", quote(&resource.ty), quote(&resource.name))?;
-    page.change(change.before.as_ref(), change.after.as_ref(), 1)?;
+    let (before, after) = (change.before.as_ref(), change.after.as_ref());
+    if before.into_iter().chain(after).any(|body| body.marks.is_secret() || body.entries().is_none()) {
+        page.change(before, after, 1)?;
+    } else {
+        // The kinds of block that it has none of are left out.
+        let is_shown = |name: &str, value: &Value| {
+            let is_empty = !value.marks.is_secret() && value.elements().is_some_and(<[_]>::is_empty);
+            !is_empty || schema.as_ref().is_none_or(|schema| schema.block(name).is_none())
+        };
+        let entries = entries_of(before, after).into_iter();
+        let shown = entries
+            .map(|(name, old, new)| (name, old.filter(|it| is_shown(name, it)), new.filter(|it| is_shown(name, it))));
+        page.object(shown.collect(), 1)?;
+    }
     writeln!(page.out, "\n")
 }

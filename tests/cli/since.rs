@@ -95,13 +95,14 @@ fn lifecycles_and_imports_are_honoured() {
         block("all", &changing, "ignore_changes = all")
             + &block("named", &changing, "ignore_changes = [input]")
             + &block("part", &changing, "ignore_changes = [input.a]")
+            + &block("quoted", &changing, "ignore_changes = [\"input.a\"]")
             + &block("source", &changing, "ignore_changes = [triggers_replace]")
             + &block("after", "0", "replace_triggered_by = [terraform_data.source.input]")
     };
     let import = "import {\n to = terraform_data.taken\n id = \"a\"\n}\n";
     let project = edited(&version(1), &(version(2) + &data("taken", "1") + import));
     let found = actions(&since(&project, &[])).join(", ").replace("terraform_data.", "");
-    assert_eq!(found, "update? after, update? part, update source, update? taken");
+    assert_eq!(found, "update? after, update? part, update? quoted, update source, update? taken");
 }
 
 #[test]
@@ -234,5 +235,20 @@ fn a_module_that_is_renamed_or_gets_keys_needs_one_move() {
         project.write("main.tf", after);
         let first = since(&project, &[])["likely_moves"][0].take();
         assert_eq!(format!("{} {}", first["from"].as_str().unwrap(), first["to"].as_str().unwrap()), wanted);
+    }
+}
+
+#[test]
+fn an_empty_list_is_shown_but_not_a_kind_of_block_that_is_absent() {
+    let version = |list: &str| {
+        let bucket = "resource \"aws_s3_bucket\" \"b\" {}\n";
+        format!("{}{bucket}output \"o\" {{\n  value = {{ zones = {list} }}\n}}\n", data("a", list))
+    };
+    let project = edited(&version("null"), &version("[]"));
+    for arguments in [&["preview"][..], &["preview", "--since", "HEAD"]] {
+        let text = project.run(arguments).expect_status(0).stdout;
+        let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(words.contains("+ input = []") && words.contains("+ zones = []"), "{text}");
+        assert!(!words.contains("cors_rule"), "{text}");
     }
 }
