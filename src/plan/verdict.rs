@@ -3,6 +3,7 @@
 //! As with the two views of the analysis, no rule decides a severity. A failure is an error if a second plan, which is
 //! given only what is certain, has it too.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -29,7 +30,8 @@ pub type Validator<'a> = &'a dyn Fn(&[Question]) -> Vec<(usize, Diagnostic)>;
 impl Plan {
     /// With what the providers say of the instances.
     fn findings_with(&mut self, validate: Validator) -> Vec<PlanFinding> {
-        let mut answered: IndexMap<Location, PlanFinding, FxBuildHasher> = IndexMap::default();
+        // Each with the last question that it was said of.
+        let mut answered: IndexMap<Location, (PlanFinding, usize), FxBuildHasher> = IndexMap::default();
         for (position, mut diagnostic) in validate(&self.questions) {
             let Question { address, shown_at, inputs, .. } = &self.questions[position];
             let is_about = |place: &Location| {
@@ -49,15 +51,18 @@ impl Plan {
                     diagnostic.related.extend(input.filter(|input: &Related| input.location != diagnostic.location))
                 }
             }
-            let finding = || PlanFinding {
-                diagnostic: diagnostic.clone(),
-                instance: address.clone(),
-                others: 0,
-                values: Vec::new(),
-            };
-            answered.entry(diagnostic.location.clone()).and_modify(|it| it.others += 1).or_insert_with(finding);
+            let finding = PlanFinding { diagnostic, instance: address.clone(), others: 0, values: Vec::new() };
+            let (kept, last) =
+                answered.entry(finding.diagnostic.location.clone()).or_insert_with(|| (finding.clone(), position));
+            // A place has one finding, and a warning there must not hide an error.
+            match finding.diagnostic.severity.cmp(&kept.diagnostic.severity) {
+                Ordering::Less => (*kept, *last) = (finding, position),
+                Ordering::Equal => kept.others += usize::from(std::mem::replace(last, position) != position),
+                Ordering::Greater => {}
+            }
         }
-        std::mem::take(&mut self.findings).into_iter().chain(answered.into_values()).collect()
+        let answered = answered.into_values().map(|(finding, _)| finding);
+        std::mem::take(&mut self.findings).into_iter().chain(answered).collect()
     }
 
     /// The findings of a plan that was told its inputs, graded as `terraform plan` would.

@@ -304,7 +304,11 @@ fn validate(request: &[u8]) -> (String, Vec<u8>) {
         }
         _ => Vec::new(),
     };
-    let mut reply = one_of("colour", &value["colour"], ["red", "green"], step("colour"));
+    let mut reply = match value["colour"].as_str() {
+        Some("ochre") => say(2, "That colour fades", "", step("colour")),
+        _ => Vec::new(),
+    };
+    reply.extend(one_of("colour", &value["colour"], ["red", "green"], step("colour")));
     for (index, shade) in value["shades"].as_array().into_iter().flatten().enumerate() {
         reply.extend(one_of(
             "shades",

@@ -159,3 +159,12 @@ fn the_server_asks_only_about_values_that_it_has_not_asked_about() {
     client.expect("main.tf", &["5 provider-validation"]);
     assert_eq!(stand_in.calls(), ["GetProviderSchema", "ValidateResourceConfig", "ValidateResourceConfig"]);
 }
+
+#[test]
+fn a_warning_on_an_instance_does_not_hide_an_error_in_the_same_place() {
+    let project = module(&thing("  for_each = toset([\"ochre\"])\n  colour   = each.key"));
+    let _stand_in = StandIn::in_project(&project);
+    let found = project.check(&[]);
+    assert_eq!(briefs(&found), ["main.tf:4 error provider-validation"]);
+    assert!(found[0].summary.contains("got ochre") && !found[0].detail.contains("other instance"), "{found:?}");
+}
