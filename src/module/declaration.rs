@@ -121,11 +121,16 @@ impl Declaration {
 
     /// The names under which a module call passes provider configurations.
     pub fn passed_providers(&self) -> impl Iterator<Item = ProviderReference> {
+        self.provider_mappings().map(|(name, _)| name)
+    }
+
+    /// The same, each with the configuration that is passed.
+    pub fn provider_mappings(&self) -> impl Iterator<Item = (ProviderReference, Option<ProviderReference>)> {
         let entries = match self.unplaced_value("providers").map(|it| &it.kind) {
             Some(ExprKind::Object(entries)) => &entries[..],
             _ => &[],
         };
-        entries.iter().filter_map(|entry| ProviderReference::read(&entry.key))
+        entries.iter().filter_map(|it| Some((ProviderReference::read(&it.key)?, ProviderReference::read(&it.value))))
     }
 
     /// Whether a `provider` block sets anything, and does not just stand for one that a caller passes in.

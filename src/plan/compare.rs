@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use super::{Action, Address, Change, Changes, Key, Plan, PlannedResource, Reason, ResourceChange, likely, objects};
+use super::{Action, Address, Change, Changes, Key, Plan, PlannedResource, Reason, ResourceChange, likely};
 use crate::analysis::Target;
 use crate::types::{Data, Marks, Name, PathStep, Symbol, Type, Value};
 
@@ -125,7 +125,9 @@ fn outputs(before: &Plan, after: &Plan) -> Vec<(Name, Change)> {
 fn opaque(before: &Plan, after: &Plan) -> Vec<Address> {
     let listed = |plan: &'_ Plan, is_old: bool| -> FxHashSet<(Address, Symbol)> {
         let place = |address: &Address| if is_old { after.relocations.moved(address) } else { address.clone() };
-        let unloaded = plan.unloaded.iter().map(|(address, body)| (place(address), objects::loose(body).symbol()));
+        // Such a module may use any provider.
+        let providers = Symbol::of(&plan.providers);
+        let unloaded = plan.unloaded.iter().map(|(address, given)| (place(address), given.and(providers)));
         let others = plan.unexpanded.iter().filter_map(|it| match it.reason {
             Reason::Failed => Some((place(&it.address), Symbol::NONE)),
             Reason::Limit => Some((place(&it.address), Symbol::of(is_old))),

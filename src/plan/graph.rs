@@ -10,7 +10,7 @@ use super::ModuleTree;
 use crate::analysis::{Analysis, BoundArgument, Meaning, Node, PartOfModule, Resolution, components, cycle};
 use crate::diagnostic::{Code, Diagnostic, Location};
 use crate::limits;
-use crate::module::Module;
+use crate::module::{Module, ProviderReference};
 use crate::types::Name;
 
 /// A module at one path of calls from the root.
@@ -189,6 +189,14 @@ impl Graph {
         self.members[member].caller.map_or_else(String::new, |(caller, call)| {
             format!("{}module.{}.", self.prefix(caller), self.members[caller].module().calls.keys()[call])
         })
+    }
+
+    /// The configuration that a member's reference to a provider leads to, through the `providers` of the calls.
+    pub fn configuration(&self, member: usize, reference: ProviderReference) -> ProviderReference {
+        let Some((caller, call)) = self.members[member].caller else { return reference };
+        let mut mappings = self.members[caller].module().calls[call].provider_mappings();
+        let passed = mappings.find(|(name, _)| *name == reference).and_then(|(_, passed)| passed);
+        self.configuration(caller, passed.unwrap_or(reference))
     }
 
     /// The user's call that leads to an installed member. Nothing for a member that is the user's own.

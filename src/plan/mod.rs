@@ -116,8 +116,8 @@ pub struct Plan {
     moves: Vec<history::Move>,
     /// The rest is kept only with symbols.
     relocations: relocation::Relocations,
-    /// The instances of modules that are not loaded, each with its `source`, `version` and inputs.
-    unloaded: Vec<(Address, WrittenBody)>,
+    /// The instances of modules that are not loaded, each with the symbol of its source, inputs and `providers`.
+    unloaded: Vec<(Address, Symbol)>,
     /// By local name, the symbols of the provider's configurations.
     providers: BTreeMap<Name, Vec<Symbol>>,
 }
@@ -134,6 +134,7 @@ pub struct PlannedResource {
     /// Also one of another version than the user's, which still tells what is sensitive.
     schema: Option<Arc<BlockSchema>>,
     pub written: WrittenBody,
+    /// As the outermost module that passes it names it.
     provider: ProviderReference,
     lifecycle: Arc<lifecycle::Lifecycle>,
 }

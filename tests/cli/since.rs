@@ -252,3 +252,28 @@ fn an_empty_list_is_shown_but_not_a_kind_of_block_that_is_absent() {
         assert!(!words.contains("cors_rule"), "{text}");
     }
 }
+
+#[test]
+fn a_module_that_is_passed_another_provider_may_change() {
+    let version = |home: &str, own: &str, far: &str| {
+        let call = |name, source, passed| {
+            format!("module \"{name}\" {{\n  source = \"{source}\"\n  providers = {{ aws = aws.{passed} }}\n}}\n")
+        };
+        let provider =
+            |alias, region| format!("provider \"aws\" {{\n  alias = \"{alias}\"\n  region = \"{region}\"\n}}\n");
+        let (fixed, providers) =
+            (call("a", "./m", "a") + &call("b", "./m", "b"), provider("a", home) + &provider("b", "west"));
+        providers + &fixed + &call("own", "./m", own) + &call("far", "acme/far/aws", far)
+    };
+    let queue = "resource \"aws_sqs_queue\" \"q\" {}\n";
+    let project = Project::committed(&[("main.tf", &version("east", "a", "a")), ("m/main.tf", queue)]);
+    let after = |main: String| {
+        project.write("main.tf", main);
+        let report = since(&project, &[]);
+        (actions(&report), report["may_change"].clone())
+    };
+    let far = json!([{ "address": "module.far" }]);
+    assert_eq!(after(version("east", "b", "a")), (vec!["update? module.own.aws_sqs_queue.q".to_owned()], json!([])));
+    assert_eq!(after(version("east", "a", "b")), (Vec::new(), far.clone()));
+    assert_eq!(after(version("north", "a", "a")).1, far);
+}

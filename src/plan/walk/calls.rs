@@ -1,12 +1,14 @@
 //! The instances of module calls, and the values that their variables get.
 
+use std::collections::BTreeMap;
+
 use super::{ELEMENTS_PER_EVALUATION, Walk};
 use crate::analysis::{InstanceKey, Node, PartOfModule, Target, Unit};
 use crate::diagnostic::Location;
-use crate::plan::Reason;
 use crate::plan::inputs::default_of;
 use crate::plan::instances::{Expanded, Key, ModuleInstance, Slot};
 use crate::plan::origins::Source;
+use crate::plan::{Reason, objects};
 use crate::types::{Origin, Value};
 
 impl Walk<'_> {
@@ -53,18 +55,24 @@ impl Walk<'_> {
 
     /// The arguments of a module that is not loaded can still fail.
     pub(super) fn inputs_of_unloaded(&mut self, instance: usize, index: usize, of: PartOfModule, unit: &Unit) -> Slot {
-        let (module, ModuleInstance { slots, address, .. }) = (&of.inputs.module, &self.state.instances[instance]);
+        let (module, ModuleInstance { member, slots, address, .. }) =
+            (&of.inputs.module, &self.state.instances[instance]);
         let Slot::Call(expanded, _) = &slots[Node::Expansion(index).number(module)] else { return Slot::pending() };
         let unloaded = expanded.instances.iter().filter(|(_, (_, child))| child.is_none());
         let target = Target::Call(module.calls.keys()[index].clone());
         let unloaded: Vec<_> =
             unloaded.map(|(key, (each, _))| (address.with(target.clone(), key.clone()), each.clone())).collect();
+        let (graph, mappings) = (self.state.graph, module.calls[index].provider_mappings());
+        let passed =
+            mappings.map(|(name, passed)| (name.to_string(), passed.map(|it| graph.configuration(*member, it))));
+        let passed: BTreeMap<_, _> = passed.collect();
         for (address, key) in unloaded {
             let written = self.evaluate(instance, of, Some(&address), |evaluator, _| {
                 evaluator.select(&key);
                 evaluator.written_body(unit, module.calls[index].header())
             });
-            self.plan.unloaded.extend(written.filter(|_| self.state.request.symbols.is_some()).map(|it| (address, it)));
+            let compared = written.filter(|_| self.state.request.symbols.is_some());
+            self.plan.unloaded.extend(compared.map(|it| (address, objects::loose(&it).symbol().and(&passed))));
         }
         Slot::pending()
     }

@@ -42,6 +42,7 @@ impl Walk<'_> {
             Some(_) => Lifecycle::of(declaration, self.state.imported.contains(&(member, index))),
             None => Lifecycle::default(),
         });
+        let provider = self.state.graph.configuration(member, declaration.provider());
         let mut instances = Vec::with_capacity(keys.len());
         for key in keys {
             let address = self.state.instances[instance].address.with(target.clone(), Key::from(&key));
@@ -62,7 +63,7 @@ impl Walk<'_> {
                 resource: resource.clone(),
                 schema: schema.clone(),
                 written,
-                provider: declaration.provider(),
+                provider: provider.clone(),
                 lifecycle: lifecycle.clone(),
             });
             self.evaluate(instance, of, Some(&address), |evaluator, state| {
