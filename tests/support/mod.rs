@@ -11,7 +11,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_tfshape");
@@ -273,9 +273,15 @@ pub fn briefs(diagnostics: &[Diagnostic]) -> Vec<String> {
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 pub struct Range {
+    /// With `/` on every system.
+    #[serde(deserialize_with = "with_slashes")]
     pub filename: String,
     pub start: Position,
     pub end: Position,
+}
+
+fn with_slashes<'de, D: Deserializer<'de>>(json: D) -> Result<String, D::Error> {
+    Ok(String::deserialize(json)?.replace(std::path::MAIN_SEPARATOR, "/"))
 }
 
 /// Lines and columns count from 1, bytes from 0.
