@@ -1,7 +1,7 @@
 //! A repository as it was at a revision, laid out in a scratch folder. The checkout is not touched.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
 use rustc_hash::FxHashSet;
@@ -12,7 +12,7 @@ use super::disk::Disk;
 use super::paths::{folder_of, real_folder};
 use crate::diagnostic::FilePath;
 use crate::limits::FILE_BYTES;
-use crate::providers::git::{self, EntryKind, TreeEntry};
+use crate::providers::git::{self, Checkout, EntryKind, TreeEntry};
 
 pub struct Revision {
     _scratch: TempDir,
@@ -62,6 +62,7 @@ impl Revision {
         let (top, work_tree) = (self.top.join(place), self.work_tree.join(place));
         // It bounds the project, and so what a plan may read.
         fs::create_dir(top.join(".git"))?;
+        let checkout = Checkout::of(&work_tree, entries);
         let is_plain = |part: Component| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));
         let entries: Vec<_> =
             entries.iter().filter(|entry| Path::new(&entry.path).components().all(is_plain)).collect();
@@ -71,11 +72,13 @@ impl Revision {
         // With every folder made, and no file written over another, nothing is written through a link.
         git::read_entries(&work_tree, &blobs, |entry, contents| {
             let path = top.join(&entry.path);
-            if entry.kind == EntryKind::Link {
+            if entry.kind == EntryKind::Link && checkout.has_links {
                 return link(Path::new(&io::read_to_string(contents)?), &path);
             }
             // One byte past the limit makes it as unreadable as the whole file.
-            io::copy(&mut contents.take(FILE_BYTES as u64 + 1), &mut File::create_new(path)?).map(drop)
+            let mut stored = Vec::new();
+            contents.take(FILE_BYTES as u64 + 1).read_to_end(&mut stored)?;
+            File::create_new(path)?.write_all(&checkout.written(&entry.path, stored))
         })?;
         submodules.iter().try_for_each(|entry| {
             // One that is not checked out is empty in both trees.
@@ -136,5 +139,10 @@ fn link(target: &Path, path: &Path) -> io::Result<()> {
 #[cfg(windows)]
 fn link(target: &Path, path: &Path) -> io::Result<()> {
     use std::os::windows::fs::{symlink_dir, symlink_file};
-    if folder_of(path).join(target).is_dir() { symlink_dir(target, path) } else { symlink_file(target, path) }
+    let reached = folder_of(path).join(target);
+    if !reached.is_dir() {
+        return symlink_file(target, path);
+    }
+    // A link takes a privilege that most users lack, and a junction takes none.
+    symlink_dir(target, path).or_else(|_| junction::create(reached, path))
 }

@@ -277,3 +277,31 @@ fn a_module_that_is_passed_another_provider_may_change() {
     assert_eq!(after(version("east", "a", "b")), (Vec::new(), far.clone()));
     assert_eq!(after(version("north", "a", "a")).1, far);
 }
+
+#[test]
+fn line_endings_have_changed_only_if_git_did_not_convert_them() {
+    let main = data("a", "<<E\nword\nE") + &data("b", "file(\"script\")");
+    let updates = ["update terraform_data.a", "update terraform_data.b"];
+    for (autocrlf, attributes, changed) in [
+        ("true", "", &[][..]),
+        ("false", "* text eol=crlf\n", &[]),
+        ("true", "script -text\n", &updates[1..]),
+        ("false", "", &updates[..]),
+    ] {
+        let project = Project::committed(&[("main.tf", &main), ("script", "run\n"), (".gitattributes", attributes)]);
+        project.git(&["config", "core.autocrlf", autocrlf]);
+        project.write("main.tf", main.replace('\n', "\r\n"));
+        project.write("script", "run\r\n");
+        assert_eq!(actions(&since(&project, &[])), changed, "{autocrlf} {attributes}");
+    }
+}
+
+#[test]
+fn a_link_is_a_plain_file_where_git_checks_it_out_so() {
+    let project = Project::committed(&[("main.tf", &data("a", "file(\"link\")")), ("link", "main.tf")]);
+    let target = project.git(&["rev-parse", "HEAD:link"]).stdout;
+    project.git(&["config", "core.symlinks", "false"]);
+    project.git(&["update-index", "--cacheinfo", &format!("120000,{},link", target.trim())]);
+    project.git(&["commit", "--quiet", "--message", "link"]);
+    assert_eq!(actions(&since(&project, &[])), [""; 0]);
+}

@@ -1,8 +1,12 @@
 //! Asking git what it tracks and what it holds, without letting a repository run anything.
 
+mod checkout;
+
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
+
+pub use checkout::Checkout;
 
 fn git(work_tree: &Path) -> Command {
     let mut git = Command::new("git");
