@@ -77,7 +77,8 @@ fn a_named_value_file_is_reported_beside_a_named_file() {
 fn names_are_relative_to_the_working_folder_or_absolute() {
     let project = Project::new(&[("a b/main.tf", BROKEN), ("other/main.tf", MENDED)]);
     let inside = std::path::Path::new("a b").join("main.tf");
-    assert_eq!(project.check(&[])[0].range.filename, inside.to_str().unwrap());
+    let report = project.run(&["check", "--format", "json"]).json();
+    assert_eq!(report["diagnostics"][0]["range"]["filename"], inside.to_str().unwrap());
 
     let mut command = project.command();
     command.current_dir(project.path("other")).args(["check", "--format", "json", "../a b"]);
