@@ -214,7 +214,7 @@ impl Batch {
                 break;
             }
             let offering = offers.iter().filter(|offer| !offer.candidates.is_empty()).map(|offer| offer.dir.clone());
-            dirs = batch.with_callers(offering.chain(changed.iter().map(|path| snapshot.owner_of(path))));
+            dirs = batch.with_dependents(offering.chain(changed.iter().map(|path| snapshot.owner_of(path))));
             batch = batch.over(changed.iter().map(|path| &progress.changes[path]));
         }
         Ok((progress, batch))
@@ -229,10 +229,10 @@ impl Batch {
         Self { snapshot: Snapshot::new(basis), modules: self.modules.clone() }
     }
 
-    /// Those of the job's modules that are, or call, one of `dirs`.
-    fn with_callers(&self, dirs: impl Iterator<Item = FilePath>) -> Vec<FilePath> {
+    /// Those of the job's modules that are one of `dirs`, call one, or read its outputs.
+    fn with_dependents(&self, dirs: impl Iterator<Item = FilePath>) -> Vec<FilePath> {
         let graph = self.snapshot.graph();
-        let affected = graph.with_callers(dirs.filter_map(|dir| graph.find(&dir)).collect());
+        let affected = graph.with_dependents(dirs.filter_map(|dir| graph.find(&dir)).collect());
         self.modules.keys().filter(|dir| graph.find(dir).is_some_and(|at| affected.contains(&at))).cloned().collect()
     }
 }

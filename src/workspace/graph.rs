@@ -277,6 +277,14 @@ impl Graph {
         }
         seen
     }
+
+    /// The same, with the units that read the outputs of any of those.
+    pub fn with_dependents(&self, changed: Vec<usize>) -> FxHashSet<usize> {
+        let mut all = self.with_callers(changed);
+        let dependents = all.iter().flat_map(|&at| self.units.dependents_of(&self.nodes[at].dir));
+        all.extend(Vec::from_iter(dependents.filter_map(|key| self.find(key))));
+        all
+    }
 }
 
 const EXAMPLE_FOLDERS: [&str; 2] = ["examples", "example"];

@@ -20,8 +20,9 @@ use self::scene::Scene;
 use self::trial::{Trial, is_of_evaluation};
 use super::contexts::Context;
 use super::snapshot::Snapshot;
-use crate::diagnostic::{Code, Diagnostic, Edit, FilePath, Fix, Location, Safety};
+use crate::diagnostic::{Code, Diagnostic, Edit, FilePath, Fix, Location, Safety, Severity};
 use crate::rewrite;
+use crate::syntax::FileKind;
 
 /// Each trial analyses and plans anew. What is left when these are spent is not safe.
 const MOST_TRIALS: usize = 100;
@@ -142,7 +143,12 @@ struct Gate<'a> {
 
 impl<'a> Gate<'a> {
     fn new(before: &'a Snapshot, candidates: &[&Candidate], trials_left: &'a Cell<usize>) -> Self {
-        let scenes = scene::for_each(before.contexts_edited(candidates), |it| Some((it, Scene::of(before, it)?)));
+        let mut scenes = scene::for_each(before.contexts_edited(candidates), |it| Some((it, Scene::of(before, it)?)));
+        // A unit with no more than a warning may have been applied.
+        let has_error = |scene: &Scene| scene.findings.iter().any(|it| it.diagnostic.severity == Severity::Error);
+        let failing = scenes.iter().filter(|(_, scene)| has_error(scene));
+        let waiting: FxHashSet<_> = failing.flat_map(|(it, _)| before.graph().units.dependents_of(&it.root)).collect();
+        scenes.iter_mut().for_each(|(it, scene)| scene.waits_for_failure = waiting.contains(&it.root));
         let contested = scenes.iter().flat_map(|(_, scene)| declared::contested(&scene.findings)).collect();
         Self {
             before,
@@ -248,7 +254,7 @@ impl Snapshot {
             let mut own = None;
             for path in candidate.paths() {
                 let number = *of_file.entry(path).or_insert_with(|| {
-                    let roots = self.contexts_of(path).into_iter().map(|context| &context.root).chain([path]);
+                    let roots = self.contexts_reached(path).into_iter().map(|context| &context.root).chain([path]);
                     let all: Vec<usize> = roots.map(|root| numbers.insert_full(root).0).collect();
                     leaders.extend(leaders.len()..numbers.len());
                     all.iter().for_each(|&other| unite(&mut leaders, all[0], other));
@@ -266,7 +272,19 @@ impl Snapshot {
 
     fn contexts_edited(&self, candidates: &[&Candidate]) -> IndexSet<&Context, FxBuildHasher> {
         let paths: IndexSet<&FilePath, FxBuildHasher> = candidates.iter().flat_map(|it| it.paths()).collect();
-        paths.into_iter().flat_map(|path| self.contexts_of(path)).collect()
+        paths.into_iter().flat_map(|path| self.contexts_reached(path)).collect()
+    }
+
+    /// Those that read a file, and then the units that read the outputs of those.
+    fn contexts_reached(&self, path: &FilePath) -> Vec<&Context> {
+        let (graph, contexts, mut reached) = (self.graph(), self.contexts(), self.contexts_of(path));
+        // A unit's inputs do not bear on what is known of its outputs.
+        if FileKind::of(path) == Some(FileKind::Config) {
+            let dependents = reached.iter().flat_map(|context| graph.units.dependents_of(&context.root));
+            let trees = Vec::from_iter(dependents.flat_map(|key| contexts.rooted_in(graph, key)));
+            reached.extend(trees.into_iter().map(|tree| &contexts.trees[tree].context));
+        }
+        reached
     }
 
     /// The same place, whatever link led to it.

@@ -11,7 +11,7 @@ const NOVELTIES: [(&str, &str); 5] =
 
 impl Gate<'_> {
     pub(super) fn ruling_of_others(&self, candidate: &Candidate) -> Ruling {
-        let contexts = self.before.contexts_edited(&[candidate]);
+        let contexts = Vec::from_iter(candidate.paths().flat_map(|path| self.before.contexts_of(path)));
         let scenes = || contexts.iter().filter_map(|it| self.scenes.get(it));
         let required = scenes().map(|scene| &scene.required_version);
         let of_versions = required.filter(|it| !it.is_empty()).filter_map(|it| self.of_terraform(candidate, it));

@@ -35,6 +35,8 @@ pub struct Scene {
     rooted: Rooted,
     /// What its modules together allow of Terraform's version.
     pub required_version: Constraints,
+    /// It is a unit that reads the outputs of one that cannot be applied.
+    pub waits_for_failure: bool,
 }
 
 pub struct Run {
@@ -112,7 +114,7 @@ impl Scene {
                 findings.extend(Seen::among(snapshot, module.said().iter(), Some(module)));
             }
         }
-        Some(Self { findings, code, rooted, required_version })
+        Some(Self { findings, code, rooted, required_version, waits_for_failure: false })
     }
 
     /// One for each environment, or none if the plans would be too large.
@@ -126,7 +128,7 @@ impl Scene {
     }
 
     pub fn fails(&self) -> bool {
-        self.findings.iter().any(Seen::is_failure)
+        self.waits_for_failure || self.findings.iter().any(Seen::is_failure)
     }
 }
 

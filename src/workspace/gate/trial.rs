@@ -418,7 +418,7 @@ fn edited(before: &Snapshot, set: &[&Candidate], edits: &FxHashMap<FilePath, Vec
     readers.dedup();
     let (after, graph) = (before.branch(files, &readers), before.graph());
     if std::ptr::eq(after.graph(), graph) {
-        let stale = graph.with_callers(readers);
+        let stale = graph.with_dependents(readers);
         let roots = before.contexts_edited(set).into_iter().filter_map(|context| graph.find(&context.root));
         for at in graph.children_first(roots).into_iter().filter(|at| !stale.contains(at)) {
             let dir = &graph.nodes[at].dir;

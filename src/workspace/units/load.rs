@@ -125,9 +125,9 @@ impl Snapshot {
     /// Those that run the module in a folder, and those that read the outputs of one that does.
     pub(in crate::workspace) fn units_round(&self, dir: &Path) -> Vec<Arc<Unit>> {
         let units = &self.graph().units;
-        let runs_it = |placed: &Placed| placed.compared().is_some_and(|entry| *entry.dir == *dir);
-        let reads_it = |placed: &Placed| placed.outline.read.iter().filter_map(|key| units.get(key)).any(runs_it);
-        units.all().filter(|(_, it)| runs_it(it) || reads_it(it)).filter_map(|(key, _)| self.unit(key)).collect()
+        let running = units.all().filter(|(_, unit)| unit.compared().is_some_and(|entry| *entry.dir == *dir));
+        let keys: BTreeSet<_> = running.flat_map(|(key, _)| units.dependents_of(key).iter().chain([key])).collect();
+        keys.into_iter().filter_map(|key| self.unit(key)).collect()
     }
 
     /// The node that is planned in a folder: its unit, or else its module.

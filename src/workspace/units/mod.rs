@@ -45,6 +45,8 @@ pub struct Units {
     by_key: BTreeMap<FilePath, Placed>,
     /// By the real path of one of Terragrunt's files: the units that read it, each with the path that it knows it by.
     readers: FxHashMap<FilePath, Vec<(FilePath, FilePath)>>,
+    /// By unit: those that may read its outputs.
+    dependents: FxHashMap<FilePath, Vec<FilePath>>,
     /// The units that look for any other file.
     askers: FxHashMap<FilePath, Vec<FilePath>>,
     /// By a unit's folder that holds code of its own: the modules that this is added to.
@@ -136,6 +138,9 @@ impl Units {
                 let readers = self.readers.entry(basis.files.disk.real_path(path)).or_default();
                 readers.insert(if path == key { 0 } else { readers.len() }, (key.clone(), path.clone()));
             }
+            for read in &unit.outline.read {
+                self.dependents.entry(read.clone()).or_default().push(key.clone());
+            }
             for path in unit.outline.data.iter().chain(&unit.outline.value_files) {
                 self.askers.entry(path.clone()).or_default().push(key.clone());
             }
@@ -161,6 +166,12 @@ impl Units {
 
     pub fn get(&self, key: &Path) -> Option<&Placed> {
         self.by_key.get(key)
+    }
+
+    /// The units that may read what the module of a unit yields.
+    pub fn dependents_of(&self, key: &Path) -> &[FilePath] {
+        let is_compared = |_: &&Vec<FilePath>| self.get(key).is_some_and(|unit| unit.compared().is_some());
+        self.dependents.get(key).filter(is_compared).map_or(&[], Vec::as_slice)
     }
 
     /// The nodes that read a file through Terragrunt, each with the path that it knows the file by: units, with the file's

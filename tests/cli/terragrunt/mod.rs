@@ -60,6 +60,25 @@ fn a_variable_gets_no_type_that_breaks_another_unit() {
 }
 
 #[test]
+fn a_fix_of_a_module_is_tried_in_the_units_that_read_its_outputs() {
+    const STORE: &str = "variable \"zones\" { default = [] }\noutput \"all\" { value = [var.zones] }\n";
+    let is_fixed = |input: &str| {
+        let app = format!("dependency \"store\" {{ config_path = \"../store\" }}\ninputs = {{ zones = {input} }}\n");
+        let project = Project::new(&[
+            ("store/main.tf", STORE),
+            ("store/terragrunt.hcl", "inputs = { zones = [\"a\"] }\n"),
+            ("app/main.tf", "variable \"zones\" { type = list(string) }\n"),
+            ("app/terragrunt.hcl", &app),
+        ]);
+        assert_eq!(briefs(&project.check(&[])), ["store/terragrunt.hcl:1 warning json-string"]);
+        project.fix(&["--unsafe", "store"]);
+        project.read("store/main.tf").contains("type")
+    };
+    assert!(is_fixed("dependency.store.outputs.all[0]"));
+    assert!(!is_fixed("jsondecode(dependency.store.outputs.all[0])"));
+}
+
+#[test]
 fn the_input_of_a_sensitive_variable_is_masked() {
     let unit = "inputs = { password = \"hunter2\", zones = 7 }\n";
     let run = live("", [unit, unit]).run(&["check"]).expect_status(1);
