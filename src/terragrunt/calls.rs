@@ -5,7 +5,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use super::crossing::as_json;
 use super::frame::Frame;
 use super::unit::Meaning;
-use super::{Presence, STACK_FILE, UNIT_FILE, VALUES_FILE, config};
+use super::{JSON_UNIT_FILE, Presence, STACK_FILE, UNIT_FILE, VALUES_FILE, config};
 use crate::analysis::{Evaluator, Finding};
 use crate::diagnostic::{Code, Diagnostic, FilePath, Location, normalise};
 use crate::limits;
@@ -58,8 +58,12 @@ impl Frame<'_> {
     }
 
     fn find_above(&self, at: Location, name: Option<&str>, fallback: Option<&Value>) -> Outcome {
-        let name = name.filter(|name| !name.is_empty()).unwrap_or(UNIT_FILE);
-        let below = |dir: &Path| normalise(&dir.join(name.trim_start_matches('/')));
+        let given = name.filter(|name| !name.is_empty());
+        let name = given.unwrap_or(UNIT_FILE);
+        let below = |dir: &Path| match given {
+            Some(name) => normalise(&dir.join(name.trim_start_matches('/'))),
+            None => self.unit_in(dir),
+        };
         let candidates = || self.dir.ancestors().skip(1).map(below);
         if let Some(found) = candidates().find(|path| self.run.presence(path) != Presence::Absent) {
             self.run.link(at, Meaning::Path(self.run.seat.original(&found)));
@@ -94,7 +98,13 @@ impl Frame<'_> {
     }
 
     fn file_at(&self, path: &Path) -> FilePath {
-        if self.run.presence(path) == Presence::Folder { path.join(UNIT_FILE).into() } else { path.into() }
+        if self.run.presence(path) == Presence::Folder { self.unit_in(path).into() } else { path.into() }
+    }
+
+    fn unit_in(&self, dir: &Path) -> PathBuf {
+        let [native, json] = [UNIT_FILE, JSON_UNIT_FILE].map(|name| dir.join(name));
+        let is_json = self.run.presence(&native) == Presence::Absent && self.run.presence(&json) == Presence::File;
+        if is_json { json } else { native }
     }
 
     /// A path for a message.

@@ -106,6 +106,9 @@ impl Dependency {
     pub fn as_configured(&self) -> Value {
         let schema = schemas::unit().block("dependency").into_iter().flat_map(|it| it.body.attributes());
         let arguments = schema.map(|it| (it.name.clone(), self.settings.get(&it.name).cloned().unwrap_or(Value::ANY)));
+        if !self.settings.is_known() {
+            return Value::ANY;
+        }
         let outputs = self.outputs.clone().unwrap_or(Value::ANY);
         let own = [("outputs", outputs), ("inputs", Value::ANY), ("name", Value::ANY)];
         Value::object(arguments.chain(own.map(|(name, value)| (Name::new_static(name), value))).collect())
@@ -299,12 +302,15 @@ impl Frame<'_> {
         };
         let InFile { file, node } = &dependency.blocks[0];
         self.run.link(self.file.location(name.span), Meaning::Declared(file.location(node.labels[0].span)));
+        // With an `expansion` it has instances.
+        if !dependency.settings.is_known() {
+            return Ok((Value::ANY, 1));
+        }
         let Some(part) = step(1) else {
             return Ok((dependency.outputs.clone().map_or(Value::ANY, |it| object([("outputs", it)])), 1));
         };
         let at = self.file.location(part.span);
         match (part.name.as_str(), &dependency.outputs, step(2)) {
-            _ if !dependency.settings.is_known() => Ok((Value::ANY, 1)),
             ("outputs", Some(outputs), Some(output)) => self.read_output(dependency, outputs, output),
             ("outputs", Some(outputs), None) => Ok((outputs.clone(), 2)),
             ("outputs", None, _) => {

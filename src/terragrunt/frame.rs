@@ -10,7 +10,7 @@ use super::calls::{way, with_slashes};
 use super::dependencies::Dependency;
 use super::run::{Outputs, Run};
 use super::unit::Meaning;
-use super::{Presence, STACK_FILE, VALUES_FILE, folder_of};
+use super::{AUTOINCLUDE_FILE, Presence, STACK_FILE, UNIT_FILE, VALUES_FILE, folder_of};
 use crate::analysis::{
     Cause, Dialect, FileNotes, Finding, TemplateFile, components, cycle, evaluate_in, fit_argument, free_uses,
     suggestions, unknown_name,
@@ -74,9 +74,13 @@ impl<'r> Frame<'r> {
             (file.text.contains("values") && run.presence(&path) == Presence::File)
                 .then(|| super::calls::constants(&*run.source(&path)?))?
         };
+        let has_autoinclude =
+            || path.ends_with(UNIT_FILE) && run.presence(&home.join(AUTOINCLUDE_FILE)) == Presence::File;
+        let is_extended = is_own && run.seat.is_extended || has_autoinclude();
+        run.gathered.borrow_mut().skips_blocks |= is_extended;
         Some(Self {
             values: run.seat.values.clone().filter(|_| is_own).or_else(written).unwrap_or(Value::ANY),
-            is_open: !file.errors.is_empty() || is_own && run.seat.is_extended,
+            is_open: !file.errors.is_empty() || is_extended,
             dir: includer.unwrap_or(&home).clone(),
             is_included: includer.is_some(),
             stage: Stage::Includes,
@@ -120,6 +124,7 @@ impl<'r> Frame<'r> {
     pub fn arguments(&self, body: &Body, schema: &BlockSchema) -> Value {
         // An `expansion` brings names into scope that are not followed.
         if body.blocks_of("expansion").next().is_some() {
+            self.run.gathered.borrow_mut().skips_blocks = true;
             return Value::ANY;
         }
         let argument = |Attribute { name, value: expr, .. }: &Attribute| {

@@ -40,6 +40,8 @@ pub const JSON_UNIT_FILE: &str = "terragrunt.hcl.json";
 pub const STACK_FILE: &str = "terragrunt.stack.hcl";
 /// What a stack writes beside each file that it generates.
 const VALUES_FILE: &str = "terragrunt.values.hcl";
+/// What a stack's `autoinclude` writes there. It is merged into the unit, and is not read.
+const AUTOINCLUDE_FILE: &str = "terragrunt.autoinclude.hcl";
 pub const CACHE_FOLDER: &str = ".terragrunt-cache";
 pub const STACK_FOLDER: &str = ".terragrunt-stack";
 

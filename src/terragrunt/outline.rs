@@ -28,6 +28,8 @@ pub struct Outline {
     pub excluded: Vec<Name>,
     /// It may put any other code into its module.
     pub adds_unknown_code: bool,
+    /// It has an `expansion` or an `autoinclude`, which are not read.
+    pub skips_blocks: bool,
     /// Programs run before Terraform does, and may write files.
     pub runs_hooks: bool,
     /// The units that it waits for.
@@ -51,6 +53,7 @@ impl Outline {
             data: data.collect(),
             templates: gathered.templates.into_iter().collect(),
             value_files: config.iter().flat_map(|it| it.passing.files()).map(|it| seat.original(&it)).collect(),
+            skips_blocks: gathered.skips_blocks,
             runs_hooks: config.iter().any(|it| !it.passing.hooks.is_empty()),
             files: gathered.sheets.keys().cloned().collect(),
             included: config.iter().flat_map(|it| it.included.clone()).collect(),

@@ -53,6 +53,8 @@ pub struct Gathered {
     pub units: BTreeSet<FilePath>,
     /// The files that `templatefile` has read.
     pub templates: BTreeSet<FilePath>,
+    /// There is an `expansion` or an `autoinclude`.
+    pub skips_blocks: bool,
     /// Every path that was looked for, be it there or not.
     pub asked: BTreeSet<FilePath>,
 }

@@ -80,6 +80,7 @@ impl Cause {
     const PAST_LIMIT: Self = Self::new(Kind::File, "some or all of the code is past a limit", None);
     const STACK_IN_MODULE: Self = Self::new(Kind::File, "a stack is not read in a folder that holds a module", None);
     const JSON_UNIT: Self = Self::new(Kind::File, "a unit in JSON is not read", None);
+    const SKIPPED_BLOCKS: Self = Self::new(Kind::File, "`expansion` and `autoinclude` are not read", None);
     const UNKNOWN_CODE: Self =
         Self::new(Kind::File, "the unit adds code to its module that is not known offline", None);
     const UNREADABLE: Self = Self::new(Kind::File, "the text cannot be read", None);
@@ -219,9 +220,9 @@ impl Snapshot {
         // A unit that a stack copies from elsewhere has no file of the user's, but takes the user's values.
         if let Some(unit) = self.graph().unit(at).filter(|unit| is_included(&unit.seat.original(&unit.seat.key))) {
             let overlay = unit.entry.as_ref().filter(|entry| entry.is_named).and_then(|entry| entry.overlay.as_ref());
-            coverage
-                .unread_files
-                .extend(overlay.filter(|it| it.is_opaque).map(|_| (Cause::UNKNOWN_CODE, unit.seat.key.clone())));
+            let unknown = overlay.filter(|it| it.is_opaque).map(|_| Cause::UNKNOWN_CODE);
+            let cause = unit.outline.skips_blocks.then_some(Cause::SKIPPED_BLOCKS).or(unknown);
+            coverage.unread_files.extend(cause.map(|cause| (cause, unit.seat.key.clone())));
             for (address, source, is_at_hand) in unit.sources() {
                 match is_at_hand {
                     true => coverage.checked[Kind::Call as usize] += 1,

@@ -146,9 +146,9 @@ impl Snapshot {
             children.extend(child.map(|child| (name.clone(), child)));
         }
         let mut providers = self.schemas.select(&module, &position, self, &mut surroundings);
-        // A generated file that is not known may say which providers these are, and of which versions.
+        // Code that is not known may say which providers these are, and of which versions.
         let is_opaque = self.entry_of(at, tree).and_then(|it| it.overlay.as_ref()).is_some_and(|it| it.is_opaque);
-        if is_opaque && !module.requirements.values().any(|it| it.declared) {
+        if (is_opaque || self.is_fragment(at)) && !module.requirements.values().any(|it| it.declared) {
             providers.retain(|_, provider| provider.address.is_built_in());
         }
         let Companions { values, tests, side, others, .. } = &*folder.companions;

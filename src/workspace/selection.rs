@@ -97,7 +97,7 @@ impl Selection {
         if !found.any_excluded && !is_excluded && !found.files.iter().any(|(_, kind)| *kind == FileKind::Config) {
             // Git may ignore its files, but the user has named it.
             found.files.extend(files.listing(&top).of_kind(FileKind::Config).map(|it| (it.clone(), FileKind::Config)));
-            if found.files.is_empty() {
+            if found.files.is_empty() && found.json_units.is_empty() {
                 return Err(Error::at(path, "there are no Terraform files in this folder or below it"));
             }
         }

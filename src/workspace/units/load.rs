@@ -80,17 +80,22 @@ impl Snapshot {
     /// A module that no unit runs, with what units may add to it. Nothing if that is no concern of theirs.
     pub(in crate::workspace) fn as_left_by_units(&self, at: usize, module: &Module) -> Option<Arc<Module>> {
         let (graph, dir) = (self.graph(), &module.dir);
-        let is_written_into = graph.units.written_into.contains(dir);
-        if !graph.nodes[at].callers.is_empty() && !is_written_into {
-            return None;
-        }
         let key: FilePath = dir.join(CACHE_FOLDER).into();
-        // Units may take files for the text of those that they generate.
-        if is_written_into || module.files.iter().any(|file| graph.units.askers.contains_key(&file.path)) {
+        if self.is_fragment(at) {
             return Some(self.module_of_files(&key, dir, module.files.clone(), true));
         }
-        let stand_in = graph.units.generated_beside.get(folder_of(dir))?.lacked_by(module)?;
+        let customary = graph.units.generated_beside.get(folder_of(dir)).filter(|_| graph.nodes[at].callers.is_empty());
+        let stand_in = customary?.lacked_by(module)?;
         Some(self.module_of_files(&key, dir, module.files.iter().cloned().chain([Arc::new(stand_in)]).collect(), false))
+    }
+
+    /// Whether a folder's code is only run with other code, which may declare anything.
+    pub(in crate::workspace) fn is_fragment(&self, at: usize) -> bool {
+        let (units, node) = (&self.graph().units, &self.graph().nodes[at]);
+        let listing = self.files.disk.listing(&node.dir);
+        // Units may take files for the text of those that they generate.
+        let is_taken = || listing.of_kind(FileKind::Config).any(|path| units.askers.contains_key(path));
+        units.written_into.contains(&node.dir) || node.callers.is_empty() && (listing.has_json_unit || is_taken())
     }
 
     /// The open files that are shown with a unit, and the other units that read them.

@@ -145,3 +145,28 @@ fn units_that_are_not_read_in_full_are_gaps() {
     let project = Project::new(&[("a/main.tf", ""), ("a/terragrunt.hcl", generate), ("b/terragrunt.hcl.json", "{}")]);
     assert_eq!(gaps(&coverage(&project, &[])), ["files terragrunt.hcl.json 1 null", "files terragrunt.hcl 1 null"]);
 }
+
+#[test]
+fn what_is_not_read_of_terragrunt_is_a_gap_and_no_error() {
+    const REPEATED: &str = r#"dependency "a" {
+  expansion { for_each = toset(["a"]) }
+  config_path = "../${each.key}"
+}
+inputs = { v = dependency.a["a"].outputs.x }
+"#;
+    const MODULE: (&str, &str) = ("b/main.tf", "variable \"v\" { default = 1 }\n");
+    let reading = ("b/terragrunt.hcl", "inputs = { v = dependency.a.outputs.x }\n");
+    let including = ("b/terragrunt.hcl", "include { path = find_in_parent_folders() }\n");
+    let cases: [(&[_], &str); 5] = [
+        (&[MODULE, ("b/terragrunt.hcl", REPEATED)], "`expansion` and `autoinclude` are not read"),
+        (&[MODULE, reading, ("b/terragrunt.autoinclude.hcl", "")], "`expansion` and `autoinclude` are not read"),
+        (&[("b/terragrunt.hcl.json", "{}")], "a unit in JSON"),
+        (&[("b/main.tf", "locals { a = local.generated }\n"), ("b/terragrunt.hcl.json", "{}")], "a unit in JSON"),
+        (&[MODULE, including, ("terragrunt.hcl.json", "{}")], "a unit in JSON"),
+    ];
+    for (files, reason) in cases {
+        let project = Project::new(files);
+        let run = project.run(&["check"]).expect_status(0);
+        assert!(run.stdout.starts_with("Found no problems") && run.stdout.contains(reason), "{run}");
+    }
+}

@@ -144,6 +144,17 @@ fn an_input_is_respelt_in_a_diff_unless_it_would_become_json() {
 }
 
 #[test]
+fn text_for_another_module_is_not_judged_by_a_provider_version_that_it_may_never_meet() {
+    let unit = "terraform { source = \"tfr:///acme/charts/helm?version=1.0.0\" }\ngenerate \"helm\" {\n  path = \"helm.tf\"\n  if_exists = \"overwrite\"\n  contents = file(\"../shared/helm.tf\")\n}\n";
+    let helm = "provider \"helm\" {\n  kubernetes {\n    host = \"a\"\n  }\n}\n";
+    let project = Project::new(&[("shared/helm.tf", helm), ("app/terragrunt.hcl", unit)]);
+    let run = project.run(&["check"]).expect_status(0);
+    assert!(run.stdout.starts_with("Found no problems") && run.stdout.contains("(`helm`)"), "{run}");
+    project.write("app/terragrunt.hcl", "");
+    assert_eq!(briefs(&project.check(&[])), ["shared/helm.tf:2 warning argument-as-block"]);
+}
+
+#[test]
 fn no_command_is_run() {
     let project = live("inputs = { zones = run_cmd(\"touch\", \"${get_terragrunt_dir()}/ran\") }\n", ["", ""]);
     assert_eq!(project.check(&[]), []);
