@@ -8,12 +8,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::coverage::Coverage;
 use super::files::Files;
 use super::layout::is_checked;
 use super::loaded::LoadedModule;
+use super::memo::Memo;
 use super::paths::{real_file, real_folder};
-use super::planning::Patience;
+use super::planning::{Patience, Rooted};
 use super::preview::PreviewInputs;
 use super::schemas::Schemas;
 use super::selection::{Scope, Selection};
@@ -24,7 +24,9 @@ use super::verdict::Inquiry;
 use super::{Error, Options};
 use crate::analysis::Analysis;
 use crate::diagnostic::{Diagnostic, FilePath, Related, Severity};
+use crate::functions::FileContents;
 use crate::limits::STACK_BYTES;
+use crate::plan::Host;
 use crate::providers::Providers;
 use crate::schema::Provider;
 use crate::secrets::{Mask, Secrets};
@@ -42,13 +44,22 @@ pub struct Checked {
     pub(super) branch: Snapshot,
     /// Of the files that its diagnostics point into, where other units read them.
     pub(super) masks: BTreeMap<FilePath, Option<Arc<Mask>>>,
+    shown_templates: Memo<bool>,
 }
 
 impl Checked {
     pub(super) fn new(snapshot: &Snapshot, readings: Vec<Arc<LoadedModule>>, diagnostics: Vec<Diagnostic>) -> Self {
         let (loaded, branch) = (readings[0].clone(), snapshot.branch(snapshot.files.clone(), &[]));
         let masks = snapshot.shared_masks(&loaded, &diagnostics);
-        Self { analysis: loaded.analysis.clone(), diagnostics, loaded, readings, branch, masks }
+        Self {
+            analysis: loaded.analysis.clone(),
+            diagnostics,
+            loaded,
+            readings,
+            branch,
+            masks,
+            shown_templates: Memo::default(),
+        }
     }
 
     /// Adds what other units keep secret in the files that its diagnostics point into.
@@ -61,9 +72,18 @@ impl Checked {
         self.readings.iter().find_map(|loaded| loaded.text(path)).or_else(|| self.branch.text(path))
     }
 
-    /// Whether a file is Terraform's or one of the module's templates, and not data that a plan has read.
+    /// Whether a file is Terraform's or one of the module's templates, and not data that a plan has read. A call may
+    /// take any file of the machine for a template, so it must be one that a plan may read.
     pub fn is_code(&self, path: &Path) -> bool {
-        FileKind::of(path).is_some() || self.analyses().any(|it| it.template(path).is_some() || it.file(path).is_some())
+        let may_be_read = || {
+            let files = self.branch.project_files(&Rooted::new(&self.loaded), &|| false);
+            matches!(files.read(&path.into()), FileContents::Bytes(_))
+        };
+        match self.analyses().any(|it| it.template(path).is_some()) {
+            _ if self.analyses().any(|it| it.file(path).is_some()) => true,
+            true => self.shown_templates.get_or(path, may_be_read),
+            false => FileKind::of(path).is_some(),
+        }
     }
 
     /// One for each set of its contexts that agree.
@@ -157,16 +177,6 @@ impl Batch {
                 && !listing.files.iter().any(|(path, kind)| *kind != FileKind::Values && is_checked(path, *kind))
         };
         self.modules.keys().filter(|dir| !holds_only_values(dir)).count()
-    }
-
-    /// What was checked of one of its modules, among the files that were asked about.
-    pub fn coverage(&self, checked: &Checked) -> Coverage {
-        let dir = &checked.analysis.inputs.module.dir;
-        let (Some(at), Some(scope)) = (self.snapshot.graph().find(dir), self.modules.get(dir)) else {
-            return Coverage::default();
-        };
-        let is_asked = |path: &FilePath| scope.covers(path) && !self.snapshot.is_of_other_environment(at, path);
-        self.snapshot.coverage(at, &checked.readings, &checked.diagnostics, is_asked)
     }
 
     /// Checks the modules in parallel, and keeps of each only what `keep` returns, in order of path.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use super::batch::Batch;
+use super::batch::{Batch, Checked};
 use super::fetched::RemoteSource;
 use super::installed::is_installed;
 use super::layout::is_checked;
@@ -17,10 +17,11 @@ use super::matching::Values;
 use super::outline::local_path;
 use super::paths::name_of;
 use super::snapshot::Snapshot;
+use super::templates::unknown_paths;
 use super::units::Placed;
 use crate::analysis::{Analysis, ValueFileRole};
 use crate::diagnostic::wording::{counted, quoted_list};
-use crate::diagnostic::{Code, Diagnostic, FilePath};
+use crate::diagnostic::{Code, Diagnostic, FilePath, Location};
 use crate::module::{Declaration, ResourceAddress, written_inputs};
 use crate::schema::{ResourceKind, Trust};
 use crate::syntax::{FileKind, Name};
@@ -83,6 +84,7 @@ impl Cause {
     const SKIPPED_BLOCKS: Self = Self::new(Kind::File, "`expansion` and `autoinclude` are not read", None);
     const UNKNOWN_CODE: Self =
         Self::new(Kind::File, "the unit adds code to its module that is not known offline", None);
+    const UNKNOWN_TEMPLATE: Self = Self::new(Kind::File, "the path of a `templatefile` is not known offline", None);
     const UNREADABLE: Self = Self::new(Kind::File, "the text cannot be read", None);
 
     const fn new(kind: Kind, reason: &'static str, command: Option<&'static str>) -> Self {
@@ -189,6 +191,21 @@ impl Coverage {
 }
 
 impl Batch {
+    /// What was checked of one of its modules, among the files that were asked about.
+    pub fn coverage(&self, checked: &Checked) -> Coverage {
+        let dir = &checked.analysis.inputs.module.dir;
+        let (Some(at), Some(scope)) = (self.snapshot.graph().find(dir), self.modules.get(dir)) else {
+            return Coverage::default();
+        };
+        let is_asked = |path: &FilePath| scope.covers(path) && !self.snapshot.is_of_other_environment(at, path);
+        let mut coverage = self.snapshot.coverage(at, &checked.readings, &checked.diagnostics, is_asked);
+        let counts =
+            |path: &FilePath| is_asked(path) && !is_installed(path) && !checked.loaded.config().excludes(path, false);
+        let unrendered = self.snapshot.unrendered(at, checked).into_iter().map(|call| call.path).filter(counts);
+        coverage.unread_files.extend(unrendered.map(|path| (Cause::UNKNOWN_TEMPLATE, path)));
+        coverage
+    }
+
     /// The gaps that lie in none of its modules.
     pub fn coverage_elsewhere(&self) -> Coverage {
         let units = self.snapshot.survey.json_units.iter();
@@ -204,6 +221,18 @@ impl Snapshot {
             self.coverage(at, &readings, &[], |_| true)
         };
         self.graph().find(dir).map(of_node).unwrap_or_default()
+    }
+
+    /// The paths of templates that no reading of a folder knows, and no plan.
+    fn unrendered(&self, at: usize, checked: &Checked) -> Vec<Location> {
+        let each: Vec<BTreeSet<Location>> =
+            checked.analyses().map(|it| unknown_paths(it).into_iter().collect()).collect();
+        let is_unknown = |path: &&Location| {
+            let mut readers = checked.analyses().zip(&each).filter(|(it, _)| it.file(&path.path).is_some());
+            let real = self.real(path);
+            readers.all(|(_, unknown)| unknown.contains(path)) && !self.plans_of(at).any(|(_, it)| it.has_known(&real))
+        };
+        BTreeSet::from_iter(each.iter().flatten()).into_iter().filter(is_unknown).cloned().collect()
     }
 
     /// What one reading checks is checked. `found` are the diagnostics, which tell of the limits of plans.

@@ -8,7 +8,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::files::Files;
 use super::gitignore::GitRules;
@@ -16,11 +16,12 @@ use super::memo::Memo;
 use super::paths::{folder_of, name_of};
 use super::units::Placed;
 use crate::analysis::TemplateFile;
-use crate::diagnostic::FilePath;
+use crate::diagnostic::{FilePath, Location, Span};
 use crate::functions::FileContents;
 use crate::limits;
 use crate::plan::Host;
 use crate::providers::plain_file;
+use crate::types::Value;
 
 pub struct ProjectFiles<'a> {
     files: &'a Files,
@@ -30,6 +31,7 @@ pub struct ProjectFiles<'a> {
     is_cancelled: &'a dyn Fn() -> bool,
     /// The unit whose folder is copied over the root's.
     unit: Option<&'a Placed>,
+    watched: Option<&'a Watched>,
     /// Nothing for a folder that git leaves out.
     rules: RefCell<FxHashMap<PathBuf, Option<GitRules>>>,
     asked: RefCell<DataRead>,
@@ -43,6 +45,19 @@ pub struct DataRead {
     pub files: BTreeSet<FilePath>,
     /// Those whose entries were listed.
     pub folders: BTreeSet<FilePath>,
+    /// What each watched expression yielded, each time that it was evaluated.
+    pub values: FxHashMap<Location, Vec<Value>>,
+}
+
+/// The real paths of some expressions, by their spans.
+pub struct Watched(FxHashMap<Span, FxHashSet<FilePath>>);
+
+impl Watched {
+    pub fn of(places: impl Iterator<Item = Location>) -> Self {
+        let mut watched: FxHashMap<Span, FxHashSet<FilePath>> = FxHashMap::default();
+        places.for_each(|place| _ = watched.entry(place.span).or_default().insert(place.path));
+        Self(watched)
+    }
 }
 
 impl<'a> ProjectFiles<'a> {
@@ -58,6 +73,7 @@ impl<'a> ProjectFiles<'a> {
             installed,
             is_cancelled,
             unit: None,
+            watched: None,
             rules: RefCell::default(),
             asked: RefCell::default(),
             templates: Memo::default(),
@@ -66,6 +82,10 @@ impl<'a> ProjectFiles<'a> {
 
     pub fn run_by(self, unit: Option<&'a Placed>) -> Self {
         Self { unit, ..self }
+    }
+
+    pub fn watching(self, watched: &'a Watched) -> Self {
+        Self { watched: Some(watched), ..self }
     }
 
     /// Nothing where it is not known what a unit puts at a path.
@@ -167,6 +187,14 @@ impl Host for ProjectFiles<'_> {
         let path = &self.as_copied(path)?;
         self.asked.borrow_mut().files.insert(path.clone());
         self.templates.get_or(path, || self.files.template(path))
+    }
+
+    fn observe(&self, path: &FilePath, span: Span, value: &Value) {
+        let Some(paths) = self.watched.and_then(|watched| watched.0.get(&span)) else { return };
+        let path = self.files.disk.real_path(path);
+        if paths.contains(&path) {
+            self.asked.borrow_mut().values.entry(Location { path, span }).or_default().push(value.clone());
+        }
     }
 
     fn is_cancelled(&self) -> bool {

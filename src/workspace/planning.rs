@@ -12,10 +12,11 @@ use super::contexts::Context;
 use super::dependencies::Dependencies;
 use super::environments::Environment;
 use super::graph::Purpose;
-use super::host::{DataRead, ProjectFiles};
+use super::host::{DataRead, ProjectFiles, Watched};
 use super::installed::is_installed;
 use super::loaded::LoadedModule;
 use super::snapshot::Snapshot;
+use super::templates::unknown_paths;
 use super::units::{SOURCE, show_in_unit};
 use super::usage::Reading;
 use super::verdict::where_it_holds;
@@ -91,6 +92,17 @@ pub struct Planned {
     read: DataRead,
 }
 
+impl Planned {
+    pub fn findings_in(&self, dir: &Path) -> &[Diagnostic] {
+        self.findings.get(dir).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether some instance has known the path of a template, which is given by its real place.
+    pub fn has_known(&self, path: &Location) -> bool {
+        self.read.values.get(path).is_some_and(|values| values.iter().any(|value| value.is_known()))
+    }
+}
+
 /// How far the providers are asked, and how long the result is wanted.
 #[derive(Clone, Copy)]
 pub struct Patience<'a> {
@@ -126,7 +138,9 @@ impl Snapshot {
         let Some(at) = self.root_of(&self.contexts().trees[tree].context) else { return Planned::default() };
         let rooted = Rooted::new(&self.load(at, tree));
         let is_cancelled = || !(patience.is_wanted)();
-        let host = self.project_files(&rooted, &is_cancelled);
+        let own = rooted.modules.iter().filter(|it| it.unit.is_none() && !it.is_installed());
+        let watched = Watched::of(own.flat_map(|it| unknown_paths(&it.analysis)).map(|path| self.real(&path)));
+        let host = self.project_files(&rooted, &is_cancelled).watching(&watched);
         let validate = |questions: &[Question]| self.validate_instances(questions, patience);
         let mut findings = plan::judge(&rooted.tree, &self.planned_environments(&rooted), &host, &validate);
         if self.graph().unit(at).is_some_and(|unit| !unit.is_sure()) {
@@ -248,6 +262,12 @@ impl Snapshot {
         self.add_findings(diagnostics, readings, &planned);
     }
 
+    /// The plans that have been made of a folder's contexts.
+    pub(super) fn plans_of(&self, at: usize) -> impl Iterator<Item = (&Context, Arc<Planned>)> {
+        let contexts = self.contexts().of(at).iter().map(|&tree| &self.contexts().trees[tree].context);
+        contexts.filter_map(|it| Some((it, self.plans[it.dialect as usize].get(&it.root)?)))
+    }
+
     fn add_findings(
         &self,
         diagnostics: &mut Vec<Diagnostic>,
@@ -325,7 +345,7 @@ impl<'a> PlanRound<'a> {
     /// All that the snapshot's analyses and these plans rest on.
     pub fn dependencies(&self) -> Dependencies {
         let mut dependencies = self.snapshot.dependencies();
-        for DataRead { files, folders } in self.by_tree.values().map(|planned| &planned.read) {
+        for DataRead { files, folders, .. } in self.by_tree.values().map(|planned| &planned.read) {
             dependencies.files.extend(files.iter().map(|file| normalise(file)));
             dependencies.folders.extend(folders.iter().map(|folder| folder.to_path_buf()));
         }

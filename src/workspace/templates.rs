@@ -18,11 +18,12 @@ use super::paths::folder_of;
 use super::read::read_any_text;
 use super::snapshot::Snapshot;
 use super::survey::{FOLDERS_ABOVE, projects_of};
-use crate::analysis::Analysis;
-use crate::diagnostic::{Diagnostic, FilePath, Severity};
+use crate::analysis::{Analysis, Inputs};
+use crate::diagnostic::{Diagnostic, FilePath, Location, Severity};
 use crate::ide::TemplateCall;
 use crate::module::{FileRead, Module, PathPattern};
 use crate::syntax::{ExprKind, FileKind, Name, SourceFile};
+use crate::types::Why;
 
 /// Of the units that share a template, so many are asked about it at each keystroke.
 const MOST_UNITS: usize = 8;
@@ -201,6 +202,25 @@ impl Snapshot {
         };
         paths.filter_map(parse).collect()
     }
+}
+
+/// Where a module or a unit gives `templatefile` a path that its analysis does not know.
+pub fn unknown_paths(analysis: &Analysis) -> Vec<Location> {
+    let Inputs { module, is_root, .. } = &analysis.inputs;
+    let is_unknown = |read: &FileRead<'_>| {
+        let value = analysis.tables(&read.file.path).and_then(|tables| tables.value(read.path.span));
+        let is_unit = analysis.ties.is_some();
+        match value {
+            Some(value) if value.why().contains(Why::FAILED) => false,
+            Some(value) if is_unit => !value.is_known(),
+            None if is_unit => false,
+            Some(value) if value.is_known() && *is_root => false,
+            _ => module.constant_path(read.path, *is_root).is_none(),
+        }
+    };
+    let code = analysis.files().filter(|file| matches!(file.kind, FileKind::Config | FileKind::Other));
+    let reads = code.flat_map(|file| FileRead::all_in(file, "templatefile"));
+    reads.filter(is_unknown).map(|read| read.file.location(read.path.span)).collect()
 }
 
 /// Whether a path ends in the one that a unit's call is given. Where that starts depends on who reads the call's file.

@@ -237,3 +237,16 @@ fn the_secret_inputs_of_components_and_deployments_are_hidden() {
 fn where_no_schema_tells_a_name_marks_a_secret() {
     assert_hidden(&[("main.tf", "provider \"acme\" {\n  password = \"opensesame\" + 1\n}\n")], "type-mismatch");
 }
+
+#[test]
+fn a_file_that_a_plan_may_not_read_is_not_shown_as_a_template() {
+    let call = "output \"a\" { value = templatefile(\"${path.module}/.env\", {}) }\n";
+    let project = Project::committed(&[("main.tf", call)]);
+    project.write(".env", "URL=postgres://ada:hunter2@${HOST\n");
+    assert!(project.run(&["check"]).expect_status(1).stdout.contains("hunter2"));
+    project.write(".gitignore", ".env\n");
+    for format in ["text", "json"] {
+        let run = project.run(&["check", "--format", format]).expect_status(1);
+        assert!(!run.stdout.contains("hunter2"), "{run}");
+    }
+}

@@ -288,7 +288,7 @@ impl Snapshot {
     }
 
     /// The same place, whatever link led to it.
-    fn real(&self, place: &Location) -> Location {
+    pub(super) fn real(&self, place: &Location) -> Location {
         Location { path: self.files.disk.real_path(&place.path), span: place.span }
     }
 }

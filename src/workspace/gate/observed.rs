@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use super::scene::{self, Run, Scene, Watched};
+use super::scene::{self, Run, Scene};
 use crate::diagnostic::Location;
 use crate::ide::{Planned, Refusal};
 use crate::workspace::contexts::Context;
 use crate::workspace::graph::Purpose;
+use crate::workspace::host::Watched;
 use crate::workspace::paths::folder_of;
 use crate::workspace::snapshot::Snapshot;
 

@@ -1,23 +1,19 @@
 //! What one context makes of a snapshot: the findings of its modules, and a plan for each environment.
 
-use std::cell::RefCell;
-use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::TemplateFile;
-use crate::diagnostic::{Code, Diagnostic, FilePath, Location, Severity, Span};
-use crate::functions::FileContents;
-use crate::plan::{self, Assumptions, Focus, Given, Host, ModuleTree, Plan, Reason, Request, Symbols, is_failure};
+use crate::diagnostic::{Code, Diagnostic, FilePath, Location, Severity};
+use crate::plan::{self, Assumptions, Focus, Given, ModuleTree, Plan, Reason, Request, Symbols, is_failure};
 use crate::schema::Constraints;
 use crate::syntax::FileKind;
 use crate::types::Value;
 use crate::workspace::batch::threads;
 use crate::workspace::contexts::Context;
 use crate::workspace::environments::Environment;
-
+use crate::workspace::host::Watched;
 use crate::workspace::loaded::LoadedModule;
 use crate::workspace::paths::name_of;
 use crate::workspace::planning::Rooted;
@@ -54,17 +50,6 @@ pub struct Seen {
     pub diagnostic: Diagnostic,
     /// Nothing for a plan's.
     pub module: Option<Arc<LoadedModule>>,
-}
-
-/// The real paths of some expressions, by their spans.
-pub struct Watched(FxHashMap<Span, FxHashSet<FilePath>>);
-
-impl Watched {
-    pub fn of(places: impl Iterator<Item = Location>) -> Self {
-        let mut watched: FxHashMap<Span, FxHashSet<FilePath>> = FxHashMap::default();
-        places.for_each(|place| _ = watched.entry(place.span).or_default().insert(place.path));
-        Self(watched)
-    }
 }
 
 /// Hints, advice on what the user wrote, and what tells of the machine are no edit's doing.
@@ -154,8 +139,7 @@ impl Run {
         given.extend(paths().filter_map(|path| snapshot.source(path)).map(Given::File));
         let value_files =
             given.iter().filter_map(|it| if let Given::File(file) = it { Some(&file.path) } else { None });
-        let files = snapshot.project_files(rooted, &|| false);
-        let host = Watching { files: &files, snapshot, watched, values: RefCell::default() };
+        let host = snapshot.project_files(rooted, &|| false).watching(watched);
         let workspace = environment.and_then(|it| it.workspace.as_deref());
         let (assumptions, symbols) = (Assumptions::Likely, Some(Symbols::ByPosition));
         let request = Request { root: &rooted.tree, given: &given, workspace, assumptions, host: &host, symbols };
@@ -167,7 +151,7 @@ impl Run {
             value_files: value_files.chain(paths()).map(|path| snapshot.files.disk.real_path(path)).collect(),
             findings: Seen::among(snapshot, plan.findings.iter().map(|it| &it.diagnostic), None),
             plan,
-            values: host.values.into_inner(),
+            values: host.into_asked().values,
         }
     }
 
@@ -196,34 +180,5 @@ impl Seen {
 
     pub fn is_failure(&self) -> bool {
         is_failure(&self.diagnostic)
-    }
-}
-
-struct Watching<'a> {
-    files: &'a dyn Host,
-    snapshot: &'a Snapshot,
-    watched: &'a Watched,
-    values: RefCell<FxHashMap<Location, Vec<Value>>>,
-}
-
-impl Host for Watching<'_> {
-    fn read(&self, path: &FilePath) -> FileContents {
-        self.files.read(path)
-    }
-
-    fn list(&self, folder: &Path) -> Option<Arc<[String]>> {
-        self.files.list(folder)
-    }
-
-    fn template(&self, path: &FilePath) -> Option<Arc<TemplateFile>> {
-        self.files.template(path)
-    }
-
-    fn observe(&self, path: &FilePath, span: Span, value: &Value) {
-        let Some(paths) = self.watched.0.get(&span) else { return };
-        let path = self.snapshot.files.disk.real_path(path);
-        if paths.contains(&path) {
-            self.values.borrow_mut().entry(Location { path, span }).or_default().push(value.clone());
-        }
     }
 }

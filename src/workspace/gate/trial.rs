@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ropey::Rope;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::scene::{self, Run, Scene, Seen, Watched};
+use super::scene::{self, Run, Scene, Seen};
 use super::shifts::Shifts;
 use super::values::{self, has_failed, wrapped_references};
 use super::{Candidate, Claim, Gate, Grade, Ruling};
@@ -15,6 +15,7 @@ use crate::plan::{Action, Change, Changes, Focus, Ignored};
 use crate::rewrite;
 use crate::syntax::{Node, SourceFile};
 use crate::workspace::document::Document;
+use crate::workspace::host::Watched;
 use crate::workspace::snapshot::Snapshot;
 
 /// All its paths are real ones.

@@ -170,3 +170,16 @@ inputs = { v = dependency.a["a"].outputs.x }
         assert!(run.stdout.starts_with("Found no problems") && run.stdout.contains(reason), "{run}");
     }
 }
+
+#[test]
+fn a_template_whose_path_nothing_knows_is_a_gap() {
+    let module = "variable \"a\" {}\noutput \"a\" { value = templatefile(\"${path.module}/${var.a}.tftpl\", {}) }\n";
+    let constant = "output \"b\" { value = templatefile(\"${path.module}/one.tftpl\", {}) }\n";
+    let project = Project::new(&[("m/main.tf", module), ("m/more.tf", constant), ("m/one.tftpl", "text")]);
+    assert_eq!(gaps(&coverage(&project, &[])), ["files main.tf 1 null"]);
+    project.write("main.tf", "module \"m\" {\n  source = \"./m\"\n  a      = \"one\"\n}\n");
+    assert_eq!(gaps(&coverage(&project, &[])), [""; 0]);
+    project.write("unit/main.tf", "");
+    project.write("unit/terragrunt.hcl", "inputs = { a = templatefile(get_env(\"A\"), {}) }\n");
+    assert_eq!(gaps(&coverage(&project, &[])), ["files terragrunt.hcl 1 null"]);
+}
