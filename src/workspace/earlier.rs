@@ -1,5 +1,6 @@
 //! Tells which findings are new since a revision, by what they say and the code that they lie in, and never by line.
 
+use std::collections::BTreeSet;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
@@ -13,17 +14,19 @@ use super::paths::{folder_of, real_file, real_folder};
 use super::revision::Revision;
 use super::snapshot::{Basis, Snapshot};
 use super::{Error, Options};
-use crate::diagnostic::{Diagnostic, FilePath, Severity, Span};
+use crate::diagnostic::{Code, Diagnostic, FilePath, Location, Severity, Span};
 use crate::providers::LOCK_FILE;
 use crate::syntax::{Block, Item, SourceFile};
 
 /// No more of a text is compared, so that many findings in one large block cost no more than in many small ones.
 const COMPARED_BYTES: usize = 2 << 10;
 
-/// What is kept of one finding. All but the first two fields are hashes.
+/// What is kept of one finding. All but the first three fields are hashes.
 struct Mark {
     /// In the checkout.
     path: FilePath,
+    /// The roots and units that have it, in the checkout.
+    roots: BTreeSet<FilePath>,
     severity: Severity,
     words: u64,
     /// The header of the top-level block.
@@ -35,6 +38,14 @@ struct Mark {
     around: u64,
 }
 
+impl Mark {
+    /// Whether more roots have it that did not than can be the earlier ones under new names.
+    fn has_spread(&self, earlier: &Self, now: &Snapshot) -> bool {
+        let gone = earlier.roots.iter().filter(|root| now.graph().find(root).is_none());
+        self.roots.difference(&earlier.roots).count() > gone.count()
+    }
+}
+
 /// The errors and warnings of some modules, in order, and the blocks that those modules have.
 #[derive(Default)]
 pub struct Findings {
@@ -44,12 +55,12 @@ pub struct Findings {
 }
 
 impl Findings {
-    pub fn of(checked: &Checked) -> Self {
+    pub fn of(batch: &Batch, checked: &Checked) -> Self {
         let blocks = checked
             .analyses()
             .flat_map(|analysis| analysis.files())
             .flat_map(|file| file.body.blocks().map(move |block| hash((folder_of(&file.path), header_of(block)))));
-        Self { marks: marks_of(checked, None), blocks: blocks.collect() }
+        Self { marks: marks_of(batch, checked, None), blocks: blocks.collect() }
     }
 
     pub fn add(&mut self, other: Self) {
@@ -58,7 +69,7 @@ impl Findings {
     }
 
     /// Pairs each with an earlier one, the most alike first. One earlier finding excuses one at most.
-    fn unmatched(&self, earlier: &[Mark]) -> Vec<bool> {
+    fn unmatched(&self, earlier: &[Mark], now: &Snapshot) -> Vec<bool> {
         type Key = fn(&Mark) -> u64;
         type Allows<'a> = &'a dyn Fn(&Mark) -> bool;
         let is_renamed = |old: &Mark| !self.blocks.contains(&hash((folder_of(&old.path), old.block)));
@@ -73,7 +84,7 @@ impl Findings {
             (|it| hash(folder_of(&it.path)), &|_| true),
             (|_| 0, &|old| !old.path.exists()),
         ];
-        let (mut is_new, mut is_free) = (vec![true; self.marks.len()], vec![true; earlier.len()]);
+        let (mut excuses, mut is_free) = (vec![None::<&Mark>; self.marks.len()], vec![true; earlier.len()]);
         for ((reach, may_move), (likeness, may_differ)) in
             reaches.iter().flat_map(|it| likenesses.map(|other| (*it, other)))
         {
@@ -84,15 +95,15 @@ impl Findings {
                     waiting.entry(key(old, old.severity)).or_default().push(at);
                 }
             }
-            for (mark, is_new) in self.marks.iter().zip(&mut is_new).filter(|(_, is_new)| **is_new) {
+            for (mark, excuse) in self.marks.iter().zip(&mut excuses).filter(|(_, excuse)| excuse.is_none()) {
                 // A warning that has become an error is new, but not the reverse.
                 let mut severities = [mark.severity, Severity::Error].into_iter();
                 if let Some(at) = severities.find_map(|it| waiting.get_mut(&key(mark, it))?.pop()) {
-                    (*is_new, is_free[at]) = (false, false);
+                    (*excuse, is_free[at]) = (Some(&earlier[at]), false);
                 }
             }
         }
-        is_new
+        self.marks.iter().zip(excuses).map(|(mark, old)| old.is_none_or(|old| mark.has_spread(old, now))).collect()
     }
 }
 
@@ -124,7 +135,7 @@ impl MergeBase {
             tracing::warn!("every finding counts as new, since the earlier tree cannot be checked: {why}");
             Vec::new()
         });
-        findings.unmatched(&earlier)
+        findings.unmatched(&earlier, &now.snapshot)
     }
 
     fn marks(&self, now: &Batch) -> Result<Vec<Mark>, Error> {
@@ -149,7 +160,7 @@ impl MergeBase {
             .or_else(|_| Batch::new(&paths, Options { environment: None, ..options }))?;
         now.providers().serve_copy(&revision.top, &revision.work_tree);
         old.snapshot = Snapshot::new(Basis { schemas: now.snapshot.schemas.clone(), ..Basis::clone(&old.snapshot) });
-        Ok(old.check(|checked| marks_of(checked, Some(revision)))?.into_iter().flatten().collect())
+        Ok(old.check(|checked| marks_of(&old, checked, Some(revision)))?.into_iter().flatten().collect())
     }
 
     /// Both trees get what is the machine's and not the repository's. A new file that git would take is a change.
@@ -171,12 +182,14 @@ impl MergeBase {
     }
 }
 
-fn marks_of(checked: &Checked, revision: Option<&Revision>) -> Vec<Mark> {
-    let mark = |diagnostic: &Diagnostic| {
+fn marks_of(batch: &Batch, checked: &Checked, revision: Option<&Revision>) -> Vec<Mark> {
+    let in_checkout = |path: &FilePath| revision.map_or_else(|| path.clone(), |it| it.origin_of(path).into());
+    let mark = |(diagnostic, roots): (&Diagnostic, Vec<&FilePath>)| {
         let (path, span) = (&diagnostic.location.path, diagnostic.location.span);
         let summary = revision.map_or_else(|| diagnostic.summary.clone(), |it| it.in_checkout(&diagnostic.summary));
         let mut mark = Mark {
-            path: revision.map_or_else(|| path.clone(), |it| it.origin_of(path).into()),
+            path: in_checkout(path),
+            roots: roots.into_iter().map(in_checkout).collect(),
             severity: diagnostic.severity,
             words: hash((diagnostic.code, summary)),
             block: 0,
@@ -189,7 +202,37 @@ fn marks_of(checked: &Checked, revision: Option<&Revision>) -> Vec<Mark> {
         }
         mark
     };
-    checked.diagnostics.iter().filter(|it| it.severity != Severity::Hint).map(mark).collect()
+    let found = Vec::from_iter(checked.diagnostics.iter().filter(|it| it.severity != Severity::Hint));
+    found.iter().copied().zip(roots_with(batch, checked, &found)).map(mark).collect()
+}
+
+/// For each of some diagnostics of a module, the roots that have it, among those that were asked about.
+fn roots_with<'b>(batch: &'b Batch, checked: &Checked, found: &[&Diagnostic]) -> Vec<Vec<&'b FilePath>> {
+    let (snapshot, dir) = (&batch.snapshot, &checked.analysis.inputs.module.dir);
+    let Some(at) = snapshot.graph().find(dir).filter(|_| !found.is_empty()) else {
+        return vec![Vec::new(); found.len()];
+    };
+    let root = |tree: &usize| &snapshot.contexts().trees[*tree].context.root;
+    let is_asked = |at: usize, root: &FilePath| {
+        batch.modules.get(&snapshot.graph().nodes[at].dir).is_some_and(|scope| scope.covers_root(root))
+    };
+    let mut holders: FxHashMap<(Code, Location), Vec<&FilePath>> = FxHashMap::default();
+    for path in BTreeSet::from_iter(found.iter().map(|it| &it.location.path)) {
+        for (reading, known_as) in snapshot.readings_of(at, path) {
+            for it in reading.loaded.diagnostics_in(&known_as).iter().filter(|it| it.severity != Severity::Hint) {
+                let roots = reading.trees.iter().map(root).filter(|root| is_asked(reading.at, root));
+                holders.entry((it.code, Location { path: path.clone(), ..it.location })).or_default().extend(roots);
+            }
+        }
+    }
+    for (context, plan) in snapshot.plans_of(at).filter(|(context, _)| is_asked(at, &context.root)) {
+        for it in plan.findings_in(dir) {
+            holders.entry((it.code, it.location.clone())).or_default().push(&context.root);
+        }
+    }
+    // What a provider says is taken to hold under all.
+    let all = || snapshot.contexts().of(at).iter().map(root).filter(|root| is_asked(at, root)).collect();
+    found.iter().map(|it| holders.get(&(it.code, it.location.clone())).cloned().unwrap_or_else(all)).collect()
 }
 
 fn place(mark: &mut Mark, file: &SourceFile, span: Span) {

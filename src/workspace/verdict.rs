@@ -189,6 +189,12 @@ impl Snapshot {
         judged
     }
 
+    /// All analyses that read one of a folder's files, each with the path that it knows the file by.
+    pub(super) fn readings_of(&self, at: usize, path: &FilePath) -> Vec<(Reading, FilePath)> {
+        let own = || self.readings_in(at, self.contexts().of(at)).into_iter().map(|it| (it, path.clone())).collect();
+        self.shared_tally(at, path).map_or_else(own, |tally| tally.readers.clone())
+    }
+
     /// Nothing if no other folder reads the file.
     fn shared_tally(&self, at: usize, path: &FilePath) -> Option<Arc<Tally>> {
         let real = self.shares_files(at).then(|| self.files.disk.real_path(path))?;

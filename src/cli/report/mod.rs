@@ -43,7 +43,7 @@ impl Report {
         let progress = Progress::new(batch.folder_count());
         let each = batch.check(|checked| {
             progress.advance();
-            let findings = base.map(|_| Findings::of(checked)).unwrap_or_default();
+            let findings = base.map(|_| Findings::of(batch, checked)).unwrap_or_default();
             (Entry::of_module(checked, &checked.diagnostics, format), batch.coverage(checked), findings)
         })?;
         let (mut entries, mut coverage, mut findings) = (Vec::new(), batch.coverage_elsewhere(), Findings::default());

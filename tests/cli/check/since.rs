@@ -78,3 +78,37 @@ fn a_warning_that_becomes_an_error_is_new() {
     project.write("versions.tf", versions("3.9.0"));
     assert_eq!(news(&project, &[]), ["main.tf:1 error unknown-argument"]);
 }
+
+#[test]
+fn a_finding_is_new_for_a_root_that_comes_to_have_it() {
+    const CALL: &str = "module \"m\" { source = \"../modules/m\" }\n";
+    let project = Project::committed(&[("modules/m/main.tf", &broken("a")), ("one/main.tf", CALL)]);
+    std::fs::rename(project.path("one"), project.path("renamed")).unwrap();
+    assert_eq!(news(&project, &[]), [""; 0]);
+    std::fs::rename(project.path("renamed"), project.path("one")).unwrap();
+    project.write("two/main.tf", CALL);
+    assert_eq!(news(&project, &[]), ["modules/m/main.tf:2 error unknown-argument"]);
+    assert_eq!(news(&project, &["one"]), [""; 0]);
+}
+
+#[test]
+fn so_it_is_for_a_unit_and_in_a_plan() {
+    const UNIT: &str = "include { path = \"../root.hcl\" }\n";
+    let module =
+        "variable \"size\" { type = number }\nvariable \"word\" { default = 1 }\nlocals { a = tonumber(var.word) }\n";
+    let root = "terraform { source = \"../module\" }\ninputs = { size = \"big\" }\n";
+    let unit = |inputs: &str| format!("{UNIT}inputs = {{ {inputs} }}\n");
+    let failing = unit("size = 1, word = \"x\"");
+    let project = Project::committed(&[
+        ("module/main.tf", module),
+        ("root.hcl", root),
+        ("a/terragrunt.hcl", UNIT),
+        ("b/terragrunt.hcl", &failing),
+    ]);
+    project.write("c/terragrunt.hcl", unit("size = 1"));
+    assert_eq!(news(&project, &[]), [""; 0]);
+    project.write("c/terragrunt.hcl", UNIT);
+    assert_eq!(news(&project, &[]), ["root.hcl:2 error type-mismatch"]);
+    project.write("c/terragrunt.hcl", &failing);
+    assert_eq!(news(&project, &[]), ["module/main.tf:3 error type-mismatch"]);
+}
