@@ -9,7 +9,7 @@ pub mod wording;
 pub use code::Code;
 pub(crate) use code::with_checks;
 pub use fix::{Asked, Edit, Fix, Remedy, Safety};
-pub use span::{FilePath, Location, Span, normalise};
+pub use span::{FilePath, Location, Span, folder_of, normalise};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {

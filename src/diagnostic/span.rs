@@ -7,6 +7,10 @@ use std::sync::Arc;
 /// An absolute path with no `.` or `..` in it.
 pub type FilePath = Arc<Path>;
 
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
 /// Resolves `.` and `..` without asking the file system.
 pub fn normalise(path: &Path) -> PathBuf {
     let mut result = PathBuf::new();

@@ -29,7 +29,7 @@ pub use self::source::{Certainty, Source};
 pub use self::unit::{Link, Meaning, Subject, Unit};
 pub use self::variables::is_lack_of_input;
 use crate::analysis::{Analysis, free_uses};
-use crate::diagnostic::{FilePath, Location};
+use crate::diagnostic::{FilePath, Location, folder_of};
 use crate::plan;
 use crate::syntax::{Body, Item, SourceFile};
 use crate::types::Value;
@@ -119,10 +119,6 @@ fn reads_values(body: &Body) -> bool {
         Item::Attribute(argument) => free_uses(&argument.value).iter().any(|found| found.root == "values"),
         Item::Block(block) => reads_values(&block.body),
     })
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().unwrap_or(path)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -22,7 +22,7 @@ use super::units::Placed;
 use crate::analysis::{Analysis, ValueFileRole};
 use crate::diagnostic::wording::{counted, quoted_list};
 use crate::diagnostic::{Code, Diagnostic, FilePath, Location};
-use crate::module::{Declaration, ResourceAddress, written_inputs};
+use crate::module::{Declaration, ProviderReference, ResourceAddress, written_inputs};
 use crate::schema::{ResourceKind, Trust};
 use crate::syntax::{FileKind, Name};
 use crate::terragrunt::Source;
@@ -314,8 +314,8 @@ fn declarations(loaded: &LoadedModule) -> impl Iterator<Item = (Kind, String, &F
     });
     let configurations = inputs.module.configurations.iter().filter(|(_, it)| !it.block.body.items.is_empty());
     let configurations = configurations.map(move |((name, alias), block)| {
-        let alias = alias.as_ref().map(|alias| format!(".{alias}")).unwrap_or_default();
-        (Kind::Block, format!("provider.{name}{alias}"), block, block_gap(analysis, block, name, None))
+        let provider = ProviderReference { name: name.clone(), alias: alias.clone() };
+        (Kind::Block, format!("provider.{provider}"), block, block_gap(analysis, block, name, None))
     });
     let calls = inputs.module.calls.iter().map(move |(name, call)| {
         let address = format!("{}.{name}", call.block.kind.name);

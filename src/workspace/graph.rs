@@ -287,7 +287,7 @@ impl Graph {
     }
 }
 
-const EXAMPLE_FOLDERS: [&str; 2] = ["examples", "example"];
+pub const EXAMPLE_FOLDERS: [&str; 2] = ["examples", "example"];
 
 /// Whether a folder lies at any depth under `modules`, and is no example of a module there.
 fn is_kept_with_modules(files: &Files, dir: &Path) -> bool {

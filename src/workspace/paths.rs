@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+pub use crate::diagnostic::folder_of;
 use crate::diagnostic::{FilePath, normalise};
 
 /// A folder with its links resolved, as far as it exists.
@@ -21,8 +22,4 @@ pub fn real_file(path: &Path) -> FilePath {
 /// The last component, or nothing if it is not Unicode.
 pub fn name_of(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
-}
-
-pub fn folder_of(path: &Path) -> &Path {
-    path.parent().unwrap_or(path)
 }

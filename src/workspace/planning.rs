@@ -16,6 +16,7 @@ use super::host::{DataRead, ProjectFiles, Watched};
 use super::installed::is_installed;
 use super::loaded::LoadedModule;
 use super::snapshot::Snapshot;
+use super::survey::project_repository;
 use super::templates::unknown_paths;
 use super::units::{SOURCE, show_in_unit};
 use super::usage::Reading;
@@ -115,9 +116,7 @@ impl Snapshot {
     pub(super) fn project_files<'a>(&'a self, rooted: &Rooted, is_cancelled: &'a dyn Fn() -> bool) -> ProjectFiles<'a> {
         let root = &rooted.modules[0].analysis.inputs.module.dir;
         let surveyed = || self.survey.tops.iter().find(|top| root.starts_with(top)).cloned();
-        let is_home = |top: &FilePath| dirs::home_dir().is_some_and(|home| home.starts_with(top));
-        let project =
-            self.files.disk.repository(root).filter(|top| !is_home(top)).or_else(surveyed).unwrap_or(root.clone());
+        let project = project_repository(&self.files.disk, root).or_else(surveyed).unwrap_or(root.clone());
         // A module in a package may read the package's other files.
         let package = |dir: &FilePath| {
             let is_package = |above: &&Path| above.parent().is_some_and(|it| it.ends_with(".terraform/modules"));

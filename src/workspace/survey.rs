@@ -68,15 +68,22 @@ pub fn projects_of(disk: &Disk, dirs: &[FilePath], working: Option<&Path>) -> Ve
 
 /// Its repository; or else the highest folder that looks like part of the same project.
 fn project_of(disk: &Disk, dir: &FilePath, working: Option<&Path>) -> FilePath {
-    let home = dirs::home_dir();
-    let is_project = |top: &&Path| top.parent().is_some() && home.as_ref().is_none_or(|home| !home.starts_with(top));
-    if let Some(repository) = disk.repository(dir).filter(|top| is_project(&&**top)) {
+    if let Some(repository) = project_repository(disk, dir) {
         return repository;
     }
     let config = disk.config(dir).ok();
     let near = dir.ancestors().take(FOLDERS_ABOVE).filter_map(|below| Some((below, below.parent()?)));
     let near = near.filter(|(below, above)| name_of(below) == "modules" || disk.listing(above).is_module());
     let tops = near.map(|(_, above)| above).chain(working).chain(config.as_ref().map(|config| &*config.dir));
-    let highest = tops.filter(|top| dir.starts_with(top)).filter(is_project).min();
+    let highest = tops.filter(|top| dir.starts_with(top) && may_be_project(top)).min();
     highest.map_or_else(|| dir.clone(), FilePath::from)
+}
+
+/// The user's home folder is none, nor is any above it.
+pub fn may_be_project(top: &Path) -> bool {
+    top.parent().is_some() && dirs::home_dir().is_none_or(|home| !home.starts_with(top))
+}
+
+pub fn project_repository(disk: &Disk, dir: &Path) -> Option<FilePath> {
+    disk.repository(dir).filter(|top| may_be_project(top))
 }

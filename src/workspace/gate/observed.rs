@@ -6,7 +6,7 @@ use super::scene::{self, Run, Scene};
 use crate::diagnostic::Location;
 use crate::ide::{Planned, Refusal};
 use crate::workspace::contexts::Context;
-use crate::workspace::graph::Purpose;
+use crate::workspace::graph::{EXAMPLE_FOLDERS, Purpose};
 use crate::workspace::host::Watched;
 use crate::workspace::paths::folder_of;
 use crate::workspace::snapshot::Snapshot;
@@ -57,5 +57,5 @@ impl Snapshot {
 fn is_showcase(root: &Path, module: &Path) -> bool {
     let shared = root.iter().zip(module).take_while(|(one, other)| one == other).count();
     let has = |path: &Path, names: &[&str]| path.iter().skip(shared).any(|part| names.iter().any(|name| part == *name));
-    has(root, &["examples", "example", "fixtures", "tests"]) || has(folder_of(root), &["test"])
+    has(root, &EXAMPLE_FOLDERS) || has(root, &["fixtures", "tests"]) || has(folder_of(root), &["test"])
 }

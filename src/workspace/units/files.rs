@@ -17,6 +17,7 @@ use crate::workspace::host::ProjectFiles;
 use crate::workspace::memo::Memo;
 use crate::workspace::paths::{folder_of, name_of};
 use crate::workspace::snapshot::{Basis, Snapshot};
+use crate::workspace::survey::{may_be_project, project_repository};
 
 /// Many units read the same file, so even a batch parses it once. Nothing for one that may not be read.
 pub type Trees = Memo<Option<Arc<SourceFile>>>;
@@ -50,14 +51,13 @@ impl<'a> UnitFiles<'a> {
 /// The repository; or else all that was surveyed, up to the highest folder that has an `.hcl` file.
 fn project_of(basis: &Basis, dir: &Path) -> FilePath {
     const FOLDERS_ABOVE: usize = 12;
-    let (disk, home) = (&basis.files.disk, dirs::home_dir());
-    let is_project = |top: &Path| top.parent().is_some() && home.as_ref().is_none_or(|home| !home.starts_with(top));
-    disk.repository(dir).filter(|top| is_project(top)).unwrap_or_else(|| {
+    let disk = &basis.files.disk;
+    project_repository(disk, dir).unwrap_or_else(|| {
         let has_hcl = |above: &Path| disk.listing(above).files.iter().any(|(path, _)| name_of(path).ends_with(".hcl"));
         let is_top = |above: &&Path| basis.survey.tops.iter().any(|top| **top == **above) || has_hcl(above);
         dir.ancestors()
             .take(FOLDERS_ABOVE)
-            .filter(|above| is_project(above))
+            .filter(|above| may_be_project(above))
             .filter(is_top)
             .last()
             .unwrap_or(dir)
