@@ -17,7 +17,8 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use self::scene::Scene;
-use self::trial::{Trial, is_of_evaluation};
+use self::trial::Trial;
+use self::values::is_of_evaluation;
 use super::contexts::Context;
 use super::snapshot::Snapshot;
 use crate::diagnostic::{Code, Diagnostic, Edit, FilePath, Fix, Location, Safety, Severity};

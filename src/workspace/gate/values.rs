@@ -2,10 +2,23 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::diagnostic::Span;
+use crate::diagnostic::{Code, Span};
 use crate::rewrite::is_listing;
 use crate::syntax::{ExprKind, SourceFile};
 use crate::types::{Data, Value, Why};
+
+/// Whether a finding is of a value that fails, so that nothing which a plan knew can rest on it.
+pub fn is_of_evaluation(code: Code) -> bool {
+    use Code::*;
+    OF_OPERANDS.contains(&code)
+        || matches!(
+            code,
+            FunctionArguments | UnknownFunction | InconsistentBranches | InvalidIndex | UnexpectedInstanceKey
+        )
+}
+
+/// These lie on an expression whose value is sound in itself, but does not fit there.
+pub const OF_OPERANDS: [Code; 4] = [Code::TypeMismatch, Code::InvalidForEach, Code::InvalidCount, Code::TemplateValue];
 
 pub fn has_failed(value: &Value) -> bool {
     value.why().contains(Why::FAILED)

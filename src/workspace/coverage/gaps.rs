@@ -1,194 +1,30 @@
-//! What a check has looked at, what it has skipped, and why.
+//! Finds what the analyses and plans of a folder have skipped.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use serde_json::{Value, json};
 
-use super::batch::{Batch, Checked};
-use super::fetched::RemoteSource;
-use super::installed::is_installed;
-use super::layout::is_checked;
-use super::loaded::LoadedModule;
-use super::matching::Values;
-use super::outline::local_path;
-use super::paths::name_of;
-use super::snapshot::Snapshot;
-use super::templates::unknown_paths;
-use super::units::Placed;
+use super::Coverage;
+use super::cause::{Cause, Gap, Kind};
 use crate::analysis::{Analysis, ValueFileRole};
-use crate::diagnostic::wording::{counted, quoted_list};
 use crate::diagnostic::{Code, Diagnostic, FilePath, Location};
 use crate::module::{Declaration, ProviderReference, ResourceAddress, written_inputs};
 use crate::schema::{ResourceKind, Trust};
 use crate::syntax::{FileKind, Name};
 use crate::terragrunt::Source;
-
-const FETCH: &str = "tfshape fetch";
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Kind {
-    Block,
-    Call,
-    ValueFile,
-    /// Any other file, or part of one, that was not read.
-    File,
-}
-
-impl Kind {
-    const COUNTED: [Self; 3] = [Self::Block, Self::Call, Self::ValueFile];
-
-    /// In JSON, and in a sentence.
-    fn names(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Block => ("blocks", "block"),
-            Self::Call => ("calls", "module call"),
-            Self::ValueFile => ("value_files", "value file"),
-            Self::File => ("files", "file"),
-        }
-    }
-}
-
-/// Why something is skipped, and the command that mends that.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Cause {
-    kind: Kind,
-    reason: &'static str,
-    command: Option<&'static str>,
-}
-
-impl Cause {
-    const NO_SCHEMA: Self = Self::new(Kind::Block, "there is no schema of the provider's version", Some(FETCH));
-    const STAND_IN: Self = Self::new(Kind::Block, "another provider's schema stands in", Some(FETCH));
-    const NEW_TYPE: Self = Self::new(Kind::Block, "the schema at hand lacks the type", Some(FETCH));
-    const NEW_NAME: Self = Self::new(Kind::Block, "the schema at hand lacks an argument", Some(FETCH));
-    const PROVIDER_FAILED: Self = Self::new(Kind::Block, "the provider gave no schema", Some("tfshape schema"));
-    const PENDING: Self = Self::new(Kind::Block, "the provider is being asked for its schema", None);
-    const NO_PROVIDER: Self = Self::new(Kind::Block, "the provider cannot be told", None);
-    const NOT_FETCHED: Self = Self::new(Kind::Call, "the module is not installed", Some(FETCH));
-    const COMPUTED_VERSION: Self = Self::new(Kind::Call, "the version is no plain string", Some("terraform init"));
-    const COMPUTED_SOURCE: Self = Self::new(Kind::Call, "the source is no plain string", None);
-    const UNKNOWN_SOURCE: Self = Self::new(Kind::Call, "the unit's source is not known offline", None);
-    const NO_MODULE: Self = Self::new(Kind::Call, "the path leads to no module that can be loaded", None);
-    const COMPUTED_INPUTS: Self = Self::new(Kind::Call, "the component's inputs are not written out", None);
-    const OTHER_STACK: Self = Self::new(Kind::Call, "the source of a `stack` block is not followed", None);
-    const UNPLACED: Self =
-        Self::new(Kind::ValueFile, "no module is known to take the values", Some("tfshape check --var-file FILE DIR"));
-    const NO_VALUES: Self = Self::new(Kind::ValueFile, "the text is a template, or cannot be read", None);
-    const PAST_LIMIT: Self = Self::new(Kind::File, "some or all of the code is past a limit", None);
-    const STACK_IN_MODULE: Self = Self::new(Kind::File, "a stack is not read in a folder that holds a module", None);
-    const JSON_UNIT: Self = Self::new(Kind::File, "a unit in JSON is not read", None);
-    const SKIPPED_BLOCKS: Self = Self::new(Kind::File, "`expansion` and `autoinclude` are not read", None);
-    const UNKNOWN_CODE: Self =
-        Self::new(Kind::File, "the unit adds code to its module that is not known offline", None);
-    const UNKNOWN_TEMPLATE: Self = Self::new(Kind::File, "the path of a `templatefile` is not known offline", None);
-    const UNREADABLE: Self = Self::new(Kind::File, "the text cannot be read", None);
-
-    const fn new(kind: Kind, reason: &'static str, command: Option<&'static str>) -> Self {
-        Self { kind, reason, command }
-    }
-}
-
-/// A cause, and the provider, source or file name that it is about.
-type Gap = (Cause, String);
-
-#[derive(Clone, Default)]
-pub struct Coverage {
-    /// Of blocks, and of calls.
-    checked: [usize; 2],
-    skipped: Vec<(Gap, FilePath, String)>,
-    /// Several modules may read one file, and it is checked if any checks it.
-    value_files: BTreeMap<FilePath, Option<Cause>>,
-    unread_files: BTreeSet<(Cause, FilePath)>,
-}
-
-/// Each file, with the address of the block or call in it.
-type Gaps<'a> = BTreeMap<(Cause, &'a str), Vec<(&'a FilePath, Option<&'a str>)>>;
-
-impl Coverage {
-    pub fn add(&mut self, other: Self) {
-        self.checked = [0, 1].map(|at| self.checked[at] + other.checked[at]);
-        self.skipped.extend(other.skipped);
-        other.value_files.into_iter().for_each(|(path, cause)| self.note_value_file(path, cause));
-        self.unread_files.extend(other.unread_files);
-    }
-
-    fn note_value_file(&mut self, path: FilePath, cause: Option<Cause>) {
-        let known = self.value_files.entry(path).or_insert(cause);
-        *known = cause.min(*known);
-    }
-
-    fn gaps(&self) -> Gaps<'_> {
-        let mut gaps = Gaps::new();
-        for ((cause, subject), path, address) in &self.skipped {
-            gaps.entry((*cause, subject.as_str())).or_default().push((path, Some(address.as_str())));
-        }
-        let values = self.value_files.iter().filter_map(|(path, cause)| Some(((*cause)?, path)));
-        let is_other = |path: &FilePath| self.value_files.get(path).is_none_or(Option::is_none);
-        let others = self.unread_files.iter().filter(|(_, path)| is_other(path)).map(|(cause, path)| (*cause, path));
-        for (cause, path) in values.chain(others) {
-            gaps.entry((cause, name_of(path))).or_default().push((path, None));
-        }
-        gaps
-    }
-
-    /// How many are checked, and how many are not.
-    fn counts(&self, gaps: &Gaps, kind: Kind) -> (usize, usize) {
-        let checked = match kind {
-            Kind::Block | Kind::Call => self.checked[kind as usize],
-            Kind::ValueFile => self.value_files.values().filter(|cause| cause.is_none()).count(),
-            Kind::File => 0,
-        };
-        (checked, gaps.iter().filter(|((cause, _), _)| cause.kind == kind).map(|(_, items)| items.len()).sum())
-    }
-
-    /// A line of totals, and then one for each cause. Empty if nothing was skipped.
-    pub fn summary(&self) -> Vec<String> {
-        let gaps = self.gaps();
-        let share = |kind: Kind| match self.counts(&gaps, kind) {
-            (_, 0) => None,
-            (_, skipped) if kind == Kind::File => Some(counted(skipped, kind.names().1)),
-            (checked, skipped) => Some(format!("{skipped} of {}", counted(checked + skipped, kind.names().1))),
-        };
-        let shares: Vec<String> = Kind::COUNTED.into_iter().chain([Kind::File]).filter_map(share).collect();
-        let each: Vec<_> = gaps.iter().collect();
-        let causes = each.chunk_by(|one, next| one.0.0 == next.0.0).map(|of_cause| {
-            let Cause { kind, reason, command } = of_cause[0].0.0;
-            let count = counted(of_cause.iter().map(|(_, items)| items.len()).sum(), kind.names().1);
-            let mut subjects = of_cause.to_vec();
-            subjects.sort_by_key(|(_, items)| Reverse(items.len()));
-            let subjects: Vec<&str> = subjects.iter().map(|((_, subject), _)| *subject).collect();
-            let advice = command.map(|command| format!(" Run `{command}`.")).unwrap_or_default();
-            format!("{count}: {reason} ({}).{advice}", first_few(&subjects))
-        });
-        let totals = (!shares.is_empty()).then(|| format!("Not checked: {}.", shares.join(", ")));
-        totals.into_iter().chain(causes).collect()
-    }
-
-    pub fn to_json(&self, file_name: impl Fn(&Path) -> String) -> Value {
-        let (gaps, mut document) = (self.gaps(), json!({}));
-        for kind in Kind::COUNTED {
-            let (checked, skipped) = self.counts(&gaps, kind);
-            document[kind.names().0] = json!({ "checked": checked, "total": checked + skipped });
-        }
-        let listed = gaps.iter().map(|((cause, subject), items)| {
-            let item = |(path, address): &(&FilePath, Option<&str>)| json!({ "filename": file_name(path), "address": address });
-            json!({
-                "kind": cause.kind.names().0,
-                "subject": subject,
-                "reason": cause.reason,
-                "command": cause.command,
-                "count": items.len(),
-                "items": Value::from_iter(items.iter().map(item)),
-            })
-        });
-        document["gaps"] = listed.collect();
-        document
-    }
-}
+use crate::workspace::batch::{Batch, Checked};
+use crate::workspace::fetched::RemoteSource;
+use crate::workspace::installed::is_installed;
+use crate::workspace::layout::is_checked;
+use crate::workspace::loaded::LoadedModule;
+use crate::workspace::matching::Values;
+use crate::workspace::outline::local_path;
+use crate::workspace::paths::name_of;
+use crate::workspace::snapshot::Snapshot;
+use crate::workspace::templates::unknown_paths;
+use crate::workspace::units::Placed;
 
 impl Batch {
     /// What was checked of one of its modules, among the files that were asked about.
@@ -236,7 +72,7 @@ impl Snapshot {
     }
 
     /// What one reading checks is checked. `found` are the diagnostics, which tell of the limits of plans.
-    pub(super) fn coverage(
+    fn coverage(
         &self,
         at: usize,
         readings: &[Arc<LoadedModule>],
@@ -402,16 +238,5 @@ fn call_gap(address: &str, call: &Declaration) -> Gap {
         (None, Some(source)) if local_path(Path::new(""), source).is_some() => (Cause::NO_MODULE, source.to_string()),
         (None, Some(_)) => (Cause::COMPUTED_VERSION, address.to_owned()),
         (None, None) => (Cause::COMPUTED_SOURCE, address.to_owned()),
-    }
-}
-
-/// "`a`, `b` and 3 more", as many as suit a line.
-fn first_few(subjects: &[&str]) -> String {
-    const WIDTH: usize = 60;
-    let fits = |count: &usize| subjects[..*count].iter().map(|it| it.len() + 4).sum::<usize>() <= WIDTH;
-    let (named, rest) = subjects.split_at((1..=subjects.len()).take_while(fits).last().unwrap_or(1));
-    match rest.len() {
-        0 => quoted_list(named, "and"),
-        more => format!("`{}` and {more} more", named.join("`, `")),
     }
 }
