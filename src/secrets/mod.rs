@@ -64,6 +64,11 @@ impl<'a> Secrets<'a> {
         Self { flow: flow.into(), ..Self::of(analysis) }
     }
 
+    /// The `values` that a unit takes from its stack for its secrets.
+    pub fn taken_values(&self) -> impl Iterator<Item = &Name> {
+        self.flow().into_iter().flat_map(|flow| &flow.variables).map(|(name, _)| name)
+    }
+
     /// Takes the mask that all readers of a file have together, if there is one, for its own.
     pub fn adopt(&self, path: &FilePath, shared: Option<Arc<Mask>>) {
         self.masks.borrow_mut().extend(shared.map(|mask| (path.clone(), mask)));

@@ -18,7 +18,7 @@ impl<'a> Flow<'a> {
         }
     }
 
-    /// Takes note that the unit's module keeps a part of an input secret.
+    /// Takes note that the unit's module keeps a part of an input secret, or a stack's member a part of a value.
     pub(super) fn add_input(&mut self, name: &Name, route: &[Option<Name>]) {
         let Some(own) = self.analysis.files().next() else { return };
         let route = [&[Some(name.clone())], route].concat();
@@ -26,6 +26,10 @@ impl<'a> Flow<'a> {
             if let Some(inputs) = file.body.attribute("inputs") {
                 self.follow(file, inputs.value.unwrapped(), &route);
             }
+        }
+        let members = own.body.blocks().filter(|block| matches!(block.kind.name.as_str(), "unit" | "stack"));
+        for values in members.filter_map(|block| block.body.attribute("values")) {
+            self.follow(own, values.value.unwrapped(), &route);
         }
         self.run();
     }
@@ -59,6 +63,10 @@ impl<'a> Flow<'a> {
                         Some(_) => {}
                     }
                 }
+            }
+            ("values", Some(name)) => {
+                self.variables.push((name.clone(), rest.to_vec()));
+                return None;
             }
             _ => return None,
         }

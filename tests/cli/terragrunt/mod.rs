@@ -125,6 +125,18 @@ fn a_secret_is_followed_through_the_files_that_a_unit_reads() {
 }
 
 #[test]
+fn a_stack_hides_the_values_that_its_units_give_to_secrets() {
+    let stack = "unit \"app\" {\n  source = \"../app\"\n  path   = \"app\"\n  values = { word = \"hunter2\", user = \"ada\", n = tonumber(\"x\") }\n}\n";
+    let project = Project::new(&[
+        ("app/main.tf", MODULE),
+        ("app/terragrunt.hcl", "inputs = { password = values.word, zones = [values.user] }\n"),
+        ("live/terragrunt.stack.hcl", stack),
+    ]);
+    let run = project.run(&["check"]).expect_status(1);
+    assert!(run.stdout.contains("\"ada\"") && !run.stdout.contains("hunter2"), "{run}");
+}
+
+#[test]
 fn a_failure_in_the_module_does_not_quote_a_units_secret() {
     let project = live("", ["inputs = { zones = [], plain = \"hunter2\" }\n", "inputs = { zones = [] }\n"]);
     let plain = "variable \"plain\" { default = 1 }\nlocals { all = [sensitive(var.plain), tonumber(var.plain)] }\n";
