@@ -139,7 +139,7 @@ impl<'a> Placer<'a> {
             for path in &config.var_files {
                 self.give(path, &self.meant_for(path, &reached), ValueFileRole::Named);
             }
-            self.place_environments(config, &subjects);
+            self.place_environments(config, &subjects, basis.survey.is_searched);
         }
         if !basis.options.var_files.is_empty() {
             let reached: BTreeSet<usize> = basis.named_folders.iter().flat_map(|top| self.reached_from(top)).collect();
@@ -167,7 +167,7 @@ impl<'a> Placer<'a> {
         if owners.is_empty() { vec![around.unwrap_or(modules[0])] } else { owners }
     }
 
-    fn place_environments(&mut self, config: &Config, subjects: &[usize]) {
+    fn place_environments(&mut self, config: &Config, subjects: &[usize], are_all: bool) {
         for environment in &config.environments {
             let is_member = |at: &usize| {
                 let node = &self.graph.nodes[*at];
@@ -176,7 +176,13 @@ impl<'a> Placer<'a> {
             };
             let roots: Vec<usize> = subjects.iter().copied().filter(is_member).collect();
             if roots.is_empty() {
-                tracing::warn!("{}: the environment `{}` has no root module", config.dir.display(), environment.name);
+                if are_all {
+                    tracing::warn!(
+                        "{}: the environment `{}` has no root module",
+                        config.dir.display(),
+                        environment.name
+                    );
+                }
                 continue;
             }
             let is_for_all = environment.roots.is_some() || environment.var_files.is_empty();

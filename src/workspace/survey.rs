@@ -16,8 +16,10 @@ pub const FOLDERS_ABOVE: usize = 4;
 /// All lists are sorted.
 #[derive(Clone, Default, PartialEq)]
 pub struct Survey {
-    /// The folders that were searched.
+    /// Where the projects begin.
     pub tops: Vec<FilePath>,
+    /// Otherwise it holds only what was named.
+    pub is_searched: bool,
     /// The folders of modules, and of other files that are asked about.
     pub folders: Vec<FilePath>,
     pub value_files: Vec<FilePath>,
@@ -29,6 +31,7 @@ pub struct Survey {
 
 impl Survey {
     pub(super) fn add(&mut self, found: &Found) {
+        self.is_searched = true;
         for (path, kind) in found.files.iter().filter(|(path, kind)| is_checked(path, *kind)) {
             match kind {
                 _ if is_start(path) => self.units.push(path.clone()),

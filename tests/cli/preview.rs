@@ -266,3 +266,12 @@ fn a_finding_in_a_child_names_the_roots_that_have_it() {
     assert!(found[0].detail.ends_with("This holds under the root `empty`."), "{found:?}");
     assert_eq!(project.check(&["full"]), []);
 }
+
+#[test]
+fn an_environment_of_other_roots_is_not_said_to_have_none() {
+    let config = "[environments.prod]\nroots = [\"live\"]\n";
+    let project = Project::new(&[("tfshape.toml", config), ("live/main.tf", ""), ("other/main.tf", "")]);
+    assert_eq!(project.run(&["preview", "other"]).expect_status(0).stderr, "");
+    std::fs::remove_dir_all(project.path("live")).unwrap();
+    assert!(project.run(&["check"]).stderr.contains("`prod` has no root module"));
+}
