@@ -3,6 +3,7 @@
 //! A [`Batch`] checks many modules once and keeps nothing. A [`Workspace`] follows an editor, and keeps what the open
 //! files need. Both load through a [`Snapshot`], so they cannot disagree.
 
+mod answers;
 mod batch;
 mod config;
 mod contexts;
