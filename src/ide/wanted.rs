@@ -6,9 +6,9 @@ use super::place::{self, Analysed};
 use super::signature;
 use crate::diagnostic::Span;
 use crate::functions;
-use crate::schema::{AttributeSchema, BlockSchema, language};
+use crate::schema::{BlockSchema, language};
 use crate::syntax::{Expr, ExprKind, FileKind, Node};
-use crate::types::{self, Field, Type};
+use crate::types::{self, Type};
 
 #[derive(Clone)]
 pub struct Wanted {
@@ -53,9 +53,7 @@ impl Wanted {
     /// An object that a unit takes inputs from may stand anywhere.
     fn of_inputs(analysed: Analysed<'_>, object: &Expr) -> Option<Self> {
         let schema = analysed.bound(object.span).filter(|_| analysed.file.kind == FileKind::Other)?.schema.clone()?;
-        let field =
-            |it: &AttributeSchema| Field { optional: !it.required, ..Field::new(it.name.clone(), it.ty.clone()) };
-        Some(Self { ty: Type::object(schema.attributes().iter().map(field).collect()), schema: Some(schema) })
+        Some(Self { ty: schema.written_type(), schema: Some(schema) })
     }
 
     pub fn under_key(&self, key: Option<&str>) -> Option<Self> {

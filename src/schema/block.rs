@@ -99,6 +99,15 @@ impl BlockSchema {
         }
     }
 
+    /// The object that is written in place of such a block, as a component's or a unit's `inputs` are.
+    pub fn written_type(&self) -> Type {
+        let field = |name: &Name, ty, required: bool| Field { optional: !required, ..Field::new(name.clone(), ty) };
+        let attributes = self.attributes().iter().map(|it| field(&it.name, it.ty.clone(), it.required));
+        Type::object(
+            attributes.chain(self.blocks().iter().map(|it| field(&it.name, it.implied_type(), false))).collect(),
+        )
+    }
+
     /// The object that a reference to such a block reads.
     pub fn implied_type(&self) -> &Type {
         self.implied_type.get_or_init(|| {

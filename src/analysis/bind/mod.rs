@@ -43,7 +43,7 @@ use crate::limits;
 use crate::module::{InFile, Module, Repetition, is_override};
 use crate::schema::{BlockSchema, language};
 use crate::syntax::{Attribute, Block, Body, Expr, Ident, Item, Name, SourceFile};
-use crate::types::{Field, Type, Value};
+use crate::types::{Type, Value};
 
 /// How many more unknown names in a module are compared with all that they may have meant.
 pub struct Searches(Cell<usize>);
@@ -341,11 +341,7 @@ impl<'a> Binder<'a> {
     /// Tells the editor that the keys of an argument's object are the names in a body's schema.
     fn note_object(&mut self, InFile { file, node }: &InFile<Attribute>, body: BoundBody) {
         let Some(schema) = &body.schema else { return };
-        let attributes = schema.attributes().iter().map(|it| (&it.name, it.ty.clone(), it.required));
-        let blocks = schema.blocks().iter().map(|it| (&it.name, it.implied_type(), false));
-        let field =
-            |(name, ty, required): (&Name, Type, bool)| Field { optional: !required, ..Field::new(name.clone(), ty) };
-        let (span, ty) = (node.value.span, Type::object(attributes.chain(blocks).map(field).collect()));
+        let (span, ty) = (node.value.span, schema.written_type());
         let table = self.table(file);
         table.wanted.push((span, ty));
         table.bodies.push(BoundBody { span, ..body });
