@@ -142,7 +142,6 @@ fn blocks(written: Option<&Written>, schema: &NestedBlock, assembly: &dyn Assemb
         Some(Written::UnknownBlocks(blocks, _)) => {
             return Value { ty: schema.implied_type().without_sensitive(), ..blocks.clone() };
         }
-
         Some(Written::Argument(..)) => return Value::unknown(Type::Any),
         None => &[],
     };

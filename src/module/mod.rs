@@ -107,11 +107,11 @@ impl Module {
         self.tool_versions.iter().for_each(|(constraints, _)| all.extend(constraints));
         all
     }
+}
 
-    /// The local name of the provider that serves a resource.
-    pub fn provider_of(&self, resource: &Declaration) -> Name {
-        resource.provider().name
-    }
+/// Whether the source of a module call is a path from the calling module.
+pub fn is_local_source(source: &str) -> bool {
+    ["./", "../", ".\\", "..\\"].iter().any(|start| source.starts_with(start))
 }
 
 /// Whether a file's blocks change those of other files and declare nothing.

@@ -13,7 +13,7 @@ use super::read::read_any_text;
 use super::templates::TemplatePaths;
 use super::units::{Entry, SOURCE};
 use crate::diagnostic::{FilePath, normalise};
-use crate::module::Module;
+use crate::module::{Module, is_local_source};
 use crate::schema::{Constraints, ProviderAddress};
 use crate::syntax::{Block, FileKind, Name, SourceFile};
 
@@ -133,8 +133,7 @@ pub fn names_set_in(path: &FilePath) -> Names {
 
 /// The folder that a call's source names, if it is a local one.
 pub fn local_path(caller: &Path, source: &str) -> Option<PathBuf> {
-    let source = source.replace('\\', "/");
-    (source.starts_with("./") || source.starts_with("../")).then(|| normalise(&caller.join(source)))
+    is_local_source(source).then(|| normalise(&caller.join(source.replace('\\', "/"))))
 }
 
 #[cfg(test)]

@@ -12,7 +12,7 @@ use crate::analysis::nodes::Node;
 use crate::analysis::program::{BoundArgument, Repeat, Task, Wanted};
 use crate::analysis::{BoundBody, Child, Interface, Target};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::module::{Declaration, InFile, Module, ProviderReference};
+use crate::module::{Declaration, InFile, Module, ProviderReference, is_local_source};
 use crate::schema::{BlockSchema, Constraints};
 use crate::syntax::{Attribute, ExprKind, Name, ObjectEntry, SourceFile};
 use crate::types::Type;
@@ -133,7 +133,7 @@ impl Binder<'_> {
             return tasks;
         };
         let location = file.location(node.value.span);
-        let is_local = ["./", "../", ".\\", "..\\"].iter().any(|prefix| text.starts_with(prefix));
+        let is_local = is_local_source(text);
         if let Some((version, constraint)) =
             version.and_then(|version| Some((version, version.node.value.as_string()?)))
         {

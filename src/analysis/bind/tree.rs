@@ -10,7 +10,7 @@ use crate::analysis::interface::{CallPath, Interface};
 use crate::analysis::words::capitalised;
 use crate::diagnostic::wording::quoted_list;
 use crate::diagnostic::{Code, Diagnostic, Location};
-use crate::module::{Declaration, Module};
+use crate::module::{Declaration, Module, is_local_source};
 use crate::schema::{Constraints, ProviderAddress};
 use crate::syntax::{ExprKind, Name};
 
@@ -95,7 +95,7 @@ impl<'a> Binder<'a> {
             }
         }
         let (first, last) = (culprits.first()?, culprits.last()?);
-        let is_written_here = |call: &Name| self.module.calls[call].source().is_some_and(|it| it.starts_with('.'));
+        let is_written_here = |call: &Name| self.module.calls[call].source().is_some_and(|it| is_local_source(it));
         if first.location == last.location && first.path.first().is_some_and(is_written_here) {
             return None;
         }

@@ -45,7 +45,8 @@ impl Evaluator<'_> {
     pub(super) fn write(&mut self, name: &Name, written: Written) {
         let Some(items) = &mut self.written else { return };
         // With no schema, each block is a group of its own.
-        match (items.iter_mut().rfind(|(other, _)| other == name), written) {
+        let is_of_blocks = !matches!(written, Written::Argument(..));
+        match (is_of_blocks.then(|| items.iter_mut().rfind(|(other, _)| other == name)).flatten(), written) {
             (Some((_, Written::Blocks(earlier))), Written::Blocks(later)) => earlier.extend(later),
             (Some((_, Written::UnknownBlocks(..))), _) => {}
             (Some((_, earlier)), written) => *earlier = written,

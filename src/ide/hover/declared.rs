@@ -62,7 +62,7 @@ impl Writer<'_> {
             Target::Resource(address) => {
                 let declaration = analysis.inputs.module.resources.get(address)?;
                 describe::typed(page, name, &general.ty);
-                let provider = analysis.inputs.providers.get(&analysis.inputs.module.provider_of(declaration));
+                let provider = analysis.inputs.providers.get(&declaration.provider().name);
                 provider.inspect(|it| describe::provenance(page, it, Some((address.kind, &address.ty))));
             }
             _ => describe::value(page, secrets, name, &general, is_secret),

@@ -96,7 +96,7 @@ fn maps_of_lists(review: &mut Review<'_>, defect: &Defect) {
                 "From {fixed_in} on it is written as `key` and `value` blocks. See {}",
                 defect.source
             ));
-        let requirement = module.requirements.get(&module.provider_of(argument.resource));
+        let requirement = module.requirements.get(&argument.resource.provider().name);
         let constraint = requirement.and_then(|requirement| requirement.version.clone());
         // An old schema that is installed or named would reject the blocks until it is replaced too.
         let confidence = Confidence::likely_if(argument.provider.trust != Trust::Exact);

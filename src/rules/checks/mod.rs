@@ -27,7 +27,7 @@ pub use helm::mend_helm_value;
 const OVERLAPPING_FIXES: usize = 10;
 
 fn provider_of<'a>(analysis: &'a Analysis, resource: &Declaration) -> Option<&'a Arc<Provider>> {
-    analysis.inputs.providers.get(&analysis.inputs.module.provider_of(resource))
+    analysis.inputs.providers.get(&resource.provider().name)
 }
 
 /// The arguments of a call to `function`, if the expression is one with `N` of them.

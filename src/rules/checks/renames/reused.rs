@@ -70,7 +70,7 @@ fn old_reads(analysis: &Arc<Analysis>, release: &'static Release, rename: &'stat
         let change = Change { provider, release, rename };
         let schema = provider.schema.as_ref().and_then(|it| it.resource(address.kind, &address.ty));
         let is_made = schema.is_some_and(|it| it.body.block(rename.old).is_some() && change.is_made_in(&it.body));
-        let requirement = module.requirements.get(&module.provider_of(resource));
+        let requirement = module.requirements.get(&resource.provider().name);
         let is_pinned_before = requirement.is_some_and(|it| !it.constraints.allows_from(&release.version()));
         if !is_made || (!is_pinned_before && resource.attribute(rename.old).is_none()) {
             continue;
