@@ -5,7 +5,7 @@ use crate::analysis::{Cause, Finding};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::functions;
 use crate::syntax::{BinaryOperator, Conditional, Expr, ExprKind, Step, StepKind};
-use crate::types::{self, Phase, Type, Value, Why};
+use crate::types::{self, Field, Phase, Type, Value, Why};
 
 impl Evaluator<'_> {
     /// Evaluates what runs only if `guard` allows it. `runs` tells whether it does, if that is known.
@@ -31,13 +31,14 @@ impl Evaluator<'_> {
     pub(super) fn conditional(&mut self, whole: Span, choice: &Conditional) -> Value {
         let condition = self.condition(&choice.condition);
         let taken = condition.as_bool();
-        // Terraform overlooks a failure in a branch that it does not take, which then has no type to differ by.
-        let mut may_lack_type = false;
-        let [when_true, when_false] = [(&choice.when_true, true), (&choice.when_false, false)].map(|(branch, when)| {
+        // Terraform overlooks a failure in a branch that it does not take, which then has little type to differ by.
+        let branches = [(&choice.when_true, true), (&choice.when_false, false)];
+        let [(when_true, sure_if_true), (when_false, sure_if_false)] = branches.map(|(branch, when)| {
             let (runs, doubts) = (taken.map(|taken| taken == when), self.doubts);
             let value = self.guarded(&choice.condition, runs, |this| this.expr(branch));
-            may_lack_type |= runs != Some(true) && self.doubts != doubts;
-            value
+            let is_sure = runs == Some(true) || self.doubts == doubts;
+            let sure = if is_sure { value.ty.clone() } else { type_despite_failure(branch) };
+            (value, sure)
         });
         if when_true.ty != when_false.ty {
             self.budget.charge([&when_true, &when_false]);
@@ -47,6 +48,8 @@ impl Evaluator<'_> {
         }
         types::conditional(&condition, &when_true, &when_false).unwrap_or_else(|| {
             let why = when_true.why() | when_false.why();
+            let is_doubted = sure_if_true != when_true.ty || sure_if_false != when_false.ty;
+            let may_lack_type = is_doubted && types::unify([&sure_if_true, &sure_if_false]).is_some();
             let finding = |this: &Self| inconsistent_branches(this, whole, choice, [&when_true.ty, &when_false.ty]);
             match self.phase {
                 _ if self.is_exact() && why != Why::NONE => {}
@@ -119,6 +122,19 @@ fn picks_one_instance(choice: &Conditional, first: &Type, second: &Type) -> bool
     choice.when_true.walk(&mut visit);
     choice.when_false.walk(&mut visit);
     indexes && !first.is_primitive() && !second.is_primitive() && first.is_map_like() == second.is_map_like()
+}
+
+/// The type that an expression has in Terraform, whichever of its parts fail.
+fn type_despite_failure(expr: &Expr) -> Type {
+    match &expr.unwrapped().kind {
+        ExprKind::Tuple(elements) => Type::tuple(vec![Type::Any; elements.len()]),
+        ExprKind::Object(entries) => {
+            let fields = entries.iter().map(|entry| Some(Field::new(entry.key.as_string()?.clone(), Type::Any)));
+            fields.collect::<Option<_>>().map_or(Type::Any, Type::object)
+        }
+        ExprKind::Template(parts) if parts.len() > 1 => Type::String,
+        _ => Type::Any,
+    }
 }
 
 fn inconsistent_branches(evaluator: &Evaluator, whole: Span, choice: &Conditional, types: [&Type; 2]) -> Finding {
