@@ -85,6 +85,11 @@ pub fn for_each<'c, T: Send>(
     }
 }
 
+/// Side by side, where [`for_each`] has threads at work.
+pub fn both<A: Send, B: Send>(one: impl FnOnce() -> A + Send, other: impl FnOnce() -> B + Send) -> (A, B) {
+    if rayon::current_thread_index().is_some() { rayon::join(one, other) } else { (one(), other()) }
+}
+
 impl Scene {
     /// Nothing for a context that the snapshot lacks: a call that is mended may make a library of what was a root.
     pub fn of(snapshot: &Snapshot, context: &Context) -> Option<Self> {

@@ -120,7 +120,8 @@ impl<'t> Trial<'t> {
             let (after, focus) = (&self.after, focus.as_ref());
             let versions = scene::for_each(contexts.iter().copied(), |context| {
                 let (old, new) = (scenes.get(context)?, Scene::of(after, context)?);
-                let runs = (old.runs(before, &watched_before, focus), new.runs(after, &watched, focus));
+                let runs =
+                    scene::both(|| old.runs(before, &watched_before, focus), || new.runs(after, &watched, focus));
                 Some((old, new, runs))
             });
             for (old, new, (old_runs, new_runs)) in versions {
