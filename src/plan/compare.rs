@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Action, Address, Change, Changes, Key, Plan, PlannedResource, Reason, ResourceChange, likely};
 use crate::analysis::Target;
+use crate::schema::BlockSchema;
 use crate::types::{Data, Marks, Name, PathStep, Symbol, Type, Value};
 
 /// What becomes of an argument that `ignore_changes` names.
@@ -44,7 +45,7 @@ impl Changes {
                     let is_triggered = || {
                         new.lifecycle.triggers.iter().any(|it| changed.contains(&(module_of(&new.address), it.clone())))
                     };
-                    let (earlier, later) = (was.compared(), new.compared());
+                    let [earlier, later] = comparable([was, new]);
                     let (action, later) = match ignored {
                         Ignored::Kept => new.lifecycle.update(&earlier, &later),
                         Ignored::Compared => (Action::between(&earlier, &later), later),
@@ -82,6 +83,22 @@ impl Changes {
         let appeared = after.managed().filter(|it| created.contains(&it.address)).collect();
         let likely_moves = likely::by_whole_modules(likely::moves(vanished, appeared), before, after);
         Self { outputs: outputs(before, after), opaque: opaque(before, after), likely_moves, resources }
+    }
+}
+
+/// Unless one schema holds for both, an attribute that is null is as good as none: the other version may lack it.
+fn comparable(versions: [&PlannedResource; 2]) -> [Value; 2] {
+    let [one, other] = versions.map(|it| it.schema.as_deref().filter(|it| !it.open).map(BlockSchema::implied_type));
+    versions.map(|it| if one.is_some() && one == other { it.compared() } else { without_nulls(&it.compared()) })
+}
+
+fn without_nulls(value: &Value) -> Value {
+    match value.entries().filter(|_| matches!(value.ty, Type::Object(_))) {
+        Some(entries) => {
+            let set = entries.iter().filter(|(_, part)| !part.is_null());
+            Value::object(set.map(|(name, part)| (name.clone(), without_nulls(part))).collect()).marked(value.marks)
+        }
+        None => value.with_parts(|_, part| without_nulls(part)),
     }
 }
 
@@ -175,14 +192,8 @@ impl Action {
                     if is_retyped { Action::MayUpdate } else { Action::NoOp },
                 )
             }
-            (Data::Entries(old), Data::Entries(new)) => {
-                // An attribute that one version of a schema lacks is null.
-                let null = Value::null(Type::Any);
-                let absent = matches!((&before.ty, &after.ty), (Type::Object(_), Type::Object(_))).then_some(&null);
-                let pairs = old.iter().chain(new.iter().filter(|(key, _)| before.get(key).is_none()));
-                let pairs: Option<Vec<_>> =
-                    pairs.map(|(key, _)| before.get(key).or(absent).zip(after.get(key).or(absent))).collect();
-                pairs.map_or(Action::Update, |pairs| of_parts(&mut pairs.into_iter()))
+            (Data::Entries(old), Data::Entries(new)) if old.iter().map(|it| &it.0).eq(new.iter().map(|it| &it.0)) => {
+                of_parts(&mut old.iter().zip(new.iter()).map(|((_, old), (_, new))| (old, new)))
             }
             _ => {
                 if is_same_symbol {

@@ -279,6 +279,14 @@ fn a_module_that_is_passed_another_provider_may_change() {
 }
 
 #[test]
+fn a_null_counts_in_a_value_but_not_as_an_argument() {
+    let unknown = |body: &str| format!("resource \"acme_box\" \"c\" {{\n{body}}}\n");
+    let project = Project::committed(&[("main.tf", &(data("a", "{}") + &unknown("")))]);
+    project.write("main.tf", data("a", "{ size = null }") + &unknown("  size = null\n"));
+    assert_eq!(actions(&since(&project, &[])), ["update terraform_data.a"]);
+}
+
+#[test]
 fn line_endings_have_changed_only_if_git_did_not_convert_them() {
     let main = data("a", "<<E\nword\nE") + &data("b", "file(\"script\")");
     let updates = ["update terraform_data.a", "update terraform_data.b"];
