@@ -4,12 +4,13 @@
 //! common, and small enough to unpack for the sake of one of them.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::cell::RefCell;
 use std::io;
 use std::ops::Range;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use zstd::bulk::Decompressor;
 
 use super::catalog::{Catalog, Store};
 use super::{Definition, Definitions, KINDS};
@@ -22,7 +23,8 @@ const CHUNK_BYTES: usize = 32 << 10;
 struct Index {
     chunks: Vec<Chunk>,
     configuration: ChunkOffset,
-    resources: [BTreeMap<Name, ChunkOffset>; KINDS],
+    /// Sorted by name.
+    resources: [Vec<(Name, ChunkOffset)>; KINDS],
 }
 
 #[derive(Serialize, Deserialize)]
@@ -54,7 +56,7 @@ pub fn pack(definitions: &Definitions, level: i32) -> io::Result<Vec<u8>> {
         Index { chunks: Vec::new(), configuration: add(&definitions.configuration)?, resources: Default::default() };
     for (of_kind, locators) in definitions.resources.iter().zip(&mut index.resources) {
         for (name, definition) in of_kind {
-            locators.insert(name.clone(), add(definition)?);
+            locators.push((name.clone(), add(definition)?));
         }
     }
 
@@ -97,10 +99,14 @@ impl Store for Archive {
     type Locator = ChunkOffset;
 
     fn read(&self, locator: &ChunkOffset) -> Result<Definition, String> {
+        thread_local! {
+            /// Making one takes half as long as unpacking a chunk.
+            static UNPACKER: RefCell<Decompressor<'static>> = RefCell::default();
+        }
         let read = || {
             let chunk = self.chunks.get(locator.chunk as usize)?;
-            let plain =
-                zstd::bulk::decompress(self.bytes[self.start..].get(chunk.packed.clone())?, chunk.length).ok()?;
+            let packed = self.bytes[self.start..].get(chunk.packed.clone())?;
+            let plain = UNPACKER.with_borrow_mut(|unpacker| unpacker.decompress(packed, chunk.length)).ok()?;
             postcard::from_bytes(plain.get(locator.offset as usize..)?).ok()
         };
         read().ok_or_else(|| "its archive cannot be unpacked".to_owned())

@@ -1,6 +1,5 @@
 //! A provider's schema whose types are decoded on first use.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -41,13 +40,14 @@ struct Entry<Locator> {
 }
 
 impl<S: Store> Catalog<S> {
-    pub fn new(store: S, configuration: S::Locator, resources: [BTreeMap<Name, S::Locator>; KINDS]) -> Self {
+    /// The resources of each kind are sorted by name.
+    pub fn new(store: S, configuration: S::Locator, resources: [Vec<(Name, S::Locator)>; KINDS]) -> Self {
         let entry = |locator| Entry { locator, decoded: OnceLock::new() };
         Self {
             store,
             configuration: entry(configuration),
-            names: resources.each_ref().map(|locators| locators.keys().cloned().collect()),
-            resources: resources.map(|locators| locators.into_values().map(entry).collect()),
+            names: resources.each_ref().map(|all| all.iter().map(|(name, _)| name.clone()).collect()),
+            resources: resources.map(|all| all.into_iter().map(|(_, locator)| entry(locator)).collect()),
         }
     }
 
