@@ -2,7 +2,7 @@
 
 use crate::analysis::{Analysis, Child};
 use crate::schema::ResourceKind;
-use crate::syntax::{Block, Body, Expr, ExprKind, Item, SourceFile};
+use crate::syntax::{Block, Body, Expr, ExprKind, Item, SourceFile, TemplatePartKind};
 
 const ENDINGS: [&str; 10] = [
     "password",
@@ -63,12 +63,39 @@ fn in_body<'a>(body: &'a Body, found: &mut Vec<&'a Expr>) {
 }
 
 fn in_value<'a>(name: &str, value: &'a Expr, found: &mut Vec<&'a Expr>) {
-    let name = name.to_ascii_lowercase();
     match &value.kind {
-        _ if ENDINGS.iter().any(|ending| name.ends_with(ending)) => found.push(value),
+        _ if is_named_like_secret(name) => found.push(value),
+        ExprKind::String(_) | ExprKind::Template(_) if name == "contents" => in_generated(value, found),
         ExprKind::Object(entries) => {
             entries.iter().for_each(|it| in_value(it.key.as_string().map_or("", |key| key), &it.value, found));
         }
         _ => value.for_each_child(&mut |child| in_value("", child, found)),
+    }
+}
+
+fn is_named_like_secret(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+/// Code that Terragrunt generates: what is put in as such an argument, or all of it if one is written out.
+fn in_generated<'a>(code: &'a Expr, found: &mut Vec<&'a Expr>) {
+    fn string_given(line: &str) -> Option<&str> {
+        let (name, value) = line.split_once('=')?;
+        value.trim().strip_prefix('"').filter(|_| is_named_like_secret(name.trim()))
+    }
+    let spells_secret =
+        |text: &str| text.lines().filter_map(string_given).any(|it| !it.is_empty() && !it.starts_with(['"', '$']));
+    let ExprKind::Template(parts) = &code.kind else {
+        return found.extend(code.as_string().is_some_and(|text| spells_secret(text)).then_some(code));
+    };
+    let mut is_open = false;
+    for part in parts {
+        match &part.kind {
+            TemplatePartKind::Literal(text) if spells_secret(text) => return found.push(code),
+            TemplatePartKind::Literal(text) => is_open = text.rsplit('\n').next().and_then(string_given) == Some(""),
+            TemplatePartKind::Interpolation(value) if is_open => found.push(value),
+            _ => {}
+        }
     }
 }

@@ -125,6 +125,19 @@ fn a_secret_is_followed_through_the_files_that_a_unit_reads() {
 }
 
 #[test]
+fn a_secret_in_generated_code_is_in_no_diff() {
+    let diff = |argument: &str| {
+        let root = format!(
+            "locals {{\n  key =  \"sesame\"\n}}\n\ngenerate \"p\" {{\n  path      = \"p.tf\"\n  if_exists = \"overwrite\"\n  contents =  <<END\n{argument}\nEND\n}}\n"
+        );
+        live(&root, ["", ""]).run(&["fmt", "--diff", "root.hcl"]).stdout
+    };
+    assert!(["sesame", "hunter2"].iter().all(|word| diff("region = \"hunter2${local.key}\"").contains(word)));
+    assert!(!diff("secret_key = \"hunter2\"").contains("hunter2"));
+    assert!(!diff("secret_key = \"${local.key}\"").contains("sesame"));
+}
+
+#[test]
 fn a_stack_hides_the_values_that_its_units_give_to_secrets() {
     let stack = "unit \"app\" {\n  source = \"../app\"\n  path   = \"app\"\n  values = { word = \"hunter2\", user = \"ada\", n = tonumber(\"x\") }\n}\n";
     let project = Project::new(&[
