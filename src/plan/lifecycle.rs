@@ -4,7 +4,7 @@ use super::Action;
 use crate::analysis::{Target, segments};
 use crate::module::Declaration;
 use crate::syntax::{Expr, ExprKind, parse_expression};
-use crate::types::{Name, PathStep, Value};
+use crate::types::{Name, Value};
 
 #[derive(Default)]
 pub struct Lifecycle {
@@ -46,10 +46,10 @@ impl Lifecycle {
         let is_ignored = |name: &Name| {
             self.ignores_all || self.ignored.iter().any(|(it, is_whole)| it == name && (*is_whole || !is_strict))
         };
-        after.with_parts(|step, part| match step {
-            PathStep::Key(name) if is_ignored(&name) => before.get(&name).unwrap_or(part).clone(),
-            _ => part.clone(),
-        })
+        let Some((old, new)) = before.entries().zip(after.entries()) else { return after.clone() };
+        let kept = old.iter().filter(|(name, _)| is_ignored(name));
+        let entries = new.iter().filter(|(name, _)| !is_ignored(name)).chain(kept);
+        Value::object(entries.cloned().collect()).marked(after.marks)
     }
 
     /// Whether the arguments change, and what becomes of them.

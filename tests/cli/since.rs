@@ -287,6 +287,17 @@ fn a_null_counts_in_a_value_but_not_as_an_argument() {
 }
 
 #[test]
+fn an_ignored_argument_may_come_and_go_where_there_is_no_schema() {
+    let main =
+        |size: &str| format!("resource \"acme_box\" \"a\" {{\n{size}\nlifecycle {{ ignore_changes = [size] }}\n}}\n");
+    for [before, after] in [["size = null", "size = 1"], ["size = 1", ""]] {
+        let project = Project::committed(&[("main.tf", &main(before))]);
+        project.write("main.tf", main(after));
+        assert_eq!(actions(&since(&project, &[])), [""; 0]);
+    }
+}
+
+#[test]
 fn line_endings_have_changed_only_if_git_did_not_convert_them() {
     let main = data("a", "<<E\nword\nE") + &data("b", "file(\"script\")");
     let updates = ["update terraform_data.a", "update terraform_data.b"];
