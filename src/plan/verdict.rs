@@ -76,12 +76,13 @@ fn identity(finding: &PlanFinding) -> (Code, Location) {
     (finding.diagnostic.code, finding.diagnostic.location.clone())
 }
 
+/// Each finding comes with how many environments have it.
 pub fn judge(
     root: &Arc<ModuleTree>,
     environments: &[Environment],
     host: &dyn Host,
     validate: Validator,
-) -> Vec<Diagnostic> {
+) -> Vec<(Diagnostic, usize)> {
     let mut found: IndexMap<(Code, Location), (PlanFinding, Vec<&str>), FxBuildHasher> = IndexMap::default();
     let mut moves = Vec::new();
     for environment in environments {
@@ -125,8 +126,8 @@ pub fn judge(
             }
         }
     }
-    let diagnostics = found.values().map(|(finding, names)| finding.worded(names));
-    diagnostics.chain(history::losses(moves.iter())).collect()
+    let diagnostics = found.values().map(|(finding, names)| (finding.worded(names), names.len().max(1)));
+    diagnostics.chain(history::losses(moves.iter()).into_iter().map(|loss| (loss, 1))).collect()
 }
 
 /// Whether a diagnostic says that evaluation fails, and not that something which works is unwise.

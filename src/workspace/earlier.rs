@@ -1,6 +1,6 @@
 //! Tells which findings are new since a revision, by what they say and the code that they lie in, and never by line.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
@@ -25,8 +25,8 @@ const COMPARED_BYTES: usize = 2 << 10;
 struct Mark {
     /// In the checkout.
     path: FilePath,
-    /// The roots and units that have it, in the checkout.
-    roots: BTreeSet<FilePath>,
+    /// The roots and units that have it, in the checkout, each with the number of its environments that do.
+    roots: BTreeMap<FilePath, usize>,
     severity: Severity,
     words: u64,
     /// The header of the top-level block.
@@ -39,10 +39,13 @@ struct Mark {
 }
 
 impl Mark {
-    /// Whether more roots have it that did not than can be the earlier ones under new names.
+    /// Whether more roots or environments have it than can be the earlier ones, under new names or not.
     fn has_spread(&self, earlier: &Self, now: &Snapshot) -> bool {
-        let gone = earlier.roots.iter().filter(|root| now.graph().find(root).is_none());
-        self.roots.difference(&earlier.roots).count() > gone.count()
+        let gone = earlier.roots.keys().filter(|root| now.graph().find(root).is_none());
+        // A module that loses its last caller stands for itself.
+        let is_new = |root: &&FilePath| !earlier.roots.contains_key(*root) && ***root != *folder_of(&self.path);
+        self.roots.keys().filter(is_new).count() > gone.count()
+            || self.roots.iter().any(|(root, count)| earlier.roots.get(root).is_some_and(|earlier| earlier < count))
     }
 }
 
@@ -184,12 +187,12 @@ impl MergeBase {
 
 fn marks_of(batch: &Batch, checked: &Checked, revision: Option<&Revision>) -> Vec<Mark> {
     let in_checkout = |path: &FilePath| revision.map_or_else(|| path.clone(), |it| it.origin_of(path).into());
-    let mark = |(diagnostic, roots): (&Diagnostic, Vec<&FilePath>)| {
+    let mark = |(diagnostic, roots): (&Diagnostic, Holders<'_>)| {
         let (path, span) = (&diagnostic.location.path, diagnostic.location.span);
         let summary = revision.map_or_else(|| diagnostic.summary.clone(), |it| it.in_checkout(&diagnostic.summary));
         let mut mark = Mark {
             path: in_checkout(path),
-            roots: roots.into_iter().map(in_checkout).collect(),
+            roots: roots.into_iter().map(|(root, count)| (in_checkout(root), count)).collect(),
             severity: diagnostic.severity,
             words: hash((diagnostic.code, summary)),
             block: 0,
@@ -206,32 +209,41 @@ fn marks_of(batch: &Batch, checked: &Checked, revision: Option<&Revision>) -> Ve
     found.iter().copied().zip(roots_with(batch, checked, &found)).map(mark).collect()
 }
 
+/// Roots, each with a number of its environments. What no plan finds counts as one.
+type Holders<'b> = BTreeMap<&'b FilePath, usize>;
+
 /// For each of some diagnostics of a module, the roots that have it, among those that were asked about.
-fn roots_with<'b>(batch: &'b Batch, checked: &Checked, found: &[&Diagnostic]) -> Vec<Vec<&'b FilePath>> {
+fn roots_with<'b>(batch: &'b Batch, checked: &Checked, found: &[&Diagnostic]) -> Vec<Holders<'b>> {
     let (snapshot, dir) = (&batch.snapshot, &checked.analysis.inputs.module.dir);
     let Some(at) = snapshot.graph().find(dir).filter(|_| !found.is_empty()) else {
-        return vec![Vec::new(); found.len()];
+        return vec![Holders::new(); found.len()];
     };
     let root = |tree: &usize| &snapshot.contexts().trees[*tree].context.root;
     let is_asked = |at: usize, root: &FilePath| {
         batch.modules.get(&snapshot.graph().nodes[at].dir).is_some_and(|scope| scope.covers_root(root))
     };
-    let mut holders: FxHashMap<(Code, Location), Vec<&FilePath>> = FxHashMap::default();
+    let mut holders: FxHashMap<(Code, Location), Holders<'_>> = FxHashMap::default();
     for path in BTreeSet::from_iter(found.iter().map(|it| &it.location.path)) {
         for (reading, known_as) in snapshot.readings_of(at, path) {
             for it in reading.loaded.diagnostics_in(&known_as).iter().filter(|it| it.severity != Severity::Hint) {
-                let roots = reading.trees.iter().map(root).filter(|root| is_asked(reading.at, root));
+                let roots =
+                    reading.trees.iter().map(root).filter(|root| is_asked(reading.at, root)).map(|root| (root, 1));
                 holders.entry((it.code, Location { path: path.clone(), ..it.location })).or_default().extend(roots);
             }
         }
     }
     for (context, plan) in snapshot.plans_of(at).filter(|(context, _)| is_asked(at, &context.root)) {
         for it in plan.findings_in(dir) {
-            holders.entry((it.code, it.location.clone())).or_default().push(&context.root);
+            holders
+                .entry((it.code, it.location.clone()))
+                .or_default()
+                .insert(&context.root, plan.environments_with(it));
         }
     }
     // What a provider says is taken to hold under all.
-    let all = || snapshot.contexts().of(at).iter().map(root).filter(|root| is_asked(at, root)).collect();
+    let all = || {
+        snapshot.contexts().of(at).iter().map(root).filter(|root| is_asked(at, root)).map(|root| (root, 1)).collect()
+    };
     found.iter().map(|it| holders.get(&(it.code, it.location.clone())).cloned().unwrap_or_else(all)).collect()
 }
 

@@ -90,12 +90,18 @@ impl Rooted {
 pub struct Planned {
     /// By the folder of a module.
     findings: BTreeMap<FilePath, Vec<Diagnostic>>,
+    /// How many have each finding.
+    environments: FxHashMap<(Code, Location), usize>,
     read: DataRead,
 }
 
 impl Planned {
     pub fn findings_in(&self, dir: &Path) -> &[Diagnostic] {
         self.findings.get(dir).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn environments_with(&self, finding: &Diagnostic) -> usize {
+        self.environments.get(&(finding.code, finding.location.clone())).copied().unwrap_or(1)
     }
 
     /// Whether some instance has known the path of a template, which is given by its real place.
@@ -141,11 +147,13 @@ impl Snapshot {
         let watched = Watched::of(own.flat_map(|it| unknown_paths(&it.analysis)).map(|path| self.real(&path)));
         let host = self.project_files(&rooted, &is_cancelled).watching(&watched);
         let validate = |questions: &[Question]| self.validate_instances(questions, patience);
-        let mut findings = plan::judge(&rooted.tree, &self.planned_environments(&rooted), &host, &validate);
+        let judged = plan::judge(&rooted.tree, &self.planned_environments(&rooted), &host, &validate);
+        let environments = judged.iter().map(|(it, count)| ((it.code, it.location.clone()), *count)).collect();
+        let mut findings: Vec<Diagnostic> = judged.into_iter().map(|(finding, _)| finding).collect();
         if self.graph().unit(at).is_some_and(|unit| !unit.is_sure()) {
             findings.iter_mut().for_each(|it| it.severity = it.severity.max(Severity::Warning));
         }
-        Planned { findings: rooted.by_module(findings), read: host.into_asked() }
+        Planned { findings: rooted.by_module(findings), environments, read: host.into_asked() }
     }
 
     pub(super) fn root_of(&self, context: &Context) -> Option<usize> {

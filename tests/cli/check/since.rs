@@ -86,6 +86,9 @@ fn a_finding_is_new_for_a_root_that_comes_to_have_it() {
     std::fs::rename(project.path("one"), project.path("renamed")).unwrap();
     assert_eq!(news(&project, &[]), [""; 0]);
     std::fs::rename(project.path("renamed"), project.path("one")).unwrap();
+    project.write("one/main.tf", "");
+    assert_eq!(news(&project, &[]), [""; 0]);
+    project.write("one/main.tf", CALL);
     project.write("two/main.tf", CALL);
     assert_eq!(news(&project, &[]), ["modules/m/main.tf:2 error unknown-argument"]);
     assert_eq!(news(&project, &["one"]), [""; 0]);
@@ -111,4 +114,15 @@ fn so_it_is_for_a_unit_and_in_a_plan() {
     assert_eq!(news(&project, &[]), ["root.hcl:2 error type-mismatch"]);
     project.write("c/terragrunt.hcl", &failing);
     assert_eq!(news(&project, &[]), ["module/main.tf:3 error type-mismatch"]);
+}
+
+#[test]
+fn so_it_is_for_an_environment() {
+    let main = "variable \"word\" { type = string }\nlocals { a = tonumber(var.word) }\n";
+    let (wrong, right) = ("word = \"x\"\n", "word = \"1\"\n");
+    let project = Project::committed(&[("main.tf", main), ("env/dev.tfvars", wrong), ("env/prod.tfvars", right)]);
+    project.write("env/test.tfvars", right);
+    assert_eq!(news(&project, &[]), [""; 0]);
+    project.write("env/prod.tfvars", wrong);
+    assert_eq!(news(&project, &[]), ["main.tf:2 warning type-mismatch"]);
 }
