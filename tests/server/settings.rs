@@ -78,3 +78,15 @@ fn the_client_can_learn_where_each_schema_came_from() {
     assert_eq!([&provider["name"], &provider["address"], &provider["trust"]], ["acme", "acme/acme", "exact"]);
     assert!(provider["origin"].as_str().unwrap().contains("new.json"));
 }
+
+#[test]
+fn a_template_whose_path_no_plan_knows_is_said_to_be_unchecked() {
+    let unchecked = |values: &str| {
+        let main = "variable \"a\" {}\noutput \"a\" { value = templatefile(\"${var.a}.tftpl\", {}) }\n";
+        let project = Project::new(&[("main.tf", main), ("terraform.tfvars", values), ("one.tftpl", "text")]);
+        let mut client = Client::start(&project);
+        client.open("main.tf");
+        client.request("tfshape/schemas", client.document("main.tf"))["unchecked"].get(0).cloned()
+    };
+    assert_eq!([unchecked(""), unchecked("a = \"one\"\n")], [Some(json!("Not checked: 1 file.")), None]);
+}

@@ -58,7 +58,8 @@ impl Cause {
     pub const SKIPPED_BLOCKS: Self = Self::new(Kind::File, "`expansion` and `autoinclude` are not read", None);
     pub const UNKNOWN_CODE: Self =
         Self::new(Kind::File, "the unit adds code to its module that is not known offline", None);
-    pub const UNKNOWN_TEMPLATE: Self = Self::new(Kind::File, "the path of a `templatefile` is not known offline", None);
+    pub const UNKNOWN_TEMPLATE: Self =
+        Self::new(Kind::File, "no plan has worked out the path of a `templatefile`", None);
     pub const UNREADABLE: Self = Self::new(Kind::File, "the text cannot be read", None);
 
     const fn new(kind: Kind, reason: &'static str, command: Option<&'static str>) -> Self {

@@ -22,6 +22,7 @@ use crate::workspace::loaded::LoadedModule;
 use crate::workspace::matching::Values;
 use crate::workspace::outline::local_path;
 use crate::workspace::paths::name_of;
+use crate::workspace::planning::Patience;
 use crate::workspace::snapshot::Snapshot;
 use crate::workspace::templates::unknown_paths;
 use crate::workspace::units::Placed;
@@ -34,12 +35,7 @@ impl Batch {
             return Coverage::default();
         };
         let is_asked = |path: &FilePath| scope.covers(path) && !self.snapshot.is_of_other_environment(at, path);
-        let mut coverage = self.snapshot.coverage(at, &checked.readings, &checked.diagnostics, is_asked);
-        let counts =
-            |path: &FilePath| is_asked(path) && !is_installed(path) && !checked.loaded.config().excludes(path, false);
-        let unrendered = self.snapshot.unrendered(at, checked).into_iter().map(|call| call.path).filter(counts);
-        coverage.unread_files.extend(unrendered.map(|path| (Cause::UNKNOWN_TEMPLATE, path)));
-        coverage
+        self.snapshot.coverage(at, &checked.readings, &checked.diagnostics, is_asked)
     }
 
     /// The gaps that lie in none of its modules.
@@ -53,18 +49,22 @@ impl Snapshot {
     /// That of a folder as an editor shows it.
     pub fn coverage_of(&self, dir: &Path) -> Coverage {
         let of_node = |at| {
-            let readings: Vec<_> = self.first_readings(at).into_iter().map(|reading| reading.loaded).collect();
-            self.coverage(at, &readings, &[], |_| true)
+            let readings = self.first_readings(at);
+            // A plan may know the path of a template.
+            if readings.iter().any(|it| !unknown_paths(&it.loaded.analysis).is_empty()) {
+                self.add_planned(&mut Vec::new(), &readings, Patience { asks_providers: false, is_wanted: &|| true });
+            }
+            self.coverage(at, &Vec::from_iter(readings.into_iter().map(|it| it.loaded)), &[], |_| true)
         };
         self.graph().find(dir).map(of_node).unwrap_or_default()
     }
 
     /// The paths of templates that no reading of a folder knows, and no plan.
-    fn unrendered(&self, at: usize, checked: &Checked) -> Vec<Location> {
-        let each: Vec<BTreeSet<Location>> =
-            checked.analyses().map(|it| unknown_paths(it).into_iter().collect()).collect();
+    fn unrendered(&self, at: usize, readings: &[Arc<LoadedModule>]) -> Vec<Location> {
+        let analyses = || readings.iter().map(|loaded| &loaded.analysis);
+        let each: Vec<BTreeSet<Location>> = analyses().map(|it| unknown_paths(it).into_iter().collect()).collect();
         let is_unknown = |path: &&Location| {
-            let mut readers = checked.analyses().zip(&each).filter(|(it, _)| it.file(&path.path).is_some());
+            let mut readers = analyses().zip(&each).filter(|(it, _)| it.file(&path.path).is_some());
             let real = self.real(path);
             readers.all(|(_, unknown)| unknown.contains(path)) && !self.plans_of(at).any(|(_, it)| it.has_known(&real))
         };
@@ -127,6 +127,9 @@ impl Snapshot {
             let cause = if is_read { (!is_placed).then_some(Cause::UNPLACED) } else { Some(Cause::NO_VALUES) };
             coverage.note_value_file(path.clone(), cause);
         }
+
+        let unrendered = self.unrendered(at, readings).into_iter().map(|call| call.path).filter(counts);
+        coverage.unread_files.extend(unrendered.map(|path| (Cause::UNKNOWN_TEMPLATE, path)));
 
         // A warning that the user has silenced leaves the code as unread as before.
         for diagnostic in readings.iter().flat_map(|loaded| loaded.said()).chain(found) {
