@@ -34,15 +34,22 @@ pub fn one_line(text: &str) -> String {
 
 /// A text with the secrets of its source addresses masked: a URL's user and password, and all of its query but the version.
 pub fn without_credentials(text: &str) -> String {
-    static USER: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(\w+://)[^/@:\s]*:\S*@|(https?://)[^/\s]+@").expect("it is valid"));
-    static PARAMETER: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"([?&]([\w-]+)=)[^&\s"']+"#).expect("it is valid"));
-    let mask = |found: &Captures<'_>| match &found[2] {
-        "ref" | "rev" | "depth" | "version" | "archive" => found[0].to_owned(),
-        _ => format!("{}***", &found[1]),
+    static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+        let user = r"(?:(\w+://)(?:[^/@:\s]*:\S*|[^/\s]+)|[\w.%-]+:[^\s/:][^\s/]*)@";
+        [user, r"^\w+://(?:git@$|[^/@:]*:\d+/)", r#"\?([^\s"'`]+)"#].map(|it| Regex::new(it).expect("it is valid"))
+    });
+    let [user, no_secret, query] = &*PATTERNS;
+    let text = user.replace_all(text, |found: &Captures<'_>| match no_secret.is_match(&found[0]) {
+        true => found[0].to_owned(),
+        false => format!("{}***@", found.get(1).map_or("", |scheme| scheme.as_str())),
+    });
+    let parameter = |text: &str| match text.split_once('=') {
+        Some(("ref" | "rev" | "depth" | "version" | "archive", _)) => text.to_owned(),
+        Some((name, _)) => format!("{name}=***"),
+        None => "***".to_owned(),
     };
-    PARAMETER.replace_all(&USER.replace_all(text, "${1}${2}***@"), mask).into_owned()
+    let masked = |found: &Captures<'_>| format!("?{}", Vec::from_iter(found[1].split('&').map(parameter)).join("&"));
+    query.replace_all(&text, masked).into_owned()
 }
 
 /// The candidates that `word` is most likely a misspelling of, all equally near. None of too many candidates.
@@ -131,7 +138,16 @@ mod tests {
             let scheme = user.split(':').next().unwrap();
             assert_eq!(without_credentials(&format!("{user}@host/a")), format!("{scheme}://***@host/a"));
         }
-        assert_eq!(without_credentials("git::https://host/a.git//b@v1"), "git::https://host/a.git//b@v1");
+        for (source, shown) in [
+            ("https://host/a.zip?auth.token=pw&pw", "https://host/a.zip?auth.token=***&***"),
+            ("me:pw@github.com/o/r", "***@github.com/o/r"),
+            ("git::ssh://pw@host/a.git", "git::ssh://***@host/a.git"),
+        ] {
+            assert_eq!(without_credentials(source), shown);
+        }
+        for plain in ["git::https://host/a.git//b@v1", "https://host:8443/a.git//b@v1", "git@host:o/r.git//b@v1"] {
+            assert_eq!(without_credentials(plain), plain);
+        }
     }
 
     #[test]

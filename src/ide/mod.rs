@@ -90,6 +90,8 @@ pub trait Workspace {
     fn unit_at(&self, key: &Path) -> Option<Arc<Unit>>;
     /// The units that run the module in a folder, and those that read the outputs of one that does.
     fn units_using(&self, dir: &Path) -> Vec<Arc<Unit>>;
+    /// The names of the values that a stack's members give to their secrets.
+    fn secret_values(&self, stack: &Unit) -> Vec<Name>;
     /// Whether `terraform init` put the folder there, and would overwrite an edit to it.
     fn is_installed(&self, dir: &Path) -> bool;
     /// What some expressions of one module come to in each plan that reads it. An error if there may be other callers.

@@ -80,10 +80,13 @@ impl<'a> Flow<'a> {
         flow
     }
 
-    /// Where all is written that the expression at a span of a unit's file depends on. The span may be that of a
-    /// traversal's start.
-    pub(super) fn behind(analysis: &'a Analysis, file: &'a SourceFile, span: Span) -> Option<Vec<Location>> {
-        let mut flow = Self { is_thorough: true, ..Self::new(analysis) };
+    pub(super) fn thorough(analysis: &'a Analysis) -> Self {
+        Self { is_thorough: true, ..Self::new(analysis) }
+    }
+
+    /// Where all is written that the expression at a span of a unit's file depends on, but for what an earlier call has
+    /// given. The span may be that of a traversal's start.
+    pub(super) fn behind(&mut self, file: &'a SourceFile, span: Span) -> Option<Vec<Location>> {
         let Node::Expr(expr) = *file.body.ancestors(span).last()? else { return None };
         let whole = file.body.ancestors(span).into_iter().find_map(|node| match node {
             Node::Expr(it) if matches!(&it.kind, ExprKind::Traversal(base, _) if base.span == expr.span) => Some(it),
@@ -92,13 +95,13 @@ impl<'a> Flow<'a> {
         match &whole.unwrap_or(expr).kind {
             ExprKind::Traversal(base, steps) => {
                 let steps = &steps[..steps.partition_point(|step| step.span.start < span.end)];
-                flow.pending.push((file, base, through(steps, &[])));
-                flow.add_keys(file, steps);
+                self.pending.push((file, base, through(steps, &[])));
+                self.add_keys(file, steps);
             }
-            _ => flow.pending.push((file, expr, Route::new())),
+            _ => self.pending.push((file, expr, Route::new())),
         }
-        flow.run();
-        let sources = flow.sources.iter().flat_map(|(path, all)| all.iter().map(move |expr| (*path, expr.span)));
+        self.run();
+        let sources = self.sources.drain().flat_map(|(path, all)| all.into_iter().map(move |expr| (path, expr.span)));
         Some(sources.map(|(path, span)| Location { path: path.clone(), span }).collect())
     }
 
@@ -217,7 +220,13 @@ impl<'a> Flow<'a> {
                 false
             }
         };
+        let is_whole_input = route.is_empty() && self.analysis.ties.is_some() && !self.is_thorough;
         match &expr.kind {
+            // Terragrunt hands an input over as one text, keys and all.
+            ExprKind::Object(entries) if is_whole_input => {
+                leads.extend(entries.iter().filter(|it| it.key.as_string().is_none()).map(|it| (&it.key, Route::new())))
+            }
+            ExprKind::For(each) if is_whole_input => leads.extend(each.key.iter().map(|key| (key, Route::new()))),
             _ if !self.is_thorough => {}
             ExprKind::Traversal(_, steps) => self.add_keys(file, steps),
             ExprKind::Conditional(choice) => leads.push((&choice.condition, Route::new())),

@@ -13,7 +13,7 @@ mod members;
 mod units;
 mod words;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -38,6 +38,10 @@ pub struct Secrets<'a> {
     derived: RefCell<FxHashMap<Location, bool>>,
     words: OnceCell<Arc<Words>>,
     flow: OnceCell<Flow<'a>>,
+    /// In a unit: all that it has followed is known to rest on no secret.
+    cleared: RefCell<Option<Flow<'a>>>,
+    /// How many searches have met one. Past the limit, every value is taken to.
+    searches_met: Cell<usize>,
 }
 
 impl<'a> Secrets<'a> {
@@ -50,6 +54,8 @@ impl<'a> Secrets<'a> {
             derived: RefCell::default(),
             words: OnceCell::new(),
             flow: OnceCell::new(),
+            cleared: RefCell::default(),
+            searches_met: Cell::default(),
         }
     }
 
@@ -157,8 +163,14 @@ impl<'a> Secrets<'a> {
 
     /// Whether the expression at a span of a unit's file is a secret, holds one, or is computed from one.
     pub fn is_made_of_secret(&self, file: &'a SourceFile, span: Span) -> bool {
-        let sources = self.analysis.and_then(|analysis| Flow::behind(analysis, file, span));
-        self.covers(&file.path, span) || sources.is_none_or(|all| all.iter().any(|it| self.covers(&it.path, it.span)))
+        const MOST_SEARCHES_MET: usize = 100;
+        let is_open = self.searches_met.get() < MOST_SEARCHES_MET && !self.covers(&file.path, span);
+        let Some(analysis) = self.analysis.filter(|_| is_open) else { return true };
+        let mut flow = self.cleared.take().unwrap_or_else(|| Flow::thorough(analysis));
+        let is_clear = flow.behind(file, span).is_some_and(|all| !all.iter().any(|it| self.covers(&it.path, it.span)));
+        self.searches_met.update(|count| count + usize::from(!is_clear));
+        self.cleared.replace(is_clear.then_some(flow));
+        !is_clear
     }
 
     /// The same for the innermost argument or entry of an object round a place.

@@ -110,6 +110,10 @@ impl ide::Workspace for Snapshot {
         self.units_round(dir)
     }
 
+    fn secret_values(&self, stack: &Unit) -> Vec<Name> {
+        Vec::from_iter(self.values_kept_secret(stack))
+    }
+
     fn is_installed(&self, dir: &Path) -> bool {
         is_installed(dir)
     }

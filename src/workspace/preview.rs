@@ -134,7 +134,7 @@ impl Batch {
             self.snapshot.with_survey(Arc::new(survey.sorted()))
         });
         for checked in modules.iter_mut().filter(|it| !it.diagnostics.is_empty()) {
-            checked.diagnostics.iter_mut().for_each(|it| project.conceal_shared(&checked.loaded, it));
+            project.conceal_shared(&checked.loaded, &mut checked.diagnostics);
             checked.masks = project.shared_masks(&checked.loaded, &checked.diagnostics);
         }
     }

@@ -54,8 +54,9 @@ impl Tally {
         }
         let mut findings: FxHashMap<Key, Vec<_>> = FxHashMap::default();
         for (index, (reading, path)) in readers.iter().enumerate() {
-            for mut diagnostic in reading.loaded.diagnostics_in(path).iter().cloned() {
-                snapshot.conceal_shared(&reading.loaded, &mut diagnostic);
+            let mut said = reading.loaded.diagnostics_in(path).to_vec();
+            snapshot.conceal_shared(&reading.loaded, &mut said);
+            for diagnostic in said {
                 let holders = findings.entry(key(&diagnostic)).or_default();
                 if holders.last().is_none_or(|(last, _)| *last != index) {
                     holders.push((index, diagnostic));
@@ -145,10 +146,9 @@ impl Snapshot {
         }
         let mut found: IndexMap<(FilePath, Key), Vec<(&Reading, Diagnostic)>> = IndexMap::new();
         for reading in readings {
-            for mut diagnostic in (inquiry.said)(&reading.loaded) {
-                if (inquiry.is_weighed)(&diagnostic) {
-                    self.conceal_shared(&reading.loaded, &mut diagnostic);
-                }
+            let mut said = (inquiry.said)(&reading.loaded);
+            self.conceal_shared(&reading.loaded, said.iter_mut().filter(|it| (inquiry.is_weighed)(it)));
+            for diagnostic in said {
                 found
                     .entry((diagnostic.location.path.clone(), key(&diagnostic)))
                     .or_default()

@@ -139,6 +139,23 @@ fn hover_shows_nothing_that_shares_a_source_with_a_secret() {
 }
 
 #[test]
+fn hover_in_a_stack_hides_what_its_units_give_to_secrets() {
+    let hover = |values: &str| {
+        let stack = format!(
+            "locals {{\n  a = \"hush\"\n  b = \"ada\"\n}}\nunit \"app\" {{\n  source = \"../app\"\n  path = \"app\"\n  values = {{ {values} }}\n}}\n"
+        );
+        let mut editor = Editor::new(&[
+            ("live/terragrunt.stack.hcl", &stack),
+            ("app/main.tf", "variable \"pin\" { sensitive = true }\nvariable \"user\" {}\n"),
+            ("app/terragrunt.hcl", "inputs = { pin = values.word, user = values.user }\n"),
+        ]);
+        editor.hover_on(&stack)
+    };
+    assert_holds(&hover("word = local.a, user = local.‸b"), &["ada"]);
+    assert!(!hover("word = local.‸a, user = local.b").contains("hush"));
+}
+
+#[test]
 fn definitions_cross_includes_sources_and_dependencies() {
     let mut editor = in_unit();
     for (text, place) in [

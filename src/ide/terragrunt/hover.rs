@@ -58,7 +58,8 @@ pub fn write_values(
 
 /// A hover also knows what becomes secret in the modules that the unit's own calls.
 fn is_secret(workspace: &dyn Workspace, Reading { unit, file }: Reading<'_>, span: Span) -> bool {
-    let mut concealed = Vec::new();
+    let given_to_members = workspace.secret_values(unit);
+    let mut concealed = Vec::from_iter(&given_to_members);
     if let Some(module) = &unit.module {
         let dir = &module.inputs.module.dir;
         let scenarios = workspace.scenarios(dir, None, Breadth::All);

@@ -1,10 +1,12 @@
 //! What one unit keeps secret in a file is secret for all that read the file.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, FilePath, Severity};
 use crate::secrets::{Mask, Secrets};
+use crate::syntax::Name;
 use crate::terragrunt::{STACK_FILE, Unit};
 use crate::workspace::loaded::LoadedModule;
 use crate::workspace::snapshot::Snapshot;
@@ -24,14 +26,18 @@ impl Snapshot {
         })
     }
 
-    /// A stack's are also the values that its members give to theirs.
     fn secrets_of<'u>(&self, unit: &'u Unit) -> Secrets<'u> {
+        Secrets::with_inputs(&unit.analysis, &Vec::from_iter(&self.values_kept_secret(unit)))
+    }
+
+    /// The names of the values that a stack's members give to their secrets.
+    pub(in crate::workspace) fn values_kept_secret(&self, unit: &Unit) -> BTreeSet<Name> {
         let seats = self.graph().units.get(&unit.seat.key).into_iter().flat_map(|it| &it.outline.members.seats);
         let mut taken = BTreeSet::new();
         for member in seats.filter_map(|seat| self.unit(&seat.key)).filter(|it| it.seat.depth() > unit.seat.depth()) {
             taken.extend(self.secrets_of(&member).taken_values().cloned());
         }
-        Secrets::with_inputs(&unit.analysis, &Vec::from_iter(&taken))
+        taken
     }
 
     /// The masks of each file that some diagnostics of `loaded` point into.
@@ -49,19 +55,22 @@ impl Snapshot {
         masks
     }
 
-    /// Takes the secrets of other units out of what one unit says of a shared file.
-    pub(in crate::workspace) fn conceal_shared(&self, loaded: &LoadedModule, diagnostic: &mut Diagnostic) {
-        let quotes = diagnostic.summary.contains('"') || diagnostic.detail.contains('"');
-        let Some(unit) = loaded.unit.as_ref().filter(|_| quotes && diagnostic.severity != Severity::Hint) else {
-            return;
-        };
-        if self.shared_mask(&diagnostic.location.path, Some(&unit.seat.key)).is_none() {
-            return;
-        }
-        let secrets = Secrets::of(&unit.analysis);
-        for file in unit.analysis.files() {
-            secrets.adopt(&file.path, self.shared_mask(&file.path, Some(&unit.seat.key)));
-        }
-        secrets.conceal(diagnostic);
+    /// Takes the secrets that other units have in shared files out of what one unit says.
+    pub(in crate::workspace) fn conceal_shared<'d>(
+        &self,
+        loaded: &LoadedModule,
+        diagnostics: impl IntoIterator<Item = &'d mut Diagnostic>,
+    ) {
+        let Some(unit) = &loaded.unit else { return };
+        let secrets = LazyCell::new(|| {
+            let secrets = Secrets::of(&unit.analysis);
+            for file in unit.analysis.files() {
+                secrets.adopt(&file.path, self.shared_mask(&file.path, Some(&unit.seat.key)));
+            }
+            secrets
+        });
+        let quotes =
+            |it: &Diagnostic| it.severity != Severity::Hint && (it.summary.contains('"') || it.detail.contains('"'));
+        diagnostics.into_iter().filter(|it| quotes(it)).for_each(|it| secrets.conceal(it));
     }
 }

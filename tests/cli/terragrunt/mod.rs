@@ -125,6 +125,29 @@ fn a_secret_is_followed_through_the_files_that_a_unit_reads() {
 }
 
 #[test]
+fn no_message_quotes_what_another_unit_keeps_secret_in_a_shared_file() {
+    let read = "read_terragrunt_config(\"../root.hcl\").locals.word";
+    let reading = format!("inputs = {{ zones = [tonumber({read})] }}\n");
+    let quotes = |other: &str| {
+        let other = format!("inputs = {{ zones = [], {other} }}\n");
+        let run = live("locals { word = \"hunter2\" }\n", [&reading, &other]).run(&["check"]).expect_status(1);
+        run.stdout.contains("hunter2")
+    };
+    assert_eq!([quotes(""), quotes(&format!("password = {read}"))], [true, false]);
+}
+
+#[test]
+fn the_computed_keys_of_a_secret_input_are_secret() {
+    for value in ["{ (local.word) = 1 }", "{ for it in [local.word] : it => 1 }"] {
+        let unit = format!(
+            "locals {{ word = [\"hunter2\", tonumber(\"x\")][0] }}\ninputs = {{ zones = [], password = jsonencode({value}) }}\n"
+        );
+        let run = live("", [&unit, "inputs = { zones = [] }\n"]).run(&["check"]).expect_status(1);
+        assert!(run.stdout.contains("tonumber(") && !run.stdout.contains("hunter2"), "{run}");
+    }
+}
+
+#[test]
 fn a_secret_in_generated_code_is_in_no_diff() {
     let diff = |argument: &str| {
         let root = format!(
